@@ -1,0 +1,1 @@
+# Build macros and the clang-tidy aspect.

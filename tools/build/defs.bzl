@@ -1,0 +1,34 @@
+"""The project's C++ rules: one set of warnings, and headers included as madrigal/...."""
+
+_LAYERS = ["al", "pnp", "mad", "smi", "ca", "tools", "test"]
+
+# Designated initialisers that leave the other members at their defaults are the house style.
+_WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wno-missing-field-initializers"]
+
+_BASE_DEPS = ["//third_party:abseil", "//third_party:fmt"]
+
+def layer_visibility(layer):
+    """Who may use a layer: itself, the layers after it, and the public library target."""
+    return ["//:__pkg__"] + ["//%s:__subpackages__" % user for user in _LAYERS[_LAYERS.index(layer):]]
+
+def madrigal_library(name, deps = [], **attrs):
+    native.cc_library(
+        name = name,
+        copts = _WARNINGS + ["-Wconversion"],
+        include_prefix = "madrigal/" + native.package_name(),
+        deps = deps + _BASE_DEPS,
+        **attrs
+    )
+
+def madrigal_binary(name, deps = [], **attrs):
+    native.cc_binary(name = name, copts = _WARNINGS + ["-Wconversion"], deps = deps + _BASE_DEPS, **attrs)
+
+def madrigal_test(name, srcs = None, deps = [], optimise = False, **attrs):
+    """A GoogleTest program. Unoptimised unless asked, since it then compiles in a third of the time."""
+    native.cc_test(
+        name = name,
+        srcs = srcs or [name + ".cc"],
+        copts = _WARNINGS + ([] if optimise else ["-O0", "-U_FORTIFY_SOURCE"]),
+        deps = deps + _BASE_DEPS + ["//al/testing:status_matchers", "//third_party:googletest"],
+        **attrs
+    )
