@@ -1,0 +1,65 @@
+// The object tree: an Al holds Cas, a Ca holds Pds, and a Pd holds Avs and Qps.
+//
+// Fabric::OpenAl() makes the root, and Fabric::OpenPort() makes a whole branch in one call. Any
+// thread may call any method. Only Close() and destroying wait for the loop.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "madrigal/al/ca_attributes.h"
+#include "madrigal/al/handle.h"
+#include "madrigal/al/loop.h"
+
+namespace madrigal {
+
+enum class QpType : uint8_t {
+  kSmi,  // QP0, for SMPs.
+  kGsi,  // QP1, for every other management class.
+};
+
+// One user's share of a queue pair. MAD services are its children.
+class Qp : public Handle {};
+
+// An address vector: a destination that can be changed while requests to it are pending. Each try
+// goes to the address that it holds at that moment.
+class Av : public Handle {
+ public:
+  absl::StatusOr<Address> Query() const;
+  absl::Status Modify(const Address& address) const;
+};
+
+// A protection domain.
+class Pd : public Handle {
+ public:
+  absl::StatusOr<Av> CreateAv(const Address& address) const;
+  absl::StatusOr<Qp> OpenQp(PortNumber port, QpType type) const;
+};
+
+// A channel adapter.
+class Ca : public Handle {
+ public:
+  // Asks the provider afresh.
+  absl::StatusOr<CaAttributes> Query() const;
+  absl::StatusOr<Pd> AllocatePd() const;
+};
+
+// The root. Unlike other objects it is destroyed with its last handle even if it has children.
+class Al : public Handle {
+ public:
+  // The adapters' names, sorted.
+  absl::StatusOr<std::vector<std::string>> ListCas() const;
+  // An adapter that is open already gives another handle to the same object.
+  absl::StatusOr<Ca> OpenCa(const std::string& name) const;
+
+  // The live objects with their counts, one a line. The text is for people and may change.
+  absl::StatusOr<std::string> DumpTree() const;
+
+  // Destroy(), and then kFailedPrecondition naming each descendant that still has a handle and each
+  // pool whose MADs have not all come back. Everything is destroyed either way.
+  absl::Status Close() const;
+};
+
+}  // namespace madrigal

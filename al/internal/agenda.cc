@@ -1,0 +1,67 @@
+#include "madrigal/al/internal/agenda.h"
+
+namespace madrigal::internal {
+
+void Agenda::Add(Task& task, Instant deadline) {
+  task.Cancel();
+  task.agenda_ = this;
+  task.deadline_ = deadline;
+  task.sequence_ = next_sequence_++;
+  if (task.kind_ == Task::Kind::kForeground) ++foreground_count_;
+  if (List<Task>* lane = BestLane(deadline)) {
+    lane->PushBack(task);
+  } else {
+    overflow_.insert(&task);
+  }
+}
+
+void Agenda::Remove(Task& task) {
+  if (task.linked()) {
+    task.Unlink();
+  } else {
+    overflow_.erase(&task);
+  }
+  task.agenda_ = nullptr;
+  if (task.kind_ == Task::Kind::kForeground) --foreground_count_;
+}
+
+Task* Agenda::PopDue(Instant now) {
+  Task* task = Earliest();
+  if (task == nullptr || task->deadline_ > now) return nullptr;
+  Remove(*task);
+  return task;
+}
+
+std::optional<Instant> Agenda::NextDeadline() const {
+  const Task* task = Earliest();
+  return task != nullptr ? std::optional(task->deadline_) : std::nullopt;
+}
+
+// The tightest fit leaves the other lanes free for shorter timers.
+List<Task>* Agenda::BestLane(Instant deadline) {
+  List<Task>* tightest = nullptr;
+  List<Task>* empty = nullptr;
+  for (List<Task>& lane : std::span(lanes_).first(lanes_used_)) {
+    if (lane.empty()) {
+      empty = &lane;
+    } else if (lane.back().deadline_ <= deadline &&
+               (tightest == nullptr || lane.back().deadline_ > tightest->back().deadline_)) {
+      tightest = &lane;
+    }
+  }
+  if (tightest != nullptr) return tightest;
+  if (empty != nullptr) return empty;
+  return lanes_used_ < lanes_.size() ? &lanes_[lanes_used_++] : nullptr;
+}
+
+Task* Agenda::Earliest() const {
+  Task* earliest = overflow_.empty() ? nullptr : *overflow_.begin();
+  for (const List<Task>& lane : std::span(lanes_).first(lanes_used_)) {
+    if (!lane.empty() && (earliest == nullptr || Earlier()(&lane.front(), earliest))) {
+      earliest = &lane.front();
+    }
+  }
+  return earliest;
+}
+
+}  // namespace madrigal::internal

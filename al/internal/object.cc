@@ -1,0 +1,131 @@
+#include "madrigal/al/internal/object.h"
+
+#include "madrigal/al/internal/status.h"
+#include "madrigal/al/internal/text.h"
+#include "madrigal/al/trace/point.h"
+
+namespace madrigal::internal {
+
+Object::Object(const char* kind, std::shared_ptr<EventLoop> loop)
+    : kind_(kind), loop_(std::move(loop)), id_(loop_->NextObjectId()) {
+  TRACE_EVENT(kAl, "create object={}#{}", kind_, id_);
+}
+
+Object::Object(const char* kind, Object& parent, Owner owner)
+    : kind_(kind),
+      loop_(parent.loop_),
+      id_(loop_->NextObjectId()),
+      owner_(owner),
+      parent_(&parent) {
+  TRACE_EVENT(kAl, "create object={}#{} parent={}#{}", kind_, id_, parent.kind_, parent.id_);
+  if (owner == Owner::kParent) {
+    parent.children_.PushFront(*this);
+  } else {
+    parent.children_.PushBack(*this);
+  }
+}
+
+void Object::AddRef() {
+  const int count = reference_count_.fetch_add(1, std::memory_order_relaxed) + 1;
+  TRACE_AT(kAl, kReference, "ref object={}#{} count={}", kind_, id_, count);
+}
+
+void Object::Release() {
+  // Once the count has gone down, another thread may free the object.
+  const char* const kind = kind_;
+  const uint64_t id = id_;
+  const int count = reference_count_.fetch_sub(1, std::memory_order_acq_rel) - 1;
+  TRACE_AT(kAl, kReference, "deref object={}#{} count={}", kind, id, count);
+  if (count == 0) delete this;
+}
+
+void Object::AddHandle() {
+  AddRef();
+  handle_count_.fetch_add(1);
+}
+
+void Object::BeginDestroy(const absl::Status& cause) {
+  if (!alive()) return;
+  TRACE_CALL(kAl);
+  state_ = State::kDying;
+  cause_ = cause;
+  if (!parent_) loop_->AddClosing(+1);
+  // Children leave the list only in their second phase, so these pointers hold.
+  std::vector<Object*> children;
+  for (Object& child : children_) children.push_back(&child);
+  for (auto child = children.rbegin(); child != children.rend(); ++child) {
+    (*child)->BeginDestroy(cause);
+  }
+  OnDestroying();
+  FinishIfReady();
+}
+
+void Object::RetireIfUnused() {
+  if (!alive() || handle_count_ > 0 || owner_ == Owner::kParent) return;
+  // The root goes with its last handle whatever it holds, which breaks every cycle through a
+  // callback that has captured a handle.
+  if (parent_ && !children_.empty() && children_.back().owner_ == Owner::kHandles) return;
+  BeginDestroy();
+}
+
+void Object::CallWhenDestroyed(absl::AnyInvocable<void() &&> callback) {
+  destroy_callbacks_.push_back(std::move(callback));
+}
+
+void Object::AwaitDestroyed() {
+  loop_->Await([this] { return destroyed(); });
+}
+
+void Object::PostFinish() {
+  if (!children_.empty() || busy()) return;
+  state_ = State::kFinishing;
+  loop_->Post(finish_);
+}
+
+void Object::Finish() {
+  TRACE_CALL(kAl);
+  OnDestroyed();
+  while (!destroy_callbacks_.empty()) {
+    loop_->CallUser([callbacks = std::exchange(destroy_callbacks_, {})]() mutable {
+      for (auto& callback : std::exchange(callbacks, {})) std::move(callback)();
+    });
+  }
+  TRACE_EVENT(kAl, "destroyed object={}#{}", kind_, id_);
+  state_ = State::kDestroyed;
+  Unlink();
+  if (const Ref<Object> parent = std::move(parent_)) {
+    parent->FinishIfReady();
+    parent->RetireIfUnused();
+  } else {
+    loop_->AddClosing(-1);
+  }
+  Release();
+}
+
+std::string Object::Name() const { return fmt::format("{}#{}", kind_, id_); }
+
+absl::Status Object::DeadError() const {
+  if (!cause_.ok()) return WithContext(Name() + " is gone", cause_);
+  return Error(Code::kFailedPrecondition,
+               "{} was destroyed, by itself or along with its parent or its AL", Name());
+}
+
+absl::Status Object::CancelledError() const {
+  return cause_.ok() ? Error(Code::kCancelled, "{} was destroyed", Name()) : cause_;
+}
+
+std::string Object::Dump(size_t depth) const {
+  const std::string details = Details();
+  std::string text = fmt::format("{}{}{}{} [refs {}, handles {}{}]\n", std::string(2 * depth, ' '),
+                                 Name(), details.empty() ? "" : " ", details,
+                                 reference_count_.load(), handle_count(), alive() ? "" : ", dying");
+  for (const Object& child : children_) text += child.Dump(depth + 1);
+  return text;
+}
+
+std::string Object::DescribeHeld() const {
+  const int count = handle_count();
+  return count > 0 ? Counted(static_cast<uint64_t>(count), "handle", "handles") : "";
+}
+
+}  // namespace madrigal::internal

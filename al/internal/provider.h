@@ -1,0 +1,124 @@
+// What the AL needs from a source of adapters: rdma-core, the embedded fabric, and so on.
+//
+// Every call in either direction is made with the loop's lock held. A provider calls its listeners
+// only from its own tasks, never from inside a call made to it.
+#pragma once
+
+#include <bitset>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "madrigal/al/al.h"
+
+namespace madrigal::internal {
+
+// Which changes to the local port's attributes the provider reports as they happen.
+enum class ChangeReports { kNone, kKeysAndGuids, kAll };
+
+// The layers above adapt to these, never to a provider's name.
+struct Capabilities {
+  // It advances the hop pointer of directed-route SMPs, so they must reach it untouched.
+  bool applies_hop_rules = false;
+  // It delivers a response only while it waits for one, cannot stop waiting early, and refuses a
+  // TID that it is waiting on. It calls OnRequestExpired(), normally within `expiry_grace` of the
+  // timeout.
+  bool tracks_requests = false;
+  Duration expiry_grace{};
+  // Each accepted send is followed by OnSendDone(), perhaps only after its response.
+  bool reports_send_completion = false;
+  ChangeReports change_reports = ChangeReports::kNone;
+  size_t requests_in_flight_max = SIZE_MAX;
+  // Where to start counting, if an earlier process may have left responses on their way.
+  uint32_t first_tid = 1;
+};
+
+// The unsolicited MADs that one responder takes.
+struct Claim {
+  uint8_t management_class = 0;
+  uint8_t class_version = 0;
+  uint32_t oui = 0;  // 0 outside the second vendor range.
+  std::bitset<128> methods;
+
+  bool Overlaps(const Claim& other) const {
+    return management_class == other.management_class && class_version == other.class_version &&
+           oui == other.oui && (methods & other.methods).any();
+  }
+  bool operator==(const Claim&) const = default;
+};
+
+// Providers own the upper half of a request's TID, so a ticket is the lower half. Other sends get a
+// ticket from the same series.
+using Ticket = uint32_t;
+
+struct Outgoing {
+  ByteView mad;  // 256 bytes, valid during the call only.
+  const Address& to;
+  Ticket ticket = 0;
+  Duration response_timeout{};  // Zero if no response is expected.
+};
+
+class ChannelListener {
+ public:
+  virtual void OnReceive(ByteView mad, const Address& from) = 0;
+  virtual void OnSendDone(Ticket ticket, const absl::Status& status) = 0;
+  virtual void OnRequestExpired(Ticket ticket) = 0;
+
+ protected:
+  ~ChannelListener() = default;
+};
+
+// One queue pair of one port.
+class Channel {
+ public:
+  virtual ~Channel() = default;
+
+  virtual const Capabilities& capabilities() const = 0;
+  virtual absl::Status Send(const Outgoing& outgoing) = 0;
+  // Fails with kAlreadyExists if another user of the port holds any of it.
+  virtual absl::Status AddClaim(const Claim& claim) = 0;
+  virtual void RemoveClaim(const Claim& claim) = 0;
+
+  // What arrives while there is no listener is dropped.
+  void set_listener(ChannelListener* listener) { listener_ = listener; }
+
+ protected:
+  ChannelListener* listener() const { return listener_; }
+
+ private:
+  ChannelListener* listener_ = nullptr;
+};
+
+enum class DeviceEvent { kPortChanged, kClientReregister, kRemoved };
+
+class DeviceListener {
+ public:
+  virtual void OnDeviceEvent(DeviceEvent event, PortNumber port) = 0;
+
+ protected:
+  ~DeviceListener() = default;
+};
+
+// An open adapter. It outlives its channels.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual absl::StatusOr<CaAttributes> Query() = 0;
+  virtual absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) = 0;
+};
+
+// It outlives its devices.
+class Provider {
+ public:
+  virtual ~Provider() = default;
+
+  // Sorted by name. Having none is not an error.
+  virtual absl::StatusOr<std::vector<std::string>> ListDevices() = 0;
+  virtual absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const std::string& name,
+                                                             DeviceListener& listener) = 0;
+};
+
+}  // namespace madrigal::internal

@@ -1,0 +1,94 @@
+#include "madrigal/al/loop.h"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <future>
+#include <random>
+#include <thread>
+
+#include "madrigal/al/internal/agenda.h"
+#include "madrigal/al/testing/status_matchers.h"
+
+namespace madrigal {
+namespace {
+
+bool Readable(int descriptor, int timeout_ms) {
+  pollfd entry{.fd = descriptor, .events = POLLIN};
+  return poll(&entry, 1, timeout_ms) == 1;
+}
+
+TEST(Loop, VirtualTimeJumpsToEachDeadlineInTurn) {
+  const Loop loop = Must(Loop::Create({.virtual_time = true}));
+  const Instant start = loop.now();
+  std::vector<Duration> times;
+  for (const Duration delay : {3h, 1h, 2h, 9h}) {
+    ASSERT_OK(loop.Schedule(delay, [&] { times.push_back(loop.now() - start); }));
+  }
+  ASSERT_OK(loop.RunFor(3h));
+  EXPECT_EQ(times, (std::vector<Duration>{1h, 2h, 3h}));
+  EXPECT_ERROR(loop.RunUntil([] { return false; }, 1h), kDeadlineExceeded);
+  EXPECT_EQ(loop.now() - start, 4h);
+}
+
+TEST(Loop, CallbacksRunOnTheLoopsOwnThread) {
+  const Loop loop = Must(Loop::Create({.own_thread = true}));
+  std::promise<std::thread::id> thread;
+  ASSERT_OK(loop.Schedule(1us, [&] { thread.set_value(std::this_thread::get_id()); }));
+  EXPECT_NE(thread.get_future().get(), std::this_thread::get_id());
+}
+
+TEST(Loop, AnotherThreadCanWaitInVirtualTime) {
+  const Loop loop = Must(Loop::Create({.own_thread = true, .virtual_time = true}));
+  const Instant start = loop.now();
+  ASSERT_OK(loop.RunFor(24h));
+  EXPECT_EQ(loop.now() - start, 24h);
+}
+
+TEST(Loop, ItsDescriptorIsReadableOnlyWhenThereIsWork) {
+  for (const bool virtual_time : {false, true}) {
+    const Loop loop = Must(Loop::Create({.virtual_time = virtual_time}));
+    const int descriptor = Must(loop.Descriptor());
+    EXPECT_FALSE(Readable(descriptor, 0));
+    int runs = 0;
+    ASSERT_OK(loop.Schedule(0s, [&] { ++runs; }));
+    ASSERT_OK(loop.Schedule(100us, [&] { ++runs; }));
+    while (runs < 2 && Readable(descriptor, 60'000)) ASSERT_OK(loop.Poll());
+    EXPECT_EQ(runs, 2);
+    ASSERT_OK(loop.Poll());
+    EXPECT_FALSE(Readable(descriptor, 0));
+  }
+}
+
+TEST(Loop, RunningItFromACallbackIsAnError) {
+  const Loop loop = Must(Loop::Create({.virtual_time = true}));
+  absl::Status status;
+  ASSERT_OK(loop.Schedule(0s, [&] { status = loop.RunFor(1s); }));
+  ASSERT_OK(loop.RunFor(0s));
+  EXPECT_ERROR(status, kFailedPrecondition, "from a callback");
+}
+
+TEST(Agenda, GivesTasksBackByDeadlineAndThenByInsertion) {
+  std::mt19937 random(1);
+  internal::Agenda agenda;
+  std::vector<std::unique_ptr<internal::Task>> tasks;
+  std::vector<std::pair<Instant, int>> expected;
+  std::vector<std::pair<Instant, int>> ran;
+  for (int index = 0; index < 2000; ++index) {
+    const std::pair entry{Instant(random() % 200 * 1ms), index};
+    tasks.push_back(std::make_unique<internal::Task>([&ran, entry] { ran.push_back(entry); }));
+    agenda.Add(*tasks.back(), entry.first);
+    if (random() % 3 == 0) {
+      tasks.back()->Cancel();
+    } else {
+      expected.push_back(entry);
+    }
+  }
+  while (internal::Task* task = agenda.PopDue(Instant::max())) task->Run();
+  std::ranges::sort(expected);
+  EXPECT_EQ(ran, expected);
+  EXPECT_FALSE(agenda.has_foreground_tasks());
+}
+
+}  // namespace
+}  // namespace madrigal

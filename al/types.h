@@ -1,0 +1,106 @@
+// The numbers and addresses that every layer shares.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <type_traits>
+
+namespace madrigal {
+
+using Duration = std::chrono::nanoseconds;
+// A time on a loop's clock, which is the steady clock or a virtual one.
+using Instant = std::chrono::time_point<std::chrono::steady_clock, Duration>;
+
+using ByteView = std::span<const uint8_t>;
+using ByteSpan = std::span<uint8_t>;
+
+enum class Lid : uint16_t {};
+enum class Guid : uint64_t {};
+using PortNumber = uint8_t;
+
+// The number inside a Lid, a Guid or any other enumeration.
+template <typename Enum>
+  requires std::is_enum_v<Enum>
+constexpr std::underlying_type_t<Enum> Raw(Enum value) {
+  return static_cast<std::underlying_type_t<Enum>>(value);
+}
+
+inline constexpr Lid kLastUnicastLid{0xBFFF};
+inline constexpr Lid kFirstMulticastLid{0xC000};
+inline constexpr Lid kPermissiveLid{0xFFFF};
+
+constexpr bool IsUnicast(Lid lid) { return lid != Lid{0} && lid <= kLastUnicastLid; }
+constexpr bool IsMulticast(Lid lid) { return lid >= kFirstMulticastLid && lid != kPermissiveLid; }
+
+// Whether `lid` is one of the 2^lmc LIDs that begin at `base`.
+constexpr bool InLidRange(Lid lid, Lid base, uint8_t lmc) {
+  return base != Lid{0} && Raw(lid) >> lmc == Raw(base) >> lmc;
+}
+
+inline constexpr uint64_t kDefaultSubnetPrefix = 0xFE80'0000'0000'0000;
+
+struct Gid {
+  uint64_t prefix = 0;
+  Guid guid{};
+
+  auto operator<=>(const Gid&) const = default;
+};
+
+enum class NodeType : uint8_t { kUnknown = 0, kCa = 1, kSwitch = 2, kRouter = 3 };
+
+enum class PortState : uint8_t { kNoChange = 0, kDown = 1, kInit = 2, kArmed = 3, kActive = 4 };
+
+enum class PhysicalState : uint8_t {
+  kNoChange = 0,
+  kSleep = 1,
+  kPolling = 2,
+  kDisabled = 3,
+  kTraining = 4,
+  kLinkUp = 5,
+  kErrorRecovery = 6,
+  kPhyTest = 7,
+};
+
+inline constexpr uint32_t kSmiQp = 0;
+inline constexpr uint32_t kGsiQp = 1;
+inline constexpr uint32_t kGsiQKey = 0x8001'0000;
+inline constexpr uint16_t kDefaultPKey = 0xFFFF;
+
+// The global route header. RoCE ports, multicast and other subnets need one.
+struct GlobalRoute {
+  Gid gid;                       // The peer's.
+  uint8_t source_gid_index = 0;  // Which of the local port's GIDs is in use.
+  uint8_t hop_limit = 64;
+  uint8_t traffic_class = 0;
+  uint32_t flow_label = 0;
+
+  bool operator==(const GlobalRoute&) const = default;
+};
+
+// Where a MAD goes or came from. The address of a received MAD is also that of its reply.
+struct Address {
+  Lid lid{};
+  uint32_t qp = kGsiQp;  // Ignored for SMPs, which always go to QP0.
+  uint32_t q_key = kGsiQKey;
+  uint16_t p_key = kDefaultPKey;  // The key itself, not its index.
+  uint8_t sl = 0;
+  uint8_t path_bits = 0;  // Which of the local port's LIDs is in use, when it has several.
+  std::optional<GlobalRoute> global;
+
+  bool operator==(const Address&) const = default;
+};
+
+std::string ToString(Guid guid);               // "0x0002c90300100000"
+std::string ToString(const Gid& gid);          // "fe80::2:c903:10:1"
+std::string ToString(const Address& address);  // "LID 5", with the QP and GID where they matter.
+std::string ToString(PortState state);
+
+// Between a GID and its 16 bytes on the wire.
+Gid GidFromBytes(std::span<const uint8_t, 16> bytes);
+std::array<uint8_t, 16> ToBytes(const Gid& gid);
+
+}  // namespace madrigal
