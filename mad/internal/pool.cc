@@ -1,0 +1,93 @@
+#include "madrigal/mad/internal/pool.h"
+
+#include "madrigal/al/internal/text.h"
+
+namespace madrigal::internal {
+
+Mad MadAccess::Adopt(MadBuffer& buffer) {
+  Mad mad;
+  mad.buffer_ = &buffer;
+  mad.bytes_ = buffer.packet.bytes;
+  return mad;
+}
+
+void MadAccess::Assign(Mad& mad, ByteView packet, const Address& source) {
+  MadBuffer& buffer = *mad.buffer_;
+  buffer.packet = Packet::FromBytes(packet);
+  buffer.source = source;
+  mad.bytes_ = ByteSpan(buffer.packet.bytes).first(std::min(packet.size(), kMadSize));
+}
+
+void MadAccess::Assign(Mad& mad, std::vector<uint8_t> message, const Address& source) {
+  Assign(mad, ByteView(message), source);
+  if (message.size() <= kMadSize) return;
+  mad.buffer_->long_message = std::move(message);
+  mad.bytes_ = mad.buffer_->long_message;
+}
+
+MadBuffer* MadStore::Take() {
+  const std::lock_guard lock(mutex_);
+  if (outstanding_ >= mads_max_) return nullptr;
+  if (free_ == nullptr) Grow();
+  ++outstanding_;
+  return std::exchange(free_, free_->next_free);
+}
+
+void MadStore::GiveBack(MadBuffer& buffer) {
+  if (buffer.long_message.capacity() > 0) buffer.long_message = std::vector<uint8_t>();
+  std::unique_lock lock(mutex_);
+  buffer.next_free = std::exchange(free_, &buffer);
+  const bool last = --outstanding_ == 0 && abandoned_;
+  lock.unlock();
+  if (last) delete this;
+}
+
+size_t MadStore::outstanding() const {
+  const std::lock_guard lock(mutex_);
+  return outstanding_;
+}
+
+// Doubling keeps a pool that is barely used small, and the slabs of a busy one few.
+void MadStore::Grow() {
+  const size_t count = std::min(std::max<size_t>(outstanding_, 16), mads_max_ - outstanding_);
+  for (MadBuffer& buffer : slabs_.emplace_back(count)) {
+    buffer.store = this;
+    buffer.next_free = std::exchange(free_, &buffer);
+  }
+}
+
+void MadStore::AbandonStore() {
+  std::unique_lock lock(mutex_);
+  abandoned_ = true;
+  const bool last = outstanding_ == 0;
+  lock.unlock();
+  if (last) delete this;
+}
+
+absl::StatusOr<Mad> MadPoolObject::TakeDirty() {
+  if (!alive()) return DeadError();
+  if (MadBuffer* buffer = store_->Take()) return MadAccess::Adopt(*buffer);
+  return Error(Code::kResourceExhausted,
+               "all {} MADs of {} are in use; free some or raise mads_max", options_.mads_max,
+               Name());
+}
+
+std::string MadPoolObject::DescribeHeld() const {
+  std::vector<std::string> held{Object::DescribeHeld()};
+  if (outstanding() > 0) held.push_back(Counted(outstanding(), "MAD", "MADs"));
+  std::erase(held, "");
+  return Join(held, " and ");
+}
+
+std::string MadPoolObject::Details() const {
+  return Counted(outstanding(), "MAD", "MADs") + " out";
+}
+
+absl::StatusOr<Mad> PoolKeyObject::TakeZeroed() const {
+  if (!alive()) return DeadError();
+  absl::StatusOr<Mad> mad = pool().TakeDirty();
+  if (mad.ok()) MadAccess::Assign(*mad, ByteView(Packet().bytes), Address());
+  return mad;
+}
+
+}  // namespace madrigal::internal

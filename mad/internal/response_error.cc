@@ -1,0 +1,50 @@
+#include "madrigal/mad/internal/response_error.h"
+
+#include "madrigal/al/internal/status.h"
+#include "madrigal/al/internal/text.h"
+#include "madrigal/mad/wire/describe.h"
+#include "madrigal/mad/wire/rules.h"
+
+namespace madrigal::internal {
+namespace {
+
+constexpr absl::string_view kPayloadName = "madrigal/mad_status";
+
+Code CodeFor(ManagementClass management_class, MadStatus status) {
+  const MadStatus common{static_cast<uint8_t>(Raw(status))};
+  if (common == MadStatus::kBadValue) return Code::kInvalidArgument;
+  if (common == MadStatus::kBadVersion || common == MadStatus::kBadMethod ||
+      common == MadStatus::kBadAttribute) {
+    return Code::kUnimplemented;
+  }
+  if (common != MadStatus::kOk) return Code::kUnavailable;
+  if (management_class != ManagementClass::kSubnetAdministration) return Code::kUnknown;
+  switch (status) {
+    case MadStatus::kSaNoResources:
+      return Code::kResourceExhausted;
+    case MadStatus::kSaNoRecords:
+      return Code::kNotFound;
+    case MadStatus::kSaDenied:
+      return Code::kPermissionDenied;
+    default:
+      return Code::kInvalidArgument;
+  }
+}
+
+}  // namespace
+
+absl::Status ResponseError(ByteView request, const Address& to, MadStatus status) {
+  absl::Status error = Error(CodeFor(ClassOf(request), status), "{} answered {} with {}",
+                             DescribeTarget(request, to), DescribeOperation(request),
+                             DescribeStatus(ClassOf(request), status));
+  error.SetPayload(kPayloadName, absl::Cord(std::to_string(Raw(status))));
+  return error;
+}
+
+std::optional<MadStatus> StatusCarriedBy(const absl::Status& error) {
+  const auto payload = error.GetPayload(kPayloadName);
+  if (!payload) return std::nullopt;
+  return static_cast<MadStatus>(ParseNumber(std::string(*payload)).value_or(0));
+}
+
+}  // namespace madrigal::internal

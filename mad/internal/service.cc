@@ -1,0 +1,275 @@
+#include "madrigal/mad/internal/service.h"
+
+#include "madrigal/al/trace/point.h"
+#include "madrigal/mad/wire/rules.h"
+
+namespace madrigal::internal {
+namespace {
+
+// A longer wait is a mistake, and sums of these cannot overflow the clock.
+constexpr Duration kTimeoutMax = std::chrono::hours(24);
+
+absl::Status CheckOptions(const MadServiceOptions& options, QpType qp_type) {
+  const ManagementClass management_class = options.management_class;
+  if (!IsSmpClass(management_class) &&
+      (Raw(management_class) == 0 || Raw(management_class) > 0x4F)) {
+    return Error(Code::kInvalidArgument, "{:#04x} is not a management class",
+                 Raw(management_class));
+  }
+  if (IsSmpClass(management_class) != (qp_type == QpType::kSmi)) {
+    return absl::InvalidArgumentError("the SMP classes, and only they, run on QP0");
+  }
+  if (HasOui(management_class) != (options.oui != 0) || options.oui > 0xFF'FFFF) {
+    return absl::InvalidArgumentError("classes 0x30 to 0x4f, and only they, need a 24-bit OUI");
+  }
+  if (options.methods.empty() == static_cast<bool>(options.on_request)) {
+    return absl::InvalidArgumentError("a responder needs both methods and on_request");
+  }
+  for (const Method method : options.methods) {
+    if ((Raw(method) & kResponseBit) != 0) {
+      return Error(Code::kInvalidArgument, "method {:#04x} is a response, not a request",
+                   Raw(method));
+    }
+  }
+  if (options.in_flight_max == size_t{0}) return absl::InvalidArgumentError("in_flight_max is 0");
+  return absl::OkStatus();
+}
+
+MadServiceOptions WithDefaults(MadServiceOptions options) {
+  const ManagementClass management_class = options.management_class;
+  options.class_version = options.class_version.value_or(UsualClassVersion(management_class));
+  options.in_flight_max = options.in_flight_max.value_or(IsSmpClass(management_class) ? 16 : 256);
+  return options;
+}
+
+}  // namespace
+
+absl::Status ServiceObject::CheckArguments(QpObject& qp, const PoolKey& key,
+                                           const MadServiceOptions& options) {
+  RETURN_IF_ERROR(CheckOptions(options, qp.shared().type()));
+  ASSIGN_OR_RETURN(const PoolKeyObject* key_object, Resolve<PoolKeyObject>(key, qp));
+  if (&key_object->pd() != &qp.pd()) {
+    return absl::InvalidArgumentError("the pool key belongs to another protection domain");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<ServiceObject*> ServiceObject::Create(QpObject& qp, const PoolKey& key,
+                                                     MadServiceOptions options, Caller caller) {
+  TRACE_CALL(kMad);
+  RETURN_IF_ERROR(CheckArguments(qp, key, options));
+  auto& service = Make<ServiceObject>(qp, key, std::move(options), caller);
+  if (absl::Status status = service.ClaimMethods(); !status.ok()) {
+    service.BeginDestroy();
+    return status;
+  }
+  return &service;
+}
+
+ServiceObject::ServiceObject(QpObject& qp, PoolKey key, MadServiceOptions options, Caller caller)
+    : Object("MadService", qp),
+      dispatcher_(&Dispatcher::Of(qp.shared())),
+      key_(std::move(key)),
+      options_(WithDefaults(std::move(options))),
+      handler_caller_(caller) {}
+
+absl::Status ServiceObject::ClaimMethods() {
+  if (options_.methods.empty()) return absl::OkStatus();
+  Claim claim{Raw(options_.management_class), *options_.class_version, options_.oui};
+  for (const Method method : options_.methods) claim.methods.set(Raw(method));
+  if (IsSmpClass(options_.management_class)) {
+    claim.management_class = Raw(ManagementClass::kSubnetLidRouted);
+    RETURN_IF_ERROR(dispatcher_->AddClaim(*this, claim));
+    claim.management_class = Raw(ManagementClass::kSubnetDirected);
+  }
+  return dispatcher_->AddClaim(*this, claim);
+}
+
+absl::StatusOr<Mad> ServiceObject::NewMad(Method method, AttributeId attribute,
+                                          uint32_t modifier) const {
+  if (!alive()) return DeadError();
+  absl::StatusOr<Mad> mad = ObjectOf<PoolKeyObject>(key_).TakeZeroed();
+  if (!mad.ok()) return mad;
+  mad->Set(Header::kBaseVersion, kBaseVersion)
+      .Set(Header::kClass, options_.management_class)
+      .Set(Header::kClassVersion, *options_.class_version)
+      .Set(Header::kMethod, method)
+      .Set(Header::kAttribute, attribute)
+      .Set(Header::kModifier, modifier);
+  if (options_.oui != 0) mad->Set(VendorHeader::kOui, options_.oui);
+  return mad;
+}
+
+absl::StatusOr<SendId> ServiceObject::Request(Mad request, const Destination& to,
+                                              const SendOptions& options,
+                                              MadService::ResponseCallback done, Caller caller) {
+  TRACE_CALL(kMad);
+  if (!done) return absl::InvalidArgumentError("a request needs a callback");
+  if (options.timeout <= Duration::zero() || options.retries < 0 ||
+      std::max(options.timeout, options.timeout_max) > kTimeoutMax) {
+    return absl::InvalidArgumentError(
+        "a timeout must be above 0 and at most a day, and retries at least 0");
+  }
+  if (request && IsResponse(MadAccess::FirstPacket(request))) {
+    return absl::InvalidArgumentError(
+        "a response cannot be sent as a request; use Reply() or Send()");
+  }
+  ASSIGN_OR_RETURN(Transaction* const transaction,
+                   Admit(std::move(request), to, options, {std::move(done), nullptr, caller}));
+  if (queued_.empty() && in_flight_count_ < *options_.in_flight_max &&
+      dispatcher_->may_start_request()) {
+    transaction->Start();
+  } else {
+    queued_.PushBack(*transaction);
+    AskForTurnIfReady();
+  }
+  return transaction->id();
+}
+
+absl::StatusOr<SendId> ServiceObject::Send(Mad mad, const Destination& to,
+                                           MadService::SendCallback done, Caller caller) {
+  TRACE_CALL(kMad);
+  ASSIGN_OR_RETURN(Transaction* const transaction,
+                   Admit(std::move(mad), to, {}, {nullptr, std::move(done), caller}));
+  transaction->Start();
+  return transaction->id();
+}
+
+absl::StatusOr<SendId> ServiceObject::Reply(Mad request, MadStatus status,
+                                            MadService::SendCallback done, Caller caller) {
+  RETURN_IF_ERROR(CheckSendable(request));
+  MakeResponse(MadAccess::FirstPacket(request), status);
+  const Destination requester = request.source();
+  return Send(std::move(request), requester, std::move(done), caller);
+}
+
+absl::Status ServiceObject::CheckSendable(const Mad& mad) const {
+  if (!alive()) return DeadError();
+  if (!mad) return absl::InvalidArgumentError("the MAD is empty");
+  const ManagementClass management_class = mad.Get(Header::kClass);
+  if (management_class != options_.management_class &&
+      !(IsSmpClass(management_class) && IsSmpClass(options_.management_class))) {
+    return Error(Code::kInvalidArgument,
+                 "a MAD of class {:#04x} was given to a service of class {:#04x}",
+                 Raw(management_class), Raw(options_.management_class));
+  }
+  if (mad.bytes().size() > kMadSize) {
+    return Error(Code::kInvalidArgument, "{} bytes do not fit in one MAD", mad.bytes().size());
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Transaction*> ServiceObject::Admit(Mad mad, const Destination& to,
+                                                  const SendOptions& options,
+                                                  Completion completion) {
+  RETURN_IF_ERROR(CheckSendable(mad));
+  if (pending_count_ >= options_.pending_max) {
+    return Error(Code::kResourceExhausted, "{} has {} sends pending, which is its pending_max",
+                 Name(), pending_count_);
+  }
+  AvObject* av = nullptr;
+  if (const Av* handle = std::get_if<Av>(&to)) {
+    ASSIGN_OR_RETURN(av, Resolve<AvObject>(*handle, *this));
+  }
+  Transaction& transaction =
+      free_.empty() ? transactions_.emplace_back(*this, static_cast<uint32_t>(transactions_.size()))
+                    : free_.PopFront();
+  ++pending_count_;
+  transaction.Prepare(std::move(mad), av != nullptr ? av->address() : std::get<Address>(to), av,
+                      options, std::move(completion));
+  return &transaction;
+}
+
+absl::Status ServiceObject::Cancel(SendId id) {
+  TRACE_CALL(kMad);
+  const auto index = static_cast<uint32_t>(Raw(id));
+  if (index >= transactions_.size() || transactions_[index].id() != id ||
+      !transactions_[index].undecided()) {
+    return absl::NotFoundError("that send has already ended");
+  }
+  transactions_[index].Fail(absl::CancelledError("cancelled"));
+  return absl::OkStatus();
+}
+
+MadCounters ServiceObject::AllCounters() const {
+  MadCounters all = counters_;
+  all.unmatched_responses = dispatcher_->counters().unmatched_responses;
+  all.unclaimed_requests = dispatcher_->counters().unclaimed_requests;
+  all.malformed = dispatcher_->counters().malformed;
+  return all;
+}
+
+void ServiceObject::NoteRequestStarted() {
+  ++in_flight_count_;
+  dispatcher_->NoteRequestStarted();
+}
+
+void ServiceObject::NoteRequestEnded() {
+  --in_flight_count_;
+  dispatcher_->NoteRequestEnded();
+  AskForTurnIfReady();
+}
+
+void ServiceObject::Recycle(Transaction& transaction) {
+  free_.PushFront(transaction);
+  --pending_count_;
+  FinishIfReady();
+}
+
+void ServiceObject::AskForTurnIfReady() {
+  if (alive() && !queued_.empty() && in_flight_count_ < *options_.in_flight_max) {
+    dispatcher_->AskForTurn(*this);
+  }
+}
+
+void ServiceObject::OnTurn() {
+  if (!queued_.empty() && in_flight_count_ < *options_.in_flight_max) queued_.PopFront().Start();
+  AskForTurnIfReady();
+}
+
+void ServiceObject::OnRequest(const Incoming& request) {
+  absl::StatusOr<Mad> mad = ObjectOf<PoolKeyObject>(key_).TakeZeroed();
+  if (!mad.ok() || backlog_.size() >= options_.backlog_max) {
+    TRACE_ERROR(kMad, "request_dropped tid={:#x} backlog={}", Read(request.packet, Header::kTid),
+                backlog_.size());
+    ++counters_.requests_dropped;
+    return;
+  }
+  ++counters_.requests_received;
+  request.MoveInto(*mad);
+  backlog_.push_back(*std::move(mad));
+  if (!handle_request_.pending()) loop().Post(handle_request_);
+}
+
+void ServiceObject::HandleNextRequest() {
+  TRACE_CALL(kMad);
+  Mad request = std::move(backlog_.front());
+  backlog_.pop_front();
+  if (!backlog_.empty()) loop().Post(handle_request_);
+  HandleAccess::Lend<MadService>(*this, [&](const MadService& service) {
+    loop().CallBack(handler_caller_, [&] { options_.on_request(service, std::move(request)); });
+  });
+}
+
+std::string ServiceObject::Details() const {
+  return fmt::format("class {:#04x}, {} pending", Raw(options_.management_class), pending_count_);
+}
+
+void ServiceObject::OnDestroying() {
+  dispatcher_->RemoveClient(*this);
+  handle_request_.Cancel();
+  backlog_.clear();
+  const absl::Status cause = CancelledError();
+  for (Transaction& transaction : transactions_) {
+    if (transaction.undecided()) transaction.Fail(cause);
+  }
+}
+
+void ServiceObject::OnDestroyed() {
+  transactions_.clear();
+  dispatcher_ = {};
+  key_ = {};
+  loop().CallBack(handler_caller_, [this] { options_.on_request = nullptr; });
+}
+
+}  // namespace madrigal::internal

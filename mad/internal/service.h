@@ -1,0 +1,74 @@
+// The object behind MadService. The library's own clients call it directly, with the lock held.
+#pragma once
+
+#include <deque>
+
+#include "madrigal/mad/internal/pool.h"
+#include "madrigal/mad/internal/transaction.h"
+
+namespace madrigal::internal {
+
+class ServiceObject : public Object, private DispatchClient {
+ public:
+  // `caller` says whose `on_request` it is.
+  static absl::StatusOr<ServiceObject*> Create(QpObject& qp, const PoolKey& key,
+                                               MadServiceOptions options, Caller caller);
+  ServiceObject(QpObject& qp, PoolKey key, MadServiceOptions options, Caller caller);
+
+  absl::StatusOr<Mad> NewMad(Method method, AttributeId attribute, uint32_t modifier = 0) const;
+  absl::StatusOr<SendId> Request(Mad request, const Destination& to, const SendOptions& options,
+                                 MadService::ResponseCallback done,
+                                 Caller caller = Caller::kLibrary);
+  absl::StatusOr<SendId> Send(Mad mad, const Destination& to,
+                              MadService::SendCallback done = nullptr,
+                              Caller caller = Caller::kLibrary);
+  absl::StatusOr<SendId> Reply(Mad request, MadStatus status,
+                               MadService::SendCallback done = nullptr,
+                               Caller caller = Caller::kLibrary);
+  absl::Status Cancel(SendId id);
+  MadCounters AllCounters() const;
+
+  // For its transactions.
+  Dispatcher& dispatcher() const { return *dispatcher_; }
+  MadCounters& counters() { return counters_; }
+  void NoteRequestStarted();
+  void NoteRequestEnded();
+  void Recycle(Transaction& transaction);
+
+ protected:
+  static absl::Status CheckArguments(QpObject& qp, const PoolKey& key,
+                                     const MadServiceOptions& options);
+
+ private:
+  absl::Status ClaimMethods();
+  absl::Status CheckSendable(const Mad& mad) const;
+  absl::StatusOr<Transaction*> Admit(Mad mad, const Destination& to, const SendOptions& options,
+                                     Completion completion);
+  void AskForTurnIfReady();
+  void HandleNextRequest();
+
+  void OnRequest(const Incoming& request) override;
+  void OnTurn() override;
+
+  std::string Details() const override;
+  void OnDestroying() override;
+  bool busy() const override { return pending_count_ > 0; }
+  void OnDestroyed() override;
+
+  Ref<Dispatcher> dispatcher_;
+  PoolKey key_;
+  MadServiceOptions options_;  // With every default filled in.
+  const Caller handler_caller_;
+  MadCounters counters_;
+
+  std::deque<Transaction> transactions_;
+  List<Transaction> free_;
+  List<Transaction> queued_;
+  size_t pending_count_ = 0;
+  size_t in_flight_count_ = 0;
+
+  std::deque<Mad> backlog_;
+  Task handle_request_{[this] { HandleNextRequest(); }};
+};
+
+}  // namespace madrigal::internal

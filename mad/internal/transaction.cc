@@ -1,0 +1,207 @@
+#include "madrigal/mad/internal/transaction.h"
+
+#include "madrigal/al/internal/text.h"
+#include "madrigal/al/trace/point.h"
+#include "madrigal/mad/internal/response_error.h"
+#include "madrigal/mad/internal/service.h"
+#include "madrigal/mad/wire/describe.h"
+#include "madrigal/mad/wire/rules.h"
+
+namespace madrigal::internal {
+namespace {
+
+// Two agents that redirect to each other must not keep a request alive for ever.
+constexpr int kRedirectsMax = 4;
+
+Address RedirectedAddress(const ClassPortInfo& info, Address address) {
+  address.lid = info.Get(ClassPortInfo::kRedirectLid);
+  address.qp = info.Get(ClassPortInfo::kRedirectQp);
+  address.q_key = info.Get(ClassPortInfo::kRedirectQKey);
+  address.sl = info.Get(ClassPortInfo::kRedirectSl);
+  if (const uint16_t p_key = info.Get(ClassPortInfo::kRedirectPKey); p_key != 0)
+    address.p_key = p_key;
+  if (const Gid gid = info.Get(ClassPortInfo::kRedirectGid); gid != Gid{}) {
+    address.global = GlobalRoute{.gid = gid,
+                                 .traffic_class = info.Get(ClassPortInfo::kRedirectTrafficClass),
+                                 .flow_label = info.Get(ClassPortInfo::kRedirectFlowLabel)};
+  }
+  return address;
+}
+
+}  // namespace
+
+ByteSpan Transaction::packet() const { return MadAccess::FirstPacket(mad_); }
+
+Dispatcher& Transaction::dispatcher() const { return service_.dispatcher(); }
+
+void Transaction::Prepare(Mad mad, const Address& to, AvObject* av, const SendOptions& options,
+                          Completion completion) {
+  id_ += uint64_t{1} << 32;
+  state_ = State::kQueued;
+  redirects_ = 0;
+  retries_used_ = 0;
+  mad_ = std::move(mad);
+  to_ = to;
+  if (av != nullptr) av_ = Ref(av);
+  options_ = options;
+  completion_ = std::move(completion);
+}
+
+void Transaction::Start() {
+  state_ = State::kOnWire;
+  if (is_request()) service_.NoteRequestStarted();
+  RenewTicket();
+  Try();
+}
+
+void Transaction::RenewTicket() {
+  if (ticket_ != 0) dispatcher().ReturnTicket(ticket_);
+  ticket_ = dispatcher().IssueTicket(*this);
+  provider_waits_ = false;
+  if (is_request() || (!IsResponse(packet()) && mad_.Get(Header::kTid) == 0)) {
+    mad_.Set(Header::kTid, ticket_);
+  }
+}
+
+void Transaction::Try() {
+  TRACE_CALL(kMad);
+  if (av_ && !av_->alive()) return Fail(av_->CancelledError());
+  if (av_) to_ = av_->address();
+  const Capabilities& provider = dispatcher().capabilities();
+  const Duration timeout = is_request() ? TimeoutOfTry() : Duration::zero();
+  TRACE_EVENT(kMad,
+              "send tid={:#x} class={:#04x} method={:#04x} attribute={:#06x} modifier={:#x} lid={} "
+              "retry={}",
+              mad_.Get(Header::kTid), ClassOf(packet()), MethodOf(packet()),
+              mad_.Get(Header::kAttribute), mad_.Get(Header::kModifier), to_.lid, retries_used_);
+  const absl::Status status = dispatcher().Send({packet(), to_, ticket_, timeout});
+  if (!status.ok()) return Fail(status);
+  ++service_.counters().sent;
+  if (is_request()) {
+    provider_waits_ = provider.tracks_requests;
+    service_.loop().Schedule(task_, timeout + provider.expiry_grace);
+  } else if (!provider.reports_send_completion) {
+    Decide(absl::OkStatus());
+  }
+}
+
+Duration Transaction::TimeoutOfTry() const {
+  Duration timeout = options_.timeout;
+  for (int retry = 0; retry < retries_used_ && timeout < options_.timeout_max; ++retry) {
+    timeout = std::min(2 * timeout, options_.timeout_max);
+  }
+  return timeout;
+}
+
+void Transaction::OnTask() {
+  if (state_ == State::kDecided) {
+    Deliver();
+  } else {
+    RetryOrGiveUp();
+  }
+}
+
+void Transaction::OnRequestExpired() {
+  if (!provider_waits_) return;
+  provider_waits_ = false;
+  RetryOrGiveUp();
+}
+
+void Transaction::RetryOrGiveUp() {
+  if (retries_used_ < options_.retries) {
+    ++retries_used_;
+    ++service_.counters().retries;
+    // The same TID lets the target spot a repeat, but a provider refuses one that it still waits
+    // on.
+    if (provider_waits_) RenewTicket();
+    return Try();
+  }
+  ++service_.counters().timeouts;
+  TRACE_ERROR(kMad, "timeout tid={:#x}", ticket_);
+  Decide(Error(Code::kDeadlineExceeded, "no response from {} to {} in {}",
+               DescribeTarget(packet(), to_), DescribeOperation(packet()),
+               Counted(static_cast<uint64_t>(retries_used_) + 1, "try", "tries")));
+}
+
+bool Transaction::AwaitsResponse(ManagementClass management_class) const {
+  return is_request() && ClassOf(packet()) == management_class;
+}
+
+void Transaction::OnResponse(const Incoming& response) {
+  TRACE_CALL(kMad);
+  const MadStatus status = MadStatusOf(response.packet);
+  if ((Raw(status) & Raw(MadStatus::kBusy)) != 0 && retries_used_ < options_.retries) {
+    // The timer that is running paces the next try.
+    provider_waits_ = false;
+    return;
+  }
+  if (status == MadStatus::kRedirect && FollowRedirect(response)) return;
+  ++service_.counters().responses;
+  if (status != MadStatus::kOk && !options_.keep_error_responses) {
+    return Decide(ResponseError(packet(), to_, status));
+  }
+  response.MoveInto(mad_);
+  Decide(absl::OkStatus());
+}
+
+bool Transaction::FollowRedirect(const Incoming& response) {
+  const ManagementClass management_class = ClassOf(response.packet);
+  const auto info = ClassPortInfo::FromBytes(response.packet.subspan(DataOffset(management_class)));
+  const Address next = RedirectedAddress(info, to_);
+  const bool reachable = IsUnicast(next.lid) || (to_.lid == Lid{0} && next.global);
+  if (IsSmpClass(management_class) || !reachable || redirects_ == kRedirectsMax) return false;
+  TRACE_EVENT(kMad, "redirect tid={:#x} lid={} qp={}", ticket_, next.lid, next.qp);
+  ++redirects_;
+  av_ = {};
+  to_ = next;
+  RenewTicket();  // So that a repeat of the redirect is not taken for the answer.
+  Try();
+  return true;
+}
+
+void Transaction::OnSendDone(const absl::Status& status) {
+  if (!status.ok()) return Fail(status);
+  if (!is_request()) Decide(absl::OkStatus());
+}
+
+void Transaction::Fail(const absl::Status& cause) {
+  TRACE_ERROR(kMad, "failed tid={:#x} cause={}", ticket_, Message(cause));
+  if (absl::IsCancelled(cause)) ++service_.counters().cancellations;
+  Decide(WithContext(
+      fmt::format("{} to {}", DescribeOperation(packet()), DescribeTarget(packet(), to_)), cause));
+}
+
+void Transaction::Decide(absl::Status outcome) {
+  const bool held_a_place = state_ == State::kOnWire && is_request();
+  state_ = State::kDecided;
+  outcome_ = std::move(outcome);
+  Unlink();
+  av_ = {};
+  if (ticket_ != 0) dispatcher().ReturnTicket(std::exchange(ticket_, 0));
+  if (held_a_place) service_.NoteRequestEnded();
+  service_.loop().Post(task_);
+}
+
+void Transaction::Deliver() {
+  TRACE_CALL(kMad);
+  Completion completion = std::exchange(completion_, {});
+  const absl::Status outcome = std::exchange(outcome_, absl::OkStatus());
+  Mad response = std::move(mad_);
+  if (!outcome.ok() || !completion.on_response) response = {};
+  state_ = State::kFree;
+  // The service's second phase is a later task, so it outlasts the callback.
+  service_.Recycle(*this);
+  if (!completion.on_response && !completion.on_sent) return;
+  // The callback is destroyed in here too, since what it has captured is the caller's.
+  service_.loop().CallBack(completion.caller, [&] {
+    if (completion.on_response) {
+      using Result = absl::StatusOr<Mad>;
+      std::exchange(completion.on_response,
+                    nullptr)(outcome.ok() ? Result(std::move(response)) : Result(outcome));
+    } else {
+      std::exchange(completion.on_sent, nullptr)(outcome);
+    }
+  });
+}
+
+}  // namespace madrigal::internal

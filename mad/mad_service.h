@@ -1,0 +1,113 @@
+// Sending and receiving the MADs of one management class.
+#pragma once
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "madrigal/mad/mad.h"
+
+namespace madrigal {
+
+class MadService;
+
+// Names a send, for Cancel(). No two sends of one service share an id.
+enum class SendId : uint64_t {};
+
+using Destination = std::variant<Address, Av>;
+
+struct SendOptions {
+  // How long the first try waits. Each later one waits twice as long, up to `timeout_max`.
+  Duration timeout = std::chrono::milliseconds(500);
+  Duration timeout_max = std::chrono::seconds(2);
+  int retries = 3;
+  // Hands over a response with an error status as it is, instead of turning it into an error.
+  bool keep_error_responses = false;
+};
+
+struct MadServiceOptions {
+  // Either SMP class stands for both.
+  ManagementClass management_class{};
+  // By default 2 for SA, CM and congestion control, and otherwise 1.
+  std::optional<uint8_t> class_version;
+  // Needed for classes 0x30 to 0x4F.
+  uint32_t oui = 0;
+
+  // A responder names the methods that it takes, each of which can have one owner on a port.
+  // `on_request` runs on the loop, and may answer with Reply() at once or later.
+  std::vector<Method> methods;
+  absl::AnyInvocable<void(const MadService& service, Mad request)> on_request;
+
+  // Requests on the wire at once; the rest wait their turn, with their timers not yet running. By
+  // default 16 for SMPs, which have no flow control, and 256 otherwise.
+  std::optional<size_t> in_flight_max;
+  // Sends that have not ended. One more is refused with kResourceExhausted.
+  size_t pending_max = size_t{1} << 18;
+  // Received requests that wait for `on_request`. More are dropped and counted.
+  size_t backlog_max = size_t{1} << 14;
+};
+
+// Later releases may add counters.
+struct MadCounters {
+  // Of the service.
+  uint64_t sent = 0;  // Retries included.
+  uint64_t retries = 0;
+  uint64_t responses = 0;
+  uint64_t timeouts = 0;
+  uint64_t cancellations = 0;
+  uint64_t requests_received = 0;
+  uint64_t requests_dropped = 0;
+  // Of the queue pair that it shares.
+  uint64_t unmatched_responses = 0;  // Late ones and duplicates.
+  uint64_t unclaimed_requests = 0;
+  uint64_t malformed = 0;
+};
+
+// A child of a Qp. Any thread may call any method.
+//
+// A call that returns an error has sent nothing and never runs its callback. Otherwise the callback
+// runs exactly once, on the loop: with the response, or with an error that names the target.
+//
+//   kDeadlineExceeded   no response in any try
+//   kCancelled          Cancel(), or the service was destroyed
+//   kUnavailable        the target stayed busy, or the port or the adapter failed
+//   any other code      see ResponseStatus(), or the MAD could not be sent
+class MadService : public Handle {
+ public:
+  using ResponseCallback = absl::AnyInvocable<void(absl::StatusOr<Mad> response) &&>;
+  using SendCallback = absl::AnyInvocable<void(absl::Status status) &&>;
+
+  // The pool key must belong to the Qp's protection domain. kAlreadyExists if a method is taken.
+  static absl::StatusOr<MadService> Create(const Qp& qp, const PoolKey& key,
+                                           MadServiceOptions options);
+
+  // A zeroed MAD with the service's class, version and OUI.
+  absl::StatusOr<Mad> NewMad(Method method, AttributeId attribute = {},
+                             uint32_t modifier = 0) const;
+
+  // Sends a request and waits for its response. The service chooses the TID, retries when the
+  // target is silent or busy, and follows redirects.
+  absl::StatusOr<SendId> Request(Mad request, const Destination& to, const SendOptions& options,
+                                 ResponseCallback done) const;
+  // The blocking form.
+  absl::StatusOr<Mad> Request(Mad request, const Destination& to,
+                              const SendOptions& options = {}) const;
+
+  // Sends a MAD that expects no response. It keeps its TID, unless it is a request and that is 0.
+  // Success means that the adapter took it, not that it arrived.
+  absl::StatusOr<SendId> Send(Mad mad, const Destination& to, SendCallback done = nullptr) const;
+
+  // Turns a received request, with whatever data it now holds, into its response and sends it back.
+  absl::StatusOr<SendId> Reply(Mad request, MadStatus status = MadStatus::kOk,
+                               SendCallback done = nullptr) const;
+
+  // kNotFound if the send's outcome is already decided. Its callback still runs in either case.
+  absl::Status Cancel(SendId id) const;
+
+  absl::StatusOr<MadCounters> QueryCounters() const;
+};
+
+// The status in the response, if that is what made a request fail.
+std::optional<MadStatus> ResponseStatus(const absl::Status& error);
+
+}  // namespace madrigal

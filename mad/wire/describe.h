@@ -1,0 +1,19 @@
+// MADs in words, for errors and traces.
+#pragma once
+
+#include <string>
+
+#include "madrigal/mad/wire/header.h"
+
+namespace madrigal::internal {
+
+// "Get(PortInfo, modifier 3)", or "class 0x32 Set(attribute 0x0010)".
+std::string DescribeOperation(ByteView mad);
+
+// "LID 5", "directed route 0,1,3" or "LID 5 and then directed route 0,3".
+std::string DescribeTarget(ByteView mad, const Address& to);
+
+// "status 0x001c (a value in the attribute or its modifier is invalid)".
+std::string DescribeStatus(ManagementClass management_class, MadStatus status);
+
+}  // namespace madrigal::internal

@@ -1,0 +1,58 @@
+// Traps and their details.
+#pragma once
+
+#include "madrigal/mad/wire/header.h"
+
+namespace madrigal {
+
+enum class Trap : uint16_t {
+  kPortInService = 64,
+  kPortOutOfService = 65,
+  kGroupCreated = 66,
+  kGroupDeleted = 67,
+  kLinkStateChanged = 128,
+  kCapabilitiesChanged = 144,
+  kBadMKey = 256,
+  kAll = 0xFFFF,  // In a subscription.
+};
+
+// IBA 13.4.8.2. What a Trap or a Report carries. An SMP has room for all but the issuer's GID.
+struct Notice : Layout<Notice, 80> {
+  static constexpr AttributeId kId{0x0002};
+
+  // Values of kType.
+  static constexpr uint8_t kUrgent = 1;
+  static constexpr uint8_t kSecurity = 2;
+  static constexpr uint8_t kSubnetManagement = 3;
+  static constexpr uint8_t kInformational = 4;
+  // A value of kProducer, besides the node types.
+  static constexpr uint32_t kClassManager = 4;
+
+  static constexpr F<bool> kGeneric{"generic", "NoticeIsGeneric", 0, 1};
+  static constexpr F<uint8_t> kType{"type", "NoticeType", 1, 7};
+  static constexpr F<uint32_t> kProducer{"producer", "NoticeProducerType", 8, 24};
+  static constexpr F<Trap> kTrap{"trap", "NoticeTrapNumber", 32, 16};
+  static constexpr F<Lid> kIssuerLid{"issuer_lid", "NoticeIssuerLID", 48, 16};
+  static constexpr F<bool> kToggle{"toggle", "NoticeToggle", 64, 1};
+  static constexpr F<uint16_t> kCount{"count", "NoticeCount", 65, 15};
+  static constexpr F<std::array<uint8_t, 54>> kDetails{"details", "NoticeDataDetails", 80, 432,
+                                                       Format::kBytes};
+  static constexpr F<Gid> kIssuerGid{"issuer_gid", "NoticeIssuerGID", 512, 128, Format::kGid};
+  static constexpr auto kFields = internal::FieldList(kGeneric, kType, kProducer, kTrap, kIssuerLid,
+                                                      kToggle, kCount, kDetails, kIssuerGid);
+
+  // IBA 14.2.5.1. Parts of the details, by trap.
+  static constexpr F<Gid> kSubjectGid{"subject_gid", "GID", 128, 128, Format::kGid};  // 64 to 67.
+  static constexpr F<Lid> kSwitchLid{"switch_lid", "NoticeDataLID", 80, 16};          // 128.
+  static constexpr F<Lid> kPortLid{"port_lid", "NoticeDataTrap144LID", 96, 16};       // 144.
+  static constexpr F<uint32_t> kNewCapabilityMask{"capability_mask", "NoticeDataTrap144CapMask",
+                                                  128, 32, Format::kHex};  // 144.
+  static constexpr F<Lid> kViolatorLid{"violator_lid", "LID", 96, 16};  // 256, like the next three.
+  static constexpr F<Method> kViolatingMethod{"method", "Method", 128, 8, Format::kHex};
+  static constexpr F<AttributeId> kViolatingAttribute{"attribute", "AttributeID", 144, 16,
+                                                      Format::kHex};
+  static constexpr F<uint32_t> kViolatingModifier{"modifier", "AttributeModifier", 160, 32,
+                                                  Format::kHex};
+};
+
+}  // namespace madrigal
