@@ -1,0 +1,67 @@
+// Everything that a node's subnet management agent serves, as plain data.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "madrigal/mad/wire/smp.h"
+
+namespace madrigal::internal {
+
+struct PortData {
+  PortInfo info;
+  Guid guid{};
+  // The speed fields of MlnxExtPortInfo.
+  bool fdr10_supported = false;
+  bool fdr10_enabled = false;
+  bool fdr10_active = false;
+  // When the M_Key's protection lapses, unless the right key comes first.
+  std::optional<Instant> lease_end;
+
+  Lid lid() const { return info.Get(PortInfo::kLid); }
+  Gid gid() const { return {info.Get(PortInfo::kGidPrefix), guid}; }
+  PortState state() const { return info.Get(PortInfo::kState); }
+  bool link_up() const { return info.Get(PortInfo::kPhysicalState) == PhysicalState::kLinkUp; }
+  bool Owns(Lid other) const { return InLidRange(other, lid(), info.Get(PortInfo::kLmc)); }
+};
+
+// One block of a table.
+struct BlockKey {
+  AttributeId attribute;
+  PortNumber port = 0;
+  uint32_t block = 0;
+
+  auto operator<=>(const BlockKey&) const = default;
+};
+
+using Block = std::array<uint8_t, 64>;
+
+struct NodeState {
+  NodeInfo info;
+  NodeDescription description;
+  std::vector<PortData> ports;  // By number. Only a switch uses number 0.
+  SwitchInfo switch_info;
+  std::vector<PortNumber> linear_forwarding;  // By LID, as far as it has been written.
+  std::map<BlockKey, Block> changed_blocks;   // The other tables. Most nodes keep the defaults.
+
+  bool is_switch() const { return info.Get(NodeInfo::kNodeType) == NodeType::kSwitch; }
+  PortNumber port_count() const { return info.Get(NodeInfo::kPortCount); }
+
+  // The port that holds the GUID, LID and key for what arrives by `port`.
+  PortNumber EndPortNumber(PortNumber port) const { return is_switch() ? 0 : port; }
+  PortData& EndPort(PortNumber port) { return ports[EndPortNumber(port)]; }
+  const PortData& EndPort(PortNumber port) const { return ports[EndPortNumber(port)]; }
+
+  PortNumber OutputPortFor(Lid lid) const {
+    const bool listed =
+        Raw(lid) < linear_forwarding.size() && lid <= switch_info.Get(SwitchInfo::kLinearFdbTop);
+    return listed ? linear_forwarding[Raw(lid)] : LinearForwardingTable::kNoRoute;
+  }
+
+  // As last set, or as after power-on.
+  Block ReadBlock(const BlockKey& key) const;
+  std::vector<uint16_t> PKeysOf(PortNumber port) const;
+  MlnxExtPortInfo MellanoxInfoOf(PortNumber port) const;
+};
+
+}  // namespace madrigal::internal

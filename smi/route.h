@@ -1,0 +1,37 @@
+// How an SMP gets to its target.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "madrigal/al/types.h"
+
+namespace madrigal {
+
+struct Route {
+  // The local port.
+  Route() = default;
+  // A LID is a route, so that Get<NodeInfo>(Lid{5}) works.
+  Route(Lid lid) : lid(lid) {}  // NOLINT(google-explicit-constructor)
+
+  // The port to leave each node by, starting with the local one. It works before there are LIDs.
+  static Route Directed(std::vector<PortNumber> ports) {
+    Route route;
+    route.path = std::move(ports);
+    return route;
+  }
+
+  // By LID as far as a switch, and from there port by port.
+  static Route Combined(Lid first_switch, std::vector<PortNumber> ports) {
+    Route route = Directed(std::move(ports));
+    route.lid = first_switch;
+    return route;
+  }
+
+  std::optional<Lid> lid;
+  std::optional<std::vector<PortNumber>> path;
+  // The target's port GUID, where it is known. It only serves to choose the M_Key.
+  std::optional<Guid> port_guid;
+};
+
+}  // namespace madrigal

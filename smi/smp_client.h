@@ -1,0 +1,74 @@
+// Typed subnet-management queries.
+//
+//   absl::StatusOr<PortInfo> info = smp.Get<PortInfo>(Lid{2}, /*port*/ 1);
+#pragma once
+
+#include "madrigal/mad/mad_service.h"
+#include "madrigal/mad/wire/smp.h"
+#include "madrigal/smi/m_keys.h"
+
+namespace madrigal {
+
+struct SmpOptions {
+  MKeys m_keys;
+  SendOptions send;
+  std::optional<size_t> in_flight_max;  // As in MadServiceOptions.
+};
+
+// A MAD service on QP0 that builds its own requests. Errors and threads are as for MadService.
+class SmpClient : public MadService {
+ public:
+  static absl::StatusOr<SmpClient> Create(const Qp& qp, const PoolKey& key,
+                                          SmpOptions options = {});
+
+  // Block. A Set returns the attribute as the target now has it.
+  template <typename Attribute>
+  absl::StatusOr<Attribute> Get(const Route& route, uint32_t modifier = 0) const {
+    return Typed<Attribute>(Call({Method::kGet, Attribute::kId, modifier, {}}, route));
+  }
+  template <typename Attribute>
+  absl::StatusOr<Attribute> Set(const Route& route, uint32_t modifier,
+                                const Attribute& value) const {
+    return Typed<Attribute>(Call({Method::kSet, Attribute::kId, modifier, value.bytes}, route));
+  }
+
+  // Return at once, and call `done(absl::StatusOr<Attribute>)` on the loop.
+  template <typename Attribute, typename Callback>
+  absl::StatusOr<SendId> Get(const Route& route, uint32_t modifier, Callback done) const {
+    return Start({Method::kGet, Attribute::kId, modifier, {}}, route,
+                 Adapt<Attribute>(std::move(done)));
+  }
+  template <typename Attribute, typename Callback>
+  absl::StatusOr<SendId> Set(const Route& route, uint32_t modifier, const Attribute& value,
+                             Callback done) const {
+    return Start({Method::kSet, Attribute::kId, modifier, value.bytes}, route,
+                 Adapt<Attribute>(std::move(done)));
+  }
+
+ private:
+  struct Operation {
+    Method method;
+    AttributeId attribute;
+    uint32_t modifier;
+    ByteView data;
+  };
+
+  template <typename Attribute>
+  static absl::StatusOr<Attribute> Typed(const absl::StatusOr<Mad>& response) {
+    if (!response.ok()) return response.status();
+    return response->As<Attribute>();
+  }
+
+  template <typename Attribute, typename Callback>
+  static ResponseCallback Adapt(Callback done) {
+    return [done = std::move(done)](const absl::StatusOr<Mad>& response) mutable {
+      done(Typed<Attribute>(response));
+    };
+  }
+
+  absl::StatusOr<Mad> Call(const Operation& operation, const Route& route) const;
+  absl::StatusOr<SendId> Start(const Operation& operation, const Route& route,
+                               ResponseCallback done) const;
+};
+
+}  // namespace madrigal

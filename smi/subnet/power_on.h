@@ -1,0 +1,16 @@
+// The attributes of a node that a topology describes. What a topology does not record, such as
+// table sizes, is as on recent Mellanox hardware.
+#pragma once
+
+#include "madrigal/smi/agent/node_state.h"
+#include "madrigal/smi/subnet/topology.h"
+
+namespace madrigal::internal {
+
+// A topology has only the active rate, so each port supports that and everything below it.
+NodeState PowerOn(const TopologyNode& node);
+
+// Puts a port in Init at `rate`.
+void BringLinkUp(PortData& port, LinkRate rate);
+
+}  // namespace madrigal::internal

@@ -1,0 +1,79 @@
+#include "madrigal/smi/subnet/subnet.h"
+
+#include "madrigal/mad/wire/link_codes.h"
+#include "madrigal/smi/subnet/power_on.h"
+
+namespace madrigal::internal {
+namespace {
+
+bool HasEnabled(const PortData& port, const SpeedCode& code) {
+  const PortInfo& info = port.info;
+  // A value with bits that are not supported is the one that switches the field's speeds off.
+  const auto enabled = [&](const auto& field, const auto& supported, uint8_t bit) {
+    return (info.Get(field) & bit) != 0 && (info.Get(field) & ~info.Get(supported)) == 0;
+  };
+  if (code.extended2 != 0)
+    return enabled(PortInfo::kLinkSpeedExt2Enabled, PortInfo::kLinkSpeedExt2Supported,
+                   code.extended2);
+  if (code.extended != 0)
+    return enabled(PortInfo::kLinkSpeedExtEnabled, PortInfo::kLinkSpeedExtSupported, code.extended);
+  if (code.mellanox != 0) return port.fdr10_enabled;
+  return enabled(PortInfo::kLinkSpeedEnabled, PortInfo::kLinkSpeedSupported, code.base);
+}
+
+std::optional<LinkRate> BestCommonRate(const PortData& one, const PortData& other) {
+  const int widths =
+      one.info.Get(PortInfo::kLinkWidthEnabled) & other.info.Get(PortInfo::kLinkWidthEnabled);
+  const auto width = std::find_if(kWidthCodes.rbegin(), kWidthCodes.rend(),
+                                  [&](const WidthCode& code) { return (widths & code.bit) != 0; });
+  const auto speed = std::find_if(
+      kSpeedCodes.rbegin(), kSpeedCodes.rend(),
+      [&](const SpeedCode& code) { return HasEnabled(one, code) && HasEnabled(other, code); });
+  if (width == kWidthCodes.rend() || speed == kSpeedCodes.rend()) return std::nullopt;
+  return LinkRate{width->width, speed->speed};
+}
+
+bool IsDisabled(const PortData& port) {
+  return port.info.Get(PortInfo::kPhysicalState) == PhysicalState::kDisabled;
+}
+
+}  // namespace
+
+Subnet::Subnet(Topology topology) : topology_(std::move(topology)) {
+  nodes_.reserve(topology_.nodes().size());
+  for (const TopologyNode& node : topology_.nodes()) nodes_.push_back(PowerOn(node));
+}
+
+std::optional<LinkRate> Subnet::RateOf(PortRef ref) const {
+  return ActiveRate(port(ref).info, port(EndPortOf(ref)).info,
+                    node(ref.node).MellanoxInfoOf(ref.port));
+}
+
+std::string Subnet::Describe(NodeIndex index) const {
+  return DescribeNode(topology_.nodes()[index].description, topology_.nodes()[index].guid);
+}
+
+void Subnet::TakeLinkDown(PortRef ref, PhysicalState state) {
+  for (const PortRef end : {ref, PeerOf(ref)}) {
+    if (!end || !port(end).link_up()) continue;
+    port(end)
+        .info.Set(PortInfo::kState, PortState::kDown)
+        .Set(PortInfo::kPhysicalState, PhysicalState::kPolling);
+    node(end.node).switch_info.Set(SwitchInfo::kPortStateChange, true);
+  }
+  if (state != PhysicalState::kNoChange) port(ref).info.Set(PortInfo::kPhysicalState, state);
+}
+
+bool Subnet::Train(PortRef ref) {
+  const PortRef peer = PeerOf(ref);
+  if (!peer || port(ref).link_up() || IsDisabled(port(ref)) || IsDisabled(port(peer))) return false;
+  const std::optional<LinkRate> rate = BestCommonRate(port(ref), port(peer));
+  if (!rate) return false;
+  for (const PortRef end : {ref, peer}) {
+    BringLinkUp(port(end), *rate);
+    node(end.node).switch_info.Set(SwitchInfo::kPortStateChange, true);
+  }
+  return true;
+}
+
+}  // namespace madrigal::internal
