@@ -1,0 +1,47 @@
+load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library", "madrigal_test")
+
+package(default_visibility = layer_visibility("ca"))
+
+filegroup(
+    name = "public_headers",
+    srcs = glob(["*.h"]),
+)
+
+madrigal_library(
+    name = "problem",
+    srcs = ["internal/problem.cc"],
+    hdrs = ["internal/problem.h"],
+    deps = ["//al:base"],
+)
+
+madrigal_library(
+    name = "port",
+    srcs = [
+        "internal/choose_port.cc",
+        "port.cc",
+    ],
+    hdrs = [
+        "internal/choose_port.h",
+        "port.h",
+        "simulation.h",
+    ],
+    deps = [
+        ":problem",
+        "//smi",
+    ],
+)
+
+madrigal_library(
+    name = "ca",
+    srcs = ["fabric.cc"],
+    hdrs = ["fabric.h"],
+    deps = [
+        "//ca/rdma",
+        "//ca/sim",
+    ],
+)
+
+madrigal_test(
+    name = "fabric_test",
+    deps = [":ca"],
+)

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "madrigal/ca/port.h"
+
+namespace madrigal::internal {
+
+struct ChosenPort {
+  Ca ca;
+  std::string ca_name;
+  PortNumber number = 0;
+};
+
+// An adapter that cannot be read is passed over, and named in the error if no other will do.
+absl::StatusOr<ChosenPort> ChoosePort(const Al& al, const PortChoice& choice);
+
+// The adapters that `name` selects: that one, or all if it is empty. An error if there is none.
+absl::StatusOr<std::vector<std::string>> SelectCas(const Al& al, const std::string& name);
+
+// Why a port cannot carry all traffic, or OK.
+absl::Status CheckPortHealth(const std::string& ca_name, const PortAttributes& port);
+
+}  // namespace madrigal::internal

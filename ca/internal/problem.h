@@ -1,0 +1,34 @@
+// The reasons why a machine cannot use its fabric, each with its remedy.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include <absl/status/status.h>
+
+namespace madrigal::internal {
+
+enum class Problem {
+  kNoAdapter,
+  kBrokenAdapter,
+  kNoUmadModule,
+  kNoDeviceNode,
+  kNoPermission,
+  kEthernet,
+  kPortDown,
+  kNoSubnetManager,
+};
+
+struct Diagnosis {
+  std::string_view name;  // "no_adapter": a stable key for programs.
+  std::string finding;
+  std::string_view remedy;
+};
+
+// "FINDING. REMEDY", which Diagnose() can take apart again.
+absl::Status ProblemError(Problem problem, std::string_view finding);
+
+// For any other error the name is "error" and there is no remedy.
+Diagnosis Diagnose(const absl::Status& error);
+
+}  // namespace madrigal::internal

@@ -1,0 +1,45 @@
+// A local port with everything that sending needs.
+#pragma once
+
+#include "madrigal/smi/smp_client.h"
+
+namespace madrigal {
+
+struct PortChoice {
+  // What is left open is chosen: the first InfiniBand port that is Active, or else the first with a
+  // link, or else the first at all. An Ethernet port is taken only from an adapter that is named.
+  std::string ca;
+  std::optional<PortNumber> port;
+};
+
+// Holds a branch of the tree, from the AL down to a pool key. The AL stays open while any copy of
+// this, or any other handle to it, exists; a service alone does not keep it open.
+class Port {
+ public:
+  static absl::StatusOr<Port> Open(const Al& al, const PortChoice& choice = {});
+
+  const Al& al() const { return al_; }
+  const Ca& ca() const { return ca_; }
+  const Pd& pd() const { return pd_; }
+  const PoolKey& pool_key() const { return pool_key_; }
+  const std::string& ca_name() const { return ca_name_; }
+  PortNumber number() const { return number_; }
+
+  absl::StatusOr<PortAttributes> Query() const;
+
+  // On QP0 or QP1, as the class demands.
+  absl::StatusOr<MadService> OpenService(MadServiceOptions options) const;
+  absl::StatusOr<SmpClient> OpenSmpClient(SmpOptions options = {}) const;
+
+ private:
+  Port() = default;
+
+  Al al_;
+  Ca ca_;
+  Pd pd_;
+  PoolKey pool_key_;
+  std::string ca_name_;
+  PortNumber number_ = 0;
+};
+
+}  // namespace madrigal

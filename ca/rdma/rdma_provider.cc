@@ -1,0 +1,91 @@
+#include "madrigal/ca/rdma/rdma_provider.h"
+
+#include "madrigal/al/internal/status.h"
+#include "madrigal/al/trace/point.h"
+#include "madrigal/ca/internal/problem.h"
+#include "madrigal/ca/rdma/inventory.h"
+#include "madrigal/ca/rdma/umad_channel.h"
+#include "madrigal/ca/rdma/verbs_device.h"
+
+namespace madrigal::internal {
+namespace {
+
+class RdmaDevice : public Device, private DeviceListener {
+ public:
+  RdmaDevice(EventLoop& loop, CaAttributes attributes, DeviceListener& listener)
+      : loop_(loop),
+        listener_(listener),
+        latest_(std::move(attributes)),
+        verbs_(VerbsDevice::Open(loop, latest_.name, *this)) {}
+
+  absl::StatusOr<CaAttributes> Query() override {
+    TRACE_CALL(kCa);
+    ASSIGN_OR_RETURN(latest_, ReadAdapter(latest_.name));
+    if (verbs_ != nullptr) verbs_->Complete(latest_);
+    stale_ = false;
+    return latest_;
+  }
+
+  absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber number, QpType type) override {
+    TRACE_CALL(kCa);
+    const PortAttributes* port = latest_.FindPort(number);
+    if (port == nullptr) return Error(Code::kNotFound, "{} has no port {}", latest_.name, number);
+    if (type == QpType::kSmi && port->link_layer != LinkLayer::kInfiniBand) {
+      return ProblemError(
+          Problem::kEthernet,
+          fmt::format("{} port {} cannot carry SMPs: its link layer is Ethernet (RoCE)",
+                      latest_.name, number));
+    }
+    const DevicePort carrier = FindCarrier(latest_.name, *port, type);
+    // Events are those of this device, which may not be the one that carries the QP.
+    const bool has_events = verbs_ != nullptr && carrier.name == latest_.name;
+    return OpenUmadChannel(
+        loop_, carrier, type,
+        {.change_reports = has_events ? ChangeReports::kKeysAndGuids : ChangeReports::kNone,
+         .p_keys = [this, number](bool reread) { return PKeysOf(number, reread); },
+         .on_removed = [this, number] { OnDeviceEvent(DeviceEvent::kRemoved, number); }});
+  }
+
+ private:
+  std::span<const uint16_t> PKeysOf(PortNumber number, bool reread) {
+    if (reread || stale_) Query().IgnoreError();  // The old table is better than none.
+    const PortAttributes* port = latest_.FindPort(number);
+    return port != nullptr ? port->p_keys : std::span<const uint16_t>();
+  }
+
+  void OnDeviceEvent(DeviceEvent event, PortNumber port) override {
+    stale_ = true;
+    listener_.OnDeviceEvent(event, port);
+  }
+
+  EventLoop& loop_;
+  DeviceListener& listener_;
+  CaAttributes latest_;
+  bool stale_ = false;
+  std::unique_ptr<VerbsDevice> verbs_;  // Null where there are no verbs, as under ibsim.
+};
+
+class RdmaProvider : public Provider {
+ public:
+  explicit RdmaProvider(EventLoop& loop) : loop_(loop) {}
+
+  absl::StatusOr<std::vector<std::string>> ListDevices() override { return ListAdapters(); }
+
+  absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const std::string& name,
+                                                     DeviceListener& listener) override {
+    TRACE_CALL(kCa);
+    ASSIGN_OR_RETURN(CaAttributes attributes, ReadAdapter(name));
+    return std::make_unique<RdmaDevice>(loop_, std::move(attributes), listener);
+  }
+
+ private:
+  EventLoop& loop_;
+};
+
+}  // namespace
+
+std::unique_ptr<Provider> MakeRdmaProvider(EventLoop& loop) {
+  return std::make_unique<RdmaProvider>(loop);
+}
+
+}  // namespace madrigal::internal

@@ -1,0 +1,122 @@
+#include "madrigal/ca/rdma/umad_port.h"
+
+#include "madrigal/al/internal/status.h"
+#include "madrigal/ca/internal/problem.h"
+#include "madrigal/mad/wire/rules.h"
+
+namespace madrigal::internal {
+namespace {
+
+// The issm path is the only name of the device that libibumad gives out.
+std::string DeviceNodeOf(const DevicePort& device) {
+  std::array<char, 256> path{};
+  if (umad_get_issm_path(device.name.c_str(), device.number, path.data(), path.size()) != 0)
+    return "its umad device";
+  std::string node = path.data();
+  const size_t position = node.rfind("issm");
+  return position == std::string::npos ? node : node.replace(position, 4, "umad");
+}
+
+absl::Status OpenError(const DevicePort& device, const std::string& name, int result,
+                       int error_number) {
+  if (result == -EOPNOTSUPP) {
+    return ProblemError(Problem::kNoUmadModule,
+                        "cannot open " + name + ": the ib_umad module is not loaded");
+  }
+  if (result != -EIO) {
+    return ProblemError(Problem::kBrokenAdapter,
+                        "cannot open " + name + ": the kernel gives it no umad device");
+  }
+  const std::string subject = fmt::format("cannot open {} for {}", DeviceNodeOf(device), name);
+  if (error_number == ENOENT)
+    return ProblemError(Problem::kNoDeviceNode, subject + ": the device node is missing");
+  if (error_number == EACCES || error_number == EPERM)
+    return ProblemError(Problem::kNoPermission, subject + ": permission denied");
+  return SystemError(error_number, subject);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<UmadPort>> UmadPort::Open(const DevicePort& device) {
+  const std::string name = fmt::format("{} port {}", device.name, device.number);
+  const int id = umad_open_port(device.name.c_str(), device.number);
+  if (id < 0) return OpenError(device, name, id, errno);
+  return std::make_unique<UmadPort>(id, name);
+}
+
+// The kernel would drop the agents with the descriptor, but ibsim would keep them.
+UmadPort::~UmadPort() {
+  for (const auto& [management_class, agent] : senders_)
+    umad_unregister(id_, static_cast<int>(agent));
+  for (const auto& [claim, agent] : responders_) umad_unregister(id_, static_cast<int>(agent));
+  umad_close_port(id_);
+}
+
+absl::Status UmadPort::Send(UmadBuffer& buffer, Duration response_timeout) {
+  ASSIGN_OR_RETURN(const uint32_t agent, SenderFor(buffer.mad()));
+  const auto timeout_ms =
+      static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(response_timeout).count());
+  if (umad_send(id_, static_cast<int>(agent), buffer.raw(), kMadSize, timeout_ms, /*retries=*/0) ==
+      0) {
+    return absl::OkStatus();
+  }
+  const int error_number = errno;
+  const absl::Status error = SystemError(error_number, name_ + " refuses to send it");
+  // On RoCE, ETIMEDOUT means that the peer's MAC address was not found, not that a request timed
+  // out.
+  return error_number == EINVAL ? error : absl::UnavailableError(error.message());
+}
+
+int UmadPort::Receive(UmadBuffer& buffer, int timeout_ms) const {
+  int length = kMadSize;
+  if (umad_recv(id_, buffer.raw(), &length, timeout_ms) < 0) return errno != 0 ? errno : EIO;
+  buffer.received_size = static_cast<size_t>(std::clamp<int>(length, 0, kMadSize));
+  return 0;
+}
+
+absl::Status UmadPort::AddClaim(const Claim& claim) {
+  ASSIGN_OR_RETURN(const uint32_t agent, Register(claim));
+  responders_.emplace_back(claim, agent);
+  return absl::OkStatus();
+}
+
+void UmadPort::RemoveClaim(const Claim& claim) {
+  std::erase_if(responders_, [&](const auto& responder) {
+    if (responder.first == claim) umad_unregister(id_, static_cast<int>(responder.second));
+    return responder.first == claim;
+  });
+}
+
+// RMPP version 0 passes segments through untouched, on old kernels and on ibsim too.
+absl::StatusOr<uint32_t> UmadPort::Register(const Claim& claim) const {
+  const std::bitset<128> low_half(UINT64_MAX);
+  umad_reg_attr attributes{
+      .mgmt_class = claim.management_class,
+      .mgmt_class_version = claim.class_version,
+      .method_mask = {(claim.methods & low_half).to_ullong(), (claim.methods >> 64).to_ullong()},
+      .oui = claim.oui};
+  uint32_t agent = 0;
+  const int error_number = umad_register2(id_, &attributes, &agent);
+  if (error_number == 0) return agent;
+  const std::string subject =
+      fmt::format("cannot register class {:#04x} on {}", claim.management_class, name_);
+  if (error_number == EPROTONOSUPPORT)
+    return Error(Code::kFailedPrecondition, "{}: it lacks that queue pair", subject);
+  if (error_number == EINVAL && claim.methods.any()) {
+    return Error(Code::kAlreadyExists,
+                 "{}: the kernel or another program already takes one of these methods", subject);
+  }
+  return SystemError(error_number, subject);
+}
+
+absl::StatusOr<uint32_t> UmadPort::SenderFor(ByteView mad) {
+  const ManagementClass management_class = ClassOf(mad);
+  if (const auto known = senders_.find(management_class); known != senders_.end())
+    return known->second;
+  const uint32_t oui = HasOui(management_class) ? Read(mad, VendorHeader::kOui) : 0;
+  ASSIGN_OR_RETURN(const uint32_t agent,
+                   Register({Raw(management_class), UsualClassVersion(management_class), oui}));
+  return senders_[management_class] = agent;
+}
+
+}  // namespace madrigal::internal

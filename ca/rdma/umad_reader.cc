@@ -1,0 +1,81 @@
+#include "madrigal/ca/rdma/umad_reader.h"
+
+#include <sys/eventfd.h>
+
+#include "madrigal/al/trace/point.h"
+#include "madrigal/mad/wire/rules.h"
+#include "madrigal/mad/wire/smp.h"
+
+namespace madrigal::internal {
+namespace {
+
+// Only a wake-up that goes astray has to wait for this.
+constexpr int kWaitMs = 1000;
+constexpr size_t kBacklogMax = size_t{1} << 16;
+// No request has it.
+constexpr Ticket kWakeUpTicket = 0;
+
+}  // namespace
+
+UmadReader::UmadReader(UmadPort& port, QpType type)
+    : port_(port),
+      type_(type),
+      ready_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
+      thread_([this] { Run(); }) {}
+
+UmadReader::~UmadReader() {
+  stopping_ = true;
+  SendWakeUp();
+  thread_.join();
+}
+
+void UmadReader::TakeAll(std::vector<UmadBuffer>& buffers) {
+  eventfd_t ignored = 0;
+  eventfd_read(ready_.get(), &ignored);
+  buffers.clear();
+  const std::lock_guard lock(mutex_);
+  buffers.swap(received_);
+}
+
+void UmadReader::Run() {
+  while (true) {
+    UmadBuffer buffer;
+    const int error_number = port_.Receive(buffer, kWaitMs);
+    if (stopping_ && (error_number != 0 || TicketOf(buffer.mad()) == kWakeUpTicket)) return;
+    if (error_number != 0) {
+      // An error that lasts must not become a busy loop.
+      if (error_number != ETIMEDOUT) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      continue;
+    }
+    const std::lock_guard lock(mutex_);
+    if (received_.empty()) eventfd_write(ready_.get(), 1);
+    if (received_.size() < kBacklogMax) {
+      received_.push_back(buffer);
+    } else {
+      TRACE_ERROR(kCa, "drop tid={:#x} reason=backlog", TicketOf(buffer.mad()));
+    }
+  }
+}
+
+// Nothing but a MAD can end the thread's wait, so ask the local agent something. Its answer comes
+// after those that are still on their way, any of which would crash ibsim's library once the port
+// is closed.
+void UmadReader::SendWakeUp() {
+  const bool smi = type_ == QpType::kSmi;
+  Packet request;
+  request.Set(Header::kBaseVersion, kBaseVersion)
+      .Set(Header::kClass, smi ? ManagementClass::kSubnetDirected : ManagementClass::kPerformance)
+      .Set(Header::kClassVersion, 1)
+      .Set(Header::kMethod, Method::kGet)
+      .Set(Header::kTid, kWakeUpTicket)
+      .Set(Header::kAttribute, smi ? NodeInfo::kId : ClassPortInfo::kId)
+      .Set(DirectedHeader::kSourceLid, kPermissiveLid)
+      .Set(DirectedHeader::kDestinationLid, kPermissiveLid);
+  UmadBuffer buffer;
+  std::ranges::copy(request.bytes, buffer.mad().begin());
+  umad_set_addr(buffer.raw(), Raw(kPermissiveLid), Raw(type_), 0,
+                smi ? 0 : static_cast<int>(kGsiQKey));
+  port_.Send(buffer, std::chrono::milliseconds(kWaitMs)).IgnoreError();
+}
+
+}  // namespace madrigal::internal

@@ -1,0 +1,85 @@
+#include "madrigal/ca/sim/embedded_fabric.h"
+
+#include "madrigal/al/internal/text.h"
+#include "madrigal/al/trace/point.h"
+#include "madrigal/ca/port.h"
+#include "madrigal/ca/sim/sim_provider.h"
+#include "madrigal/smi/internal/special_qp.h"
+
+namespace madrigal::internal {
+
+absl::StatusOr<std::shared_ptr<EmbeddedFabric>> EmbeddedFabric::Create(const Loop& loop,
+                                                                       Topology topology,
+                                                                       const SimFaults& faults,
+                                                                       uint64_t seed) {
+  TRACE_CALL(kCa);
+  RETURN_IF_ERROR(CheckFaults(faults));
+  const std::shared_ptr<EmbeddedFabric> fabric(new EmbeddedFabric(loop, std::move(topology), seed));
+  const EventLoop::Guard guard(HandleAccess::LoopOf(loop));
+  const Topology& loaded = fabric->nodes_->subnet().topology();
+  fabric->nodes_->network().set_faults(faults);
+  ASSIGN_OR_RETURN(ManagerSeat seat, fabric->OpenSeat(loaded.origin()));
+  ASSIGN_OR_RETURN(const std::vector<std::string> unmanaged,
+                   fabric->manager_->Start(std::move(seat)));
+  fabric->warnings_ = loaded.warnings();
+  fabric->warnings_.insert(fabric->warnings_.end(), unmanaged.begin(), unmanaged.end());
+  return fabric;
+}
+
+EmbeddedFabric::EmbeddedFabric(const Loop& loop, Topology topology, uint64_t seed)
+    : loop_(loop),
+      nodes_(std::make_shared<Nodes>(HandleAccess::LoopOf(loop).shared_from_this(),
+                                     std::move(topology), seed)),
+      manager_(std::make_unique<Manager>(nodes_->subnet())) {}
+
+// The last owner may be any thread, or the last task of an AL.
+EmbeddedFabric::~EmbeddedFabric() {
+  EventLoop& loop = HandleAccess::LoopOf(loop_);
+  if (loop.forked()) {
+    std::ignore = manager_.release();  // The parent's to clean up.
+    return;
+  }
+  {
+    const EventLoop::Guard guard(loop);
+    manager_al_.DestroyAsync().IgnoreError();
+    manager_.reset();
+    nodes_.reset();
+  }
+  // This waits for it where waiting is allowed. Elsewhere the loop is running, and will see to it.
+  manager_al_.Destroy().IgnoreError();
+}
+
+absl::StatusOr<ManagerSeat> EmbeddedFabric::OpenSeat(PortRef home) {
+  manager_al_ = AlObject::Open(loop_, MakeSimProvider(nodes_, home.node), AddSpecialQpService);
+  ASSIGN_OR_RETURN(const Port port, Port::Open(manager_al_, {.port = home.port}));
+  ASSIGN_OR_RETURN(Qp smi, port.pd().OpenQp(home.port, QpType::kSmi));
+  ASSIGN_OR_RETURN(Qp gsi, port.pd().OpenQp(home.port, QpType::kGsi));
+  return ManagerSeat{home, std::move(smi), std::move(gsi), port.pool_key()};
+}
+
+absl::StatusOr<PortRef> EmbeddedFabric::FindPlace(std::string_view name) const {
+  const Topology& topology = nodes_->subnet().topology();
+  if (name.empty()) return topology.origin();
+  if (const PortRef port = topology.FindByGuid(Guid{ParseNumber(name, 16).value_or(0)}))
+    return port;
+  std::vector<NodeIndex> matches;
+  for (NodeIndex index = 0; index < topology.nodes().size(); ++index) {
+    if (Trim(topology.nodes()[index].description) == Trim(name)) matches.push_back(index);
+  }
+  if (matches.size() == 1) return topology.EndPortOf(matches[0]);
+  if (matches.empty()) {
+    return Error(Code::kNotFound,
+                 "no node has the GUID or the description {}; the first node is {}", Quoted(name),
+                 nodes_->subnet().Describe(0));
+  }
+  return Error(Code::kInvalidArgument,
+               "{} nodes have the description {}; name one by GUID, such as {}", matches.size(),
+               Quoted(name), ToString(topology.nodes()[matches[0]].guid));
+}
+
+Al EmbeddedFabric::OpenAl(NodeIndex node) {
+  const std::shared_ptr<Nodes> owned_through_fabric(shared_from_this(), nodes_.get());
+  return AlObject::Open(loop_, MakeSimProvider(owned_through_fabric, node), AddSpecialQpService);
+}
+
+}  // namespace madrigal::internal

@@ -1,0 +1,35 @@
+// A whole fabric in this process: its nodes, and the manager that has brought them up.
+#pragma once
+
+#include "madrigal/al/loop.h"
+#include "madrigal/ca/sim/nodes.h"
+#include "madrigal/smi/manager/manager.h"
+
+namespace madrigal::internal {
+
+class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
+ public:
+  static absl::StatusOr<std::shared_ptr<EmbeddedFabric>> Create(const Loop& loop, Topology topology,
+                                                                const SimFaults& faults,
+                                                                uint64_t seed);
+  ~EmbeddedFabric();
+
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+  // The end port that a GUID or a description names, or the topology's origin for an empty name.
+  absl::StatusOr<PortRef> FindPlace(std::string_view name) const;
+  // The AL keeps the fabric and its manager going.
+  Al OpenAl(NodeIndex node);
+
+ private:
+  EmbeddedFabric(const Loop& loop, Topology topology, uint64_t seed);
+  absl::StatusOr<ManagerSeat> OpenSeat(PortRef home);
+
+  const Loop loop_;
+  std::shared_ptr<Nodes> nodes_;
+  std::unique_ptr<Manager> manager_;
+  Al manager_al_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace madrigal::internal

@@ -1,0 +1,108 @@
+#include "madrigal/ca/sim/forwarding.h"
+
+#include "madrigal/mad/wire/rules.h"
+#include "madrigal/smi/directed/hop_rules.h"
+
+namespace madrigal::internal {
+namespace {
+
+using Action = Hop::Action;
+
+// Real switches end a forwarding loop by the packet's lifetime.
+constexpr int kHopsMax = 400;
+
+class Carrier {
+ public:
+  Carrier(Subnet& subnet, PortRef from, Datagram& datagram)
+      : subnet_(subnet), datagram_(datagram), smp_(datagram.mad.bytes), journey_{from} {}
+
+  Journey Run() {
+    if (!datagram_.is_smp() || !IsDirected(smp_)) {
+      FollowLid();
+    } else if (datagram_.destination_lid == kPermissiveLid) {
+      FollowPath(FirstHop());
+    } else if (FollowLid()) {
+      FollowPath(HopAfterLidPart());
+    }
+    return journey_;
+  }
+
+ private:
+  const NodeState& node() const { return subnet_.node(journey_.at.node); }
+  HopNode hop_node() const { return {node().is_switch(), journey_.at.port}; }
+
+  bool Drop(std::string_view reason) {
+    journey_.dropped_because = reason;
+    return false;
+  }
+
+  bool Cross(PortNumber port) {
+    const PortRef from{journey_.at.node, port};
+    const PortRef to = subnet_.LinkedPeerOf(from);
+    if (!to) return Drop("the output port has no link");
+    if (!datagram_.is_smp() && (subnet_.port(from).state() != PortState::kActive ||
+                                subnet_.port(to).state() < PortState::kArmed)) {
+      return Drop("the link is not Active");
+    }
+    journey_.at = to;
+    return ++journey_.hops <= kHopsMax || Drop("the forwarding tables form a loop");
+  }
+
+  bool FollowLid() {
+    const Lid lid = datagram_.destination_lid;
+    while (!node().EndPort(journey_.at.port).Owns(lid)) {
+      if (!node().is_switch() && journey_.hops > 0)
+        return Drop("it reached an adapter with another LID");
+      const PortNumber port = node().is_switch() ? node().OutputPortFor(lid) : journey_.at.port;
+      if (port == LinearForwardingTable::kNoRoute)
+        return Drop("the switch has no route to that LID");
+      if (!Cross(port)) return false;
+    }
+    return true;
+  }
+
+  // What the sender's rule decided, read back from the hop pointer.
+  Hop FirstHop() {
+    const uint8_t pointer = Read(smp_, DirectedHeader::kHopPointer);
+    const uint8_t count = Read(smp_, DirectedHeader::kHopCount);
+    if (pointer < 1 || pointer > count || count > DirectedHeader::kHopsMax) {
+      return ApplyReceiveRule(smp_, hop_node());
+    }
+    const bool returning = Read(smp_, DirectedHeader::kReturning);
+    const size_t path =
+        returning ? DirectedHeader::kReturnPathOffset : DirectedHeader::kInitialPathOffset;
+    return {.action = Action::kLeave, .port = smp_[path + pointer]};
+  }
+
+  // The switch that owns the LID begins the directed part.
+  Hop HopAfterLidPart() {
+    return node().is_switch() && DirectedPartIsAhead(smp_) ? ApplySendRule(smp_, hop_node())
+                                                           : ApplyReceiveRule(smp_, hop_node());
+  }
+
+  void FollowPath(Hop hop) {
+    for (; hop.action == Action::kLeave; hop = ApplyReceiveRule(smp_, hop_node())) {
+      datagram_.source_lid = datagram_.destination_lid = kPermissiveLid;
+      if (!Cross(hop.port)) return;
+    }
+    if (hop.action == Action::kDiscard) Drop(hop.reason);
+    if (hop.action == Action::kByLid) {
+      datagram_.source_lid = node().ports[0].lid();
+      datagram_.destination_lid = hop.lid;
+      FollowLid();
+    }
+  }
+
+  Subnet& subnet_;
+  Datagram& datagram_;
+  ByteSpan smp_;
+  Journey journey_;
+};
+
+}  // namespace
+
+Journey Carry(Subnet& subnet, PortRef from, Datagram& datagram) {
+  return Carrier(subnet, from, datagram).Run();
+}
+
+}  // namespace madrigal::internal

@@ -1,0 +1,78 @@
+#include "madrigal/ca/sim/network.h"
+
+#include "madrigal/al/internal/status.h"
+#include "madrigal/al/trace/point.h"
+
+namespace madrigal::internal {
+
+absl::Status CheckFaults(const SimFaults& faults) {
+  for (const double percent :
+       {faults.loss_percent, faults.duplicate_percent, faults.reorder_percent}) {
+    if (!(percent >= 0 && percent <= 100)) {
+      return Error(Code::kInvalidArgument, "a chance must be from 0 to 100 percent, not {}",
+                   percent);
+    }
+  }
+  for (const Duration delay : {faults.reorder_delay_max, faults.delay_per_hop}) {
+    if (delay < Duration::zero() || delay > std::chrono::hours(1)) {
+      return absl::InvalidArgumentError("a delay must be from 0 to an hour");
+    }
+  }
+  return absl::OkStatus();
+}
+
+void Network::Transmit(PortRef from, const Datagram& datagram) {
+  TRACE_CALL(kCa);
+  Flight* flight = NewFlight(datagram);
+  if (flight == nullptr) return;
+  Journey journey = Carry(subnet_, from, flight->datagram);
+  if (journey.dropped_because.empty() && journey.hops > 0 && Chance(faults_.loss_percent)) {
+    journey.dropped_because = "simulated loss";
+  }
+  if (!journey.dropped_because.empty()) {
+    TRACE_ERROR(kCa, "drop tid={:#x} node={} reason={}", datagram.mad.Get(Header::kTid),
+                subnet_.Describe(journey.at.node), journey.dropped_because);
+    return spare_flights_.PushFront(*flight);
+  }
+  Launch(*flight, journey);
+  if (journey.hops > 0 && Chance(faults_.duplicate_percent)) {
+    if (Flight* twin = NewFlight(flight->datagram)) Launch(*twin, journey);
+  }
+}
+
+Network::Flight* Network::NewFlight(const Datagram& datagram) {
+  if (spare_flights_.empty() && flights_.size() == kInFlightMax) {
+    TRACE_ERROR(kCa, "drop tid={:#x} reason=congestion", datagram.mad.Get(Header::kTid));
+    return nullptr;
+  }
+  Flight& flight =
+      spare_flights_.empty() ? flights_.emplace_back(*this) : spare_flights_.PopFront();
+  flight.datagram = datagram;
+  return &flight;
+}
+
+void Network::Launch(Flight& flight, const Journey& journey) {
+  flight.destination = journey.at;
+  Duration delay = journey.hops * faults_.delay_per_hop;
+  if (journey.hops > 0 && Chance(faults_.reorder_percent)) {
+    delay += Duration(random_() % static_cast<uint64_t>(faults_.reorder_delay_max.count() + 1));
+  }
+  if (delay > Duration::zero()) {
+    loop_.Schedule(flight.arrive, delay);
+  } else {
+    loop_.Post(flight.arrive);
+  }
+}
+
+void Network::Land(Flight& flight) {
+  receiver_.OnArrival(flight.destination, flight.datagram);
+  spare_flights_.PushFront(flight);
+}
+
+// The standard distributions differ between libraries, and a seed should not.
+bool Network::Chance(double percent) {
+  constexpr uint64_t kSteps = 100'000'000;
+  return percent > 0 && static_cast<double>(random_() % kSteps) < percent * (kSteps / 100.0);
+}
+
+}  // namespace madrigal::internal

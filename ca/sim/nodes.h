@@ -1,0 +1,69 @@
+// What the embedded fabric's nodes do with a datagram: what firmware would, and then what a kernel
+// would for the ALs that sit on the node. Used with the loop's lock held.
+#pragma once
+
+#include <map>
+
+#include "madrigal/al/internal/provider.h"
+#include "madrigal/ca/sim/network.h"
+
+namespace madrigal::internal {
+
+// One open queue pair on a node.
+class Endpoint : public ListNode<Endpoint> {
+ public:
+  virtual void Deliver(const Datagram& datagram) = 0;
+
+  PortNumber port = 0;
+  uint32_t qp = 0;
+  uint32_t client = 0;  // The upper half of its requests' TIDs.
+  std::vector<Claim> claims;
+
+ protected:
+  ~Endpoint() = default;
+};
+
+// One open adapter on a node.
+struct DeviceWatcher : ListNode<DeviceWatcher> {
+  explicit DeviceWatcher(DeviceListener& listener) : listener(listener) {}
+
+  DeviceListener& listener;
+};
+
+class Nodes : private Network::Receiver {
+ public:
+  Nodes(std::shared_ptr<EventLoop> loop, Topology topology, uint64_t seed);
+
+  EventLoop& loop() const { return *loop_; }
+  Subnet& subnet() { return subnet_; }
+  Network& network() { return network_; }
+
+  // Each leaves again when it is destroyed.
+  void Attach(NodeIndex node, Endpoint& endpoint);
+  void Attach(NodeIndex node, DeviceWatcher& watcher) { hosts_[node].watchers.PushBack(watcher); }
+  bool IsClaimed(PortRef port, uint32_t qp, const Claim& claim);
+
+  void Notify(PortRef port, DeviceEvent event);
+
+ private:
+  // The software on a node. Most nodes have none.
+  struct Host {
+    List<Endpoint> endpoints;
+    List<DeviceWatcher> watchers;
+  };
+
+  void OnArrival(PortRef at, Datagram& datagram) override;
+  void RunAgent(PortRef at, Datagram& datagram);
+  void Retrain(PortRef port, PhysicalState from);
+  bool IsInPartition(PortRef port, uint16_t p_key) const;
+  Endpoint* FindEndpoint(PortRef port, const Datagram& datagram);
+  void SendBack(PortRef port, Datagram& datagram);
+
+  const std::shared_ptr<EventLoop> loop_;
+  Subnet subnet_;
+  Network network_;
+  std::map<NodeIndex, Host> hosts_;
+  uint32_t last_client_ = 0;
+};
+
+}  // namespace madrigal::internal
