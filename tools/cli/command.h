@@ -1,0 +1,37 @@
+// What a command declares about itself.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/status.h>
+
+namespace madrigal::cli {
+
+class Invocation;
+
+struct Option {
+  const char* name;
+  char letter = 0;                 // 0 if it has only the long form.
+  const char* argument = nullptr;  // What the help calls its value, if it takes one.
+  const char* help = "";
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view operands;
+  std::string details;
+  std::vector<Option> options;  // Besides those that every command has.
+  std::vector<std::string_view> examples;
+  // Named after a tool of infiniband-diags: it fails with that tool's exit status, and runs through
+  // a symbolic link of that name.
+  bool stock = false;
+  absl::Status (*run)(Invocation& invocation);
+};
+
+Command SmpqueryCommand();
+Command IbstatCommand();
+Command DoctorCommand();
+
+}  // namespace madrigal::cli

@@ -1,0 +1,44 @@
+#include "madrigal/tools/cli/help.h"
+
+#include <set>
+
+#include <fmt/core.h>
+
+namespace madrigal::cli {
+
+std::string Overview(const std::vector<Command>& commands) {
+  std::string text =
+      "Usage: madrigal [--fabric SPEC] COMMAND [OPTION]... [OPERAND]...\n\nCommands:\n";
+  for (const Command& command : commands)
+    text += fmt::format("  {:<12}{}\n", command.name, command.summary);
+  return text +
+         "\nFabrics (--fabric, or the variable MADRIGAL_FABRIC):\n"
+         "  rdma                        this machine's adapters (the default)\n"
+         "  demo                        a small built-in fabric\n"
+         "  sim:FILE                    a saved topology, brought up in this process\n"
+         "  sim:fat-tree:RADIX:LEVELS   a generated one\n"
+         "\nExamples:\n"
+         "  madrigal smpquery --fabric demo portinfo 2 1\n"
+         "  madrigal smpquery --help\n";
+}
+
+std::string HelpFor(const Command& command, const std::vector<Option>& options) {
+  std::string text = fmt::format("Usage: madrigal {} [OPTION]... {}\n\n{}.\n", command.name,
+                                 command.operands, command.summary);
+  if (!command.details.empty()) text += fmt::format("\n{}", command.details);
+  text += "\nOptions:\n";
+  std::set<char> taken{0};
+  for (const Option& option : options) {
+    const std::string letter =
+        taken.insert(option.letter).second ? fmt::format("-{},", option.letter) : "";
+    const std::string name =
+        fmt::format("--{} {}", option.name, option.argument != nullptr ? option.argument : "");
+    text += fmt::format("  {:<4}{:<24} {}\n", letter, name, option.help);
+  }
+  text += "\nExamples:\n";
+  for (const std::string_view example : command.examples)
+    text += fmt::format("  madrigal {} {}\n", command.name, example);
+  return text;
+}
+
+}  // namespace madrigal::cli

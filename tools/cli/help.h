@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "madrigal/tools/cli/command.h"
+
+namespace madrigal::cli {
+
+std::string Overview(const std::vector<Command>& commands);
+std::string HelpFor(const Command& command, const std::vector<Option>& options);
+
+}  // namespace madrigal::cli

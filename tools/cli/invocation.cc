@@ -1,0 +1,123 @@
+#include "madrigal/tools/cli/invocation.h"
+
+#include <atomic>
+#include <charconv>
+#include <cstdio>
+
+#include "madrigal/al/internal/status.h"
+#include "madrigal/al/internal/text.h"
+#include "madrigal/al/trace/trace.h"
+
+namespace madrigal::cli {
+
+using namespace internal;
+
+namespace {
+
+std::atomic<int> trace_write_error = 0;
+
+absl::StatusOr<double> ParseLoss(const std::string& text) {
+  double percent = 0;
+  const char* const last = text.data() + text.size() - (text.ends_with('%') ? 1 : 0);
+  const auto [end, error] = std::from_chars(text.data(), last, percent);
+  if (error == std::errc() && end == last) return percent;
+  return UsageError("--sim-loss needs a percentage, not " + Quoted(text));
+}
+
+}  // namespace
+
+std::vector<Option> CommonOptions() {
+  return {
+      {"fabric", 0, "SPEC", "rdma (default), demo, sim:FILE or sim:fat-tree:RADIX:LEVELS"},
+      {"Ca", 'C', "NAME", "the adapter to use"},
+      {"Port", 'P', "NUMBER", "the port to use"},
+      {"from", 0, "NODE", "on an embedded fabric, the GUID or description of the node to sit on"},
+      {"sim-loss", 0, "PERCENT", "on an embedded fabric, the share of packets to lose"},
+      {"sim-seed", 0, "NUMBER", "on an embedded fabric, the seed that picks them"},
+      {"json", 0, nullptr, "print the result as JSON"},
+      {"trace", 0, "FILE", "write a trace of the run"},
+      {"help", 'h', nullptr, "show this help"},
+      {"version", 'V', nullptr, "show the version"},
+  };
+}
+
+void Invocation::Write(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+
+void Invocation::PrintJson(const Json& result, bool indented) const {
+  if (wants_json_) Write(result.Dump(indented) + "\n");
+}
+
+void Invocation::Warn(std::string_view text) const {
+  std::fputs(fmt::format("madrigal {}: warning: {}\n", command_name_, text).c_str(), stderr);
+}
+
+int64_t Invocation::LenientNumber(const std::string& text, int base) const {
+  char* end = nullptr;
+  const int64_t number = std::strtoll(text.c_str(), &end, base);
+  if (text.empty() || *end != '\0')
+    Warn(fmt::format("{} is not a number; it is read as {}", Quoted(text), number));
+  return number;
+}
+
+bool Invocation::uses_real_adapters() const {
+  std::string name = arguments_.Value("fabric").value_or("");
+  if (const char* variable = std::getenv("MADRIGAL_FABRIC"); name.empty() && variable != nullptr)
+    name = variable;
+  return name.empty() || name == "rdma";
+}
+
+absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
+  FabricOptions options{.real_time = real_time};
+  ASSIGN_OR_RETURN(options.faults.loss_percent,
+                   ParseLoss(arguments_.Value("sim-loss").value_or("0")));
+  ASSIGN_OR_RETURN(const std::optional<uint64_t> seed, arguments_.Number("sim-seed", UINT64_MAX));
+  options.seed = seed.value_or(options.seed);
+  ASSIGN_OR_RETURN(Fabric fabric, Fabric::Open(arguments_.Value("fabric").value_or(""), options));
+  for (const std::string& warning : fabric.warnings()) Warn(warning);
+  return fabric;
+}
+
+absl::StatusOr<Al> Invocation::OpenAl() const {
+  ASSIGN_OR_RETURN(const Fabric fabric, OpenFabric());
+  return fabric.OpenAl(arguments_.Value("from").value_or(""));
+}
+
+absl::StatusOr<PortChoice> Invocation::ChosenPort(PortChoice defaults) const {
+  ASSIGN_OR_RETURN(const std::optional<uint64_t> number, arguments_.Number("Port", UINT8_MAX));
+  if (number) defaults.port = static_cast<PortNumber>(*number);
+  defaults.ca = arguments_.Value("Ca").value_or(defaults.ca);
+  return defaults;
+}
+
+absl::StatusOr<Port> Invocation::OpenPort(const PortChoice& defaults) const {
+  ASSIGN_OR_RETURN(const PortChoice choice, ChosenPort(defaults));
+  ASSIGN_OR_RETURN(const Fabric fabric, OpenFabric());
+  return fabric.OpenPort(choice, arguments_.Value("from").value_or(""));
+}
+
+absl::Status Invocation::StartTrace() const {
+  const std::optional<std::string> path = arguments_.Value("trace");
+  if (!path) return arguments_.Has("debug") ? trace::Select("all:event") : absl::OkStatus();
+  std::shared_ptr<FILE> file(std::fopen(path->c_str(), "we"), [](FILE* open) {
+    if (open != nullptr) std::fclose(open);
+  });
+  if (file == nullptr) return SystemError(errno, "cannot write the trace to " + Quoted(*path));
+  trace::SetOutput([file = std::move(file)](std::string_view lines) {
+    if (std::fwrite(lines.data(), 1, lines.size(), file.get()) != lines.size() ||
+        std::fflush(file.get()) != 0) {
+      trace_write_error = errno;
+    }
+  });
+  const char* selection = std::getenv("MADRIGAL_TRACE");
+  return trace::Select(selection != nullptr ? selection : "all");
+}
+
+absl::Status Invocation::Finish() const {
+  trace::Flush();
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    return SystemError(errno, "cannot write the output");
+  return trace_write_error == 0 ? absl::OkStatus()
+                                : SystemError(trace_write_error, "cannot write the trace");
+}
+
+}  // namespace madrigal::cli

@@ -1,0 +1,57 @@
+// One run of a command: its arguments, its output, and the fabric that its options name.
+#pragma once
+
+#include <fmt/core.h>
+
+#include "madrigal/ca/fabric.h"
+#include "madrigal/tools/cli/arguments.h"
+#include "madrigal/tools/cli/json.h"
+
+namespace madrigal::cli {
+
+// The options that every command has.
+std::vector<Option> CommonOptions();
+
+class Invocation {
+ public:
+  Invocation(std::string_view command_name, Arguments arguments)
+      : command_name_(command_name),
+        arguments_(std::move(arguments)),
+        wants_json_(arguments_.Has("json")) {}
+
+  const Arguments& arguments() const { return arguments_; }
+
+  // A command gives its result in both forms, and the one that was asked for is printed.
+  bool wants_json() const { return wants_json_; }
+  template <typename... Values>
+  void Print(fmt::format_string<Values...> format, Values&&... values) const {
+    if (!wants_json_) Write(fmt::format(format, std::forward<Values>(values)...));
+  }
+  void PrintJson(const Json& result, bool indented = true) const;
+  void Warn(std::string_view text) const;
+
+  // A number as the stock tools read one: whatever it begins with, or 0. Warns if that is not all
+  // of it.
+  int64_t LenientNumber(const std::string& text, int base = 0) const;
+
+  bool uses_real_adapters() const;
+  absl::StatusOr<Fabric> OpenFabric(bool real_time = false) const;
+  absl::StatusOr<Al> OpenAl() const;
+  // From -C and -P, with `defaults` for what they leave open.
+  absl::StatusOr<PortChoice> ChosenPort(PortChoice defaults = {}) const;
+  absl::StatusOr<Port> OpenPort(const PortChoice& defaults = {}) const;
+
+  // Acts on --trace.
+  absl::Status StartTrace() const;
+  // Fails if any output could not be written.
+  absl::Status Finish() const;
+
+ private:
+  static void Write(std::string_view text);
+
+  std::string_view command_name_;
+  Arguments arguments_;
+  bool wants_json_;
+};
+
+}  // namespace madrigal::cli
