@@ -1,0 +1,24 @@
+load("//tools/build:defs.bzl", "madrigal_test")
+
+madrigal_test(
+    name = "cli_test",
+    data = ["//docs/examples:vendor_echo"],
+    deps = [
+        "//test/support",
+        "//third_party:json",
+    ],
+)
+
+sh_test(
+    name = "public_headers_test",
+    srcs = ["public_headers_test.sh"],
+    args = [
+        "$(locations //:public_headers)",
+        "$(locations //docs/examples:sources)",
+    ],
+    data = [
+        "//:public_headers",
+        "//docs/examples:sources",
+    ],
+    tags = ["no-sanitizer"],
+)

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Each public header, and each example, compiles with nothing but the public headers in reach.
+set -euo pipefail
+
+mkdir "$TEST_TMPDIR/madrigal"
+for file in "$@"; do
+  [[ $file != *.h ]] || cp --parents --dereference "$file" "$TEST_TMPDIR/madrigal"
+done
+for file in "$@"; do
+  [[ $file != *.h ]] || file=madrigal/$file
+  echo "#include <$file>" | g++ -std=c++20 -fsyntax-only -Wall -Wextra -Wconversion -Werror \
+    -Wno-missing-field-initializers -I "$TEST_TMPDIR" -I . -x c++ -
+done

@@ -1,0 +1,13 @@
+load("//tools/build:defs.bzl", "madrigal_test")
+
+madrigal_test(
+    name = "exactly_once_test",
+    optimise = True,
+    deps = ["//:madrigal"],
+)
+
+madrigal_test(
+    name = "threads_test",
+    tags = ["threads"],
+    deps = ["//:madrigal"],
+)
