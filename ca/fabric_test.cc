@@ -129,9 +129,9 @@ TEST(Faults, ASeedFixesTheWholeRun) {
     const Fabric fabric = Must(Fabric::Open("demo", {.faults = {30, 10, 50}, .seed = seed}));
     const Port port = Must(fabric.OpenPort());
     const SmpClient smp = Must(port.OpenSmpClient());
-    std::vector<Instant> times;
-    for (int count = 0; count < 50; ++count)
-      times.push_back(smp.Get<NodeInfo>(Lid{9}).ok() ? fabric.loop().now() : Instant());
+    std::vector<Instant> times(50);
+    for (Instant& time : times)
+      time = smp.Get<NodeInfo>(Lid{9}).ok() ? fabric.loop().now() : Instant();
     return times;
   };
   EXPECT_EQ(run(1), run(1));

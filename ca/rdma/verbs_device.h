@@ -1,10 +1,10 @@
 // An adapter opened through libibverbs.
 #pragma once
 
+#include <infiniband/verbs.h>
+
 #include "madrigal/al/internal/event_loop.h"
 #include "madrigal/al/internal/provider.h"
-
-struct ibv_context;
 
 namespace madrigal::internal {
 

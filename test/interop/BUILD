@@ -6,7 +6,10 @@ madrigal_library(
     name = "ibsim",
     srcs = ["ibsim.cc"],
     hdrs = ["ibsim.h"],
-    data = ["fabric.net"],
+    data = [
+        "asan.supp",
+        "fabric.net",
+    ],
     deps = ["//test/support"],
 )
 

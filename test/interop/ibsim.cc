@@ -50,7 +50,8 @@ CommandLine Ibsim::Attached(const CommandLine& command) const {
   return CommandLine{"IBSIM_SOCKNAME=" + socket_name_,
                      "LD_PRELOAD=" + PeerPath("libraries/umad2sim/libumad2sim.so"),
                      "LD_LIBRARY_PATH=" + PeerPath("libraries"),
-                     "ASAN_OPTIONS=verify_asan_link_order=0"} +
+                     "ASAN_OPTIONS=verify_asan_link_order=0:suppressions=" +
+                         DataPath("test/interop/asan.supp")} +
          command;
 }
 

@@ -49,8 +49,8 @@ Process::Process(const CommandLine& command) {
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
   std::array<int, 2> input{};
-  if (pipe2(input.data(), O_CLOEXEC) != 0 || (pid_ = fork()) < 0)
-    throw std::runtime_error("cannot start a process");
+  pid_ = pipe2(input.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  if (pid_ < 0) throw std::runtime_error("cannot start a process");
   if (pid_ == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(input[0], STDIN_FILENO);
