@@ -5,6 +5,7 @@ filegroup(
     name = "public_headers",
     srcs = ["//%s:public_headers" % layer for layer in [
         "al",
+        "pnp",
         "mad",
         "smi",
         "ca",

@@ -16,8 +16,9 @@
 namespace madrigal {
 
 enum class QpType : uint8_t {
-  kSmi,  // QP0, for SMPs.
-  kGsi,  // QP1, for every other management class.
+  kSmi,       // QP0, for SMPs.
+  kGsi,       // QP1, for every other management class.
+  kDatagram,  // An ordinary UD QP, which DatagramQp::Create() makes.
 };
 
 // One user's share of a queue pair. MAD services are its children.

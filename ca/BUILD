@@ -27,13 +27,18 @@ madrigal_library(
     ],
     deps = [
         ":problem",
+        "//mad/perf:client",
+        "//mad/sa",
         "//smi",
     ],
 )
 
 madrigal_library(
     name = "ca",
-    srcs = ["fabric.cc"],
+    srcs = [
+        "fabric.cc",
+        "simulation.cc",
+    ],
     hdrs = ["fabric.h"],
     deps = [
         "//ca/rdma",

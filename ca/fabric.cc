@@ -4,7 +4,7 @@
 #include "madrigal/al/trace/point.h"
 #include "madrigal/ca/rdma/rdma_provider.h"
 #include "madrigal/ca/sim/embedded_fabric.h"
-#include "madrigal/smi/internal/special_qp.h"
+#include "madrigal/smi/internal/fresh_source.h"
 #include "madrigal/smi/subnet/fat_tree.h"
 #include "madrigal/smi/subnet/topology_file.h"
 
@@ -69,6 +69,11 @@ const Loop& Fabric::loop() const { return state_->loop; }
 
 const std::vector<std::string>& Fabric::warnings() const { return state_->warnings; }
 
+absl::StatusOr<Simulation> Fabric::simulation() const {
+  if (state_->embedded == nullptr) return OnlyWhenEmbedded("changing the fabric");
+  return Simulation(state_->embedded);
+}
+
 absl::StatusOr<Al> Fabric::OpenAl(std::string_view from) const {
   EventLoop& event_loop = HandleAccess::LoopOf(loop());
   if (event_loop.forked()) return EventLoop::ForkedError();
@@ -77,7 +82,7 @@ absl::StatusOr<Al> Fabric::OpenAl(std::string_view from) const {
     return state_->embedded->OpenAl(place.node);
   }
   if (!from.empty()) return OnlyWhenEmbedded("choosing the node to sit on");
-  return AlObject::Open(loop(), MakeRdmaProvider(event_loop), AddSpecialQpService);
+  return AlObject::Open(loop(), MakeRdmaProvider(event_loop), SmiServices());
 }
 
 absl::StatusOr<Port> Fabric::OpenPort(const PortChoice& choice, std::string_view from) const {

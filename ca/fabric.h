@@ -39,6 +39,9 @@ class Fabric {
   // What was wrong with the topology but did not stop it from loading.
   const std::vector<std::string>& warnings() const;
 
+  // An error unless the fabric is an embedded one.
+  absl::StatusOr<Simulation> simulation() const;
+
   // A new AL. On an embedded fabric it sits on the node that `from` names by GUID or description:
   // by default the one that the topology was discovered from, or else its first host.
   absl::StatusOr<Al> OpenAl(std::string_view from = {}) const;

@@ -39,4 +39,14 @@ absl::StatusOr<SmpClient> Port::OpenSmpClient(SmpOptions options) const {
   return SmpClient::Create(qp, pool_key_, std::move(options));
 }
 
+absl::StatusOr<SaClient> Port::OpenSaClient(const SaOptions& options) const {
+  ASSIGN_OR_RETURN(const Qp qp, pd_.OpenQp(number_, QpType::kGsi));
+  return SaClient::Create(qp, pool_key_, options);
+}
+
+absl::StatusOr<PerfClient> Port::OpenPerfClient() const {
+  ASSIGN_OR_RETURN(const Qp qp, pd_.OpenQp(number_, QpType::kGsi));
+  return PerfClient::Create(qp, pool_key_);
+}
+
 }  // namespace madrigal

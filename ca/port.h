@@ -1,6 +1,9 @@
 // A local port with everything that sending needs.
 #pragma once
 
+#include "madrigal/mad/perf/perf_client.h"
+#include "madrigal/mad/sa/sa_client.h"
+#include "madrigal/pnp/pnp.h"
 #include "madrigal/smi/smp_client.h"
 
 namespace madrigal {
@@ -30,6 +33,8 @@ class Port {
   // On QP0 or QP1, as the class demands.
   absl::StatusOr<MadService> OpenService(MadServiceOptions options) const;
   absl::StatusOr<SmpClient> OpenSmpClient(SmpOptions options = {}) const;
+  absl::StatusOr<SaClient> OpenSaClient(const SaOptions& options = {}) const;
+  absl::StatusOr<PerfClient> OpenPerfClient() const;
 
  private:
   Port() = default;

@@ -4,7 +4,12 @@ package(default_visibility = layer_visibility("mad"))
 
 filegroup(
     name = "public_headers",
-    srcs = glob(["*.h"]) + ["//mad/wire:public_headers"],
+    srcs = glob(["*.h"]) + [
+        "//mad/perf:perf_client.h",
+        "//mad/rmpp:options.h",
+        "//mad/sa:public_headers",
+        "//mad/wire:public_headers",
+    ],
 )
 
 madrigal_library(
@@ -16,6 +21,7 @@ madrigal_library(
     hdrs = glob(["**/*.h"]),
     deps = [
         "//al",
+        "//mad/rmpp",
         "//mad/wire",
     ],
 )

@@ -1,6 +1,7 @@
 #include "madrigal/mad/mad.h"
 
 #include "madrigal/mad/internal/pool.h"
+#include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/mad/wire/rules.h"
 
 namespace madrigal {
@@ -22,6 +23,7 @@ ByteSpan Mad::data() { return DataOf(bytes_, ClassOf(headers())); }
 
 void Mad::ResizeData(size_t size) {
   const size_t total = DataOffset(ClassOf(headers())) + size;
+  if (HasRmpp(ClassOf(headers()))) Set(RmppHeader::kActive, true);
   std::vector<uint8_t>& long_message = buffer_->long_message;
   if (total <= kMadSize) {
     buffer_->packet = Packet::FromBytes(bytes_.first(std::min(total, bytes_.size())));

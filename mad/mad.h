@@ -39,7 +39,8 @@ class Mad {
   // What follows the headers of the MAD's class.
   ByteView data() const;
   ByteSpan data();
-  // Keeps what fits and fills the rest with zeros. Earlier spans are no longer valid.
+  // Keeps what fits and fills the rest with zeros. Earlier spans are no longer valid. In a class
+  // that has RMPP it marks the message as going that way, so the receiver gets exactly this size.
   void ResizeData(size_t size);
 
   // A field of any header: mad.Get(Header::kTid).
@@ -81,6 +82,13 @@ class Mad {
   internal::MadBuffer* buffer_ = nullptr;
   ByteSpan bytes_;
 };
+
+// The attribute in a response, or the error that came instead.
+template <typename Attribute>
+absl::StatusOr<Attribute> AttributeIn(const absl::StatusOr<Mad>& response) {
+  if (!response.ok()) return response.status();
+  return response->As<Attribute>();
+}
 
 struct MadPoolOptions {
   // The pool grows as needed, up to this many MADs out at once.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "madrigal/mad/mad.h"
+#include "madrigal/mad/rmpp/options.h"
 
 namespace madrigal {
 
@@ -45,6 +46,7 @@ struct MadServiceOptions {
   size_t pending_max = size_t{1} << 18;
   // Received requests that wait for `on_request`. More are dropped and counted.
   size_t backlog_max = size_t{1} << 14;
+  RmppOptions rmpp;
 };
 
 // Later releases may add counters.
@@ -61,6 +63,8 @@ struct MadCounters {
   uint64_t unmatched_responses = 0;  // Late ones and duplicates.
   uint64_t unclaimed_requests = 0;
   uint64_t malformed = 0;
+  uint64_t broken_transfers =
+      0;  // Incoming RMPP messages that were stopped, aborted or left unfinished.
 };
 
 // A child of a Qp. Any thread may call any method.
@@ -71,6 +75,8 @@ struct MadCounters {
 //   kDeadlineExceeded   no response in any try
 //   kCancelled          Cancel(), or the service was destroyed
 //   kUnavailable        the target stayed busy, or the port or the adapter failed
+//   kAborted            either end aborted an RMPP transfer
+//   kDataLoss           the response was cut short on its way, as ibsim does to long ones
 //   any other code      see ResponseStatus(), or the MAD could not be sent
 class MadService : public Handle {
  public:
@@ -94,7 +100,7 @@ class MadService : public Handle {
                               const SendOptions& options = {}) const;
 
   // Sends a MAD that expects no response. It keeps its TID, unless it is a request and that is 0.
-  // Success means that the adapter took it, not that it arrived.
+  // Success means that the adapter took it, not that it arrived, unless it went by RMPP.
   absl::StatusOr<SendId> Send(Mad mad, const Destination& to, SendCallback done = nullptr) const;
 
   // Turns a received request, with whatever data it now holds, into its response and sends it back.

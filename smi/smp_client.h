@@ -24,12 +24,13 @@ class SmpClient : public MadService {
   // Block. A Set returns the attribute as the target now has it.
   template <typename Attribute>
   absl::StatusOr<Attribute> Get(const Route& route, uint32_t modifier = 0) const {
-    return Typed<Attribute>(Call({Method::kGet, Attribute::kId, modifier, {}}, route));
+    return AttributeIn<Attribute>(Call({Method::kGet, Attribute::kId, modifier, {}}, route));
   }
   template <typename Attribute>
   absl::StatusOr<Attribute> Set(const Route& route, uint32_t modifier,
                                 const Attribute& value) const {
-    return Typed<Attribute>(Call({Method::kSet, Attribute::kId, modifier, value.bytes}, route));
+    return AttributeIn<Attribute>(
+        Call({Method::kSet, Attribute::kId, modifier, value.bytes}, route));
   }
 
   // Return at once, and call `done(absl::StatusOr<Attribute>)` on the loop.
@@ -53,16 +54,10 @@ class SmpClient : public MadService {
     ByteView data;
   };
 
-  template <typename Attribute>
-  static absl::StatusOr<Attribute> Typed(const absl::StatusOr<Mad>& response) {
-    if (!response.ok()) return response.status();
-    return response->As<Attribute>();
-  }
-
   template <typename Attribute, typename Callback>
   static ResponseCallback Adapt(Callback done) {
     return [done = std::move(done)](const absl::StatusOr<Mad>& response) mutable {
-      done(Typed<Attribute>(response));
+      done(AttributeIn<Attribute>(response));
     };
   }
 

@@ -8,7 +8,7 @@ namespace {
 
 class Smi : public ServiceFixture {
  protected:
-  Smi() : ServiceFixture(AddSpecialQpService) { adapter.capabilities.applies_hop_rules = true; }
+  Smi() : ServiceFixture({AddSpecialQpService}) { adapter.capabilities.applies_hop_rules = true; }
 
   SmpClient Client(SmpOptions options = {}) {
     return Must(SmpClient::Create(Must(pd.OpenQp(1, QpType::kSmi)), key, std::move(options)));

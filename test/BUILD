@@ -22,3 +22,13 @@ sh_test(
     ],
     tags = ["no-sanitizer"],
 )
+
+madrigal_test(
+    name = "embedded_test",
+    srcs = [
+        "embedded_sa_test.cc",
+        "embedded_traffic_test.cc",
+        "failover_test.cc",
+    ],
+    deps = ["//test/support:sa_helpers"],
+)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <bitset>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -58,6 +59,8 @@ struct Outgoing {
   const Address& to;
   Ticket ticket = 0;
   Duration response_timeout{};  // Zero if no response is expected.
+  // If the destination is an Av: where the provider may keep its own object for that address.
+  std::shared_ptr<void>* address_handle = nullptr;
 };
 
 class ChannelListener {
@@ -91,7 +94,47 @@ class Channel {
   ChannelListener* listener_ = nullptr;
 };
 
-enum class DeviceEvent { kPortChanged, kClientReregister, kRemoved };
+// A pool's buffer, on loan to a provider that sends and receives in place.
+class LentBuffer {
+ public:
+  static constexpr size_t kGrhSize = 40;
+
+  virtual ~LentBuffer() = default;
+
+  ByteSpan frame;  // Room for a GRH, and then for a MAD.
+  uint32_t memory_key = 0;
+};
+
+using BufferLender = std::function<absl::StatusOr<std::unique_ptr<LentBuffer>>()>;
+
+class DatagramChannel : public Channel {
+ public:
+  virtual uint32_t number() const = 0;
+  virtual absl::Status Attach(const Gid& group, Lid lid) = 0;
+  virtual void Detach(const Gid& group, Lid lid) = 0;
+};
+
+// Memory stays registered until this is destroyed.
+class MemoryRegistration {
+ public:
+  virtual ~MemoryRegistration() = default;
+
+  uint32_t key = 0;
+};
+
+// A protection domain. Only datagram QPs need one, since the kernel owns the special QPs.
+class Domain {
+ public:
+  virtual ~Domain() = default;
+
+  virtual absl::StatusOr<std::shared_ptr<MemoryRegistration>> Register(ByteSpan memory) = 0;
+  virtual absl::StatusOr<std::unique_ptr<DatagramChannel>> OpenChannel(PortNumber port,
+                                                                       uint32_t q_key,
+                                                                       uint16_t p_key,
+                                                                       BufferLender lender) = 0;
+};
+
+enum class DeviceEvent { kPortChanged, kPortDown, kClientReregister, kRemoved };
 
 class DeviceListener {
  public:
@@ -107,6 +150,9 @@ class Device {
   virtual ~Device() = default;
 
   virtual absl::StatusOr<CaAttributes> Query() = 0;
+  // Whether Query() keeps giving what was true when the device was opened.
+  virtual bool attributes_go_stale() const { return false; }
+  virtual absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() = 0;
   virtual absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) = 0;
 };
 

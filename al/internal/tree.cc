@@ -4,17 +4,17 @@
 
 namespace madrigal::internal {
 
-Al AlObject::Open(const Loop& loop, std::unique_ptr<Provider> provider, ChannelWrapper wrapper) {
+Al AlObject::Open(const Loop& loop, std::unique_ptr<Provider> provider, AlServices services) {
   TRACE_CALL(kAl);
   const EventLoop::Guard guard(HandleAccess::LoopOf(loop));
-  return HandleTo<Al>(*new AlObject(loop, std::move(provider), std::move(wrapper)));
+  return HandleTo<Al>(*new AlObject(loop, std::move(provider), std::move(services)));
 }
 
-AlObject::AlObject(const Loop& loop, std::unique_ptr<Provider> provider, ChannelWrapper wrapper)
+AlObject::AlObject(const Loop& loop, std::unique_ptr<Provider> provider, AlServices services)
     : Object("Al", HandleAccess::LoopOf(loop).shared_from_this()),
       keep_running_(loop),
       provider_(std::move(provider)),
-      wrapper_(std::move(wrapper)) {}
+      services_(std::move(services)) {}
 
 absl::StatusOr<CaObject*> AlObject::OpenCa(const std::string& name) {
   TRACE_CALL(kAl);
@@ -28,15 +28,16 @@ absl::StatusOr<CaObject*> AlObject::OpenCa(const std::string& name) {
   return &ca;
 }
 
-SharedQpObject::SharedQpObject(CaObject& ca, PortNumber port, QpType type,
+SharedQpObject::SharedQpObject(Object& parent, PortNumber port, QpType type,
                                std::unique_ptr<Channel> channel)
-    : Object("SpecialQp", ca, Owner::kParent),
+    : Object(type == QpType::kDatagram ? "DatagramQp" : "SpecialQp", parent, Owner::kParent),
       port_(port),
       type_(type),
       channel_(std::move(channel)) {}
 
 std::string SharedQpObject::Details() const {
-  return fmt::format("port {} QP{}", port_, Raw(type_));
+  return type_ == QpType::kDatagram ? fmt::format("port {}", port_)
+                                    : fmt::format("port {} QP{}", port_, Raw(type_));
 }
 
 CaObject::CaObject(AlObject& al, std::string name)
@@ -55,10 +56,13 @@ absl::StatusOr<PortAttributes> CaObject::QueryPort(PortNumber port) const {
 
 absl::StatusOr<SharedQpObject*> CaObject::OpenSharedQp(PortNumber port, QpType type) {
   TRACE_CALL(kAl);
+  if (type == QpType::kDatagram)
+    return absl::InvalidArgumentError("a datagram QP is made by DatagramQp::Create()");
   const auto same = [&](SharedQpObject& qp) { return qp.port() == port && qp.type() == type; };
   if (auto* open = FindChild<SharedQpObject>(same)) return open;
   ASSIGN_OR_RETURN(std::unique_ptr<Channel> channel, device_->OpenChannel(port, type));
-  if (al_.channel_wrapper()) channel = al_.channel_wrapper()(*this, port, type, std::move(channel));
+  if (al_.services().wrap_channel)
+    channel = al_.services().wrap_channel(*this, port, type, std::move(channel));
   return &Make<SharedQpObject>(*this, port, type, std::move(channel));
 }
 
@@ -66,9 +70,18 @@ void CaObject::OnDeviceEvent(DeviceEvent event, PortNumber port) {
   if (!alive()) return;
   TRACE_EVENT(kAl, "device_event ca={} port={} event={}", name_, port, event);
   for (CaObserver& observer : observers_) observer.OnCaEvent(event, port);
-  if (event == DeviceEvent::kRemoved) {
-    BeginDestroy(Error(Code::kUnavailable, "adapter {} was removed", name_));
+  if (event == DeviceEvent::kRemoved) Remove();
+}
+
+void CaObject::Remove() {
+  BeginDestroy(Error(Code::kUnavailable, "adapter {} was removed", name_));
+}
+
+absl::StatusOr<Domain*> PdObject::domain() {
+  if (domain_ == nullptr) {
+    ASSIGN_OR_RETURN(domain_, ca_.device().AllocateDomain());
   }
+  return domain_.get();
 }
 
 }  // namespace madrigal::internal

@@ -11,31 +11,49 @@ namespace madrigal::internal {
 
 class CaObject;
 
-// Puts the special-QP service, which belongs to a later layer, on top of a provider's channel.
-using ChannelWrapper = std::function<std::unique_ptr<Channel>(
-    CaObject& ca, PortNumber port, QpType type, std::unique_ptr<Channel> channel)>;
+// Reads an adapter's attributes for the PnP poller.
+class SnapshotSource {
+ public:
+  using Done = absl::AnyInvocable<void(absl::StatusOr<CaAttributes>) &&>;
+
+  virtual ~SnapshotSource() = default;
+
+  // Calls `done` once, at once or later, unless the source is destroyed first. One read at a time.
+  virtual void Read(Done done) = 0;
+};
+
+// What later layers plug into an AL. Either may be left out.
+struct AlServices {
+  // Puts the special-QP service on top of a provider's channel.
+  std::function<std::unique_ptr<Channel>(CaObject& ca, PortNumber port, QpType type,
+                                         std::unique_ptr<Channel> channel)>
+      wrap_channel;
+  // For an adapter whose provider's own attributes go stale.
+  std::function<std::unique_ptr<SnapshotSource>(CaObject& ca)> make_fresh_source;
+};
 
 class AlObject : public Object {
  public:
-  static Al Open(const Loop& loop, std::unique_ptr<Provider> provider, ChannelWrapper wrapper);
+  static Al Open(const Loop& loop, std::unique_ptr<Provider> provider, AlServices services);
 
   Provider& provider() const { return *provider_; }
-  const ChannelWrapper& channel_wrapper() const { return wrapper_; }
+  const AlServices& services() const { return services_; }
   absl::StatusOr<CaObject*> OpenCa(const std::string& name);
 
  private:
-  AlObject(const Loop& loop, std::unique_ptr<Provider> provider, ChannelWrapper wrapper);
+  AlObject(const Loop& loop, std::unique_ptr<Provider> provider, AlServices services);
   void OnDestroyed() override { provider_.reset(); }
 
   const Loop keep_running_;
   std::unique_ptr<Provider> provider_;
-  ChannelWrapper wrapper_;
+  AlServices services_;
 };
 
-// A queue pair that every Qp of its port and type shares. Its dispatcher is its child.
+// A provider's queue pair, whose dispatcher is its child. A special one belongs to the CA, and
+// every Qp of its port and type shares it. A datagram one belongs to its only Qp.
 class SharedQpObject : public Object {
  public:
-  SharedQpObject(CaObject& ca, PortNumber port, QpType type, std::unique_ptr<Channel> channel);
+  SharedQpObject(Object& parent, PortNumber port, QpType type, std::unique_ptr<Channel> channel);
 
   PortNumber port() const { return port_; }
   QpType type() const { return type_; }
@@ -69,6 +87,8 @@ class CaObject : public Object, private DeviceListener {
   Device& device() const { return *device_; }
   absl::StatusOr<PortAttributes> QueryPort(PortNumber port) const;
   absl::StatusOr<SharedQpObject*> OpenSharedQp(PortNumber port, QpType type);
+  // The adapter has gone: ends all work on it.
+  void Remove();
   void AddObserver(CaObserver& observer) { observers_.PushBack(observer); }
 
  private:
@@ -87,9 +107,14 @@ class PdObject : public Object {
   explicit PdObject(CaObject& ca) : Object("Pd", ca), ca_(ca) {}
 
   CaObject& ca() const { return ca_; }
+  // Allocated on first use.
+  absl::StatusOr<Domain*> domain();
 
  private:
+  void OnDestroyed() override { domain_.reset(); }
+
   CaObject& ca_;
+  std::unique_ptr<Domain> domain_;
 };
 
 class AvObject : public Object {
@@ -97,17 +122,30 @@ class AvObject : public Object {
   AvObject(PdObject& pd, const Address& address) : Object("Av", pd), address_(address) {}
 
   const Address& address() const { return address_; }
-  void set_address(const Address& address) { address_ = address; }
+  void set_address(const Address& address) {
+    address_ = address;
+    provider_handle_.reset();
+  }
+  std::shared_ptr<void>& provider_handle() { return provider_handle_; }
 
  private:
   std::string Details() const override { return ToString(address_); }
 
+  void OnDestroyed() override { provider_handle_.reset(); }
+
   Address address_;
+  std::shared_ptr<void> provider_handle_;
 };
 
 class QpObject : public Object {
  public:
   QpObject(PdObject& pd, SharedQpObject& shared) : Object("Qp", pd), pd_(pd), shared_(&shared) {}
+
+  QpObject(PdObject& pd, PortNumber port, std::unique_ptr<DatagramChannel> channel)
+      : Object("Qp", pd),
+        pd_(pd),
+        shared_(&Make<SharedQpObject, Object>(*this, port, QpType::kDatagram, std::move(channel))) {
+  }
 
   PdObject& pd() const { return pd_; }
   SharedQpObject& shared() const { return *shared_; }

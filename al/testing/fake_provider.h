@@ -18,8 +18,8 @@ struct SentMad {
 // One adapter called "fake0", with one Active port at LID 1, on a virtual clock.
 class FakeAdapter {
  public:
-  Al OpenAl(ChannelWrapper wrapper = nullptr) {
-    return AlObject::Open(loop, std::make_unique<FakeProvider>(*this), std::move(wrapper));
+  Al OpenAl(AlServices services = {}) {
+    return AlObject::Open(loop, std::make_unique<FakeProvider>(*this), std::move(services));
   }
 
   // Each of these acts as the provider's task would, and then lets the loop settle.
@@ -88,6 +88,9 @@ class FakeAdapter {
     explicit FakeDevice(FakeAdapter& adapter) : adapter(adapter) {}
     ~FakeDevice() override { adapter.device_listener_ = nullptr; }
 
+    absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() override {
+      return absl::UnimplementedError("no verbs");
+    }
     absl::StatusOr<CaAttributes> Query() override {
       if (!adapter.present) return absl::NotFoundError("fake0 is gone");
       return adapter.attributes;

@@ -1,5 +1,7 @@
 #include "madrigal/ca/rdma/rdma_provider.h"
 
+#include <infiniband/umad.h>
+
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/trace/point.h"
 #include "madrigal/ca/internal/problem.h"
@@ -44,6 +46,21 @@ class RdmaDevice : public Device, private DeviceListener {
         {.change_reports = has_events ? ChangeReports::kKeysAndGuids : ChangeReports::kNone,
          .p_keys = [this, number](bool reread) { return PKeysOf(number, reread); },
          .on_removed = [this, number] { OnDeviceEvent(DeviceEvent::kRemoved, number); }});
+  }
+
+  // ibsim shows libibumad a copy of sysfs that it never updates, and that nobody else sees.
+  bool attributes_go_stale() const override {
+    return access((SYS_INFINIBAND "/" + latest_.name).c_str(), F_OK) != 0;
+  }
+
+  absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() override {
+    if (verbs_ == nullptr) {
+      return Error(Code::kFailedPrecondition,
+                   "a datagram QP needs libibverbs, which cannot open {}; check "
+                   "/dev/infiniband/uverbs* and the ibverbs-providers package",
+                   latest_.name);
+    }
+    return verbs_->AllocateDomain(std::bind_front(&RdmaDevice::PKeysOf, this));
   }
 
  private:

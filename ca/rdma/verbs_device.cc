@@ -9,6 +9,8 @@
 namespace madrigal::internal {
 namespace {
 
+constexpr Duration kPresenceInterval = std::chrono::seconds(2);
+
 ibv_context* OpenContext(const std::string& name) {
   int count = 0;
   ibv_device** const list = ibv_get_device_list(&count);
@@ -24,12 +26,14 @@ ibv_context* OpenContext(const std::string& name) {
 std::optional<DeviceEvent> Translate(ibv_event_type type) {
   switch (type) {
     case IBV_EVENT_PORT_ACTIVE:
-    case IBV_EVENT_PORT_ERR:
+
     case IBV_EVENT_LID_CHANGE:
     case IBV_EVENT_PKEY_CHANGE:
     case IBV_EVENT_SM_CHANGE:
     case IBV_EVENT_GID_CHANGE:
       return DeviceEvent::kPortChanged;
+    case IBV_EVENT_PORT_ERR:
+      return DeviceEvent::kPortDown;
     case IBV_EVENT_CLIENT_REREGISTER:
       return DeviceEvent::kClientReregister;
     case IBV_EVENT_DEVICE_FATAL:
@@ -63,29 +67,40 @@ std::unique_ptr<VerbsDevice> VerbsDevice::Open(EventLoop& loop, const std::strin
   TRACE_CALL(kCa);
   ibv_context* const context = OpenContext(name);
   if (context == nullptr) return nullptr;
-  auto device = std::make_unique<VerbsDevice>(loop, context, listener);
+  auto device = std::make_unique<VerbsDevice>(
+      loop, std::shared_ptr<ibv_context>(context, ibv_close_device), listener);
+  loop.Schedule(device->check_presence_, kPresenceInterval);
   if (fcntl(context->async_fd, F_SETFL, O_NONBLOCK) != 0) return nullptr;
   return loop.Watch(context->async_fd, device->read_events_).ok() ? std::move(device) : nullptr;
 }
 
-VerbsDevice::~VerbsDevice() {
-  loop_.Unwatch(context_->async_fd);
-  ibv_close_device(context_);
+VerbsDevice::~VerbsDevice() { loop_.Unwatch(context_->async_fd); }
+
+absl::StatusOr<std::unique_ptr<Domain>> VerbsDevice::AllocateDomain(PKeysOfPort p_keys) const {
+  return OpenVerbsDomain(loop_, context_, std::move(p_keys));
+}
+
+// Some drivers send no event when they are removed, and instead wait until every user has let go.
+// By then the device's entry in sysfs has gone.
+void VerbsDevice::CheckPresence() {
+  if (access(context_->device->dev_path, F_OK) != 0 && errno == ENOENT)
+    return listener_.OnDeviceEvent(DeviceEvent::kRemoved, 0);
+  loop_.Schedule(check_presence_, kPresenceInterval);
 }
 
 void VerbsDevice::Complete(CaAttributes& attributes) const {
   for (PortAttributes& port : attributes.ports) {
     ibv_port_attr queried{};
-    if (ibv_query_port(context_, port.number, &queried) != 0) continue;
+    if (ibv_query_port(context_.get(), port.number, &queried) != 0) continue;
     port.subnet_timeout = queried.subnet_timeout;
-    port.gids = ReadGids(context_, port.number, queried.gid_tbl_len);
+    port.gids = ReadGids(context_.get(), port.number, queried.gid_tbl_len);
   }
 }
 
 void VerbsDevice::ReadEvents() {
   TRACE_CALL(kCa);
   ibv_async_event raw{};
-  while (ibv_get_async_event(context_, &raw) == 0) {
+  while (ibv_get_async_event(context_.get(), &raw) == 0) {
     const std::optional<DeviceEvent> event = Translate(raw.event_type);
     const auto port = static_cast<PortNumber>(raw.element.port_num);
     ibv_ack_async_event(&raw);

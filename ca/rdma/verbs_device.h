@@ -5,6 +5,7 @@
 
 #include "madrigal/al/internal/event_loop.h"
 #include "madrigal/al/internal/provider.h"
+#include "madrigal/ca/rdma/verbs_domain.h"
 
 namespace madrigal::internal {
 
@@ -14,20 +15,23 @@ class VerbsDevice {
   static std::unique_ptr<VerbsDevice> Open(EventLoop& loop, const std::string& name,
                                            DeviceListener& listener);
 
-  VerbsDevice(EventLoop& loop, ibv_context* context, DeviceListener& listener)
-      : loop_(loop), context_(context), listener_(listener) {}
+  VerbsDevice(EventLoop& loop, std::shared_ptr<ibv_context> context, DeviceListener& listener)
+      : loop_(loop), context_(std::move(context)), listener_(listener) {}
   ~VerbsDevice();
 
+  absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain(PKeysOfPort p_keys) const;
   // Adds what libibumad does not report: the subnet timeout and the whole GID table.
   void Complete(CaAttributes& attributes) const;
 
  private:
   void ReadEvents();
+  void CheckPresence();
 
   EventLoop& loop_;
-  ibv_context* const context_;
+  const std::shared_ptr<ibv_context> context_;
   DeviceListener& listener_;
   Task read_events_{[this] { ReadEvents(); }};
+  Task check_presence_{[this] { CheckPresence(); }, Task::Kind::kBackground};
 };
 
 }  // namespace madrigal::internal

@@ -15,6 +15,7 @@ struct Datagram {
   uint16_t p_key = kDefaultPKey;
   uint8_t sl = 0;
   std::optional<GlobalRoute> global;  // As the receiver sees it, so with the sender's GID.
+  Gid destination_gid;
 
   bool is_smp() const { return destination_qp == kSmiQp; }
 };

@@ -4,7 +4,7 @@
 #include "madrigal/al/trace/point.h"
 #include "madrigal/ca/port.h"
 #include "madrigal/ca/sim/sim_provider.h"
-#include "madrigal/smi/internal/special_qp.h"
+#include "madrigal/smi/internal/fresh_source.h"
 
 namespace madrigal::internal {
 
@@ -18,9 +18,9 @@ absl::StatusOr<std::shared_ptr<EmbeddedFabric>> EmbeddedFabric::Create(const Loo
   const EventLoop::Guard guard(HandleAccess::LoopOf(loop));
   const Topology& loaded = fabric->nodes_->subnet().topology();
   fabric->nodes_->network().set_faults(faults);
-  ASSIGN_OR_RETURN(ManagerSeat seat, fabric->OpenSeat(loaded.origin()));
-  ASSIGN_OR_RETURN(const std::vector<std::string> unmanaged,
-                   fabric->manager_->Start(std::move(seat)));
+  RETURN_IF_ERROR(fabric->StartManager(loaded.origin()));
+  const std::vector<std::string> unmanaged =
+      fabric->sweeper_.Warnings(fabric->manager_->managed_ports());
   fabric->warnings_ = loaded.warnings();
   fabric->warnings_.insert(fabric->warnings_.end(), unmanaged.begin(), unmanaged.end());
   return fabric;
@@ -30,7 +30,7 @@ EmbeddedFabric::EmbeddedFabric(const Loop& loop, Topology topology, uint64_t see
     : loop_(loop),
       nodes_(std::make_shared<Nodes>(HandleAccess::LoopOf(loop).shared_from_this(),
                                      std::move(topology), seed)),
-      manager_(std::make_unique<Manager>(nodes_->subnet())) {}
+      sweeper_(nodes_->subnet()) {}
 
 // The last owner may be any thread, or the last task of an AL.
 EmbeddedFabric::~EmbeddedFabric() {
@@ -41,16 +41,33 @@ EmbeddedFabric::~EmbeddedFabric() {
   }
   {
     const EventLoop::Guard guard(loop);
-    manager_al_.DestroyAsync().IgnoreError();
-    manager_.reset();
+    StopManager();
     nodes_.reset();
   }
   // This waits for it where waiting is allowed. Elsewhere the loop is running, and will see to it.
   manager_al_.Destroy().IgnoreError();
 }
 
+absl::Status EmbeddedFabric::StartManager(PortRef home) {
+  StopManager();
+  ASSIGN_OR_RETURN(ManagerSeat seat, OpenSeat(home));
+  manager_ = std::make_unique<Manager>(event_loop(), nodes_->subnet(), sweeper_,
+                                       [this](const std::vector<PortRef>& reregister) {
+                                         nodes_->NotifyAllOfChange();
+                                         for (const PortRef port : reregister)
+                                           nodes_->Notify(port, DeviceEvent::kClientReregister);
+                                       });
+  return manager_->Start(std::move(seat));
+}
+
+// The AL goes first, so that no request can reach a manager that has gone.
+void EmbeddedFabric::StopManager() {
+  manager_al_.DestroyAsync().IgnoreError();
+  manager_.reset();
+}
+
 absl::StatusOr<ManagerSeat> EmbeddedFabric::OpenSeat(PortRef home) {
-  manager_al_ = AlObject::Open(loop_, MakeSimProvider(nodes_, home.node), AddSpecialQpService);
+  manager_al_ = AlObject::Open(loop_, MakeSimProvider(nodes_, home.node), SmiServices());
   ASSIGN_OR_RETURN(const Port port, Port::Open(manager_al_, {.port = home.port}));
   ASSIGN_OR_RETURN(Qp smi, port.pd().OpenQp(home.port, QpType::kSmi));
   ASSIGN_OR_RETURN(Qp gsi, port.pd().OpenQp(home.port, QpType::kGsi));
@@ -79,7 +96,7 @@ absl::StatusOr<PortRef> EmbeddedFabric::FindPlace(std::string_view name) const {
 
 Al EmbeddedFabric::OpenAl(NodeIndex node) {
   const std::shared_ptr<Nodes> owned_through_fabric(shared_from_this(), nodes_.get());
-  return AlObject::Open(loop_, MakeSimProvider(owned_through_fabric, node), AddSpecialQpService);
+  return AlObject::Open(loop_, MakeSimProvider(owned_through_fabric, node), SmiServices());
 }
 
 }  // namespace madrigal::internal

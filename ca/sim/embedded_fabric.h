@@ -21,12 +21,20 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
   // The AL keeps the fabric and its manager going.
   Al OpenAl(NodeIndex node);
 
+  EventLoop& event_loop() const { return nodes_->loop(); }
+  // The rest needs the loop's lock.
+  Nodes& nodes() const { return *nodes_; }
+  PortRef manager_home() const { return manager_ != nullptr ? manager_->home() : PortRef(); }
+  absl::Status StartManager(PortRef home);
+  void StopManager();
+
  private:
   EmbeddedFabric(const Loop& loop, Topology topology, uint64_t seed);
   absl::StatusOr<ManagerSeat> OpenSeat(PortRef home);
 
   const Loop loop_;
   std::shared_ptr<Nodes> nodes_;
+  Sweeper sweeper_;
   std::unique_ptr<Manager> manager_;
   Al manager_al_;
   std::vector<std::string> warnings_;

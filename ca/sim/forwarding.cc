@@ -1,5 +1,7 @@
 #include "madrigal/ca/sim/forwarding.h"
 
+#include <set>
+
 #include "madrigal/mad/wire/rules.h"
 #include "madrigal/smi/directed/hop_rules.h"
 
@@ -10,6 +12,26 @@ using Action = Hop::Action;
 
 // Real switches end a forwarding loop by the packet's lifetime.
 constexpr int kHopsMax = 400;
+
+// Counts the packet at both ends and returns the far one, or counts a discard and returns nothing.
+PortRef CrossLink(Subnet& subnet, PortRef from, const Datagram& datagram) {
+  const PortRef to = subnet.LinkedPeerOf(from);
+  const bool passes =
+      to && (datagram.is_smp() || (subnet.port(from).state() == PortState::kActive &&
+                                   subnet.port(to).state() >= PortState::kArmed));
+  if (!passes) {
+    if (from.port < subnet.node(from.node).ports.size())
+      subnet.port(from).Counters().Add(PortCountersExtended::kTransmitDiscards, 1);
+    return {};
+  }
+  // LRH, BTH, DETH, the MAD and the ICRC, and perhaps a GRH.
+  const uint64_t words = (8 + 12 + 8 + kMadSize + 4 + (datagram.global ? 40 : 0)) / 4;
+  subnet.port(from).Counters().CountPacket(/*transmitted=*/true, words,
+                                           IsMulticast(datagram.destination_lid));
+  subnet.port(to).Counters().CountPacket(/*transmitted=*/false, words,
+                                         IsMulticast(datagram.destination_lid));
+  return to;
+}
 
 class Carrier {
  public:
@@ -37,13 +59,10 @@ class Carrier {
   }
 
   bool Cross(PortNumber port) {
-    const PortRef from{journey_.at.node, port};
-    const PortRef to = subnet_.LinkedPeerOf(from);
-    if (!to) return Drop("the output port has no link");
-    if (!datagram_.is_smp() && (subnet_.port(from).state() != PortState::kActive ||
-                                subnet_.port(to).state() < PortState::kArmed)) {
-      return Drop("the link is not Active");
-    }
+    const PortRef to = CrossLink(subnet_, {journey_.at.node, port}, datagram_);
+    if (!to)
+      return Drop(subnet_.LinkedPeerOf({journey_.at.node, port}) ? "the link is not Active"
+                                                                 : "the output port has no link");
     journey_.at = to;
     return ++journey_.hops <= kHopsMax || Drop("the forwarding tables form a loop");
   }
@@ -54,8 +73,12 @@ class Carrier {
       if (!node().is_switch() && journey_.hops > 0)
         return Drop("it reached an adapter with another LID");
       const PortNumber port = node().is_switch() ? node().OutputPortFor(lid) : journey_.at.port;
-      if (port == LinearForwardingTable::kNoRoute)
+      if (port == LinearForwardingTable::kNoRoute) {
+        subnet_.port(journey_.at)
+            .Counters()
+            .Add(PortCountersExtended::kReceiveSwitchRelayErrors, 1);
         return Drop("the switch has no route to that LID");
+      }
       if (!Cross(port)) return false;
     }
     return true;
@@ -103,6 +126,32 @@ class Carrier {
 
 Journey Carry(Subnet& subnet, PortRef from, Datagram& datagram) {
   return Carrier(subnet, from, datagram).Run();
+}
+
+std::vector<Journey> CarryToGroup(Subnet& subnet, PortRef from, const Datagram& datagram) {
+  std::vector<Journey> arrivals{{from}};
+  std::vector<Journey> moving{{from}};
+  std::set<NodeIndex> passed;  // Tables that someone has set may hold a loop.
+  while (!moving.empty()) {
+    const Journey here = moving.back();
+    moving.pop_back();
+    const NodeState& node = subnet.node(here.at.node);
+    if (!node.is_switch() && here.hops > 0) {
+      arrivals.push_back(here);
+      continue;
+    }
+    if (!passed.insert(here.at.node).second) continue;
+    for (const PortNumber port : node.is_switch() ? node.MulticastPortsFor(datagram.destination_lid)
+                                                  : std::vector{from.port}) {
+      if (node.is_switch() && port == here.at.port) continue;
+      if (port == 0) {
+        arrivals.push_back(here);
+      } else if (const PortRef next = CrossLink(subnet, {here.at.node, port}, datagram)) {
+        moving.push_back({next, here.hops + 1});
+      }
+    }
+  }
+  return arrivals;
 }
 
 }  // namespace madrigal::internal

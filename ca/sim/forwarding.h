@@ -15,4 +15,8 @@ struct Journey {
 // `from` is an adapter's port or port 0 of a switch. A directed SMP has had the send rule applied.
 Journey Carry(Subnet& subnet, PortRef from, Datagram& datagram);
 
+// For a multicast LID: one journey for each end port that the multicast tables lead to, and one for
+// the sender's own, where adapters loop it back.
+std::vector<Journey> CarryToGroup(Subnet& subnet, PortRef from, const Datagram& datagram);
+
 }  // namespace madrigal::internal

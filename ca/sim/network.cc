@@ -23,20 +23,29 @@ absl::Status CheckFaults(const SimFaults& faults) {
 
 void Network::Transmit(PortRef from, const Datagram& datagram) {
   TRACE_CALL(kCa);
-  Flight* flight = NewFlight(datagram);
-  if (flight == nullptr) return;
-  Journey journey = Carry(subnet_, from, flight->datagram);
+  if (!IsMulticast(datagram.destination_lid)) {
+    if (Flight* flight = NewFlight(datagram))
+      Finish(*flight, Carry(subnet_, from, flight->datagram));
+    return;
+  }
+  for (const Journey& journey : CarryToGroup(subnet_, from, datagram)) {
+    if (Flight* flight = NewFlight(datagram)) Finish(*flight, journey);
+  }
+}
+
+void Network::Finish(Flight& flight, Journey journey) {
   if (journey.dropped_because.empty() && journey.hops > 0 && Chance(faults_.loss_percent)) {
     journey.dropped_because = "simulated loss";
+    subnet_.port(journey.at).Counters().Add(PortCountersExtended::kReceiveErrors, 1);
   }
   if (!journey.dropped_because.empty()) {
-    TRACE_ERROR(kCa, "drop tid={:#x} node={} reason={}", datagram.mad.Get(Header::kTid),
+    TRACE_ERROR(kCa, "drop tid={:#x} node={} reason={}", flight.datagram.mad.Get(Header::kTid),
                 subnet_.Describe(journey.at.node), journey.dropped_because);
-    return spare_flights_.PushFront(*flight);
+    return spare_flights_.PushFront(flight);
   }
-  Launch(*flight, journey);
+  Launch(flight, journey);
   if (journey.hops > 0 && Chance(faults_.duplicate_percent)) {
-    if (Flight* twin = NewFlight(flight->datagram)) Launch(*twin, journey);
+    if (Flight* twin = NewFlight(flight.datagram)) Launch(*twin, journey);
   }
 }
 

@@ -45,6 +45,7 @@ class Network {
   };
 
   Flight* NewFlight(const Datagram& datagram);
+  void Finish(Flight& flight, Journey journey);
   void Launch(Flight& flight, const Journey& journey);
   void Land(Flight& flight);
   bool Chance(double percent);

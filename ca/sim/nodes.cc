@@ -1,6 +1,7 @@
 #include "madrigal/ca/sim/nodes.h"
 
 #include "madrigal/al/trace/point.h"
+#include "madrigal/mad/perf/agent.h"
 #include "madrigal/mad/wire/rules.h"
 #include "madrigal/smi/agent/agent.h"
 #include "madrigal/smi/directed/hop_rules.h"
@@ -43,24 +44,87 @@ void Nodes::OnArrival(PortRef at, Datagram& datagram) {
                 datagram.mad.Get(Header::kTid), subnet_.Describe(at.node), datagram.p_key);
     return;
   }
+  if (datagram.destination_qp > kGsiQp) return DeliverToDatagramQps(port, datagram);
+  if (!datagram.is_smp() && datagram.q_key != kGsiQKey) return;
+  if (!datagram.is_smp() && IsForPerfAgent(datagram.mad.bytes)) return RunPerfAgent(at, datagram);
   if (Endpoint* endpoint = FindEndpoint(port, datagram)) return endpoint->Deliver(datagram);
-  if (datagram.destination_qp <= kGsiQp && MakeUnclaimedResponse(datagram.mad.bytes))
-    SendBack(port, datagram);
+  if (MakeUnclaimedResponse(datagram.mad.bytes)) SendBack(port, datagram);
 }
 
 void Nodes::RunAgent(PortRef at, Datagram& datagram) {
   const AgentEffects effects =
       HandleSmp(subnet_.node(at.node), at.port, loop_->now(), datagram.mad.bytes);
   if (effects.respond) SendBack(subnet_.EndPortOf(at), datagram);
-  if (effects.retrain) Retrain({at.node, *effects.retrain}, effects.retrain_from);
+  if (effects.m_key_violation) traps_.RaiseBadMKey(subnet_.EndPortOf(at), datagram);
+  if (effects.trap_repressed) traps_.Repress(subnet_.EndPortOf(at), datagram.mad.Get(Header::kTid));
+  if (effects.retrain) {
+    TakeLinkDown({at.node, *effects.retrain}, effects.retrain_from);
+    TrainLink({at.node, *effects.retrain});
+  }
   if (effects.changed) Notify(at, DeviceEvent::kPortChanged);
   if (effects.client_reregister) Notify(at, DeviceEvent::kClientReregister);
 }
 
-void Nodes::Retrain(PortRef port, PhysicalState from) {
-  subnet_.TakeLinkDown(port, from);
-  subnet_.Train(port);
-  if (const PortRef peer = subnet_.PeerOf(port)) Notify(peer, DeviceEvent::kPortChanged);
+void Nodes::RunPerfAgent(PortRef at, Datagram& datagram) {
+  NodeState& node = subnet_.node(at.node);
+  const auto counters = [&](PortNumber port) -> PortCounterSet& {
+    return node.ports[port].Counters();
+  };
+  HandlePerfMad({node.EndPortNumber(1), node.port_count(), at.port, counters}, datagram.mad.bytes);
+  SendBack(subnet_.EndPortOf(at), datagram);
+}
+
+void Nodes::DeliverToDatagramQps(PortRef port, const Datagram& datagram) {
+  const auto host = hosts_.find(port.node);
+  if (host == hosts_.end()) return;
+  for (Endpoint& endpoint : host->second.endpoints) {
+    const bool addressed =
+        IsMulticast(datagram.destination_lid)
+            ? endpoint.groups.contains({datagram.destination_gid, datagram.destination_lid})
+            : endpoint.qp == datagram.destination_qp;
+    const bool keys_fit =
+        endpoint.q_key == datagram.q_key && (endpoint.p_key | 0x8000) == (datagram.p_key | 0x8000);
+    if (endpoint.port == port.port && addressed && keys_fit) endpoint.Deliver(datagram);
+  }
+}
+
+void Nodes::NotifyAllOfChange() {
+  for (const auto& [node, host] : hosts_) Notify({node, 1}, DeviceEvent::kPortChanged);
+}
+
+void Nodes::SetCablePlugged(PortRef port, bool plugged) {
+  for (const PortRef end : {port, subnet_.PeerOf(port)}) {
+    if (plugged) unplugged_.erase(end);
+    if (!plugged) unplugged_.insert(end);
+  }
+  plugged ? TrainLink(port) : TakeLinkDown(port);
+}
+
+void Nodes::SetRemoved(NodeIndex node, bool removed) {
+  if (removed ? !removed_.insert(node).second : removed_.erase(node) == 0) return;
+  if (removed) Notify({node, 1}, DeviceEvent::kRemoved);
+  for (PortNumber port = 1; port <= subnet_.node(node).port_count(); ++port) {
+    removed ? TakeLinkDown({node, port}) : TrainLink({node, port});
+  }
+}
+
+void Nodes::TakeLinkDown(PortRef port, PhysicalState state) {
+  const bool was_up = subnet_.port(port).link_up();
+  subnet_.TakeLinkDown(port, state);
+  if (was_up) AnnounceLinkChange(port, DeviceEvent::kPortDown);
+}
+
+void Nodes::TrainLink(PortRef port) {
+  const bool possible =
+      !unplugged_.contains(port) && !IsRemoved(port.node) && !IsRemoved(subnet_.PeerOf(port).node);
+  if (possible && subnet_.Train(port)) AnnounceLinkChange(port, DeviceEvent::kPortChanged);
+}
+
+// A switch tells the manager, and an adapter tells its host.
+void Nodes::AnnounceLinkChange(PortRef port, DeviceEvent event) {
+  for (const PortRef end : {port, subnet_.PeerOf(port)}) {
+    subnet_.node(end.node).is_switch() ? traps_.RaiseLinkChange(end.node) : Notify(end, event);
+  }
 }
 
 // IBA 10.9.3. Two limited members cannot talk to each other.

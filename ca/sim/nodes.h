@@ -3,9 +3,10 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "madrigal/al/internal/provider.h"
-#include "madrigal/ca/sim/network.h"
+#include "madrigal/ca/sim/traps.h"
 
 namespace madrigal::internal {
 
@@ -18,6 +19,10 @@ class Endpoint : public ListNode<Endpoint> {
   uint32_t qp = 0;
   uint32_t client = 0;  // The upper half of its requests' TIDs.
   std::vector<Claim> claims;
+  // Of a datagram QP.
+  uint32_t q_key = 0;
+  uint16_t p_key = kDefaultPKey;
+  std::set<std::pair<Gid, Lid>> groups;
 
  protected:
   ~Endpoint() = default;
@@ -43,7 +48,15 @@ class Nodes : private Network::Receiver {
   void Attach(NodeIndex node, DeviceWatcher& watcher) { hosts_[node].watchers.PushBack(watcher); }
   bool IsClaimed(PortRef port, uint32_t qp, const Claim& claim);
 
+  bool IsInPartition(PortRef port, uint16_t p_key) const;
+  uint32_t NextQpNumber() { return ++last_qp_number_; }
+
   void Notify(PortRef port, DeviceEvent event);
+  void NotifyAllOfChange();
+
+  void SetCablePlugged(PortRef port, bool plugged);
+  bool IsRemoved(NodeIndex node) const { return removed_.contains(node); }
+  void SetRemoved(NodeIndex node, bool removed);
 
  private:
   // The software on a node. Most nodes have none.
@@ -54,14 +67,21 @@ class Nodes : private Network::Receiver {
 
   void OnArrival(PortRef at, Datagram& datagram) override;
   void RunAgent(PortRef at, Datagram& datagram);
-  void Retrain(PortRef port, PhysicalState from);
-  bool IsInPartition(PortRef port, uint16_t p_key) const;
+  void RunPerfAgent(PortRef at, Datagram& datagram);
+  void DeliverToDatagramQps(PortRef port, const Datagram& datagram);
+  void TakeLinkDown(PortRef port, PhysicalState state = PhysicalState::kNoChange);
+  void TrainLink(PortRef port);
+  void AnnounceLinkChange(PortRef port, DeviceEvent event);
   Endpoint* FindEndpoint(PortRef port, const Datagram& datagram);
   void SendBack(PortRef port, Datagram& datagram);
 
   const std::shared_ptr<EventLoop> loop_;
   Subnet subnet_;
   Network network_;
+  Traps traps_{*loop_, subnet_, network_};
+  std::set<PortRef> unplugged_;  // Both ends of each such cable.
+  std::set<NodeIndex> removed_;
+  uint32_t last_qp_number_ = 0xFF;
   std::map<NodeIndex, Host> hosts_;
   uint32_t last_client_ = 0;
 };

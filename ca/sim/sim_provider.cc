@@ -2,79 +2,12 @@
 
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/ca/sim/sim_channel.h"
 
 namespace madrigal::internal {
 namespace {
 
 constexpr std::string_view kDeviceName = "sim0";
-
-class SimChannel : public Channel, private Endpoint {
- public:
-  SimChannel(Nodes& nodes, PortRef place, QpType type) : nodes_(nodes), place_(place) {
-    port = place.port;
-    qp = Raw(type);
-    nodes.Attach(place.node, *this);
-  }
-
-  const Capabilities& capabilities() const override {
-    static constexpr Capabilities kCapabilities{.change_reports = ChangeReports::kAll};
-    return kCapabilities;
-  }
-
-  absl::Status Send(const Outgoing& outgoing) override {
-    const PortData& own = nodes_.subnet().port(place_);
-    const Address& to = outgoing.to;
-    const Lid own_lid{static_cast<uint16_t>(Raw(own.lid()) | (to.path_bits & PathMask()))};
-    Datagram datagram{.mad = Packet::FromBytes(outgoing.mad),
-                      .source_lid = to.lid == kPermissiveLid ? kPermissiveLid : own_lid,
-                      .destination_lid = to.lid,
-                      .source_qp = qp,
-                      .destination_qp = to.qp,
-                      .q_key = to.q_key,
-                      .p_key = to.p_key,
-                      .sl = to.sl,
-                      .global = to.global};
-    if (datagram.global) datagram.global->gid = own.gid();
-    if (!IsResponse(outgoing.mad))
-      datagram.mad.Set(Header::kTid, uint64_t{client} << 32 | TicketOf(outgoing.mad));
-    nodes_.network().Transmit(place_, datagram);
-    return absl::OkStatus();
-  }
-
-  absl::Status AddClaim(const Claim& claim) override {
-    if (nodes_.IsClaimed(place_, qp, claim)) {
-      return Error(Code::kAlreadyExists,
-                   "another AL on this port already takes one of these methods of class {:#04x}",
-                   claim.management_class);
-    }
-    claims.push_back(claim);
-    return absl::OkStatus();
-  }
-
-  void RemoveClaim(const Claim& claim) override { std::erase(claims, claim); }
-
- private:
-  uint8_t PathMask() const {
-    return static_cast<uint8_t>((1U << nodes_.subnet().port(place_).info.Get(PortInfo::kLmc)) - 1);
-  }
-
-  void Deliver(const Datagram& datagram) override {
-    if (listener() == nullptr) return;
-    listener()->OnReceive(
-        datagram.mad.bytes,
-        {.lid = datagram.source_lid,
-         .qp = datagram.source_qp,
-         .q_key = datagram.q_key,
-         .p_key = datagram.p_key,
-         .sl = datagram.sl,
-         .path_bits = static_cast<uint8_t>(Raw(datagram.destination_lid) & PathMask()),
-         .global = datagram.global});
-  }
-
-  Nodes& nodes_;
-  const PortRef place_;
-};
 
 PortAttributes AttributesOf(const Subnet& subnet, PortRef ref) {
   const PortData& port = subnet.port(ref);
@@ -97,6 +30,36 @@ PortAttributes AttributesOf(const Subnet& subnet, PortRef ref) {
           .gids = {port.gid()}};
 }
 
+absl::Status CheckPort(const NodeState& node, PortNumber number) {
+  if (node.is_switch() ? number == 0 : number >= 1 && number <= node.port_count())
+    return absl::OkStatus();
+  return Error(Code::kNotFound, "{} has no port {}", kDeviceName, number);
+}
+
+// Datagrams are copied here, so memory needs no registering.
+class SimDomain : public Domain {
+ public:
+  SimDomain(Nodes& nodes, NodeIndex index) : nodes_(nodes), index_(index) {}
+
+  absl::StatusOr<std::shared_ptr<MemoryRegistration>> Register(ByteSpan /*memory*/) override {
+    return std::make_shared<MemoryRegistration>();
+  }
+
+  absl::StatusOr<std::unique_ptr<DatagramChannel>> OpenChannel(PortNumber port, uint32_t q_key,
+                                                               uint16_t p_key,
+                                                               BufferLender /*lender*/) override {
+    RETURN_IF_ERROR(CheckPort(nodes_.subnet().node(index_), port));
+    if (!nodes_.IsInPartition({index_, port}, p_key | 0x8000)) {
+      return Error(Code::kInvalidArgument, "P_Key {:#06x} is not in the local port's table", p_key);
+    }
+    return OpenSimChannel(nodes_, {index_, port}, std::nullopt, q_key, p_key);
+  }
+
+ private:
+  Nodes& nodes_;
+  const NodeIndex index_;
+};
+
 class SimDevice : public Device {
  public:
   SimDevice(Nodes& nodes, NodeIndex index, DeviceListener& listener)
@@ -113,22 +76,23 @@ class SimDevice : public Device {
                             .firmware_version = "0.0.0",
                             .hardware_version = "0"};
     for (PortNumber number = 0; number <= node().port_count(); ++number) {
-      if (HasPort(number))
+      if (CheckPort(node(), number).ok())
         attributes.ports.push_back(AttributesOf(nodes_.subnet(), {index_, number}));
     }
     return attributes;
   }
 
   absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) override {
-    if (!HasPort(port)) return Error(Code::kNotFound, "{} has no port {}", kDeviceName, port);
-    return std::make_unique<SimChannel>(nodes_, PortRef{index_, port}, type);
+    RETURN_IF_ERROR(CheckPort(node(), port));
+    return OpenSimChannel(nodes_, {index_, port}, Raw(type));
+  }
+
+  absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() override {
+    return std::make_unique<SimDomain>(nodes_, index_);
   }
 
  private:
   const NodeState& node() const { return nodes_.subnet().node(index_); }
-  bool HasPort(PortNumber number) const {
-    return node().is_switch() ? number == 0 : number >= 1 && number <= node().port_count();
-  }
 
   Nodes& nodes_;
   const NodeIndex index_;
@@ -141,12 +105,13 @@ class SimProvider : public Provider {
       : nodes_(std::move(nodes)), node_(node) {}
 
   absl::StatusOr<std::vector<std::string>> ListDevices() override {
-    return std::vector{std::string(kDeviceName)};
+    return std::vector<std::string>(nodes_->IsRemoved(node_) ? 0 : 1, std::string(kDeviceName));
   }
 
   absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const std::string& name,
                                                      DeviceListener& listener) override {
-    if (name != kDeviceName) return Error(Code::kNotFound, "no adapter is called {}", Quoted(name));
+    if (name != kDeviceName || nodes_->IsRemoved(node_))
+      return Error(Code::kNotFound, "no adapter is called {}", Quoted(name));
     return std::make_unique<SimDevice>(*nodes_, node_, listener);
   }
 

@@ -1,12 +1,16 @@
 #include "madrigal/mad/internal/dispatcher.h"
 
 #include "madrigal/al/trace/point.h"
+#include "madrigal/mad/internal/outgoing_transfer.h"
 #include "madrigal/mad/internal/pool.h"
 #include "madrigal/mad/wire/rules.h"
 
 namespace madrigal::internal {
 
-void Incoming::MoveInto(Mad& mad) const { MadAccess::Assign(mad, packet.first(size), from); }
+void Incoming::MoveInto(Mad& mad) const {
+  if (reassembled != nullptr) return MadAccess::Assign(mad, std::move(*reassembled), from);
+  MadAccess::Assign(mad, packet.first(size), from);
+}
 
 Dispatcher& Dispatcher::Of(SharedQpObject& qp) {
   Dispatcher* existing = qp.FindChild<Dispatcher>([](Dispatcher&) { return true; });
@@ -25,10 +29,14 @@ Dispatcher::Dispatcher(SharedQpObject& qp)
 void Dispatcher::OnDestroying() {
   channel_.set_listener(nullptr);
   give_turns_.Cancel();
+  reassemblies_.Clear();
 }
 
 absl::Status Dispatcher::AddClaim(DispatchClient& client, const Claim& claim) {
   TRACE_CALL(kMad);
+  RemoveClaims([&](const Responder& other) {
+    return other.client == nullptr && other.claim.Overlaps(claim);
+  });
   for (const Responder& responder : responders_) {
     if (responder.claim.Overlaps(claim)) {
       return Error(Code::kAlreadyExists,
@@ -44,10 +52,32 @@ absl::Status Dispatcher::AddClaim(DispatchClient& client, const Claim& claim) {
 void Dispatcher::RemoveClient(DispatchClient& client) {
   TRACE_CALL(kMad);
   client.Unlink();
+  reassemblies_.Forget(client);
+  RemoveClaims([&](const Responder& responder) { return responder.client == &client; });
+  const bool responders_remain = std::ranges::any_of(
+      responders_, [](const Responder& each) { return each.client != nullptr; });
+  if (!responders_remain) RemoveClaims([](const Responder&) { return true; });
+}
+
+void Dispatcher::RemoveClaims(absl::FunctionRef<bool(const Responder&)> matches) {
   std::erase_if(responders_, [&](const Responder& responder) {
-    if (responder.client == &client) channel_.RemoveClaim(responder.claim);
-    return responder.client == &client;
+    if (matches(responder)) channel_.RemoveClaim(responder.claim);
+    return matches(responder);
   });
+}
+
+absl::Status Dispatcher::ClaimAcksOf(ByteView response) {
+  const Packet ack = MakeAck(response, 0, 0);
+  if (std::ranges::any_of(responders_,
+                          [&](const Responder& each) { return Takes(each.claim, ack.bytes); }))
+    return absl::OkStatus();
+  Claim claim{Raw(ClassOf(response)), ack.Get(Header::kClassVersion),
+              HasOui(ClassOf(response)) ? ack.Get(VendorHeader::kOui) : 0};
+  claim.methods.set(Raw(MethodOf(ack.bytes)) % kResponseBit);
+  RETURN_IF_ERROR(
+      WithContext("the ACKs of a long response could not arrive", channel_.AddClaim(claim)));
+  responders_.push_back({claim, nullptr});
+  return absl::OkStatus();
 }
 
 void Dispatcher::AskForTurn(DispatchClient& client) {
@@ -79,7 +109,8 @@ void Dispatcher::OnReceive(ByteView mad, const Address& from) {
       kMad, "receive tid={:#x} class={:#04x} method={:#04x} attribute={:#06x} status={:#x} lid={}",
       Read(packet, Header::kTid), ClassOf(packet), MethodOf(packet),
       Read(packet, Header::kAttribute), MadStatusOf(packet), from.lid);
-  Route({packet, mad.size(), from});
+  const Incoming incoming{packet, mad.size(), from};
+  IsRmpp(packet) ? RouteRmpp(incoming) : Route(incoming);
 }
 
 bool Dispatcher::IsWellFormed(ByteView packet) const {
@@ -87,8 +118,34 @@ bool Dispatcher::IsWellFormed(ByteView packet) const {
          IsSmpClass(ClassOf(packet)) == (qp_type_ == QpType::kSmi);
 }
 
+void Dispatcher::RouteRmpp(const Incoming& incoming) {
+  const ByteView packet = incoming.packet;
+  const RmppType type = RmppTypeOf(packet);
+  if (IsResponse(packet) && Read(packet, RmppHeader::kVersion) == 0 && type == RmppType{0}) {
+    // Nothing below the sender has made segments of it, as on ibsim, which keeps the first 256
+    // bytes.
+    return Route({packet, incoming.size, incoming.from, nullptr, incoming.size == kMadSize});
+  }
+  const RmppStatus fault = CheckRmppHeader(packet);
+  if (fault != RmppStatus::kNormal) ++counters_.malformed;
+  const bool is_refusal = type == RmppType::kStop || type == RmppType::kAbort;
+  if (fault == RmppStatus::kNormal) {
+    if (type == RmppType::kData) return reassemblies_.OnData(incoming);
+    is_refusal ? reassemblies_.OnRefusal(incoming) : reassemblies_.OnTurnAround(incoming);
+  }
+  const auto transfer = outgoing_transfers_.find(TransferKey::OfReceived(packet, incoming.from));
+  if (transfer != outgoing_transfers_.end() && type != RmppType::kData)
+    return transfer->second->OnPacket(packet);
+  // Answering a bad refusal could go back and forth for ever.
+  if (fault != RmppStatus::kNormal && !is_refusal)
+    Answer(MakeRefusal(packet, fault), incoming.from);
+}
+
 void Dispatcher::Route(const Incoming& incoming) {
   if (!IsResponse(incoming.packet)) {
+    // A repeat of a request whose long reply is already on its way.
+    if (outgoing_transfers_.contains(TransferKey::OfReceived(incoming.packet, incoming.from)))
+      return;
     DispatchClient* responder = FindResponder(incoming.packet);
     return responder != nullptr ? responder->OnRequest(incoming) : AnswerUnclaimed(incoming);
   }
@@ -114,8 +171,7 @@ void Dispatcher::AnswerUnclaimed(const Incoming& request) {
   TRACE_EVENT(kMad, "unclaimed tid={:#x}", Read(request.packet, Header::kTid));
   ++counters_.unclaimed_requests;
   Packet response = Packet::FromBytes(request.packet);
-  // If it cannot be sent the requester times out, as it would on loss.
-  if (MakeUnclaimedResponse(response.bytes)) Send({response.bytes, request.from}).IgnoreError();
+  if (MakeUnclaimedResponse(response.bytes)) Answer(response, request.from);
 }
 
 void Dispatcher::OnSendDone(Ticket ticket, const absl::Status& status) {

@@ -3,41 +3,12 @@
 #pragma once
 
 #include "madrigal/al/internal/tree.h"
+#include "madrigal/mad/internal/reassemblies.h"
 #include "madrigal/mad/internal/ticket_table.h"
-#include "madrigal/mad/mad_service.h"
 
 namespace madrigal::internal {
 
-// A received message.
-struct Incoming {
-  ByteView packet;  // Always 256 bytes, padded with zeros.
-  size_t size;
-  const Address& from;
-
-  void MoveInto(Mad& mad) const;
-};
-
-// A send that can still hear news.
-class TicketHolder {
- public:
-  virtual bool AwaitsResponse(ManagementClass management_class) const = 0;
-  virtual void OnResponse(const Incoming& response) = 0;
-  virtual void OnSendDone(const absl::Status& status) = 0;
-  virtual void OnRequestExpired() = 0;
-
- protected:
-  ~TicketHolder() = default;
-};
-
-class DispatchClient : public ListNode<DispatchClient> {
- public:
-  virtual void OnRequest(const Incoming& request) = 0;
-  // The turn that it asked for: it may start one request.
-  virtual void OnTurn() = 0;
-
- protected:
-  ~DispatchClient() = default;
-};
+class OutgoingTransfer;
 
 class Dispatcher : public Object, private ChannelListener {
  public:
@@ -46,7 +17,7 @@ class Dispatcher : public Object, private ChannelListener {
   explicit Dispatcher(SharedQpObject& qp);
 
   const Capabilities& capabilities() const { return capabilities_; }
-  const MadCounters& counters() const { return counters_; }
+  MadCounters& counters() { return counters_; }
 
   absl::Status AddClaim(DispatchClient& client, const Claim& claim);
   void RemoveClient(DispatchClient& client);
@@ -61,10 +32,22 @@ class Dispatcher : public Object, private ChannelListener {
   void NoteRequestStarted() { ++in_flight_; }
   void NoteRequestEnded();
 
+  // For RMPP transfers.
+  std::map<TransferKey, OutgoingTransfer*>& outgoing_transfers() { return outgoing_transfers_; }
+  Reassemblies& reassemblies() { return reassemblies_; }
+  // The ACKs of a response have a request's method, so they arrive only if that is claimed.
+  absl::Status ClaimAcksOf(ByteView response);
+  // Sends a packet whose loss the peer's retry makes good.
+  void Answer(const Packet& packet, const Address& to) { Send({packet.bytes, to}).IgnoreError(); }
+  // Delivers a whole message.
+  void Route(const Incoming& incoming);
+  TicketHolder* FindRequester(ByteView response);
+  DispatchClient* FindResponder(ByteView request) const;
+
  private:
   struct Responder {
     Claim claim;
-    DispatchClient* client;
+    DispatchClient* client;  // Null if the claim is only for ACKs.
   };
 
   void OnReceive(ByteView mad, const Address& from) override;
@@ -73,9 +56,8 @@ class Dispatcher : public Object, private ChannelListener {
   void OnDestroying() override;
 
   bool IsWellFormed(ByteView packet) const;
-  void Route(const Incoming& incoming);
-  TicketHolder* FindRequester(ByteView response);
-  DispatchClient* FindResponder(ByteView request) const;
+  void RouteRmpp(const Incoming& incoming);
+  void RemoveClaims(absl::FunctionRef<bool(const Responder&)> matches);
   void AnswerUnclaimed(const Incoming& request);
 
   bool has_room() const { return in_flight_ < capabilities_.requests_in_flight_max; }
@@ -87,6 +69,8 @@ class Dispatcher : public Object, private ChannelListener {
   TicketTable<TicketHolder> tickets_;
   std::vector<Responder> responders_;
   MadCounters counters_;
+  std::map<TransferKey, OutgoingTransfer*> outgoing_transfers_;
+  Reassemblies reassemblies_{*this};
 
   size_t in_flight_ = 0;
   List<DispatchClient> waiting_;

@@ -47,6 +47,14 @@ size_t MadStore::outstanding() const {
   return outstanding_;
 }
 
+ByteSpan MadStore::SlabOf(const MadBuffer& buffer) {
+  const std::lock_guard lock(mutex_);
+  const auto slab = std::ranges::find_if(slabs_, [&](const std::vector<MadBuffer>& each) {
+    return !std::less()(&buffer, &each.front()) && !std::less()(&each.back(), &buffer);
+  });
+  return {reinterpret_cast<uint8_t*>(slab->data()), slab->size() * sizeof(MadBuffer)};
+}
+
 // Doubling keeps a pool that is barely used small, and the slabs of a busy one few.
 void MadStore::Grow() {
   const size_t count = std::min(std::max<size_t>(outstanding_, 16), mads_max_ - outstanding_);
@@ -88,6 +96,28 @@ absl::StatusOr<Mad> PoolKeyObject::TakeZeroed() const {
   absl::StatusOr<Mad> mad = pool().TakeDirty();
   if (mad.ok()) MadAccess::Assign(*mad, ByteView(Packet().bytes), Address());
   return mad;
+}
+
+absl::StatusOr<std::unique_ptr<LentBuffer>> PoolKeyObject::Lend() {
+  // The registration goes before the memory can.
+  struct Loan : LentBuffer {
+    Mad mad;
+    std::shared_ptr<MemoryRegistration> registration;
+  };
+  static_assert(offsetof(MadBuffer, packet) == LentBuffer::kGrhSize);
+  auto loan = std::make_unique<Loan>();
+  ASSIGN_OR_RETURN(loan->mad, TakeZeroed());
+  MadBuffer& buffer = MadAccess::BufferOf(loan->mad);
+  const ByteSpan slab = pool().store().SlabOf(buffer);
+  std::shared_ptr<MemoryRegistration>& registration = registrations_[slab.data()];
+  if (registration == nullptr) {
+    ASSIGN_OR_RETURN(Domain* const domain, pd_.domain());
+    ASSIGN_OR_RETURN(registration, domain->Register(slab));
+  }
+  loan->frame = {reinterpret_cast<uint8_t*>(&buffer), LentBuffer::kGrhSize + kMadSize};
+  loan->memory_key = registration->key;
+  loan->registration = registration;
+  return loan;
 }
 
 }  // namespace madrigal::internal

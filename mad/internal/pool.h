@@ -1,6 +1,7 @@
 // The objects behind MadPool and PoolKey.
 #pragma once
 
+#include <map>
 #include <mutex>
 
 #include "madrigal/al/internal/tree.h"
@@ -11,6 +12,8 @@ namespace madrigal::internal {
 class MadStore;
 
 struct MadBuffer {
+  std::array<uint8_t, LentBuffer::kGrhSize>
+      grh;  // An adapter writes it in front of what it receives.
   Packet packet;
   std::vector<uint8_t> long_message;  // Replaces the packet when the message outgrows it.
   Address source;
@@ -20,6 +23,7 @@ struct MadBuffer {
 
 struct MadAccess {
   static Mad Adopt(MadBuffer& buffer);
+  static MadBuffer& BufferOf(const Mad& mad) { return *mad.buffer_; }
   // The first 256 bytes, with zeros after the end of a shorter message.
   static ByteSpan FirstPacket(const Mad& mad) { return mad.headers(); }
   // Replaces the contents with a received message.
@@ -42,6 +46,8 @@ class MadStore {
   MadBuffer* Take();
   void GiveBack(MadBuffer& buffer);
   size_t outstanding() const;
+  // The block of memory that holds a buffer.
+  ByteSpan SlabOf(const MadBuffer& buffer);
 
  private:
   explicit MadStore(size_t mads_max) : mads_max_(mads_max) {}
@@ -64,6 +70,7 @@ class MadPoolObject : public Object {
   // Its contents are whatever its last user left.
   absl::StatusOr<Mad> TakeDirty();
   size_t outstanding() const { return store_->outstanding(); }
+  MadStore& store() const { return *store_; }
   std::string DescribeHeld() const override;
 
  private:
@@ -81,13 +88,19 @@ class PoolKeyObject : public Object {
   PdObject& pd() const { return pd_; }
   MadPoolObject& pool() const { return ObjectOf<MadPoolObject>(pool_); }
   absl::StatusOr<Mad> TakeZeroed() const;
+  // A buffer in memory that is registered with the provider, which happens slab by slab as needed.
+  absl::StatusOr<std::unique_ptr<LentBuffer>> Lend();
 
  private:
   std::string Details() const override { return pool_.alive() ? "of " + pool().Name() : ""; }
-  void OnDestroyed() override { pool_ = {}; }
+  void OnDestroyed() override {
+    registrations_.clear();
+    pool_ = {};
+  }
 
   PdObject& pd_;
   MadPool pool_;
+  std::map<const uint8_t* /*slab*/, std::shared_ptr<MemoryRegistration>> registrations_;
 };
 
 }  // namespace madrigal::internal

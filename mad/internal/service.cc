@@ -8,6 +8,8 @@ namespace {
 
 // A longer wait is a mistake, and sums of these cannot overflow the clock.
 constexpr Duration kTimeoutMax = std::chrono::hours(24);
+// With its segments' headers, a message must fit in a 32-bit PayloadLength.
+constexpr size_t kMessageBytesMax = size_t{1} << 31;
 
 absl::Status CheckOptions(const MadServiceOptions& options, QpType qp_type) {
   const ManagementClass management_class = options.management_class;
@@ -31,6 +33,12 @@ absl::Status CheckOptions(const MadServiceOptions& options, QpType qp_type) {
                    Raw(method));
     }
   }
+  if (std::min(options.rmpp.ack_timeout, options.rmpp.idle_timeout) <= Duration::zero() ||
+      std::max(options.rmpp.ack_timeout, options.rmpp.idle_timeout) > kTimeoutMax ||
+      options.rmpp.message_bytes_max > kMessageBytesMax) {
+    return absl::InvalidArgumentError(
+        "RMPP timeouts must be above 0 and at most a day, and a message at most 2 GiB");
+  }
   if (options.in_flight_max == size_t{0}) return absl::InvalidArgumentError("in_flight_max is 0");
   return absl::OkStatus();
 }
@@ -50,6 +58,15 @@ absl::Status ServiceObject::CheckArguments(QpObject& qp, const PoolKey& key,
   ASSIGN_OR_RETURN(const PoolKeyObject* key_object, Resolve<PoolKeyObject>(key, qp));
   if (&key_object->pd() != &qp.pd()) {
     return absl::InvalidArgumentError("the pool key belongs to another protection domain");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ServiceObject::CheckSendOptions(const SendOptions& options) {
+  if (options.timeout <= Duration::zero() || options.retries < 0 ||
+      std::max(options.timeout, options.timeout_max) > kTimeoutMax) {
+    return absl::InvalidArgumentError(
+        "a timeout must be above 0 and at most a day, and retries at least 0");
   }
   return absl::OkStatus();
 }
@@ -105,11 +122,7 @@ absl::StatusOr<SendId> ServiceObject::Request(Mad request, const Destination& to
                                               MadService::ResponseCallback done, Caller caller) {
   TRACE_CALL(kMad);
   if (!done) return absl::InvalidArgumentError("a request needs a callback");
-  if (options.timeout <= Duration::zero() || options.retries < 0 ||
-      std::max(options.timeout, options.timeout_max) > kTimeoutMax) {
-    return absl::InvalidArgumentError(
-        "a timeout must be above 0 and at most a day, and retries at least 0");
-  }
+  RETURN_IF_ERROR(CheckSendOptions(options));
   if (request && IsResponse(MadAccess::FirstPacket(request))) {
     return absl::InvalidArgumentError(
         "a response cannot be sent as a request; use Reply() or Send()");
@@ -153,8 +166,14 @@ absl::Status ServiceObject::CheckSendable(const Mad& mad) const {
                  "a MAD of class {:#04x} was given to a service of class {:#04x}",
                  Raw(management_class), Raw(options_.management_class));
   }
-  if (mad.bytes().size() > kMadSize) {
-    return Error(Code::kInvalidArgument, "{} bytes do not fit in one MAD", mad.bytes().size());
+  const size_t size = mad.bytes().size();
+  if (!IsRmpp(MadAccess::FirstPacket(mad))) {
+    if (size > kMadSize)
+      return Error(Code::kInvalidArgument,
+                   "{} bytes do not fit in one MAD, and it does not go by RMPP", size);
+  } else if (size < DataOffset(management_class) || size > options_.rmpp.message_bytes_max) {
+    return Error(Code::kInvalidArgument,
+                 "{} bytes is less than the headers or more than rmpp.message_bytes_max", size);
   }
   return absl::OkStatus();
 }
@@ -196,6 +215,7 @@ MadCounters ServiceObject::AllCounters() const {
   all.unmatched_responses = dispatcher_->counters().unmatched_responses;
   all.unclaimed_requests = dispatcher_->counters().unclaimed_requests;
   all.malformed = dispatcher_->counters().malformed;
+  all.broken_transfers = dispatcher_->counters().broken_transfers;
   return all;
 }
 

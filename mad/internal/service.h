@@ -31,6 +31,7 @@ class ServiceObject : public Object, private DispatchClient {
   // For its transactions.
   Dispatcher& dispatcher() const { return *dispatcher_; }
   MadCounters& counters() { return counters_; }
+  const RmppOptions& rmpp_options() const override { return options_.rmpp; }
   void NoteRequestStarted();
   void NoteRequestEnded();
   void Recycle(Transaction& transaction);
@@ -38,6 +39,8 @@ class ServiceObject : public Object, private DispatchClient {
  protected:
   static absl::Status CheckArguments(QpObject& qp, const PoolKey& key,
                                      const MadServiceOptions& options);
+  static absl::Status CheckSendOptions(const SendOptions& options);
+  void OnDestroyed() override;
 
  private:
   absl::Status ClaimMethods();
@@ -53,7 +56,6 @@ class ServiceObject : public Object, private DispatchClient {
   std::string Details() const override;
   void OnDestroying() override;
   bool busy() const override { return pending_count_ > 0; }
-  void OnDestroyed() override;
 
   Ref<Dispatcher> dispatcher_;
   PoolKey key_;

@@ -58,6 +58,8 @@ void Transaction::RenewTicket() {
   if (ticket_ != 0) dispatcher().ReturnTicket(ticket_);
   ticket_ = dispatcher().IssueTicket(*this);
   provider_waits_ = false;
+  ticket_is_spent_ = false;
+  transfer_.reset();
   if (is_request() || (!IsResponse(packet()) && mad_.Get(Header::kTid) == 0)) {
     mad_.Set(Header::kTid, ticket_);
   }
@@ -74,7 +76,9 @@ void Transaction::Try() {
               "retry={}",
               mad_.Get(Header::kTid), ClassOf(packet()), MethodOf(packet()),
               mad_.Get(Header::kAttribute), mad_.Get(Header::kModifier), to_.lid, retries_used_);
-  const absl::Status status = dispatcher().Send({packet(), to_, ticket_, timeout});
+  if (IsRmpp(packet())) return StartTransfer(timeout);
+  const absl::Status status =
+      dispatcher().Send({packet(), to_, ticket_, timeout, av_ ? &av_->provider_handle() : nullptr});
   if (!status.ok()) return Fail(status);
   ++service_.counters().sent;
   if (is_request()) {
@@ -83,6 +87,24 @@ void Transaction::Try() {
   } else if (!provider.reports_send_completion) {
     Decide(absl::OkStatus());
   }
+}
+
+void Transaction::StartTransfer(Duration timeout) {
+  task_.Cancel();
+  ticket_is_spent_ = true;
+  absl::StatusOr<std::unique_ptr<OutgoingTransfer>> transfer =
+      OutgoingTransfer::Start(dispatcher(), {mad_.bytes(), to_, rmpp_options(), timeout},
+                              [this](const absl::Status& status) { OnTransferEnded(status); });
+  if (!transfer.ok()) return Fail(transfer.status());
+  ++service_.counters().sent;
+  transfer_ = *std::move(transfer);
+}
+
+// The transfer of a request stays, to answer repeats of its final ACK.
+void Transaction::OnTransferEnded(const absl::Status& status) {
+  if (!status.ok()) return Fail(status);
+  if (!is_request()) return Decide(absl::OkStatus());
+  service_.loop().Schedule(task_, TimeoutOfTry());
 }
 
 Duration Transaction::TimeoutOfTry() const {
@@ -113,7 +135,7 @@ void Transaction::RetryOrGiveUp() {
     ++service_.counters().retries;
     // The same TID lets the target spot a repeat, but a provider refuses one that it still waits
     // on.
-    if (provider_waits_) RenewTicket();
+    if (provider_waits_ || ticket_is_spent_) RenewTicket();
     return Try();
   }
   ++service_.counters().timeouts;
@@ -127,12 +149,33 @@ bool Transaction::AwaitsResponse(ManagementClass management_class) const {
   return is_request() && ClassOf(packet()) == management_class;
 }
 
+const RmppOptions& Transaction::rmpp_options() const { return service_.rmpp_options(); }
+
+void Transaction::OnResponseBegun() {
+  task_.Cancel();
+  transfer_.reset();
+  provider_waits_ = false;
+  ticket_is_spent_ = true;
+}
+
+void Transaction::OnResponseBroken(const absl::Status& cause) {
+  absl::IsDeadlineExceeded(cause) && retries_used_ < options_.retries ? RetryOrGiveUp()
+                                                                      : Fail(cause);
+}
+
 void Transaction::OnResponse(const Incoming& response) {
   TRACE_CALL(kMad);
+  if (response.cut_short) {
+    return Fail(
+        absl::DataLossError("the response is truncated: it is longer than one MAD, but came "
+                            "without RMPP, as it does through ibsim"));
+  }
   const MadStatus status = MadStatusOf(response.packet);
   if ((Raw(status) & Raw(MadStatus::kBusy)) != 0 && retries_used_ < options_.retries) {
     // The timer that is running paces the next try.
     provider_waits_ = false;
+    transfer_.reset();
+    if (!task_.pending()) service_.loop().Schedule(task_, TimeoutOfTry());
     return;
   }
   if (status == MadStatus::kRedirect && FollowRedirect(response)) return;
@@ -177,6 +220,7 @@ void Transaction::Decide(absl::Status outcome) {
   outcome_ = std::move(outcome);
   Unlink();
   av_ = {};
+  transfer_.reset();
   if (ticket_ != 0) dispatcher().ReturnTicket(std::exchange(ticket_, 0));
   if (held_a_place) service_.NoteRequestEnded();
   service_.loop().Post(task_);

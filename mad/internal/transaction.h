@@ -2,6 +2,7 @@
 #pragma once
 
 #include "madrigal/mad/internal/dispatcher.h"
+#include "madrigal/mad/internal/outgoing_transfer.h"
 
 namespace madrigal::internal {
 
@@ -34,7 +35,10 @@ class Transaction final : public TicketHolder, public ListNode<Transaction> {
   enum class State : uint8_t { kFree, kQueued, kOnWire, kDecided };
 
   bool AwaitsResponse(ManagementClass management_class) const override;
+  const RmppOptions& rmpp_options() const override;
   void OnResponse(const Incoming& response) override;
+  void OnResponseBegun() override;
+  void OnResponseBroken(const absl::Status& cause) override;
   void OnSendDone(const absl::Status& status) override;
   void OnRequestExpired() override;
 
@@ -44,6 +48,8 @@ class Transaction final : public TicketHolder, public ListNode<Transaction> {
 
   void RenewTicket();
   void Try();
+  void StartTransfer(Duration timeout);
+  void OnTransferEnded(const absl::Status& status);
   Duration TimeoutOfTry() const;
   void OnTask();
   void RetryOrGiveUp();
@@ -54,7 +60,8 @@ class Transaction final : public TicketHolder, public ListNode<Transaction> {
   ServiceObject& service_;
   uint64_t id_;
   State state_ = State::kFree;
-  bool provider_waits_ = false;  // For a response to the current ticket.
+  bool provider_waits_ = false;   // For a response to the current ticket.
+  bool ticket_is_spent_ = false;  // Either end may still hold RMPP state under it.
   uint8_t redirects_ = 0;
   int retries_used_ = 0;
   Ticket ticket_ = 0;
@@ -65,6 +72,7 @@ class Transaction final : public TicketHolder, public ListNode<Transaction> {
   SendOptions options_;
   Completion completion_;
   absl::Status outcome_;
+  std::unique_ptr<OutgoingTransfer> transfer_;
   Task task_{[this] { OnTask(); }};  // The timer, and then the delivery.
 };
 

@@ -23,8 +23,7 @@ struct Outcome {
 
 class ServiceFixture : public testing::Test {
  protected:
-  explicit ServiceFixture(ChannelWrapper wrapper = nullptr)
-      : al(adapter.OpenAl(std::move(wrapper))) {}
+  explicit ServiceFixture(AlServices services = {}) : al(adapter.OpenAl(std::move(services))) {}
   ~ServiceFixture() override { al = {}; }
 
   // Opens the QP on first use, so that a test can set the adapter's capabilities before.

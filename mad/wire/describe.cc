@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "madrigal/mad/wire/notice.h"
+#include "madrigal/mad/wire/perf.h"
 #include "madrigal/mad/wire/rules.h"
+#include "madrigal/mad/wire/sa.h"
 #include "madrigal/mad/wire/smp.h"
 
 namespace madrigal::internal {
@@ -51,6 +52,33 @@ constexpr Named<AttributeId> kSmpAttributes[] = {
     {MlnxExtPortInfo::kId, "MlnxExtPortInfo"},
 };
 
+constexpr Named<AttributeId> kSaAttributes[] = {
+    {ClassPortInfo::kId, "ClassPortInfo"},
+    {Notice::kId, "Notice"},
+    {InformInfo::kId, "InformInfo"},
+    {NodeRecord::kId, "NodeRecord"},
+    {PortInfoRecord::kId, "PortInfoRecord"},
+    {SlToVlRecord::kId, "SL2VLTableRecord"},
+    {SwitchInfoRecord::kId, "SwitchInfoRecord"},
+    {LinearForwardingRecord::kId, "LFTRecord"},
+    {MulticastForwardingRecord::kId, "MFTRecord"},
+    {SmInfoRecord::kId, "SMInfoRecord"},
+    {LinkRecord::kId, "LinkRecord"},
+    {GuidInfoRecord::kId, "GUIDInfoRecord"},
+    {ServiceRecord::kId, "ServiceRecord"},
+    {PKeyRecord::kId, "PKeyTableRecord"},
+    {PathRecord::kId, "PathRecord"},
+    {VlArbitrationRecord::kId, "VLArbitrationTableRecord"},
+    {McMemberRecord::kId, "MCMemberRecord"},
+    {InformInfoRecord::kId, "InformInfoRecord"},
+};
+
+constexpr Named<AttributeId> kPerfAttributes[] = {
+    {ClassPortInfo::kId, "ClassPortInfo"},
+    {PortCounters::kId, "PortCounters"},
+    {PortCountersExtended::kId, "PortCountersExtended"},
+};
+
 constexpr Named<MadStatus> kCommonStatuses[] = {
     {MadStatus::kBusy, "it is busy"},
     {MadStatus::kRedirect, "it redirects the request"},
@@ -80,7 +108,9 @@ std::string_view NameOf(Key key, const Named<Key> (&table)[kCount]) {
 std::string_view AttributeName(ByteView mad) {
   const AttributeId attribute = Read(mad, Header::kAttribute);
   if (IsSmpClass(ClassOf(mad))) return NameOf(attribute, kSmpAttributes);
-  return "";
+  if (ClassOf(mad) == ManagementClass::kSubnetAdministration)
+    return NameOf(attribute, kSaAttributes);
+  return ClassOf(mad) == ManagementClass::kPerformance ? NameOf(attribute, kPerfAttributes) : "";
 }
 
 }  // namespace

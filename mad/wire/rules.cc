@@ -1,5 +1,7 @@
 #include "madrigal/mad/wire/rules.h"
 
+#include "madrigal/mad/wire/rmpp.h"
+
 namespace madrigal::internal {
 namespace {
 
@@ -21,6 +23,7 @@ void MakeResponse(ByteSpan mad, MadStatus status) {
 bool MakeUnclaimedResponse(ByteSpan mad) {
   if (MethodOf(mad) != Method::kGet && MethodOf(mad) != Method::kSet) return false;
   MakeResponse(mad, MadStatus::kBadAttribute);
+  if (HasRmpp(ClassOf(mad))) Write(mad, RmppHeader::kActive, false);
   return true;
 }
 

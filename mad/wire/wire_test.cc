@@ -2,7 +2,8 @@
 
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/mad/wire/link.h"
-#include "madrigal/mad/wire/notice.h"
+#include "madrigal/mad/wire/perf.h"
+#include "madrigal/mad/wire/sa.h"
 #include "madrigal/mad/wire/smp.h"
 
 namespace madrigal {
@@ -23,6 +24,11 @@ constexpr bool kAllCovered = (CoversEveryBitOnce<Attributes>() && ...);
 
 static_assert(kAllCovered<ClassPortInfo, Notice, NodeDescription, NodeInfo, SwitchInfo, PortInfo,
                           PortInfoExtended, MlnxExtPortInfo, SmInfo, LedInfo>);
+static_assert(
+    kAllCovered<NodeRecord, PortInfoRecord, SlToVlRecord, SwitchInfoRecord, LinearForwardingRecord,
+                MulticastForwardingRecord, SmInfoRecord, LinkRecord, GuidInfoRecord, ServiceRecord,
+                PKeyRecord, PathRecord, VlArbitrationRecord, McMemberRecord, InformInfo,
+                InformInfoRecord, PortCounters, PortCountersExtended>);
 
 TEST(Field, WritingOneLeavesEveryOtherBitAlone) {
   std::mt19937_64 random(1);

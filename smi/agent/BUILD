@@ -9,7 +9,7 @@ madrigal_library(
         exclude = ["*_test.cc"],
     ),
     hdrs = glob(["*.h"]),
-    deps = ["//mad/wire"],
+    deps = ["//mad/perf:agent"],
 )
 
 madrigal_test(

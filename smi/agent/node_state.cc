@@ -11,6 +11,11 @@ VlArbitrationTable DefaultLowArbitration() {
   return table;
 }
 
+BlockKey MulticastBlockOf(Lid mlid, PortNumber port) {
+  return {MulticastForwardingTable::kId, static_cast<PortNumber>(port / 16),
+          static_cast<uint32_t>(Raw(mlid) - Raw(kFirstMulticastLid)) / 32};
+}
+
 }  // namespace
 
 Block NodeState::ReadBlock(const BlockKey& key) const {
@@ -33,8 +38,33 @@ Block NodeState::ReadBlock(const BlockKey& key) const {
   return {};
 }
 
+uint16_t NodeState::PKeyCapacityOf(PortNumber port) const {
+  return EndPortNumber(port) == port ? info.Get(NodeInfo::kPartitionCap)
+                                     : switch_info.Get(SwitchInfo::kPartitionEnforcementCap);
+}
+
+std::vector<PortNumber> NodeState::MulticastPortsFor(Lid mlid) const {
+  std::vector<PortNumber> outputs;
+  for (PortNumber port = 0; port <= port_count(); ++port) {
+    const auto block = changed_blocks.find(MulticastBlockOf(mlid, port));
+    if (block != changed_blocks.end() &&
+        (MulticastForwardingTable::FromBytes(block->second).At(Raw(mlid)) >> port % 16 & 1) != 0)
+      outputs.push_back(port);
+  }
+  return outputs;
+}
+
+void NodeState::SetMulticastPort(Lid mlid, PortNumber port, bool included) {
+  Block& block = changed_blocks[MulticastBlockOf(mlid, port)];
+  auto table = MulticastForwardingTable::FromBytes(block);
+  const int bit = 1 << port % 16;
+  table.Put(Raw(mlid), static_cast<uint16_t>(included ? table.At(Raw(mlid)) | bit
+                                                      : table.At(Raw(mlid)) & ~bit));
+  block = table.bytes;
+}
+
 std::vector<uint16_t> NodeState::PKeysOf(PortNumber port) const {
-  std::vector<uint16_t> keys(info.Get(NodeInfo::kPartitionCap));
+  std::vector<uint16_t> keys(PKeyCapacityOf(port));
   PKeyTable table;
   for (uint32_t index = 0; index < keys.size(); ++index) {
     if (index % PKeyTable::kEntryCount == 0)

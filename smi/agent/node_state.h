@@ -2,8 +2,10 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <vector>
 
+#include "madrigal/mad/perf/counters.h"
 #include "madrigal/mad/wire/smp.h"
 
 namespace madrigal::internal {
@@ -17,6 +19,12 @@ struct PortData {
   bool fdr10_active = false;
   // When the M_Key's protection lapses, unless the right key comes first.
   std::optional<Instant> lease_end;
+  std::unique_ptr<PortCounterSet> counters;  // Most ports of a large fabric never see a packet.
+
+  PortCounterSet& Counters() {
+    if (counters == nullptr) counters = std::make_unique<PortCounterSet>();
+    return *counters;
+  }
 
   Lid lid() const { return info.Get(PortInfo::kLid); }
   Gid gid() const { return {info.Get(PortInfo::kGidPrefix), guid}; }
@@ -60,7 +68,10 @@ struct NodeState {
 
   // As last set, or as after power-on.
   Block ReadBlock(const BlockKey& key) const;
+  uint16_t PKeyCapacityOf(PortNumber port) const;
   std::vector<uint16_t> PKeysOf(PortNumber port) const;
+  std::vector<PortNumber> MulticastPortsFor(Lid mlid) const;
+  void SetMulticastPort(Lid mlid, PortNumber port, bool included);
   MlnxExtPortInfo MellanoxInfoOf(PortNumber port) const;
 };
 

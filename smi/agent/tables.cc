@@ -32,10 +32,7 @@ MadStatus ServePKeyTable(const AgentRequest& request) {
   const std::optional<PortNumber> port = TablePort(request, request.modifier >> 16);
   const uint32_t block = request.modifier & 0xFFFF;
   if (!port) return MadStatus::kBadValue;
-  const uint16_t capacity = node.EndPortNumber(*port) == *port
-                                ? node.info.Get(NodeInfo::kPartitionCap)
-                                : node.switch_info.Get(SwitchInfo::kPartitionEnforcementCap);
-  if (block * PKeyTable::kEntryCount >= capacity) return MadStatus::kBadValue;
+  if (block * PKeyTable::kEntryCount >= node.PKeyCapacityOf(*port)) return MadStatus::kBadValue;
   return ServeBlock(request, {PKeyTable::kId, *port, block});
 }
 

@@ -10,7 +10,7 @@ madrigal_library(
     ),
     hdrs = glob(["*.h"]),
     deps = [
-        "//mad",
+        "//mad/sa",
         "//smi/subnet",
     ],
 )

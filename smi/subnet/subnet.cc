@@ -56,6 +56,8 @@ std::string Subnet::Describe(NodeIndex index) const {
 void Subnet::TakeLinkDown(PortRef ref, PhysicalState state) {
   for (const PortRef end : {ref, PeerOf(ref)}) {
     if (!end || !port(end).link_up()) continue;
+    ++link_changes_;
+    port(end).Counters().Add(PortCountersExtended::kLinkDowns, 1);
     port(end)
         .info.Set(PortInfo::kState, PortState::kDown)
         .Set(PortInfo::kPhysicalState, PhysicalState::kPolling);
@@ -69,6 +71,7 @@ bool Subnet::Train(PortRef ref) {
   if (!peer || port(ref).link_up() || IsDisabled(port(ref)) || IsDisabled(port(peer))) return false;
   const std::optional<LinkRate> rate = BestCommonRate(port(ref), port(peer));
   if (!rate) return false;
+  ++link_changes_;
   for (const PortRef end : {ref, peer}) {
     BringLinkUp(port(end), *rate);
     node(end.node).switch_info.Set(SwitchInfo::kPortStateChange, true);

@@ -35,10 +35,13 @@ class Subnet {
   void TakeLinkDown(PortRef ref, PhysicalState state = PhysicalState::kNoChange);
   // Brings both ends to Init at the best rate that both have enabled. Returns whether it could.
   bool Train(PortRef ref);
+  // How often a link has gone down or come up.
+  uint64_t link_changes() const { return link_changes_; }
 
  private:
   Topology topology_;
   std::vector<NodeState> nodes_;
+  uint64_t link_changes_ = 0;
 };
 
 }  // namespace madrigal::internal

@@ -12,3 +12,12 @@ madrigal_library(
     data = ["//tools:madrigal"],
     deps = ["//al:base"],
 )
+
+madrigal_library(
+    name = "sa_helpers",
+    hdrs = ["sa_helpers.h"],
+    deps = [
+        "//:madrigal",
+        "//al/testing:status_matchers",
+    ],
+)

@@ -29,6 +29,7 @@ madrigal_library(
     deps = [
         ":field_text",
         "//ca",
+        "//mad/perf:agent",
         "//third_party:json",
     ],
 )

@@ -31,7 +31,10 @@ struct Command {
 };
 
 Command SmpqueryCommand();
+Command SaqueryCommand();
+Command PerfqueryCommand();
 Command IbstatCommand();
+Command EventsCommand();
 Command DoctorCommand();
 
 }  // namespace madrigal::cli

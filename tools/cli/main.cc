@@ -16,7 +16,10 @@ constexpr const char* kVersion = "madrigal 0.1.0\n";
 constexpr int kUsageStatus = 2;
 constexpr int kStockFailureStatus = 255;
 
-std::vector<Command> AllCommands() { return {SmpqueryCommand(), IbstatCommand(), DoctorCommand()}; }
+std::vector<Command> AllCommands() {
+  return {SmpqueryCommand(), SaqueryCommand(), PerfqueryCommand(),
+          IbstatCommand(),   EventsCommand(),  DoctorCommand()};
+}
 
 bool TakesNextWord(std::string_view word) {
   return std::ranges::any_of(CommonOptions(), [&](const Option& option) {

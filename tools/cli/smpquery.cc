@@ -60,7 +60,8 @@ Command SmpqueryCommand() {
            {"extended", 'x', nullptr, "tell the port that extended speeds are understood"},
            kNameMapOption}),
       .examples = {"--fabric demo portinfo 2 1", "--fabric demo -D nodedesc 0,1,3",
-                   "--fabric demo -c nodeinfo 2 0,3", "--fabric demo --json switchinfo 2"},
+                   "--fabric demo -c nodeinfo 2 0,3",
+                   "--fabric demo -G --json switchinfo 0x0002c90200400000"},
       .stock = true,
       .run = RunSmpquery};
 }

@@ -53,14 +53,6 @@ absl::Status ReadConfig(const std::string& path, Settings& settings) {
                      [&](std::string_view line, int) { return ApplyConfigLine(line, settings); });
 }
 
-// Anything but a number, such as "-y ask", prompts, which keeps the key off the command line.
-absl::StatusOr<uint64_t> ReadKey(const std::string& text, const char* prompt) {
-  if (const std::optional<uint64_t> key = ParseCNumber(text)) return *key;
-  const char* typed = getpass(prompt);
-  if (const std::optional<uint64_t> key = ParseCNumber(typed != nullptr ? typed : "")) return *key;
-  return absl::InvalidArgumentError("the key is not a number");
-}
-
 absl::StatusOr<Settings> ReadSettings(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   Settings settings;
@@ -97,6 +89,13 @@ NameMap ReadNames(const Invocation& invocation) {
 
 }  // namespace
 
+absl::StatusOr<uint64_t> ReadKey(const std::string& text, const char* prompt) {
+  if (const std::optional<uint64_t> key = ParseCNumber(text)) return *key;
+  const char* typed = getpass(prompt);
+  if (const std::optional<uint64_t> key = ParseCNumber(typed != nullptr ? typed : "")) return *key;
+  return absl::InvalidArgumentError("the key is not a number");
+}
+
 std::vector<Option> WithStockOptions(std::vector<Option> own, std::string_view left_out) {
   static constexpr Option kStockOptions[] = {
       {"Direct", 'D', nullptr, "the address is a directed route, such as 0,1,3"},
@@ -128,8 +127,14 @@ absl::StatusOr<StockSession> StockSession::Open(const Invocation& invocation) {
   if (const std::optional<std::string> path = invocation.arguments().Value("guid2mkey")) {
     ASSIGN_OR_RETURN(smp_options.m_keys, MKeys::Load(*path, settings.m_key));
   }
+  SaOptions sa_options{.sm_key = settings.sa_key, .send = smp_options.send};
+  ASSIGN_OR_RETURN(const std::optional<uint64_t> sm_lid,
+                   invocation.arguments().Number("sm_port", Raw(kLastUnicastLid)));
+  if (sm_lid == uint64_t{0})
+    return absl::InvalidArgumentError("--sm_port needs a LID, which 0 is not");
+  if (sm_lid) sa_options.sa_address = Address{.lid = static_cast<Lid>(*sm_lid)};
   ASSIGN_OR_RETURN(Port port, invocation.OpenPort(settings.port));
-  return StockSession{std::move(port), std::move(smp_options), settings.sa_key,
+  return StockSession{std::move(port), std::move(smp_options), sa_options,
                       invocation.arguments().Has("show_keys"), ReadNames(invocation)};
 }
 

@@ -12,6 +12,9 @@ std::vector<Option> WithStockOptions(std::vector<Option> own, std::string_view l
 
 inline constexpr Option kNameMapOption{"node-name-map", 0, "FILE", "names to show for node GUIDs"};
 
+// Anything but a number, such as "-y ask", prompts, which keeps a key off the command line.
+absl::StatusOr<uint64_t> ReadKey(const std::string& text, const char* prompt);
+
 // An open port, and the settings to use on it.
 struct StockSession {
   static absl::StatusOr<StockSession> Open(const Invocation& invocation);
@@ -21,7 +24,7 @@ struct StockSession {
 
   Port port;
   SmpOptions smp_options;  // Its `send` is for every class.
-  uint64_t sa_key = 0;
+  SaOptions sa_options;
   bool show_keys = false;
   internal::NameMap names;
 };

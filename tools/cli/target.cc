@@ -2,6 +2,7 @@
 
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text.h"
+#include "madrigal/tools/cli/explain.h"
 
 namespace madrigal::cli {
 
@@ -54,6 +55,26 @@ absl::StatusOr<Target> CombinedTarget(const Invocation& invocation, const StockS
   return target;
 }
 
+absl::StatusOr<Target> GuidTarget(const StockSession& session, const std::string& text) {
+  const Guid guid{ParseCNumber(text).value_or(0)};
+  if (guid == Guid{0})
+    return Error(Code::kInvalidArgument, "{} is not a GUID, such as 0x0002c90300100001",
+                 Quoted(text));
+  ASSIGN_OR_RETURN(const SaClient sa, session.port.OpenSaClient(session.sa_options));
+  const absl::StatusOr<PathRecord> path = sa.FindPath(guid);
+  if (!path.ok()) {
+    const std::string hint =
+        absl::IsDeadlineExceeded(path.status()) ? "" : " (a host's port GUID is not its node GUID)";
+    return WithContext("cannot find a path to port GUID " + ToString(guid) + hint,
+                       ExplainedSa(path.status(), session));
+  }
+  Target target{path->Get(PathRecord::kDestinationLid),
+                fmt::format("Lid {}", Raw(path->Get(PathRecord::kDestinationLid))),
+                path->Get(PathRecord::kSl)};
+  target.route.port_guid = guid;
+  return target;
+}
+
 }  // namespace
 
 absl::StatusOr<Target> TakeTarget(const Invocation& invocation, const StockSession& session,
@@ -67,8 +88,7 @@ absl::StatusOr<Target> TakeTarget(const Invocation& invocation, const StockSessi
   const std::span<const std::string> words = std::exchange(operands, operands.subspan(count));
   if (form == "combined") return CombinedTarget(invocation, session, words[0], words[1]);
   if (form == "Direct") return DirectedTarget(invocation, words[0], kPermissiveLid);
-  if (form == "Guid")
-    return absl::UnimplementedError("-G is not supported; give a LID or a directed route");
+  if (form == "Guid") return GuidTarget(session, words[0]);
   return LidTarget(invocation, words[0]);
 }
 

@@ -1,0 +1,225 @@
+#include "madrigal/ca/rdma/verbs_channel.h"
+
+#include <fcntl.h>
+
+#include <deque>
+
+#include "madrigal/al/internal/status.h"
+#include "madrigal/al/trace/point.h"
+#include "madrigal/ca/rdma/verbs_addresses.h"
+#include "madrigal/mad/wire/header.h"
+
+namespace madrigal::internal {
+namespace {
+
+constexpr uint32_t kReceiveDepth = 256;
+constexpr uint32_t kSendDepth = 128;
+constexpr size_t kSendsWaitingMax = size_t{1} << 16;
+// Receives are numbered by their buffers, from 0.
+constexpr uint64_t kSendId = UINT64_MAX;
+
+template <typename T>
+using Owned = std::unique_ptr<T, int (*)(T*)>;
+
+class VerbsChannel : public DatagramChannel {
+ public:
+  VerbsChannel(EventLoop& loop, VerbsChannelPlan plan)
+      : loop_(loop), plan_(std::move(plan)), addresses_(plan_.pd, plan_.port) {}
+
+  ~VerbsChannel() override {
+    if (events_ != nullptr) loop_.Unwatch(events_->fd);
+  }
+
+  absl::Status Start() {
+    RETURN_IF_ERROR(CreateQueues());
+    RETURN_IF_ERROR(MakeReady());
+    while (receive_buffers_.size() < kReceiveDepth) {
+      ASSIGN_OR_RETURN(std::unique_ptr<LentBuffer> buffer, plan_.lender());
+      receive_buffers_.push_back(std::move(buffer));
+      RETURN_IF_ERROR(PostReceive(receive_buffers_.size() - 1));
+    }
+    return loop_.Watch(events_->fd, drain_);
+  }
+
+  const Capabilities& capabilities() const override {
+    static constexpr Capabilities kCapabilities{.reports_send_completion = true,
+                                                .requests_in_flight_max = kReceiveDepth / 2};
+    return kCapabilities;
+  }
+
+  absl::Status Send(const Outgoing& outgoing) override {
+    TRACE_CALL(kCa);
+    if (sends_.size() >= kSendsWaitingMax)
+      return absl::ResourceExhaustedError("the QP's send queue is full");
+    PendingSend send{.qp = outgoing.to.qp, .q_key = outgoing.to.q_key, .ticket = outgoing.ticket};
+    ASSIGN_OR_RETURN(send.address, addresses_.HandleFor(outgoing));
+    ASSIGN_OR_RETURN(send.buffer, plan_.lender());
+    std::ranges::copy(outgoing.mad, send.buffer->frame.begin());
+    if (posted_count_ == sends_.size() && posted_count_ < kSendDepth) RETURN_IF_ERROR(Post(send));
+    sends_.push_back(std::move(send));
+    return absl::OkStatus();
+  }
+
+  // The QP is this AL's alone, so the dispatcher's own table is the only one.
+  absl::Status AddClaim(const Claim& /*claim*/) override { return absl::OkStatus(); }
+  void RemoveClaim(const Claim& /*claim*/) override {}
+
+  uint32_t number() const override { return qp_->qp_num; }
+
+  absl::Status Attach(const Gid& group, Lid lid) override {
+    const auto gid = std::bit_cast<ibv_gid>(ToBytes(group));
+    const int error_number = ibv_attach_mcast(qp_.get(), &gid, Raw(lid));
+    return error_number == 0
+               ? absl::OkStatus()
+               : SystemError(error_number, "cannot attach the QP to " + ToString(group));
+  }
+
+  void Detach(const Gid& group, Lid lid) override {
+    const auto gid = std::bit_cast<ibv_gid>(ToBytes(group));
+    ibv_detach_mcast(qp_.get(), &gid, Raw(lid));
+  }
+
+ private:
+  // The adapter reads the buffer and the address handle until the send completes.
+  struct PendingSend {
+    std::unique_ptr<LentBuffer> buffer;
+    std::shared_ptr<AddressHandle> address;
+    uint32_t qp;
+    uint32_t q_key;
+    Ticket ticket;
+  };
+
+  absl::Status CreateQueues() {
+    ibv_context* const context = plan_.pd->context;
+    events_.reset(ibv_create_comp_channel(context));
+    if (events_ != nullptr && fcntl(events_->fd, F_SETFL, O_NONBLOCK) == 0) {
+      cq_.reset(ibv_create_cq(context, kReceiveDepth + kSendDepth, nullptr, events_.get(), 0));
+    }
+    if (cq_ == nullptr || ibv_req_notify_cq(cq_.get(), 0) != 0)
+      return SystemError(errno, "cannot create a completion queue");
+    ibv_qp_init_attr attributes{.send_cq = cq_.get(),
+                                .recv_cq = cq_.get(),
+                                .cap = {.max_send_wr = kSendDepth,
+                                        .max_recv_wr = kReceiveDepth,
+                                        .max_send_sge = 1,
+                                        .max_recv_sge = 1},
+                                .qp_type = IBV_QPT_UD,
+                                .sq_sig_all = 1};
+    qp_.reset(ibv_create_qp(plan_.pd.get(), &attributes));
+    return qp_ != nullptr ? absl::OkStatus() : SystemError(errno, "cannot create a UD QP");
+  }
+
+  absl::Status MakeReady() {
+    RETURN_IF_ERROR(MoveTo(IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_QKEY));
+    RETURN_IF_ERROR(MoveTo(IBV_QPS_RTR, 0));
+    return MoveTo(IBV_QPS_RTS, IBV_QP_SQ_PSN);
+  }
+
+  absl::Status MoveTo(ibv_qp_state state, int further_fields) {
+    ibv_qp_attr attributes{.qp_state = state,
+                           .qkey = plan_.q_key,
+                           .pkey_index = plan_.p_key_index,
+                           .port_num = plan_.port};
+    const int error_number = ibv_modify_qp(qp_.get(), &attributes, IBV_QP_STATE | further_fields);
+    return error_number == 0 ? absl::OkStatus()
+                             : SystemError(error_number, "cannot make the UD QP ready");
+  }
+
+  absl::Status PostReceive(size_t index) {
+    const LentBuffer& buffer = *receive_buffers_[index];
+    ibv_sge piece{reinterpret_cast<uintptr_t>(buffer.frame.data()),
+                  static_cast<uint32_t>(buffer.frame.size()), buffer.memory_key};
+    ibv_recv_wr request{.wr_id = index, .sg_list = &piece, .num_sge = 1};
+    ibv_recv_wr* refused = nullptr;
+    const int error_number = ibv_post_recv(qp_.get(), &request, &refused);
+    return error_number == 0 ? absl::OkStatus()
+                             : SystemError(error_number, "cannot post a receive");
+  }
+
+  absl::Status Post(const PendingSend& send) {
+    ibv_sge piece{reinterpret_cast<uintptr_t>(send.buffer->frame.data()), kMadSize,
+                  send.buffer->memory_key};
+    ibv_send_wr request{.wr_id = kSendId, .sg_list = &piece, .num_sge = 1, .opcode = IBV_WR_SEND};
+    request.wr.ud = {send.address->handle.get(), send.qp, send.q_key};
+    ibv_send_wr* refused = nullptr;
+    if (const int error_number = ibv_post_send(qp_.get(), &request, &refused); error_number != 0) {
+      return SystemError(error_number, "cannot post a send");
+    }
+    ++posted_count_;
+    return absl::OkStatus();
+  }
+
+  void Drain() {
+    TRACE_CALL(kCa);
+    ibv_cq* signalled = nullptr;
+    void* unused = nullptr;
+    while (ibv_get_cq_event(events_.get(), &signalled, &unused) == 0)
+      ibv_ack_cq_events(signalled, 1);
+    // Asking first means that a completion which the poll misses is signalled.
+    ibv_req_notify_cq(cq_.get(), 0);
+    std::array<ibv_wc, 64> completions;
+    const int count = ibv_poll_cq(cq_.get(), completions.size(), completions.data());
+    for (const ibv_wc& completion :
+         std::span(completions).first(static_cast<size_t>(std::max(count, 0)))) {
+      completion.wr_id == kSendId ? OnSendCompleted(completion) : OnReceiveCompleted(completion);
+    }
+    if (count == std::ssize(completions)) loop_.Post(drain_);
+  }
+
+  // Sends complete in the order in which they were posted.
+  void OnSendCompleted(const ibv_wc& completion) {
+    const bool sent = completion.status == IBV_WC_SUCCESS;
+    // A failed send stops a UD QP's send queue until it is told to go on.
+    if (!sent) MoveTo(IBV_QPS_RTS, 0).IgnoreError();
+    --posted_count_;
+    End(0, sent ? absl::OkStatus()
+                : Error(Code::kUnavailable, "the adapter failed to send it: {}",
+                        ibv_wc_status_str(completion.status)));
+    while (posted_count_ < std::min<size_t>(sends_.size(), kSendDepth)) {
+      if (const absl::Status status = Post(sends_[posted_count_]); !status.ok())
+        End(posted_count_, status);
+    }
+  }
+
+  void End(size_t index, const absl::Status& status) {
+    const Ticket ticket = sends_[index].ticket;
+    sends_.erase(sends_.begin() + static_cast<ptrdiff_t>(index));
+    if (listener() != nullptr) listener()->OnSendDone(ticket, status);
+  }
+
+  void OnReceiveCompleted(const ibv_wc& completion) {
+    if (completion.status == IBV_WC_WR_FLUSH_ERR) return;  // Posting it again would flush it again.
+    const ByteSpan frame = receive_buffers_[completion.wr_id]->frame;
+    if (completion.status == IBV_WC_SUCCESS && completion.byte_len >= LentBuffer::kGrhSize &&
+        listener() != nullptr) {
+      Address from = addresses_.SourceOf(completion, frame.first(LentBuffer::kGrhSize));
+      from.q_key = plan_.q_key;
+      from.p_key = plan_.p_key;
+      listener()->OnReceive(frame.first(completion.byte_len).subspan(LentBuffer::kGrhSize), from);
+    }
+    PostReceive(completion.wr_id).IgnoreError();
+  }
+
+  // In this order, so that the QP goes first and what it may still touch goes last.
+  EventLoop& loop_;
+  const VerbsChannelPlan plan_;
+  VerbsAddresses addresses_;
+  std::vector<std::unique_ptr<LentBuffer>> receive_buffers_;
+  std::deque<PendingSend> sends_;  // The first `posted_count_` are with the adapter.
+  size_t posted_count_ = 0;
+  Owned<ibv_comp_channel> events_{nullptr, ibv_destroy_comp_channel};
+  Owned<ibv_cq> cq_{nullptr, ibv_destroy_cq};
+  Owned<ibv_qp> qp_{nullptr, ibv_destroy_qp};
+  Task drain_{[this] { Drain(); }};
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<DatagramChannel>> OpenVerbsChannel(EventLoop& loop,
+                                                                  VerbsChannelPlan plan) {
+  auto channel = std::make_unique<VerbsChannel>(loop, std::move(plan));
+  RETURN_IF_ERROR(channel->Start());
+  return channel;
+}
+
+}  // namespace madrigal::internal

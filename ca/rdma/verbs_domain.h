@@ -1,0 +1,18 @@
+// A libibverbs protection domain, with its memory registrations and address handles. Each of those
+// keeps the domain, and that the device, so they may be let go in any order.
+#pragma once
+
+#include <infiniband/verbs.h>
+
+#include "madrigal/al/internal/event_loop.h"
+#include "madrigal/al/internal/provider.h"
+
+namespace madrigal::internal {
+
+using PKeysOfPort = std::function<std::span<const uint16_t>(PortNumber port, bool reread)>;
+
+absl::StatusOr<std::unique_ptr<Domain>> OpenVerbsDomain(EventLoop& loop,
+                                                        const std::shared_ptr<ibv_context>& context,
+                                                        PKeysOfPort p_keys);
+
+}  // namespace madrigal::internal

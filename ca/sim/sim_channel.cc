@@ -1,0 +1,94 @@
+#include "madrigal/ca/sim/sim_channel.h"
+
+#include "madrigal/al/internal/status.h"
+#include "madrigal/mad/wire/rules.h"
+
+namespace madrigal::internal {
+namespace {
+
+class SimChannel : public DatagramChannel, private Endpoint {
+ public:
+  SimChannel(Nodes& nodes, PortRef place, uint32_t number, uint32_t own_q_key, uint16_t own_p_key)
+      : nodes_(nodes), place_(place) {
+    port = place.port;
+    qp = number;
+    q_key = own_q_key;
+    p_key = own_p_key;
+    nodes.Attach(place.node, *this);
+  }
+
+  const Capabilities& capabilities() const override {
+    static constexpr Capabilities kCapabilities{.change_reports = ChangeReports::kAll};
+    return kCapabilities;
+  }
+
+  absl::Status Send(const Outgoing& outgoing) override {
+    const PortData& own = nodes_.subnet().port(place_);
+    const Address& to = outgoing.to;
+    const Lid own_lid{static_cast<uint16_t>(Raw(own.lid()) | (to.path_bits & PathMask()))};
+    Datagram datagram{.mad = Packet::FromBytes(outgoing.mad),
+                      .source_lid = to.lid == kPermissiveLid ? kPermissiveLid : own_lid,
+                      .destination_lid = to.lid,
+                      .source_qp = qp,
+                      .destination_qp = to.qp,
+                      .q_key = qp == kGsiQp && to.qp == kGsiQp ? kGsiQKey : to.q_key,
+                      .p_key = qp > kGsiQp ? p_key : to.p_key,
+                      .sl = to.sl,
+                      .global = to.global};
+    if (datagram.global) datagram.destination_gid = std::exchange(datagram.global->gid, own.gid());
+    if (qp <= kGsiQp && !IsResponse(outgoing.mad))
+      datagram.mad.Set(Header::kTid, uint64_t{client} << 32 | TicketOf(outgoing.mad));
+    nodes_.network().Transmit(place_, datagram);
+    return absl::OkStatus();
+  }
+
+  absl::Status AddClaim(const Claim& claim) override {
+    if (nodes_.IsClaimed(place_, qp, claim)) {
+      return Error(Code::kAlreadyExists,
+                   "another AL on this port already takes one of these methods of class {:#04x}",
+                   claim.management_class);
+    }
+    claims.push_back(claim);
+    return absl::OkStatus();
+  }
+
+  void RemoveClaim(const Claim& claim) override { std::erase(claims, claim); }
+
+  uint32_t number() const override { return qp; }
+  absl::Status Attach(const Gid& group, Lid lid) override {
+    groups.emplace(group, lid);
+    return absl::OkStatus();
+  }
+  void Detach(const Gid& group, Lid lid) override { groups.erase({group, lid}); }
+
+ private:
+  uint8_t PathMask() const {
+    return static_cast<uint8_t>((1U << nodes_.subnet().port(place_).info.Get(PortInfo::kLmc)) - 1);
+  }
+
+  void Deliver(const Datagram& datagram) override {
+    if (listener() == nullptr) return;
+    listener()->OnReceive(
+        datagram.mad.bytes,
+        {.lid = datagram.source_lid,
+         .qp = datagram.source_qp,
+         .q_key = datagram.q_key,
+         .p_key = datagram.p_key,
+         .sl = datagram.sl,
+         .path_bits = static_cast<uint8_t>(Raw(datagram.destination_lid) & PathMask()),
+         .global = datagram.global});
+  }
+
+  Nodes& nodes_;
+  const PortRef place_;
+};
+
+}  // namespace
+
+std::unique_ptr<DatagramChannel> OpenSimChannel(Nodes& nodes, PortRef place,
+                                                std::optional<uint32_t> qp, uint32_t q_key,
+                                                uint16_t p_key) {
+  return std::make_unique<SimChannel>(nodes, place, qp ? *qp : nodes.NextQpNumber(), q_key, p_key);
+}
+
+}  // namespace madrigal::internal

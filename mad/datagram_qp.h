@@ -1,0 +1,29 @@
+// An ordinary UD queue pair, for a MAD service of one's own that is not on QP1 and needs no
+// privilege.
+#pragma once
+
+#include "madrigal/mad/mad.h"
+
+namespace madrigal {
+
+struct DatagramOptions {
+  // What senders must put in their address. Keys with the top bit set are for privileged users.
+  uint32_t q_key = 0;
+  // The partition of everything that it sends and receives, whatever an address says.
+  uint16_t p_key = kDefaultPKey;
+};
+
+// Give it to MadService::Create(). On a real adapter the protection domain, its address vectors,
+// the completion queue and the pool key's memory registration are then libibverbs objects, and the
+// QP keeps 256 of the pool's MADs posted for receiving.
+class DatagramQp : public Qp {
+ public:
+  // The QP is a child of the pool key's protection domain.
+  static absl::StatusOr<DatagramQp> Create(const PoolKey& key, PortNumber port,
+                                           const DatagramOptions& options);
+
+  // What senders must put in their address.
+  absl::StatusOr<uint32_t> QueryNumber() const;
+};
+
+}  // namespace madrigal

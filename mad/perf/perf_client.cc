@@ -1,0 +1,21 @@
+#include "madrigal/mad/perf/perf_client.h"
+
+#include "madrigal/al/internal/access.h"
+
+namespace madrigal {
+
+absl::StatusOr<PerfClient> PerfClient::Create(const Qp& qp, const PoolKey& key) {
+  ASSIGN_OR_RETURN(
+      const MadService service,
+      MadService::Create(qp, key, {.management_class = ManagementClass::kPerformance}));
+  return internal::HandleTo<PerfClient>(internal::ObjectOf<internal::Object>(service));
+}
+
+absl::StatusOr<Mad> PerfClient::NewQuery(AttributeId attribute, PortNumber port) const {
+  absl::StatusOr<Mad> mad = NewMad(Method::kGet, attribute);
+  if (mad.ok() && attribute != ClassPortInfo::kId)
+    internal::Write(mad->data(), PortCounters::kPort, port);
+  return mad;
+}
+
+}  // namespace madrigal

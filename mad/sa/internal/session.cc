@@ -1,0 +1,187 @@
+#include "madrigal/mad/sa/internal/session.h"
+
+#include "madrigal/al/trace/point.h"
+#include "madrigal/pnp/internal/poller.h"
+
+namespace madrigal::internal {
+namespace {
+
+absl::StatusOr<SaSession::Parts> MakeParts(CaObject& ca, PortNumber number) {
+  SaSession::Parts parts;
+  ASSIGN_OR_RETURN(parts.port, ca.QueryPort(number));
+  ASSIGN_OR_RETURN(const Pd pd, HandleTo<Ca>(ca).AllocatePd());
+  ASSIGN_OR_RETURN(const MadPool pool, MadPool::Create(HandleTo<Al>(ca.al())));
+  ASSIGN_OR_RETURN(parts.key, PoolKey::Create(pool, pd));
+  ASSIGN_OR_RETURN(parts.qp, pd.OpenQp(number, QpType::kGsi));
+  ASSIGN_OR_RETURN(parts.sa, pd.CreateAv({}));
+  ASSIGN_OR_RETURN(parts.service, MadService::Create(parts.qp, parts.key,
+                                                     {.management_class =
+                                                          ManagementClass::kSubnetAdministration}));
+  return parts;
+}
+
+}  // namespace
+
+absl::StatusOr<SaSession*> SaSession::Of(CaObject& ca, PortNumber port) {
+  TRACE_CALL(kMad);
+  if (auto* open =
+          ca.FindChild<SaSession>([&](SaSession& each) { return each.port().number == port; }))
+    return open;
+  // Being newer than its parts, it is destroyed before them and can still say farewell.
+  ASSIGN_OR_RETURN(Parts parts, MakeParts(ca, port));
+  auto& session = Make<SaSession>(ca, std::move(parts));
+  session.pnp_ = *PnpPoller::Register(ca.al(), std::bind_front(&SaSession::OnPnpEvent, &session),
+                                      {.ca = ca.name()}, Caller::kLibrary);
+  return &session;
+}
+
+// The GUID seeds the jitter, so that it differs between nodes and yet a simulated run repeats.
+SaSession::SaSession(CaObject& ca, Parts parts)
+    : Object("SaSession", ca),
+      ca_name_(ca.name()),
+      parts_(std::move(parts)),
+      active_(port().state == PortState::kActive),
+      random_(Raw(port().guid)) {
+  ObjectOf<AvObject>(parts_.sa).set_address(SaAddress());
+}
+
+absl::Status SaSession::CheckReachable(const SaOptions& options) const {
+  if (!alive()) return DeadError();
+  if (active_ && (options.sa_address || IsUnicast(port().sm_lid))) return absl::OkStatus();
+  return Error(Code::kUnavailable, "the SA cannot be reached: {} port {} {}", ca_name_,
+               port().number, active_ ? "knows no subnet manager" : "is not Active");
+}
+
+absl::StatusOr<SendId> SaSession::Ask(ServiceObject& service, const Packet& request,
+                                      const SaOptions& options, MadService::ResponseCallback done,
+                                      Caller caller) {
+  RETURN_IF_ERROR(CheckReachable(options));
+  ASSIGN_OR_RETURN(Mad mad, service.NewMad({}, {}));
+  std::ranges::copy(request.bytes, mad.bytes().begin());
+  mad.Set(SaHeader::kSmKey, options.sm_key);
+  SendOptions send = options.send;
+  send.keep_error_responses = false;
+  return service.Request(std::move(mad),
+                         options.sa_address ? Destination(*options.sa_address) : parts_.sa, send,
+                         std::move(done), caller);
+}
+
+absl::Status SaSession::Add(StandingUser& user, const SaOptions& options) {
+  if (!alive()) return DeadError();
+  self_ = HandleTo<Handle>(*this);
+  return standings_.try_emplace(user.subject->key(), *this, user.subject, options)
+      .first->second.Add(user, options);
+}
+
+void SaSession::Remove(StandingUser& user) {
+  if (const auto found = standings_.find(user.subject->key()); found != standings_.end())
+    found->second.Remove(user);
+}
+
+void SaSession::Request(const Packet& request, const SaOptions& options,
+                        MadService::ResponseCallback done) {
+  const auto finish = [self = Ref(this), done = std::make_shared<MadService::ResponseCallback>(
+                                             std::move(done))](absl::StatusOr<Mad> response) {
+    if (!self->alive()) return;
+    // The manager may have moved without the adapter saying so.
+    if (absl::IsDeadlineExceeded(response.status())) self->pnp_.RequestPoll().IgnoreError();
+    std::move (*done)(std::move(response));
+  };
+  const absl::Status started =
+      Ask(ObjectOf<ServiceObject>(parts_.service), request, options, finish, Caller::kLibrary)
+          .status();
+  if (!started.ok()) loop().Defer({}, [finish, started] { finish(started); });
+}
+
+// Straight to the dispatcher, since the pool may already be dying.
+void SaSession::SendOnce(Packet request, const SaOptions& options) {
+  request.Set(SaHeader::kSmKey, options.sm_key).Set(Header::kTid, random_());
+  ObjectOf<ServiceObject>(parts_.service)
+      .dispatcher()
+      .Answer(request, options.sa_address.value_or(SaAddress()));
+}
+
+void SaSession::Erase(Subject::Key key) {
+  standings_.erase(key);
+  if (standings_.empty()) self_ = {};
+}
+
+double SaSession::DrawJitter() {
+  return static_cast<double>(random_() >> 11) / static_cast<double>(uint64_t{1} << 53);
+}
+
+void SaSession::OnPnpEvent(const PnpEvent& event) {
+  if (event.type == PnpEventType::kReplayDone) replayed_ = true;
+  if (!event.port || event.port->number != port().number) return;
+  const PortAttributes& now = *event.port;
+  if (!replayed_) {
+    // Only what has changed since the session read the port for itself is news.
+    const bool active = now.state == PortState::kActive;
+    if (active != active_ || now.sm_lid != port().sm_lid || now.gid() != port().gid())
+      Adopt(now, active);
+  } else if (event.type == PnpEventType::kPortActive || event.type == PnpEventType::kPortDown) {
+    Adopt(now, event.type == PnpEventType::kPortActive);
+  } else if (event.type != PnpEventType::kSubnetTimeoutChanged) {
+    Adopt(now, active_);
+  }
+}
+
+void SaSession::Adopt(const PortAttributes& port, bool active) {
+  TRACE_EVENT(kMad, "sa_address port={} active={} sm_lid={}", port.number, active, port.sm_lid);
+  parts_.port = port;
+  active_ = active;
+  if (IsUnicast(port.sm_lid)) ObjectOf<AvObject>(parts_.sa).set_address(SaAddress());
+  const double jitter = DrawJitter();
+  for (auto& [key, standing] : standings_) standing.Restore(jitter);
+}
+
+absl::Status SaSession::AcceptReports() {
+  if (!alive()) return DeadError();
+  if (report_service_.alive()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(
+      ServiceObject* const service,
+      ServiceObject::Create(ObjectOf<QpObject>(parts_.qp), parts_.key,
+                            {.management_class = ManagementClass::kSubnetAdministration,
+                             .methods = {Method::kReport},
+                             .on_request = std::bind_front(&SaSession::OnReport, this)},
+                            Caller::kLibrary));
+  report_service_ = HandleTo<MadService>(*service);
+  return absl::OkStatus();
+}
+
+void SaSession::OnReport(const MadService& service, Mad report) {
+  TRACE_CALL(kMad);
+  const auto notice = report.As<Notice>();
+  std::vector<const Standing*> subscribed;
+  for (const Trap trap : {notice.Get(Notice::kTrap), Trap::kAll}) {
+    const auto found = standings_.find(TrapSubject(trap)->key());
+    if (found != standings_.end() && !found->second.users().empty())
+      subscribed.push_back(&found->second);
+  }
+  const bool is_notice =
+      report.Get(Header::kAttribute) == Notice::kId && notice.Get(Notice::kTrap) != Trap::kAll;
+  if (is_notice && report_filter_.IsNew(loop().now(), report, subscribed.size())) {
+    for (const Standing* standing : subscribed) {
+      for (StandingUser* user : standing->users()) user->OnNotice(notice);
+    }
+  }
+  service.Reply(std::move(report), is_notice ? MadStatus::kOk : MadStatus::kBadAttribute)
+      .IgnoreError();
+}
+
+std::string SaSession::Details() const {
+  return fmt::format("port {}, {} standing", port().number, standings_.size());
+}
+
+void SaSession::OnDestroying() {
+  if (active_) {
+    for (auto& [key, standing] : standings_) standing.SayFarewell();
+  }
+  standings_.clear();
+  pnp_ = {};
+  report_service_ = {};
+  parts_ = {parts_.port};
+  self_ = {};
+}
+
+}  // namespace madrigal::internal

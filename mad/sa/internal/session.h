@@ -1,0 +1,68 @@
+// One port's dealings with the SA, shared by all its clients: where the SA is, and what it should
+// hold. It has a MAD service of its own, so that a withdrawal outlives the client that asked for
+// it.
+#pragma once
+
+#include <map>
+#include <random>
+
+#include "madrigal/mad/internal/service.h"
+#include "madrigal/mad/sa/internal/report_filter.h"
+#include "madrigal/mad/sa/internal/standing.h"
+#include "madrigal/pnp/pnp.h"
+
+namespace madrigal::internal {
+
+class SaSession : public Object {
+ public:
+  struct Parts {
+    PortAttributes port;
+    Qp qp;
+    PoolKey key;
+    MadService service;
+    Av sa;
+  };
+
+  // Made on first use. It lives while it has handles or the SA may hold something for it.
+  static absl::StatusOr<SaSession*> Of(CaObject& ca, PortNumber port);
+  SaSession(CaObject& ca, Parts parts);
+
+  const PortAttributes& port() const { return parts_.port; }
+  absl::Status CheckReachable(const SaOptions& options) const;
+  // Sends through any service of the port.
+  absl::StatusOr<SendId> Ask(ServiceObject& service, const Packet& request,
+                             const SaOptions& options, MadService::ResponseCallback done,
+                             Caller caller);
+
+  absl::Status Add(StandingUser& user, const SaOptions& options);
+  void Remove(StandingUser& user);
+  absl::Status AcceptReports();
+
+  // For its standings. `done` is called later, and never once the session is dying.
+  void Request(const Packet& request, const SaOptions& options, MadService::ResponseCallback done);
+  void SendOnce(Packet request, const SaOptions& options);
+  void Erase(Subject::Key key);
+  double DrawJitter();
+
+ private:
+  Address SaAddress() const { return {.lid = port().sm_lid, .sl = port().sm_sl}; }
+  void OnPnpEvent(const PnpEvent& event);
+  void Adopt(const PortAttributes& port, bool active);
+  void OnReport(const MadService& service, Mad report);
+
+  std::string Details() const override;
+  void OnDestroying() override;
+
+  const std::string ca_name_;
+  Parts parts_;
+  bool active_;
+  bool replayed_ = false;
+  PnpRegistration pnp_;
+  MadService report_service_;
+  ReportFilter report_filter_;
+  std::mt19937_64 random_;
+  std::map<Subject::Key, Standing> standings_;
+  Handle self_;  // While there are standings.
+};
+
+}  // namespace madrigal::internal

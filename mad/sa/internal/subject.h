@@ -1,0 +1,36 @@
+// The requests that make and withdraw each kind of registration. No I/O.
+#pragma once
+
+#include <memory>
+
+#include <absl/status/status.h>
+
+#include "madrigal/mad/sa/internal/request.h"
+
+namespace madrigal::internal {
+
+// What a registration is about. `states` are the bits of a group's join state; the other kinds
+// use 1.
+class Subject {
+ public:
+  // Registrations with equal keys are one and the same to the SA.
+  using Key = std::tuple<AttributeId, Gid, uint64_t, uint16_t>;
+
+  virtual ~Subject() = default;
+
+  virtual Key key() const = 0;
+  // `known` is what the SA last confirmed, if anything.
+  virtual Packet Establish(const Gid& port, uint8_t states,
+                           const std::optional<Packet>& known) const = 0;
+  virtual Packet Withdraw(const Gid& port, uint8_t states) const = 0;
+  // Whether this, asked for by a further user, is served by what the SA has confirmed.
+  virtual absl::Status CheckAgainst(const Packet& /*known*/) const { return absl::OkStatus(); }
+  virtual bool can_be_shared() const { return true; }
+  virtual std::optional<Duration> renewal_interval() const { return std::nullopt; }
+};
+
+std::shared_ptr<const Subject> GroupSubject(const SaQuery<McMemberRecord>& group);
+std::shared_ptr<const Subject> ServiceSubject(const ServiceRecord& service);
+std::shared_ptr<const Subject> TrapSubject(Trap trap);
+
+}  // namespace madrigal::internal

@@ -1,0 +1,46 @@
+// A record to match, with the component mask that follows from the fields that are set.
+//
+//   SaQuery<NodeRecord>().Where(NodeRecord::kNodeInfo, NodeInfo::kPortGuid, guid)
+#pragma once
+
+#include "madrigal/mad/wire/sa.h"
+
+namespace madrigal {
+
+// The bits of a record's component mask that name a field.
+template <typename Record>
+constexpr uint64_t ComponentMaskOf(const FieldInfo& field) {
+  uint64_t mask = 0;
+  for (size_t index = 0; index < Record::kComponents.size(); ++index) {
+    const FieldInfo& component = Record::kComponents[index];
+    if (component.bit < field.bit + field.width && field.bit < component.bit + component.width)
+      mask |= uint64_t{1} << index;
+  }
+  return mask;
+}
+
+template <typename Record>
+struct SaQuery {
+  template <typename T>
+  SaQuery& Where(const Field<Record, T>& field, const std::type_identity_t<T>& value) {
+    record.Set(field, value);
+    mask |= ComponentMaskOf<Record>(field);
+    return *this;
+  }
+
+  // For a field of an attribute inside the record.
+  template <typename Inner, typename T>
+  SaQuery& Where(const Field<Record, Inner>& outer, const Field<Inner, T>& field,
+                 const std::type_identity_t<T>& value) {
+    return Where(Field<Record, T>(field.name, field.label, outer.bit + field.bit, field.width),
+                 value);
+  }
+
+  bool Names(const FieldInfo& field) const { return (mask & ComponentMaskOf<Record>(field)) != 0; }
+
+  Record record;
+  uint64_t mask = 0;  // With none, every record matches.
+  uint32_t modifier = 0;
+};
+
+}  // namespace madrigal

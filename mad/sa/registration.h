@@ -1,0 +1,38 @@
+// What a port asks the SA to remember: group memberships, services and subscriptions.
+#pragma once
+
+#include "madrigal/mad/datagram_qp.h"
+#include "madrigal/mad/wire/sa.h"
+
+namespace madrigal {
+
+// Told on the loop each time that a registration is made or restored, and each time that it fails
+// in a new way.
+using RegistrationCallback = absl::AnyInvocable<void(const absl::Status& status)>;
+
+// It stands for as long as the object lives. The library makes it again after the port has been
+// down, after the manager has moved or asked for it, and after any failure, until it succeeds.
+// Destroying the object withdraws it, without waiting for the SA's answer.
+class SaRegistration : public Handle {
+ public:
+  // Blocks while an attempt is under way or due, and returns how the latest one ended.
+  absl::Status Wait() const;
+};
+
+class Membership : public SaRegistration {
+ public:
+  // The group as the SA last confirmed it. Its MLID may differ after a failover.
+  absl::StatusOr<McMemberRecord> Query() const;
+  // Where a datagram QP sends to reach the group.
+  absl::StatusOr<Address> QueryAddress() const;
+};
+
+struct JoinOptions {
+  uint8_t join_state = McMemberRecord::kFullMember;
+  // If given, it is attached to the group while the membership receives, which send-only ones do
+  // not.
+  DatagramQp qp;
+  RegistrationCallback on_change;
+};
+
+}  // namespace madrigal

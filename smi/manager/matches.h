@@ -1,0 +1,85 @@
+// The records that answer one SA query.
+#pragma once
+
+#include <vector>
+
+#include "madrigal/mad/sa/internal/request.h"
+
+namespace madrigal::internal {
+
+// Whether the components that `mask` names are equal in two records.
+bool ComponentsEqual(std::span<const FieldInfo> components, uint64_t mask, ByteView one,
+                     ByteView other);
+
+template <typename Record>
+bool Satisfies(const Record& record, const SaQuery<Record>& query) {
+  return ComponentsEqual(Record::kComponents, query.mask, record.bytes, query.record.bytes);
+}
+
+// The table as it goes on the wire.
+class Matches {
+ public:
+  explicit Matches(size_t bytes_max) : bytes_max_(bytes_max) {}
+
+  template <typename Record>
+  void Add(const Record& record) {
+    stride_ = (Record::kSize + 7) / 8 * 8;
+    overflowed_ = overflowed_ || bytes_.size() + stride_ > bytes_max_;
+    if (overflowed_) return;
+    bytes_.resize(bytes_.size() + stride_);
+    std::ranges::copy(record.bytes, bytes_.end() - static_cast<ptrdiff_t>(stride_));
+  }
+
+  template <typename Record>
+  void AddIfSatisfies(const Record& record, const SaQuery<Record>& query) {
+    if (Satisfies(record, query)) Add(record);
+  }
+
+  void Overflow() { overflowed_ = true; }
+
+  ByteView bytes() const { return bytes_; }
+  size_t stride() const { return stride_; }  // 0 while there is no record.
+  bool overflowed() const { return overflowed_; }
+
+ private:
+  const size_t bytes_max_;
+  std::vector<uint8_t> bytes_;
+  size_t stride_ = 0;
+  bool overflowed_ = false;
+};
+
+// The code of the fastest rate that is no more than `gbps`.
+uint8_t RateCodeFor(double gbps);
+
+struct LinkLimits {
+  uint8_t mtu;
+  uint8_t rate;
+  uint8_t packet_lifetime;
+};
+
+// One of the values that come with a selector. With `can_lower` the answer may be
+// less than `best`, as for a path or a new group; otherwise `best` must do as it is.
+std::optional<uint8_t> Select(Selector selector, uint8_t wanted, uint8_t best, bool is_rate,
+                              bool can_lower);
+
+// Writes the limits into a PathRecord or an McMemberRecord as the query selects them, and takes
+// those components off the query. Returns false if they cannot be met.
+template <typename Record>
+bool ApplyLimits(SaQuery<Record>& query, LinkLimits best, bool can_lower, Record& record) {
+  const auto apply = [&](const auto& selector, const auto& field, uint8_t value, bool is_rate) {
+    const Selector how = !query.Names(field)     ? Selector::kBest
+                         : query.Names(selector) ? query.record.Get(selector)
+                                                 : Selector::kExactly;
+    const std::optional<uint8_t> chosen =
+        Select(how, query.record.Get(field), value, is_rate, can_lower);
+    query.mask &= ~(ComponentMaskOf<Record>(selector) | ComponentMaskOf<Record>(field));
+    record.Set(selector, Selector::kExactly).Set(field, chosen.value_or(0));
+    return chosen.has_value();
+  };
+  return apply(Record::kMtuSelector, Record::kMtu, best.mtu, false) &&
+         apply(Record::kRateSelector, Record::kRate, best.rate, true) &&
+         apply(Record::kPacketLifetimeSelector, Record::kPacketLifetime, best.packet_lifetime,
+               false);
+}
+
+}  // namespace madrigal::internal

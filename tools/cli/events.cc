@@ -1,0 +1,148 @@
+#include <poll.h>
+#include <sys/signalfd.h>
+
+#include <csignal>
+
+#include "madrigal/al/internal/descriptor.h"
+#include "madrigal/al/internal/status.h"
+#include "madrigal/ca/internal/choose_port.h"
+#include "madrigal/tools/cli/field_json.h"
+#include "madrigal/tools/cli/invocation.h"
+
+namespace madrigal::cli {
+
+using namespace internal;
+
+namespace {
+
+std::string UtcNow() {
+  const auto now = std::chrono::system_clock::now();
+  const time_t seconds = std::chrono::system_clock::to_time_t(now);
+  tm utc{};
+  std::array<char, 32> text{};
+  std::strftime(text.data(), text.size(), "%FT%T", gmtime_r(&seconds, &utc));
+  return fmt::format("{}.{:03}Z", text.data(),
+                     now.time_since_epoch() / std::chrono::milliseconds(1) % 1000);
+}
+
+class Printer {
+ public:
+  Printer(const Invocation& invocation, uint64_t count, std::optional<PortNumber> only_port)
+      : invocation_(invocation), left_(count), only_port_(only_port) {}
+
+  bool finished() const { return left_ == 0; }
+
+  void OnEvent(const PnpEvent& event) {
+    if (event.port && event.port->number != only_port_.value_or(event.port->number)) return;
+    Json details = Json::Object();
+    std::string text;
+    if (!event.ca_name.empty()) {
+      details.Set("adapter", event.ca_name).Set("node_guid", ToString(event.node_guid));
+      text = " " + event.ca_name;
+    }
+    if (const std::optional<PortAttributes>& port = event.port) {
+      details.Set("port", port->number).Set("lid", Raw(port->lid)).Set("sm_lid", Raw(port->sm_lid));
+      text +=
+          fmt::format(" port {} lid {} sm_lid {}", port->number, Raw(port->lid), Raw(port->sm_lid));
+    }
+    Print(ToString(event.type), text, std::move(details));
+  }
+
+  void OnNotice(const Notice& notice) {
+    const Trap trap = notice.Get(Notice::kTrap);
+    Json details = Json::Object()
+                       .Set("trap", Raw(trap))
+                       .Set("issuer_lid", Raw(notice.Get(Notice::kIssuerLid)));
+    std::string text =
+        fmt::format(" {} from lid {}", Raw(trap), Raw(notice.Get(Notice::kIssuerLid)));
+    if (trap >= Trap::kPortInService && trap <= Trap::kGroupDeleted) {
+      details.Set("gid", ToString(notice.Get(Notice::kSubjectGid)));
+      text += " about " + ToString(notice.Get(Notice::kSubjectGid));
+    }
+    Print("trap", text, std::move(details));
+  }
+
+ private:
+  // A reader that has gone ends the command too.
+  void Print(const std::string& type, std::string_view text, Json details) {
+    if (finished()) return;
+    const std::string time = UtcNow();
+    invocation_.Print("{} {}{}\n", time, type, text);
+    invocation_.PrintJson(details.Set("event", type).Set("time", time), /*indented=*/false);
+    left_ = std::fflush(stdout) == 0 ? left_ - 1 : 0;
+  }
+
+  const Invocation& invocation_;
+  uint64_t left_;
+  const std::optional<PortNumber> only_port_;
+};
+
+// Takes the signals that would end the command, so that its subscription is withdrawn first.
+// Threads inherit the mask, so this must come before any is started.
+Descriptor TakeStopSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, number);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+  return Descriptor(signalfd(-1, &signals, SFD_CLOEXEC));
+}
+
+absl::Status RunUntilStopped(const Loop& loop, const Descriptor& stop, const Printer& printer) {
+  ASSIGN_OR_RETURN(const int work, loop.Descriptor());
+  std::array<pollfd, 2> watched{{{work, POLLIN, 0}, {stop.get(), POLLIN, 0}}};
+  while (!printer.finished() && watched[1].revents == 0) {
+    if (poll(watched.data(), watched.size(), -1) < 0 && errno != EINTR)
+      return SystemError(errno, "cannot wait");
+    RETURN_IF_ERROR(loop.Poll());
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<SaRegistration> SubscribeToTraps(const Invocation& invocation, const Al& al,
+                                                const PortChoice& choice, Printer& printer) {
+  ASSIGN_OR_RETURN(const Port port, Port::Open(al, choice));
+  ASSIGN_OR_RETURN(const SaClient sa, port.OpenSaClient());
+  return sa.Subscribe(Trap::kAll, std::bind_front(&Printer::OnNotice, &printer),
+                      [&invocation](const absl::Status& status) {
+                        if (!status.ok()) invocation.Warn("no traps for now: " + Message(status));
+                      });
+}
+
+absl::Status RunEvents(Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments();
+  if (!arguments.operands().empty()) return UsageError("events takes no operand");
+  ASSIGN_OR_RETURN(const std::optional<uint64_t> count, arguments.Number("count", UINT64_MAX));
+  ASSIGN_OR_RETURN(const std::optional<uint64_t> interval_ms,
+                   arguments.Number("interval", 86'400'000));
+  ASSIGN_OR_RETURN(const PortChoice choice, invocation.ChosenPort());
+  const Descriptor stop = TakeStopSignals();
+  Printer printer(invocation, count.value_or(UINT64_MAX), choice.port);
+  ASSIGN_OR_RETURN(const Fabric fabric, invocation.OpenFabric(/*real_time=*/true));
+  ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(arguments.Value("from").value_or("")));
+  if (!arguments.Has("wait")) RETURN_IF_ERROR(SelectCas(al, choice.ca).status());
+  ASSIGN_OR_RETURN(
+      const PnpRegistration registration,
+      PnpRegistration::Create(al, std::bind_front(&Printer::OnEvent, &printer),
+                              {choice.ca, std::chrono::milliseconds(interval_ms.value_or(1000))}));
+  ASSIGN_OR_RETURN(const SaRegistration subscription,
+                   arguments.Has("traps") ? SubscribeToTraps(invocation, al, choice, printer)
+                                          : SaRegistration());
+  return RunUntilStopped(fabric.loop(), stop, printer);
+}
+
+}  // namespace
+
+Command EventsCommand() {
+  return {.name = "events",
+          .summary = "Print the local adapters' state, and then each change as it comes",
+          .details = "It runs until it is interrupted. With --json it prints one object a line.\n",
+          .options = {{"traps", 0, nullptr, "also subscribe to the fabric's traps"},
+                      {"count", 'n', "NUMBER", "stop after this many events"},
+                      {"interval", 0, "MS", "how often to poll (default 1000)"},
+                      {"wait", 0, nullptr, "wait for an adapter if there is none"}},
+          .examples = {"--fabric demo -n 6", "--fabric demo -n 6 --traps --json"},
+          .run = RunEvents};
+}
+
+}  // namespace madrigal::cli
