@@ -83,6 +83,29 @@ TEST(Cli, AnXdrPortShowsTheFieldsThatStockDoesNotKnow) {
   EXPECT_TRUE(Contains(Madrigal("ibstat --fabric sim:" + file).out, "Rate: 800\n"));
 }
 
+void ExpectSaqueryLists(const std::string& fabric, size_t nodes) {
+  const std::string command = "saquery -N --fabric " + fabric;
+  const Finished whole = Madrigal(command);
+  EXPECT_EQ(std::ranges::count(SplitWords(whole.out), "NodeRecord"), nodes) << whole.err;
+  EXPECT_TRUE(Madrigal(command + " --sim-loss 10").out == whole.out);
+}
+
+TEST(Cli, SaqueryListsEveryNodeOfAFatTreeAlsoUnderLoss) {
+  ExpectSaqueryLists("sim:fat-tree:36:2", 702);
+}
+
+TEST(Cli, SaqueryListsEveryNodeOfARealClusterAlsoUnderLoss) {
+  const std::optional<std::string> path = CorpusPath("topologies/selene-compute-hdr.txt");
+  if (!path) GTEST_SKIP() << "MADRIGAL_CORPUS is not set";
+  ExpectSaqueryLists("sim:" + *path, 5007);
+}
+
+TEST(Cli, AResetMaskThatWouldBeReadAsEverythingIsRefused) {
+  for (const std::string mask : {"0x100000000", "junk"}) {
+    EXPECT_EQ(Madrigal("perfquery --fabric demo -R 2 1 " + mask).status, 2) << mask;
+  }
+}
+
 TEST(Cli, LossIsSeededAndExplained) {
   const Finished lost = Madrigal("smpquery --fabric demo --sim-loss 100 ni 5");
   EXPECT_EQ(lost.status, 255);

@@ -7,3 +7,11 @@ madrigal_test(
         "//test/support",
     ],
 )
+
+madrigal_test(
+    name = "captures_test",
+    deps = [
+        "//mad/rmpp",
+        "//test/support",
+    ],
+)

@@ -40,3 +40,8 @@ madrigal_test(
         "//tools/cli:field_text",
     ],
 )
+
+madrigal_test(
+    name = "administration_test",
+    deps = [":ibsim"],
+)

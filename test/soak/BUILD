@@ -11,3 +11,16 @@ madrigal_test(
     tags = ["threads"],
     deps = ["//:madrigal"],
 )
+
+madrigal_test(
+    name = "faults_test",
+    srcs = [
+        "faults_test.cc",
+        "garbage.h",
+    ],
+    optimise = True,
+    deps = [
+        "//al",
+        "//test/support:sa_helpers",
+    ],
+)

@@ -91,7 +91,9 @@ absl::Status RunPerfquery(Invocation& invocation) {
   if (operands.size() > 1) {
     // A mistyped mask must not be read as 0, which would clear everything.
     run.reset_mask = ParseCNumber(operands[1]);
-    if (!run.reset_mask) return UsageError(Quoted(operands[1]) + " is not a reset mask");
+    if (!run.reset_mask || *run.reset_mask > UINT32_MAX) {
+      return UsageError(Quoted(operands[1]) + " is not a reset mask of at most 32 bits");
+    }
   }
   RETURN_IF_ERROR(Explained(Query(run), session, target.route));
   invocation.PrintJson(

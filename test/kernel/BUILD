@@ -1,0 +1,29 @@
+load("//tools/build:defs.bzl", "madrigal_test")
+
+# Only the guest can run it.
+madrigal_test(
+    name = "in_guest",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    tags = ["in-guest"],
+    deps = [
+        "//test/support",
+        "//test/support:sa_helpers",
+        "//third_party:rdma_core",
+    ],
+)
+
+sh_test(
+    name = "kernel_test",
+    srcs = ["boot"],
+    args = ["$(location :in_guest)"],
+    data = [
+        "init",
+        "job",
+        "modules.txt",
+        ":in_guest",
+    ],
+    tags = ["no-sanitizer"],
+)
