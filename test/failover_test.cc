@@ -102,6 +102,19 @@ TEST_F(Failover, ALeaveThatIsRetriedPastTheRejoinCannotUndoIt) {
   }
 }
 
+TEST_F(Failover, TheLeavesOfAClosedAdapterCannotUndoTheJoinsOfItsSuccessor) {
+  JoinAndRegister();
+  Run(1s);
+  ASSERT_OK(simulation.SetFaults({.delay_per_hop = 10ms}));
+  ASSERT_OK(port.ca().Destroy());
+  ASSERT_OK(simulation.SetFaults({}));
+  port = Must(Port::Open(port.al()));
+  sa = Must(port.OpenSaClient());
+  JoinAndRegister();
+  Run(2s);
+  ExpectEverythingAtTheSa();
+}
+
 TEST_F(Failover, HostsDoNotAllAskAtOnce) {
   std::vector<Port> ports;
   std::set<Instant> restored;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "madrigal/al/al.h"
 #include "madrigal/al/internal/access.h"
@@ -39,6 +40,8 @@ class AlObject : public Object {
   Provider& provider() const { return *provider_; }
   const AlServices& services() const { return services_; }
   absl::StatusOr<CaObject*> OpenCa(const std::string& name);
+  // Until then, what a port's closed objects last sent may still be on its way.
+  Instant& SettlesAt(Guid port) { return settles_at_[port]; }
 
  private:
   AlObject(const Loop& loop, std::unique_ptr<Provider> provider, AlServices services);
@@ -47,6 +50,7 @@ class AlObject : public Object {
   const Loop keep_running_;
   std::unique_ptr<Provider> provider_;
   AlServices services_;
+  std::map<Guid, Instant> settles_at_;
 };
 
 // A provider's queue pair, whose dispatcher is its child. A special one belongs to the CA, and

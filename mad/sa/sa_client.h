@@ -88,7 +88,7 @@ class SaClient : public MadService {
   template <typename Record>
   static absl::StatusOr<std::vector<Record>> Many(const absl::StatusOr<Mad>& response) {
     std::vector<Record> records;
-    const absl::Status status = ForEachRecord(response, Record::kSize, [&](ByteView bytes) {
+    absl::Status status = ForEachRecord(response, Record::kSize, [&](ByteView bytes) {
       records.push_back(Record::FromBytes(bytes));
     });
     if (!status.ok()) return status;

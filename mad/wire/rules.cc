@@ -22,6 +22,8 @@ void MakeResponse(ByteSpan mad, MadStatus status) {
 
 bool MakeUnclaimedResponse(ByteSpan mad) {
   if (MethodOf(mad) != Method::kGet && MethodOf(mad) != Method::kSet) return false;
+  // A baseboard Get can count as a response already. Sent back as a Get, it would bounce for ever.
+  Write(mad, Header::kMethod, Method::kGetResponse);
   MakeResponse(mad, MadStatus::kBadAttribute);
   if (HasRmpp(ClassOf(mad))) Write(mad, RmppHeader::kActive, false);
   return true;

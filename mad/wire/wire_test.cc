@@ -3,6 +3,7 @@
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/mad/wire/link.h"
 #include "madrigal/mad/wire/perf.h"
+#include "madrigal/mad/wire/rules.h"
 #include "madrigal/mad/wire/sa.h"
 #include "madrigal/mad/wire/smp.h"
 
@@ -86,6 +87,17 @@ TEST(Link, ParsesNamesAndKnowsNominalRates) {
   EXPECT_EQ(Gbps(*ParseLinkRate("4Xxdr")), 800);
   EXPECT_EQ(ParseLinkRate("3xSDR"), std::nullopt);
   EXPECT_EQ(ParseLinkRate("4x???"), std::nullopt);
+}
+
+TEST(Rules, TheAnswerToAnUnclaimedRequestIsNeverAnsweredInTurn) {
+  for (int management_class = 0; management_class < 256; ++management_class) {
+    Packet packet;
+    packet.Set(Header::kClass, static_cast<ManagementClass>(management_class))
+        .Set(Header::kMethod, Method::kGet)
+        .Set(Header::kModifier, 1);
+    EXPECT_TRUE(internal::MakeUnclaimedResponse(packet.bytes));
+    EXPECT_FALSE(internal::MakeUnclaimedResponse(packet.bytes)) << management_class;
+  }
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <getopt.h>
 
+#include <ranges>
+
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text.h"
 
@@ -75,15 +77,15 @@ absl::StatusOr<Arguments> Arguments::Parse(const std::vector<Option>& options,
 }
 
 std::optional<std::string> Arguments::Value(std::string_view name) const {
-  for (auto entry = given_.rbegin(); entry != given_.rend(); ++entry) {
-    if (entry->first == name) return entry->second;
+  for (const auto& [option, value] : std::views::reverse(given_)) {
+    if (option == name) return value;
   }
   return std::nullopt;
 }
 
 std::string_view Arguments::LastOf(const std::vector<std::string_view>& names) const {
-  for (auto entry = given_.rbegin(); entry != given_.rend(); ++entry) {
-    if (std::ranges::find(names, entry->first) != names.end()) return entry->first;
+  for (const auto& [option, value] : std::views::reverse(given_)) {
+    if (std::ranges::find(names, option) != names.end()) return option;
   }
   return {};
 }

@@ -38,7 +38,7 @@ absl::Status ShowNodeInfo(const SmpQuery& query) {
 }
 
 absl::Status ShowSwitchInfo(const SmpQuery& query) {
-  const absl::Status status = ShowFields<SwitchInfo>(query, "Switch info", "switch_info", false);
+  absl::Status status = ShowFields<SwitchInfo>(query, "Switch info", "switch_info", false);
   if (!ResponseStatus(status) || IsSwitch(query.Get<NodeInfo>().value_or(
                                      NodeInfo().Set(NodeInfo::kNodeType, NodeType::kSwitch)))) {
     return status;

@@ -38,6 +38,7 @@ absl::StatusOr<SaSession*> SaSession::Of(CaObject& ca, PortNumber port) {
 // The GUID seeds the jitter, so that it differs between nodes and yet a simulated run repeats.
 SaSession::SaSession(CaObject& ca, Parts parts)
     : Object("SaSession", ca),
+      al_(ca.al()),
       ca_name_(ca.name()),
       parts_(std::move(parts)),
       active_(port().state == PortState::kActive),
@@ -174,9 +175,7 @@ std::string SaSession::Details() const {
 }
 
 void SaSession::OnDestroying() {
-  if (active_) {
-    for (auto& [key, standing] : standings_) standing.SayFarewell();
-  }
+  for (auto& [key, standing] : standings_) standing.SayFarewell(/*can_send=*/active_);
   standings_.clear();
   pnp_ = {};
   report_service_ = {};

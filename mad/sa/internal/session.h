@@ -43,6 +43,8 @@ class SaSession : public Object {
   void SendOnce(Packet request, const SaOptions& options);
   void Erase(Subject::Key key);
   double DrawJitter();
+  // Shared with the sessions before and after this one, whose joins a last leave must not undo.
+  Instant& settles_at() const { return al_.SettlesAt(port().guid); }
 
  private:
   Address SaAddress() const { return {.lid = port().sm_lid, .sl = port().sm_sl}; }
@@ -53,6 +55,7 @@ class SaSession : public Object {
   std::string Details() const override;
   void OnDestroying() override;
 
+  AlObject& al_;
   const std::string ca_name_;
   Parts parts_;
   bool active_;

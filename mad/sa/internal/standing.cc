@@ -15,7 +15,10 @@ constexpr int kWithdrawalRoundsMax = 4;
 
 Standing::Standing(SaSession& session, std::shared_ptr<const Subject> subject,
                    const SaOptions& options)
-    : session_(session), subject_(std::move(subject)), options_(options) {}
+    : session_(session),
+      subject_(std::move(subject)),
+      options_(options),
+      quiet_until_(session.settles_at()) {}
 
 absl::Status Standing::Add(StandingUser& user, const SaOptions& options) {
   if (users_.empty()) {
@@ -55,8 +58,10 @@ void Standing::Restore(double jitter) {
   session_.loop().Post(wake_);
 }
 
-void Standing::SayFarewell() {
-  if (maybe_held_ != 0)
+void Standing::SayFarewell(bool can_send) {
+  Instant& settles_at = session_.settles_at();
+  settles_at = std::max(settles_at, session_.loop().now() + options_.send.timeout);
+  if (can_send && maybe_held_ != 0)
     session_.SendOnce(subject_->Withdraw(session_.port().gid(), maybe_held_), options_);
 }
 

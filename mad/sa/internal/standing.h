@@ -39,7 +39,7 @@ class Standing {
   // jitter.
   void Restore(double jitter);
   // One withdrawal with no retry, for when the session is ending.
-  void SayFarewell();
+  void SayFarewell(bool can_send);
 
  private:
   uint8_t WantedStates() const;
