@@ -30,6 +30,7 @@ TEST_F(Requester, RetriesWithTheSameTidAndBacksOff) {
   EXPECT_ERROR(outcome.result, kDeadlineExceeded,
                "no response from LID 5 to class 0x30 Get(attribute 0x0010) in 4 tries");
   std::vector<Duration> times;
+  times.reserve(adapter.sent.size());
   for (const SentMad& sent : adapter.sent) times.push_back(sent.time - adapter.sent[0].time);
   EXPECT_EQ(times, (std::vector<Duration>{0ms, 100ms, 300ms, 600ms}));
   EXPECT_EQ(TidOf(3), TidOf(0));

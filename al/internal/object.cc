@@ -1,5 +1,7 @@
 #include "madrigal/al/internal/object.h"
 
+#include <ranges>
+
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text.h"
 #include "madrigal/al/trace/point.h"
@@ -53,9 +55,7 @@ void Object::BeginDestroy(const absl::Status& cause) {
   // Children leave the list only in their second phase, so these pointers hold.
   std::vector<Object*> children;
   for (Object& child : children_) children.push_back(&child);
-  for (auto child = children.rbegin(); child != children.rend(); ++child) {
-    (*child)->BeginDestroy(cause);
-  }
+  for (Object* child : std::views::reverse(children)) child->BeginDestroy(cause);
   OnDestroying();
   FinishIfReady();
 }

@@ -1,7 +1,7 @@
 #include "madrigal/al/internal/text.h"
 
-#include <strings.h>
-
+#include <algorithm>
+#include <cctype>
 #include <charconv>
 
 #include <fmt/core.h>
@@ -54,8 +54,8 @@ std::string Join(const std::vector<std::string>& parts, std::string_view separat
 }
 
 bool EqualsIgnoringCase(std::string_view left, std::string_view right) {
-  return left.size() == right.size() &&
-         (left.empty() || strncasecmp(left.data(), right.data(), left.size()) == 0);
+  const auto lower = [](char letter) { return std::tolower(static_cast<uint8_t>(letter)); };
+  return std::ranges::equal(left, right, {}, lower, lower);
 }
 
 std::optional<uint64_t> ParseNumber(std::string_view text, int base) {

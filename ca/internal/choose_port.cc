@@ -79,7 +79,7 @@ absl::StatusOr<ChosenPort> ChoosePort(const Al& al, const PortChoice& choice) {
 }
 
 absl::StatusOr<std::vector<std::string>> SelectCas(const Al& al, const std::string& name) {
-  ASSIGN_OR_RETURN(const std::vector<std::string> names, al.ListCas());
+  ASSIGN_OR_RETURN(std::vector<std::string> names, al.ListCas());
   if (names.empty()) {
     return ProblemError(Problem::kNoAdapter,
                         "no InfiniBand adapter: the kernel lists none in /sys/class/infiniband");

@@ -14,7 +14,7 @@ absl::StatusOr<std::shared_ptr<EmbeddedFabric>> EmbeddedFabric::Create(const Loo
                                                                        uint64_t seed) {
   TRACE_CALL(kCa);
   RETURN_IF_ERROR(CheckFaults(faults));
-  const std::shared_ptr<EmbeddedFabric> fabric(new EmbeddedFabric(loop, std::move(topology), seed));
+  std::shared_ptr<EmbeddedFabric> fabric(new EmbeddedFabric(loop, std::move(topology), seed));
   const EventLoop::Guard guard(HandleAccess::LoopOf(loop));
   const Topology& loaded = fabric->nodes_->subnet().topology();
   fabric->nodes_->network().set_faults(faults);
