@@ -22,6 +22,8 @@ madrigal_library(
     ],
     hdrs = [
         "internal/choose_port.h",
+        "internal/fabric_change.h",
+        "internal/port_rank.h",
         "port.h",
         "simulation.h",
     ],
@@ -39,9 +41,13 @@ madrigal_library(
         "fabric.cc",
         "simulation.cc",
     ],
-    hdrs = ["fabric.h"],
+    hdrs = [
+        "fabric.h",
+        "internal/fabric_access.h",
+    ],
     deps = [
         "//ca/rdma",
+        "//ca/remote",
         "//ca/sim",
     ],
 )

@@ -2,8 +2,12 @@
 
 #include "madrigal/al/internal/text.h"
 #include "madrigal/al/trace/point.h"
+#include "madrigal/ca/internal/fabric_access.h"
 #include "madrigal/ca/rdma/rdma_provider.h"
-#include "madrigal/ca/sim/embedded_fabric.h"
+#include "madrigal/ca/remote/daemon_control.h"
+#include "madrigal/ca/remote/remote_provider.h"
+#include "madrigal/ca/remote/socket_path.h"
+#include "madrigal/ca/sim/changes.h"
 #include "madrigal/smi/internal/fresh_source.h"
 #include "madrigal/smi/subnet/fat_tree.h"
 #include "madrigal/smi/subnet/topology_file.h"
@@ -19,7 +23,8 @@ absl::StatusOr<Topology> TopologyNamed(std::string_view name) {
   const auto [kind, source] = SplitOnce(name, ':');
   if (kind != "sim" || source.empty()) {
     return Error(Code::kInvalidArgument,
-                 "no fabric is called {}; use rdma, demo, sim:FILE or sim:fat-tree:RADIX:LEVELS",
+                 "no fabric is called {}; use rdma, demo, sim:FILE, sim:fat-tree:RADIX:LEVELS or "
+                 "daemon[:SOCKET]",
                  Quoted(name));
   }
   const auto [generator, shape] = SplitOnce(source, ':');
@@ -31,38 +36,55 @@ absl::StatusOr<Topology> TopologyNamed(std::string_view name) {
   return tree;
 }
 
-bool HasFaults(const SimFaults& faults) {
-  return faults.loss_percent != 0 || faults.duplicate_percent != 0 || faults.reorder_percent != 0 ||
-         faults.delay_per_hop != Duration::zero();
-}
-
 absl::Status OnlyWhenEmbedded(std::string_view what) {
   return Error(Code::kInvalidArgument,
                "{} needs an embedded fabric (demo or sim:...), not real adapters", what);
 }
 
+absl::Status CheckNothingIsSimulated(const FabricOptions& options, bool is_daemon) {
+  if (options.faults == SimFaults() && options.start_manager) return absl::OkStatus();
+  const std::string_view what =
+      options.start_manager ? "simulated loss or delay" : "leaving out the manager";
+  if (!is_daemon) return OnlyWhenEmbedded(what);
+  return Error(Code::kInvalidArgument,
+               "{} is up to the daemon, not its client; see 'madrigal ctl --help'", what);
+}
+
 }  // namespace
 
+// With neither `embedded` nor `socket` it is the machine's adapters.
 struct Fabric::State {
   Loop loop;
-  std::shared_ptr<EmbeddedFabric> embedded;  // Null for the machine's adapters.
+  std::shared_ptr<EmbeddedFabric> embedded;
+  std::optional<std::string> socket;
   std::vector<std::string> warnings;
+
+  absl::StatusOr<std::pair<Al, std::optional<PortNumber>>> OpenAl(std::string_view from) const;
 };
 
-absl::StatusOr<Fabric> Fabric::Open(std::string_view name, const FabricOptions& options) {
-  TRACE_CALL(kCa);
+std::string internal::CompleteFabricName(std::string_view name) {
   if (const char* variable = std::getenv("MADRIGAL_FABRIC"); name.empty() && variable != nullptr)
     name = variable;
-  if (name.empty() || name == "rdma") {
-    if (HasFaults(options.faults)) return OnlyWhenEmbedded("simulated loss or delay");
+  return std::string(name.empty() ? "rdma" : name);
+}
+
+absl::StatusOr<Fabric> Fabric::Open(std::string_view given_name, const FabricOptions& options) {
+  TRACE_CALL(kCa);
+  const std::string name = CompleteFabricName(given_name);
+  if (const std::optional<std::string> socket = remote::SocketNamedBy(name);
+      socket || name == "rdma") {
+    RETURN_IF_ERROR(CheckNothingIsSimulated(options, socket.has_value()));
     ASSIGN_OR_RETURN(const Loop loop, Loop::Create({.own_thread = options.own_thread}));
-    return Fabric(std::make_shared<State>(State{loop}));
+    if (socket) RETURN_IF_ERROR(remote::DaemonControl::Connect(loop, *socket).status());
+    return Fabric(std::make_shared<State>(State{.loop = loop, .socket = socket}));
   }
   ASSIGN_OR_RETURN(Topology topology, TopologyNamed(name));
   ASSIGN_OR_RETURN(const Loop loop, Loop::Create({options.own_thread, !options.real_time}));
   ASSIGN_OR_RETURN(const auto embedded,
-                   EmbeddedFabric::Create(loop, std::move(topology), options.faults, options.seed));
-  return Fabric(std::make_shared<State>(State{loop, embedded, embedded->warnings()}));
+                   EmbeddedFabric::Create(loop, std::move(topology),
+                                          {options.faults, options.seed, options.start_manager}));
+  return Fabric(std::make_shared<State>(
+      State{.loop = loop, .embedded = embedded, .warnings = embedded->warnings()}));
 }
 
 const Loop& Fabric::loop() const { return state_->loop; }
@@ -70,27 +92,53 @@ const Loop& Fabric::loop() const { return state_->loop; }
 const std::vector<std::string>& Fabric::warnings() const { return state_->warnings; }
 
 absl::StatusOr<Simulation> Fabric::simulation() const {
-  if (state_->embedded == nullptr) return OnlyWhenEmbedded("changing the fabric");
-  return Simulation(state_->embedded);
+  if (state_->embedded != nullptr) return Simulation(MakeLocalTarget(state_->embedded));
+  if (state_->socket) {
+    ASSIGN_OR_RETURN(auto control, remote::DaemonControl::Connect(loop(), *state_->socket));
+    if (control->serves_embedded_fabric()) return Simulation(std::move(control));
+  }
+  return OnlyWhenEmbedded("changing the fabric");
+}
+
+absl::StatusOr<std::pair<Al, std::optional<PortNumber>>> Fabric::State::OpenAl(
+    std::string_view from) const {
+  EventLoop& event_loop = HandleAccess::LoopOf(loop);
+  if (event_loop.forked()) return EventLoop::ForkedError();
+  if (embedded != nullptr) {
+    ASSIGN_OR_RETURN(const PortRef place, embedded->FindPlace(from));
+    return std::pair(embedded->OpenAl(place.node), std::optional(place.port));
+  }
+  if (socket) {
+    const EventLoop::Guard guard(event_loop);
+    ASSIGN_OR_RETURN(auto link, remote::DaemonLink::Connect(event_loop, *socket,
+                                                            remote::CompletePlaceName(from)));
+    const std::optional<PortNumber> port = link->welcome().port;
+    return std::pair(
+        AlObject::Open(loop, remote::MakeRemoteProvider(std::move(link)), SmiServices()), port);
+  }
+  if (!from.empty()) return OnlyWhenEmbedded("choosing the node to sit on");
+  return std::pair(AlObject::Open(loop, MakeRdmaProvider(event_loop), SmiServices()),
+                   std::optional<PortNumber>());
 }
 
 absl::StatusOr<Al> Fabric::OpenAl(std::string_view from) const {
-  EventLoop& event_loop = HandleAccess::LoopOf(loop());
-  if (event_loop.forked()) return EventLoop::ForkedError();
-  if (state_->embedded != nullptr) {
-    ASSIGN_OR_RETURN(const PortRef place, state_->embedded->FindPlace(from));
-    return state_->embedded->OpenAl(place.node);
-  }
-  if (!from.empty()) return OnlyWhenEmbedded("choosing the node to sit on");
-  return AlObject::Open(loop(), MakeRdmaProvider(event_loop), SmiServices());
+  ASSIGN_OR_RETURN(auto opened, state_->OpenAl(from));
+  return std::move(opened.first);
 }
 
 absl::StatusOr<Port> Fabric::OpenPort(const PortChoice& choice, std::string_view from) const {
-  ASSIGN_OR_RETURN(const Al al, OpenAl(from));
-  PortChoice completed = choice;
-  if (state_->embedded != nullptr && !choice.port)
-    completed.port = state_->embedded->FindPlace(from)->port;
-  return Port::Open(al, completed);
+  ASSIGN_OR_RETURN(const auto opened, state_->OpenAl(from));
+  return Port::Open(opened.first, {choice.ca, choice.port ? choice.port : opened.second});
+}
+
+absl::StatusOr<Place> FabricAccess::FindPlace(const Fabric& fabric, std::string_view from) {
+  const std::shared_ptr<EmbeddedFabric>& embedded = fabric.state_->embedded;
+  if (embedded == nullptr) {
+    if (!from.empty()) return OnlyWhenEmbedded("choosing the node to sit on");
+    return Place();
+  }
+  ASSIGN_OR_RETURN(const PortRef place, embedded->FindPlace(from));
+  return Place{embedded->nodes().subnet().topology().nodes()[place.node].guid, place.port};
 }
 
 }  // namespace madrigal

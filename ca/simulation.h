@@ -5,13 +5,16 @@
 #include <string_view>
 
 #include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
+#include "madrigal/mad/wire/link.h"
 #include "madrigal/mad/wire/perf.h"
 
 namespace madrigal {
 
 namespace internal {
-class EmbeddedFabric;
+class SimulationTarget;
+struct FabricAccess;
 }  // namespace internal
 
 // Applied to each packet that crosses a link, in each direction. Chances run from 0 to 100.
@@ -22,16 +25,27 @@ struct SimFaults {
   double reorder_percent = 0;
   Duration reorder_delay_max = std::chrono::milliseconds(1);
   Duration delay_per_hop{};
+
+  bool operator==(const SimFaults&) const = default;
 };
 
-// Changes an embedded fabric while it runs. Nodes are named by GUID or description. Any thread may
-// call any method, and none blocks: traps, sweeps and events follow as the loop runs.
+// Changes an embedded fabric while it runs, in this process or in a daemon. Nodes are named by GUID
+// or description. Any thread may call any method, and none waits for the fabric: traps, sweeps and
+// events follow as the loop runs.
 class Simulation {
  public:
   absl::Status SetFaults(const SimFaults& faults) const;
+  absl::StatusOr<SimFaults> QueryFaults() const;
 
   // Pulls a cable out or puts it back.
   absl::Status SetLinkUp(std::string_view node, PortNumber port, bool up) const;
+  // Makes a cable one that carries no more than this, as a damaged or cheaper one does, and trains
+  // its link again. Both ends must support the value, and go on saying that they support more.
+  absl::Status SetLinkWidth(std::string_view node, PortNumber port, LinkWidth width) const;
+  absl::Status SetLinkSpeed(std::string_view node, PortNumber port, LinkSpeed speed) const;
+  // A silent node drops all that is addressed to it. Its links stay up, and a switch still
+  // forwards.
+  absl::Status SetSilent(std::string_view node, bool silent) const;
   // Takes a host's adapter away, with everything that is open on it, or brings it back.
   absl::Status SetAdapterPresent(std::string_view node, bool present) const;
 
@@ -48,11 +62,12 @@ class Simulation {
 
  private:
   friend class Fabric;
+  friend struct internal::FabricAccess;
 
-  explicit Simulation(std::shared_ptr<internal::EmbeddedFabric> fabric)
-      : fabric_(std::move(fabric)) {}
+  explicit Simulation(std::shared_ptr<internal::SimulationTarget> target)
+      : target_(std::move(target)) {}
 
-  std::shared_ptr<internal::EmbeddedFabric> fabric_;
+  std::shared_ptr<internal::SimulationTarget> target_;
 };
 
 }  // namespace madrigal

@@ -72,6 +72,8 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   // Posts `task` whenever `descriptor` is readable or has failed.
   absl::Status Watch(int descriptor, Task& task);
   void Unwatch(int descriptor);
+  // Whether its task is also posted when a watched descriptor can be written.
+  void WatchForRoom(int descriptor, bool wanted) { poller_.SetWantsRoom(descriptor, wanted); }
 
   // Drives the loop, or waits for the thread that does, until `done` or the deadline. Returns
   // `done()`. The caller must have checked Guard::MayBlock().

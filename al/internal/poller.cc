@@ -31,6 +31,11 @@ absl::Status Poller::Add(int descriptor) {
 
 void Poller::Remove(int descriptor) { epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, descriptor, nullptr); }
 
+void Poller::SetWantsRoom(int descriptor, bool wanted) {
+  epoll_event event{.events = wanted ? EPOLLIN | EPOLLOUT : EPOLLIN, .data = {.fd = descriptor}};
+  epoll_ctl(epoll_.get(), EPOLL_CTL_MOD, descriptor, &event);
+}
+
 void Poller::Wake() { eventfd_write(wake_.get(), 1); }
 
 void Poller::SetAlarm(std::optional<Instant> deadline) {

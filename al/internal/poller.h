@@ -20,6 +20,8 @@ class Poller {
 
   absl::Status Add(int descriptor);
   void Remove(int descriptor);
+  // Whether an added descriptor also counts as ready when it can be written.
+  void SetWantsRoom(int descriptor, bool wanted);
 
   void Wake();
   void SetAlarm(std::optional<Instant> deadline);

@@ -17,7 +17,7 @@
 namespace madrigal::internal {
 
 // Which changes to the local port's attributes the provider reports as they happen.
-enum class ChangeReports { kNone, kKeysAndGuids, kAll };
+enum class ChangeReports : uint8_t { kNone, kKeysAndGuids, kAll };
 
 // The layers above adapt to these, never to a provider's name.
 struct Capabilities {
@@ -28,12 +28,17 @@ struct Capabilities {
   // timeout.
   bool tracks_requests = false;
   Duration expiry_grace{};
-  // Each accepted send is followed by OnSendDone(), perhaps only after its response.
+  // Each accepted send with a ticket is followed by OnSendDone(). For a request that succeeds,
+  // that may come after its response, or never.
   bool reports_send_completion = false;
   ChangeReports change_reports = ChangeReports::kNone;
   size_t requests_in_flight_max = SIZE_MAX;
   // Where to start counting, if an earlier process may have left responses on their way.
   uint32_t first_tid = 1;
+  // What it puts in the upper half of requests' TIDs, where it can tell.
+  uint32_t tid_stamp = 0;
+  // A second channel to the same queue pair would take this one's responses.
+  bool is_exclusive = false;
 };
 
 // The unsolicited MADs that one responder takes.
@@ -134,7 +139,8 @@ class Domain {
                                                                        BufferLender lender) = 0;
 };
 
-enum class DeviceEvent { kPortChanged, kPortDown, kClientReregister, kRemoved };
+// The numbers of these and of ChangeReports are part of the daemon's protocol.
+enum class DeviceEvent : uint8_t { kPortChanged, kPortDown, kClientReregister, kRemoved };
 
 class DeviceListener {
  public:
@@ -144,7 +150,13 @@ class DeviceListener {
   ~DeviceListener() = default;
 };
 
-// An open adapter. It outlives its channels.
+// A port says that it has a subnet manager until this is destroyed.
+class ManagerRole {
+ public:
+  virtual ~ManagerRole() = default;
+};
+
+// An open adapter. It outlives its channels and roles.
 class Device {
  public:
   virtual ~Device() = default;
@@ -154,6 +166,10 @@ class Device {
   virtual bool attributes_go_stale() const { return false; }
   virtual absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() = 0;
   virtual absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) = 0;
+  // Fails with kAlreadyExists if the port has a manager already.
+  virtual absl::StatusOr<std::unique_ptr<ManagerRole>> TakeManagerRole(PortNumber /*port*/) {
+    return absl::UnimplementedError("this fabric cannot take a subnet manager");
+  }
 };
 
 // It outlives its devices.

@@ -60,10 +60,15 @@ absl::StatusOr<SharedQpObject*> CaObject::OpenSharedQp(PortNumber port, QpType t
     return absl::InvalidArgumentError("a datagram QP is made by DatagramQp::Create()");
   const auto same = [&](SharedQpObject& qp) { return qp.port() == port && qp.type() == type; };
   if (auto* open = FindChild<SharedQpObject>(same)) return open;
-  ASSIGN_OR_RETURN(std::unique_ptr<Channel> channel, device_->OpenChannel(port, type));
-  if (al_.services().wrap_channel)
-    channel = al_.services().wrap_channel(*this, port, type, std::move(channel));
+  ASSIGN_OR_RETURN(std::unique_ptr<Channel> channel, OpenSpecialChannel(port, type));
   return &Make<SharedQpObject>(*this, port, type, std::move(channel));
+}
+
+absl::StatusOr<std::unique_ptr<Channel>> CaObject::OpenSpecialChannel(PortNumber port,
+                                                                      QpType type) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Channel> channel, device_->OpenChannel(port, type));
+  if (!al_.services().wrap_channel) return channel;
+  return al_.services().wrap_channel(*this, port, type, std::move(channel));
 }
 
 void CaObject::OnDeviceEvent(DeviceEvent event, PortNumber port) {

@@ -91,6 +91,8 @@ class CaObject : public Object, private DeviceListener {
   Device& device() const { return *device_; }
   absl::StatusOr<PortAttributes> QueryPort(PortNumber port) const;
   absl::StatusOr<SharedQpObject*> OpenSharedQp(PortNumber port, QpType type);
+  // A special QP for one user alone, whose TIDs are that user's own affair.
+  absl::StatusOr<std::unique_ptr<Channel>> OpenSpecialChannel(PortNumber port, QpType type);
   // The adapter has gone: ends all work on it.
   void Remove();
   void AddObserver(CaObserver& observer) { observers_.PushBack(observer); }
@@ -108,7 +110,7 @@ class CaObject : public Object, private DeviceListener {
 
 class PdObject : public Object {
  public:
-  explicit PdObject(CaObject& ca) : Object("Pd", ca), ca_(ca) {}
+  explicit PdObject(CaObject& ca, const char* kind = "Pd") : Object(kind, ca), ca_(ca) {}
 
   CaObject& ca() const { return ca_; }
   // Allocated on first use.

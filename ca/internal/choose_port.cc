@@ -3,21 +3,11 @@
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text.h"
 #include "madrigal/al/trace/point.h"
+#include "madrigal/ca/internal/port_rank.h"
 #include "madrigal/ca/internal/problem.h"
 
 namespace madrigal::internal {
 namespace {
-
-// Higher is better.
-int Rank(const PortAttributes& port) {
-  const int state = port.state == PortState::kActive                  ? 3
-                    : port.physical_state == PhysicalState::kLinkUp   ? 2
-                    : port.physical_state != PhysicalState::kDisabled ? 1
-                                                                      : 0;
-  return port.link_layer == LinkLayer::kInfiniBand ? 4 + state : state;
-}
-
-constexpr int kBestRank = 7;
 
 class Chooser {
  public:
@@ -34,8 +24,8 @@ class Chooser {
       if (port.link_layer != LinkLayer::kInfiniBand && choice_.ca.empty()) {
         TRACE_EVENT(kCa, "skip ca={} port={} reason=Ethernet", name, port.number);
         ethernet_ports_.push_back(fmt::format("{} port {}", name, port.number));
-      } else if (Rank(port) > best_rank_) {
-        best_rank_ = Rank(port);
+      } else if (RankOf(port) > best_rank_) {
+        best_rank_ = RankOf(port);
         best_ = {ca, name, port.number};
       }
     }

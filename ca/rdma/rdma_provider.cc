@@ -5,8 +5,10 @@
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/trace/point.h"
 #include "madrigal/ca/internal/problem.h"
+#include "madrigal/ca/rdma/channel_sharer.h"
 #include "madrigal/ca/rdma/inventory.h"
 #include "madrigal/ca/rdma/umad_channel.h"
+#include "madrigal/ca/rdma/umad_port.h"
 #include "madrigal/ca/rdma/verbs_device.h"
 
 namespace madrigal::internal {
@@ -41,11 +43,24 @@ class RdmaDevice : public Device, private DeviceListener {
     const DevicePort carrier = FindCarrier(latest_.name, *port, type);
     // Events are those of this device, which may not be the one that carries the QP.
     const bool has_events = verbs_ != nullptr && carrier.name == latest_.name;
-    return OpenUmadChannel(
-        loop_, carrier, type,
-        {.change_reports = has_events ? ChangeReports::kKeysAndGuids : ChangeReports::kNone,
-         .p_keys = [this, number](bool reread) { return PKeysOf(number, reread); },
-         .on_removed = [this, number] { OnDeviceEvent(DeviceEvent::kRemoved, number); }});
+    if (const auto sharer = sharers_[{number, type}].lock()) return sharer->NewShare();
+    ASSIGN_OR_RETURN(
+        std::unique_ptr<Channel> channel,
+        OpenUmadChannel(
+            loop_, carrier, type,
+            {.change_reports = has_events ? ChangeReports::kKeysAndGuids : ChangeReports::kNone,
+             .p_keys = [this, number](bool reread) { return PKeysOf(number, reread); },
+             .on_removed = [this, number] { OnDeviceEvent(DeviceEvent::kRemoved, number); }}));
+    if (!channel->capabilities().is_exclusive) return channel;
+    const auto sharer = std::make_shared<ChannelSharer>(std::move(channel));
+    sharers_[{number, type}] = sharer;
+    return sharer->NewShare();
+  }
+
+  absl::StatusOr<std::unique_ptr<ManagerRole>> TakeManagerRole(PortNumber number) override {
+    const PortAttributes* port = latest_.FindPort(number);
+    if (port == nullptr) return Error(Code::kNotFound, "{} has no port {}", latest_.name, number);
+    return OpenIssm(FindCarrier(latest_.name, *port, QpType::kSmi));
   }
 
   // ibsim shows libibumad a copy of sysfs that it never updates, and that nobody else sees.
@@ -79,6 +94,7 @@ class RdmaDevice : public Device, private DeviceListener {
   DeviceListener& listener_;
   CaAttributes latest_;
   bool stale_ = false;
+  std::map<std::pair<PortNumber, QpType>, std::weak_ptr<ChannelSharer>> sharers_;
   std::unique_ptr<VerbsDevice> verbs_;  // Null where there are no verbs, as under ibsim.
 };
 

@@ -38,7 +38,8 @@ class UmadChannel : public Channel {
         .expiry_grace = kExpiryGrace,
         .change_reports = context_.change_reports,
         .requests_in_flight_max = emulated() ? kEmulatedInFlightMax : kKernelInFlightMax,
-        .first_tid = std::random_device()()};
+        .first_tid = std::random_device()(),
+        .is_exclusive = emulated()};
     return absl::OkStatus();
   }
 

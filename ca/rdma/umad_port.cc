@@ -1,5 +1,8 @@
 #include "madrigal/ca/rdma/umad_port.h"
 
+#include <fcntl.h>
+
+#include "madrigal/al/internal/descriptor.h"
 #include "madrigal/al/internal/status.h"
 #include "madrigal/ca/internal/problem.h"
 #include "madrigal/mad/wire/rules.h"
@@ -7,12 +10,16 @@
 namespace madrigal::internal {
 namespace {
 
-// The issm path is the only name of the device that libibumad gives out.
-std::string DeviceNodeOf(const DevicePort& device) {
+std::optional<std::string> IssmPathOf(const DevicePort& device) {
   std::array<char, 256> path{};
   if (umad_get_issm_path(device.name.c_str(), device.number, path.data(), path.size()) != 0)
-    return "its umad device";
-  std::string node = path.data();
+    return std::nullopt;
+  return path.data();
+}
+
+// The issm path is the only name of the device that libibumad gives out.
+std::string DeviceNodeOf(const DevicePort& device) {
+  std::string node = IssmPathOf(device).value_or("its umad device");
   const size_t position = node.rfind("issm");
   return position == std::string::npos ? node : node.replace(position, 4, "umad");
 }
@@ -117,6 +124,20 @@ absl::StatusOr<uint32_t> UmadPort::SenderFor(ByteView mad) {
   ASSIGN_OR_RETURN(const uint32_t agent,
                    Register({Raw(management_class), UsualClassVersion(management_class), oui}));
   return senders_[management_class] = agent;
+}
+
+absl::StatusOr<std::unique_ptr<ManagerRole>> OpenIssm(const DevicePort& device) {
+  struct Issm : ManagerRole {
+    Descriptor file;
+  };
+  const std::optional<std::string> path = IssmPathOf(device);
+  if (!path)
+    return Error(Code::kNotFound, "{} port {} has no issm device", device.name, device.number);
+  auto role = std::make_unique<Issm>();
+  role->file = Descriptor(open(path->c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  if (role->file.valid()) return role;
+  if (errno == EAGAIN) return absl::AlreadyExistsError("the port has a subnet manager already");
+  return SystemError(errno, "cannot open " + *path);
 }
 
 }  // namespace madrigal::internal

@@ -56,4 +56,6 @@ class UmadPort {
   std::vector<std::pair<Claim, uint32_t>> responders_;
 };
 
+absl::StatusOr<std::unique_ptr<ManagerRole>> OpenIssm(const DevicePort& device);
+
 }  // namespace madrigal::internal

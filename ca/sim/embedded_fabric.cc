@@ -7,21 +7,37 @@
 #include "madrigal/smi/internal/fresh_source.h"
 
 namespace madrigal::internal {
+namespace {
+
+// By whole description, or failing that by its first word, which for a host is its name.
+std::vector<NodeIndex> NodesCalled(const Topology& topology, std::string_view name) {
+  std::vector<NodeIndex> whole;
+  std::vector<NodeIndex> by_first_word;
+  for (NodeIndex index = 0; index < topology.nodes().size(); ++index) {
+    const std::string_view description = Trim(topology.nodes()[index].description);
+    if (description == name) whole.push_back(index);
+    if (SplitOnce(description, ' ').first == name) by_first_word.push_back(index);
+  }
+  return whole.empty() ? by_first_word : whole;
+}
+
+}  // namespace
 
 absl::StatusOr<std::shared_ptr<EmbeddedFabric>> EmbeddedFabric::Create(const Loop& loop,
                                                                        Topology topology,
-                                                                       const SimFaults& faults,
-                                                                       uint64_t seed) {
+                                                                       const Options& options) {
   TRACE_CALL(kCa);
-  RETURN_IF_ERROR(CheckFaults(faults));
-  std::shared_ptr<EmbeddedFabric> fabric(new EmbeddedFabric(loop, std::move(topology), seed));
+  RETURN_IF_ERROR(CheckFaults(options.faults));
+  std::shared_ptr<EmbeddedFabric> fabric(
+      new EmbeddedFabric(loop, std::move(topology), options.seed));
   const EventLoop::Guard guard(HandleAccess::LoopOf(loop));
   const Topology& loaded = fabric->nodes_->subnet().topology();
-  fabric->nodes_->network().set_faults(faults);
+  fabric->nodes_->network().set_faults(options.faults);
+  fabric->warnings_ = loaded.warnings();
+  if (!options.start_manager) return fabric;
   RETURN_IF_ERROR(fabric->StartManager(loaded.origin()));
   const std::vector<std::string> unmanaged =
       fabric->sweeper_.Warnings(fabric->manager_->managed_ports());
-  fabric->warnings_ = loaded.warnings();
   fabric->warnings_.insert(fabric->warnings_.end(), unmanaged.begin(), unmanaged.end());
   return fabric;
 }
@@ -49,6 +65,10 @@ EmbeddedFabric::~EmbeddedFabric() {
 }
 
 absl::Status EmbeddedFabric::StartManager(PortRef home) {
+  if (home != manager_home() && nodes_->HasManager(home)) {
+    return Error(Code::kAlreadyExists, "another subnet manager runs on {}",
+                 nodes_->subnet().Describe(home.node));
+  }
   StopManager();
   ASSIGN_OR_RETURN(ManagerSeat seat, OpenSeat(home));
   manager_ = std::make_unique<Manager>(event_loop(), nodes_->subnet(), sweeper_,
@@ -79,10 +99,7 @@ absl::StatusOr<PortRef> EmbeddedFabric::FindPlace(std::string_view name) const {
   if (name.empty()) return topology.origin();
   if (const PortRef port = topology.FindByGuid(Guid{ParseNumber(name, 16).value_or(0)}))
     return port;
-  std::vector<NodeIndex> matches;
-  for (NodeIndex index = 0; index < topology.nodes().size(); ++index) {
-    if (Trim(topology.nodes()[index].description) == Trim(name)) matches.push_back(index);
-  }
+  const std::vector<NodeIndex> matches = NodesCalled(topology, Trim(name));
   if (matches.size() == 1) return topology.EndPortOf(matches[0]);
   if (matches.empty()) {
     return Error(Code::kNotFound,

@@ -9,9 +9,14 @@ namespace madrigal::internal {
 
 class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
  public:
+  struct Options {
+    SimFaults faults;
+    uint64_t seed;
+    bool start_manager;
+  };
+
   static absl::StatusOr<std::shared_ptr<EmbeddedFabric>> Create(const Loop& loop, Topology topology,
-                                                                const SimFaults& faults,
-                                                                uint64_t seed);
+                                                                const Options& options);
   ~EmbeddedFabric();
 
   const std::vector<std::string>& warnings() const { return warnings_; }

@@ -30,6 +30,7 @@ class Network {
   Network(EventLoop& loop, Subnet& subnet, Receiver& receiver, uint64_t seed)
       : loop_(loop), subnet_(subnet), receiver_(receiver), random_(seed) {}
 
+  const SimFaults& faults() const { return faults_; }
   void set_faults(const SimFaults& faults) { faults_ = faults; }
 
   // The arrival is always a later task.

@@ -37,6 +37,11 @@ void Nodes::Notify(PortRef port, DeviceEvent event) {
 
 void Nodes::OnArrival(PortRef at, Datagram& datagram) {
   TRACE_CALL(kCa);
+  if (silent_.contains(at.node)) {
+    TRACE_ERROR(kCa, "drop tid={:#x} node={} reason=the node is silent",
+                datagram.mad.Get(Header::kTid), subnet_.Describe(at.node));
+    return;
+  }
   if (datagram.is_smp() && IsForAgent(datagram.mad.bytes)) return RunAgent(at, datagram);
   const PortRef port = subnet_.EndPortOf(at);
   if (!datagram.is_smp() && !IsInPartition(port, datagram.p_key)) {
@@ -57,10 +62,7 @@ void Nodes::RunAgent(PortRef at, Datagram& datagram) {
   if (effects.respond) SendBack(subnet_.EndPortOf(at), datagram);
   if (effects.m_key_violation) traps_.RaiseBadMKey(subnet_.EndPortOf(at), datagram);
   if (effects.trap_repressed) traps_.Repress(subnet_.EndPortOf(at), datagram.mad.Get(Header::kTid));
-  if (effects.retrain) {
-    TakeLinkDown({at.node, *effects.retrain}, effects.retrain_from);
-    TrainLink({at.node, *effects.retrain});
-  }
+  if (effects.retrain) Retrain({at.node, *effects.retrain}, effects.retrain_from);
   if (effects.changed) Notify(at, DeviceEvent::kPortChanged);
   if (effects.client_reregister) Notify(at, DeviceEvent::kClientReregister);
 }
@@ -106,6 +108,27 @@ void Nodes::SetRemoved(NodeIndex node, bool removed) {
   for (PortNumber port = 1; port <= subnet_.node(node).port_count(); ++port) {
     removed ? TakeLinkDown({node, port}) : TrainLink({node, port});
   }
+}
+
+void Nodes::SetSilent(NodeIndex node, bool silent) {
+  if (silent) silent_.insert(node);
+  if (!silent) silent_.erase(node);
+}
+
+void Nodes::Retrain(PortRef port, PhysicalState from) {
+  TakeLinkDown(port, from);
+  TrainLink(port);
+}
+
+bool Nodes::HasManager(PortRef port) const {
+  return (subnet_.port(port).info.Get(PortInfo::kCapabilityMask) & PortInfo::kIsSm) != 0;
+}
+
+void Nodes::SetHasManager(PortRef port, bool has_manager) {
+  PortInfo& info = subnet_.port(port).info;
+  const uint32_t others = info.Get(PortInfo::kCapabilityMask) & ~PortInfo::kIsSm;
+  info.Set(PortInfo::kCapabilityMask, has_manager ? others | PortInfo::kIsSm : others);
+  traps_.RaiseCapabilityChange(port);
 }
 
 void Nodes::TakeLinkDown(PortRef port, PhysicalState state) {

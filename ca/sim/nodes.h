@@ -57,6 +57,11 @@ class Nodes : private Network::Receiver {
   void SetCablePlugged(PortRef port, bool plugged);
   bool IsRemoved(NodeIndex node) const { return removed_.contains(node); }
   void SetRemoved(NodeIndex node, bool removed);
+  void SetSilent(NodeIndex node, bool silent);
+  // Takes the link down and lets it come up again, if it can.
+  void Retrain(PortRef port, PhysicalState from = PhysicalState::kNoChange);
+  bool HasManager(PortRef port) const;
+  void SetHasManager(PortRef port, bool has_manager);
 
  private:
   // The software on a node. Most nodes have none.
@@ -81,6 +86,7 @@ class Nodes : private Network::Receiver {
   Traps traps_{*loop_, subnet_, network_};
   std::set<PortRef> unplugged_;  // Both ends of each such cable.
   std::set<NodeIndex> removed_;
+  std::set<NodeIndex> silent_;
   uint32_t last_qp_number_ = 0xFF;
   std::map<NodeIndex, Host> hosts_;
   uint32_t last_client_ = 0;

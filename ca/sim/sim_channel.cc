@@ -15,12 +15,10 @@ class SimChannel : public DatagramChannel, private Endpoint {
     q_key = own_q_key;
     p_key = own_p_key;
     nodes.Attach(place.node, *this);
+    capabilities_.tid_stamp = client;
   }
 
-  const Capabilities& capabilities() const override {
-    static constexpr Capabilities kCapabilities{.change_reports = ChangeReports::kAll};
-    return kCapabilities;
-  }
+  const Capabilities& capabilities() const override { return capabilities_; }
 
   absl::Status Send(const Outgoing& outgoing) override {
     const PortData& own = nodes_.subnet().port(place_);
@@ -81,6 +79,7 @@ class SimChannel : public DatagramChannel, private Endpoint {
 
   Nodes& nodes_;
   const PortRef place_;
+  Capabilities capabilities_{.change_reports = ChangeReports::kAll};
 };
 
 }  // namespace

@@ -60,6 +60,18 @@ class SimDomain : public Domain {
   const NodeIndex index_;
 };
 
+class SimManagerRole : public ManagerRole {
+ public:
+  SimManagerRole(Nodes& nodes, PortRef port) : nodes_(nodes), port_(port) {
+    nodes_.SetHasManager(port_, true);
+  }
+  ~SimManagerRole() override { nodes_.SetHasManager(port_, false); }
+
+ private:
+  Nodes& nodes_;
+  const PortRef port_;
+};
+
 class SimDevice : public Device {
  public:
   SimDevice(Nodes& nodes, NodeIndex index, DeviceListener& listener)
@@ -85,6 +97,13 @@ class SimDevice : public Device {
   absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) override {
     RETURN_IF_ERROR(CheckPort(node(), port));
     return OpenSimChannel(nodes_, {index_, port}, Raw(type));
+  }
+
+  absl::StatusOr<std::unique_ptr<ManagerRole>> TakeManagerRole(PortNumber port) override {
+    RETURN_IF_ERROR(CheckPort(node(), port));
+    if (nodes_.HasManager({index_, port}))
+      return absl::AlreadyExistsError("the port has a subnet manager already");
+    return std::make_unique<SimManagerRole>(nodes_, PortRef{index_, port});
   }
 
   absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() override {

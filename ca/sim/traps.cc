@@ -17,6 +17,14 @@ void Traps::RaiseLinkChange(NodeIndex a_switch) {
         Notice().Set(Notice::kSwitchLid, subnet_.port(port).lid()));
 }
 
+void Traps::RaiseCapabilityChange(PortRef end_port) {
+  const PortData& port = subnet_.port(end_port);
+  Raise(end_port, Trap::kCapabilitiesChanged, Notice::kInformational,
+        Notice()
+            .Set(Notice::kPortLid, port.lid())
+            .Set(Notice::kNewCapabilityMask, port.info.Get(PortInfo::kCapabilityMask)));
+}
+
 void Traps::RaiseBadMKey(PortRef end_port, const Datagram& smp) {
   Raise(end_port, Trap::kBadMKey, Notice::kSecurity,
         Notice()

@@ -15,6 +15,7 @@ class Traps {
       : loop_(loop), subnet_(subnet), network_(network) {}
 
   void RaiseLinkChange(NodeIndex a_switch);
+  void RaiseCapabilityChange(PortRef end_port);
   void RaiseBadMKey(PortRef end_port, const Datagram& smp);
   void Repress(PortRef end_port, uint64_t tid);
 

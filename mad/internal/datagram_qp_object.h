@@ -17,6 +17,7 @@ class DatagramQpObject : public QpObject {
   // Counted, since several memberships may name one QP and one group.
   absl::Status Attach(const Gid& group, Lid lid);
   void Detach(const Gid& group, Lid lid);
+  size_t group_count() const { return attachments_.size(); }
 
  private:
   // An adapter refuses to destroy a QP that is still attached.

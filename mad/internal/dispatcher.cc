@@ -17,8 +17,8 @@ Dispatcher& Dispatcher::Of(SharedQpObject& qp) {
   return existing != nullptr ? *existing : Make<Dispatcher>(qp);
 }
 
-Dispatcher::Dispatcher(SharedQpObject& qp)
-    : Object("Dispatcher", qp, Owner::kParent),
+Dispatcher::Dispatcher(SharedQpObject& qp, const char* kind)
+    : Object(kind, qp, Owner::kParent),
       channel_(qp.channel()),
       qp_type_(qp.type()),
       capabilities_(channel_.capabilities()),
@@ -47,6 +47,14 @@ absl::Status Dispatcher::AddClaim(DispatchClient& client, const Claim& claim) {
   RETURN_IF_ERROR(channel_.AddClaim(claim));
   responders_.push_back({claim, &client});
   return absl::OkStatus();
+}
+
+bool Dispatcher::RemoveClaim(const Claim& claim) {
+  const size_t before = responders_.size();
+  RemoveClaims([&](const Responder& responder) {
+    return responder.client != nullptr && responder.claim == claim;
+  });
+  return responders_.size() < before;
 }
 
 void Dispatcher::RemoveClient(DispatchClient& client) {
@@ -176,11 +184,11 @@ void Dispatcher::AnswerUnclaimed(const Incoming& request) {
 
 void Dispatcher::OnSendDone(Ticket ticket, const absl::Status& status) {
   // A response that overtook the completion has already ended the send.
-  if (TicketHolder* holder = tickets_.Find(ticket)) holder->OnSendDone(status);
+  if (TicketHolder* holder = HolderOf(ticket)) holder->OnSendDone(status);
 }
 
 void Dispatcher::OnRequestExpired(Ticket ticket) {
-  if (TicketHolder* holder = tickets_.Find(ticket)) holder->OnRequestExpired();
+  if (TicketHolder* holder = HolderOf(ticket)) holder->OnRequestExpired();
 }
 
 }  // namespace madrigal::internal

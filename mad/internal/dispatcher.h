@@ -14,12 +14,14 @@ class Dispatcher : public Object, private ChannelListener {
  public:
   // Made on first use.
   static Dispatcher& Of(SharedQpObject& qp);
-  explicit Dispatcher(SharedQpObject& qp);
+  explicit Dispatcher(SharedQpObject& qp, const char* kind = "Dispatcher");
 
   const Capabilities& capabilities() const { return capabilities_; }
   MadCounters& counters() { return counters_; }
 
   absl::Status AddClaim(DispatchClient& client, const Claim& claim);
+  // Returns whether it had the claim.
+  bool RemoveClaim(const Claim& claim);
   void RemoveClient(DispatchClient& client);
 
   Ticket IssueTicket(TicketHolder& holder) { return tickets_.Issue(holder); }
@@ -41,8 +43,14 @@ class Dispatcher : public Object, private ChannelListener {
   void Answer(const Packet& packet, const Address& to) { Send({packet.bytes, to}).IgnoreError(); }
   // Delivers a whole message.
   void Route(const Incoming& incoming);
-  TicketHolder* FindRequester(ByteView response);
+  virtual TicketHolder* FindRequester(ByteView response);
   DispatchClient* FindResponder(ByteView request) const;
+
+ protected:
+  // These and FindRequester() are for a subclass whose user chooses TIDs or does its own RMPP.
+  virtual TicketHolder* HolderOf(Ticket ticket) { return tickets_.Find(ticket); }
+  virtual void RouteRmpp(const Incoming& incoming);
+  void OnDestroying() override;
 
  private:
   struct Responder {
@@ -53,10 +61,8 @@ class Dispatcher : public Object, private ChannelListener {
   void OnReceive(ByteView mad, const Address& from) override;
   void OnSendDone(Ticket ticket, const absl::Status& status) override;
   void OnRequestExpired(Ticket ticket) override;
-  void OnDestroying() override;
 
   bool IsWellFormed(ByteView packet) const;
-  void RouteRmpp(const Incoming& incoming);
   void RemoveClaims(absl::FunctionRef<bool(const Responder&)> matches);
   void AnswerUnclaimed(const Incoming& request);
 

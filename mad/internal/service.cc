@@ -62,7 +62,7 @@ absl::Status ServiceObject::CheckArguments(QpObject& qp, const PoolKey& key,
   return absl::OkStatus();
 }
 
-absl::Status ServiceObject::CheckSendOptions(const SendOptions& options) {
+absl::Status CheckSendOptions(const SendOptions& options) {
   if (options.timeout <= Duration::zero() || options.retries < 0 ||
       std::max(options.timeout, options.timeout_max) > kTimeoutMax) {
     return absl::InvalidArgumentError(

@@ -8,6 +8,8 @@
 
 namespace madrigal::internal {
 
+absl::Status CheckSendOptions(const SendOptions& options);
+
 class ServiceObject : public Object, private DispatchClient {
  public:
   // `caller` says whose `on_request` it is.
@@ -39,7 +41,7 @@ class ServiceObject : public Object, private DispatchClient {
  protected:
   static absl::Status CheckArguments(QpObject& qp, const PoolKey& key,
                                      const MadServiceOptions& options);
-  static absl::Status CheckSendOptions(const SendOptions& options);
+
   void OnDestroyed() override;
 
  private:

@@ -16,11 +16,7 @@ class SaClientObject : public ServiceObject {
                                          const SaOptions& options) {
     TRACE_CALL(kMad);
     RETURN_IF_ERROR(CheckArguments(qp, key, ServiceOptions(options)));
-    RETURN_IF_ERROR(CheckSendOptions(options.send));
-    if (options.restore_jitter_max < Duration::zero() ||
-        options.restore_jitter_max > std::chrono::hours(24)) {
-      return absl::InvalidArgumentError("restore_jitter_max must be from 0 to a day");
-    }
+    RETURN_IF_ERROR(CheckSaOptions(options));
     ASSIGN_OR_RETURN(SaSession* const session, SaSession::Of(qp.pd().ca(), qp.shared().port()));
     return HandleTo<SaClient>(Make<SaClientObject>(qp, key, *session, options));
   }
@@ -136,13 +132,11 @@ absl::StatusOr<SaRegistration> SaClient::Register(const ServiceRecord& service,
 absl::StatusOr<SaRegistration> SaClient::Subscribe(Trap trap, NoticeCallback on_notice,
                                                    RegistrationCallback on_change) const {
   if (!on_notice) return absl::InvalidArgumentError("a subscription needs a callback");
-  return Enter<SaClientObject>(
-      *this, [&](SaClientObject& client) -> absl::StatusOr<SaRegistration> {
-        RETURN_IF_ERROR(client.session().AcceptReports());
-        return client.Register<SaRegistration>({.subject = TrapSubject(trap),
-                                                .on_change = std::move(on_change),
-                                                .on_notice = std::move(on_notice)});
-      });
+  return Enter<SaClientObject>(*this, [&](SaClientObject& client) {
+    return client.Register<SaRegistration>({.subject = TrapSubject(trap),
+                                            .on_change = std::move(on_change),
+                                            .on_notice = std::move(on_notice)});
+  });
 }
 
 Address AddressOf(const PathRecord& path) {

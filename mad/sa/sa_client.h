@@ -56,8 +56,9 @@ class SaClient : public MadService {
                  });
   }
 
-  // Each returns at once with a child of this client. All clients of one port in an AL share their
-  // registrations: the SA keeps no count, so the port leaves a group only when its last user does.
+  // Each returns at once with a child of this client. All clients of one port in an AL, or of one
+  // daemon, share their registrations: the SA keeps no count, so the port leaves a group only when
+  // its last user does.
 
   // `group` names the MGID. To create the group, it must also give the Q_Key, P_Key, SL, flow label
   // and traffic class.

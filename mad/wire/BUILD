@@ -4,6 +4,7 @@ package(default_visibility = layer_visibility("mad"))
 
 PRIVATE_HEADERS = [
     "describe.h",
+    "keys.h",
     "link_codes.h",
     "rules.h",
 ]

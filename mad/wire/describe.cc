@@ -152,4 +152,11 @@ std::string DescribeStatus(ManagementClass management_class, MadStatus status) {
   return meaning.empty() ? number : fmt::format("{} ({})", number, meaning);
 }
 
+std::string DescribeNotice(const Notice& notice) {
+  const Trap trap = notice.Get(Notice::kTrap);
+  const bool has_subject = trap >= Trap::kPortInService && trap <= Trap::kGroupDeleted;
+  return fmt::format("{} from lid {}{}", Raw(trap), Raw(notice.Get(Notice::kIssuerLid)),
+                     has_subject ? " about " + ToString(notice.Get(Notice::kSubjectGid)) : "");
+}
+
 }  // namespace madrigal::internal

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "madrigal/mad/wire/header.h"
+#include "madrigal/mad/wire/notice.h"
 
 namespace madrigal::internal {
 
@@ -15,5 +15,8 @@ std::string DescribeTarget(ByteView mad, const Address& to);
 
 // "status 0x001c (a value in the attribute or its modifier is invalid)".
 std::string DescribeStatus(ManagementClass management_class, MadStatus status);
+
+// "64 from lid 1 about fe80::2:c903:10:3".
+std::string DescribeNotice(const Notice& notice);
 
 }  // namespace madrigal::internal

@@ -47,12 +47,13 @@ struct Notice : Layout<Notice, 80> {
   static constexpr F<Lid> kPortLid{"port_lid", "NoticeDataTrap144LID", 96, 16};       // 144.
   static constexpr F<uint32_t> kNewCapabilityMask{"capability_mask", "NoticeDataTrap144CapMask",
                                                   128, 32, Format::kHex};  // 144.
-  static constexpr F<Lid> kViolatorLid{"violator_lid", "LID", 96, 16};  // 256, like the next three.
+  static constexpr F<Lid> kViolatorLid{"violator_lid", "LID", 96, 16};  // 256, like the next four.
   static constexpr F<Method> kViolatingMethod{"method", "Method", 128, 8, Format::kHex};
   static constexpr F<AttributeId> kViolatingAttribute{"attribute", "AttributeID", 144, 16,
                                                       Format::kHex};
   static constexpr F<uint32_t> kViolatingModifier{"modifier", "AttributeModifier", 160, 32,
                                                   Format::kHex};
+  static constexpr F<uint64_t> kViolatingKey{"m_key", "MKey", 192, 64, Format::kKey};
 };
 
 }  // namespace madrigal

@@ -1,5 +1,6 @@
 #include "madrigal/smi/subnet/subnet.h"
 
+#include "madrigal/al/internal/status.h"
 #include "madrigal/mad/wire/link_codes.h"
 #include "madrigal/smi/subnet/power_on.h"
 
@@ -21,14 +22,16 @@ bool HasEnabled(const PortData& port, const SpeedCode& code) {
   return enabled(PortInfo::kLinkSpeedEnabled, PortInfo::kLinkSpeedSupported, code.base);
 }
 
-std::optional<LinkRate> BestCommonRate(const PortData& one, const PortData& other) {
+std::optional<LinkRate> BestCommonRate(const PortData& one, const PortData& other, LinkRate cable) {
   const int widths =
       one.info.Get(PortInfo::kLinkWidthEnabled) & other.info.Get(PortInfo::kLinkWidthEnabled);
-  const auto width = std::find_if(kWidthCodes.rbegin(), kWidthCodes.rend(),
-                                  [&](const WidthCode& code) { return (widths & code.bit) != 0; });
-  const auto speed = std::find_if(
-      kSpeedCodes.rbegin(), kSpeedCodes.rend(),
-      [&](const SpeedCode& code) { return HasEnabled(one, code) && HasEnabled(other, code); });
+  const auto width = std::find_if(
+      kWidthCodes.rbegin(), kWidthCodes.rend(),
+      [&](const WidthCode& code) { return code.width <= cable.width && (widths & code.bit) != 0; });
+  const auto speed =
+      std::find_if(kSpeedCodes.rbegin(), kSpeedCodes.rend(), [&](const SpeedCode& code) {
+        return code.speed <= cable.speed && HasEnabled(one, code) && HasEnabled(other, code);
+      });
   if (width == kWidthCodes.rend() || speed == kSpeedCodes.rend()) return std::nullopt;
   return LinkRate{width->width, speed->speed};
 }
@@ -53,6 +56,26 @@ std::string Subnet::Describe(NodeIndex index) const {
   return DescribeNode(topology_.nodes()[index].description, topology_.nodes()[index].guid);
 }
 
+LinkRate Subnet::CableRateOf(PortRef ref) const {
+  const auto changed = changed_cables_.find(ref);
+  return changed != changed_cables_.end() ? changed->second
+                                          : topology_.nodes()[ref.node].ports[ref.port].rate;
+}
+
+// Both ends support the topology's speed and all below it.
+absl::Status Subnet::SetCableRate(PortRef ref, LinkRate rate) {
+  const LinkRate best = topology_.nodes()[ref.node].ports[ref.port].rate;
+  const auto* width = std::ranges::find(kWidthCodes, rate.width, &WidthCode::width);
+  if (width == kWidthCodes.end() || rate.speed > best.speed ||
+      (port(ref).info.Get(PortInfo::kLinkWidthSupported) & width->bit) == 0) {
+    return Error(Code::kInvalidArgument, "port {} of {} does not support that; its best is {}{}",
+                 ref.port, Describe(ref.node), ToString(best),
+                 rate.width == LinkWidth::k2x ? ", and 2x came with HDR" : "");
+  }
+  changed_cables_[ref] = changed_cables_[PeerOf(ref)] = rate;
+  return absl::OkStatus();
+}
+
 void Subnet::TakeLinkDown(PortRef ref, PhysicalState state) {
   for (const PortRef end : {ref, PeerOf(ref)}) {
     if (!end || !port(end).link_up()) continue;
@@ -69,7 +92,7 @@ void Subnet::TakeLinkDown(PortRef ref, PhysicalState state) {
 bool Subnet::Train(PortRef ref) {
   const PortRef peer = PeerOf(ref);
   if (!peer || port(ref).link_up() || IsDisabled(port(ref)) || IsDisabled(port(peer))) return false;
-  const std::optional<LinkRate> rate = BestCommonRate(port(ref), port(peer));
+  const std::optional<LinkRate> rate = BestCommonRate(port(ref), port(peer), CableRateOf(ref));
   if (!rate) return false;
   ++link_changes_;
   for (const PortRef end : {ref, peer}) {

@@ -31,9 +31,15 @@ class Subnet {
   std::optional<LinkRate> RateOf(PortRef ref) const;
   std::string Describe(NodeIndex index) const;
 
+  // The most that a cable carries: the topology's rate, until it is set. That counts from the next
+  // training, and fails unless both ends support the rate.
+  LinkRate CableRateOf(PortRef ref) const;
+  absl::Status SetCableRate(PortRef ref, LinkRate rate);
+
   // Takes both ends of a link down. A port that is set Disabled stays down until it is set Polling.
   void TakeLinkDown(PortRef ref, PhysicalState state = PhysicalState::kNoChange);
-  // Brings both ends to Init at the best rate that both have enabled. Returns whether it could.
+  // Brings both ends to Init at the best rate that both have enabled and the cable carries. Returns
+  // whether it could.
   bool Train(PortRef ref);
   // How often a link has gone down or come up.
   uint64_t link_changes() const { return link_changes_; }
@@ -41,6 +47,7 @@ class Subnet {
  private:
   Topology topology_;
   std::vector<NodeState> nodes_;
+  std::map<PortRef, LinkRate> changed_cables_;  // By both ends.
   uint64_t link_changes_ = 0;
 };
 

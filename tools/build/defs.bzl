@@ -20,8 +20,8 @@ def madrigal_library(name, deps = [], **attrs):
         **attrs
     )
 
-def madrigal_binary(name, deps = [], **attrs):
-    native.cc_binary(name = name, copts = _WARNINGS + ["-Wconversion"], deps = deps + _BASE_DEPS, **attrs)
+def madrigal_binary(name, deps = [], copts = [], **attrs):
+    native.cc_binary(name = name, copts = _WARNINGS + ["-Wconversion"] + copts, deps = deps + _BASE_DEPS, **attrs)
 
 def madrigal_test(name, srcs = None, deps = [], optimise = False, **attrs):
     """A GoogleTest program. Unoptimised unless asked, since it then compiles in a third of the time."""

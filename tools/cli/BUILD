@@ -4,10 +4,27 @@ package(default_visibility = layer_visibility("tools"))
 
 exports_files(["main.cc"])
 
-FIELD_TEXT = [
-    "field_text.cc",
-    "field_text.h",
+# What any program needs to parse its command line, open its fabric and print its result.
+FRAMEWORK = [
+    "arguments",
+    "help",
+    "invocation",
+    "json",
+    "run",
+    "signals",
+    "utc",
 ]
+
+madrigal_library(
+    name = "framework",
+    srcs = [part + ".cc" for part in FRAMEWORK],
+    hdrs = [part + ".h" for part in FRAMEWORK + ["command"]],
+    deps = [
+        "//ca",
+        "//third_party:json",
+        "//tools:version",
+    ],
+)
 
 madrigal_library(
     name = "field_text",
@@ -16,20 +33,26 @@ madrigal_library(
     deps = ["//mad/wire"],
 )
 
+ELSEWHERE = [part + ".*" for part in FRAMEWORK + [
+    "command",
+    "field_text",
+    "main",
+]]
+
 madrigal_library(
     name = "cli",
     srcs = glob(
         ["*.cc"],
-        exclude = FIELD_TEXT + ["main.cc"],
+        exclude = ELSEWHERE,
     ),
     hdrs = glob(
         ["*.h"],
-        exclude = FIELD_TEXT,
+        exclude = ELSEWHERE,
     ),
     deps = [
         ":field_text",
-        "//ca",
+        ":framework",
         "//mad/perf:agent",
-        "//third_party:json",
+        "//tools/daemon/server",
     ],
 )

@@ -2,6 +2,7 @@
 
 #include <getopt.h>
 
+#include <charconv>
 #include <ranges>
 
 #include "madrigal/al/internal/status.h"
@@ -47,8 +48,9 @@ bool IsUsageError(const absl::Status& status) {
 }
 
 absl::StatusOr<Arguments> Arguments::Parse(const std::vector<Option>& options,
-                                           std::vector<std::string> words) {
-  const GetoptTables tables(options);
+                                           std::vector<std::string> words, bool stop_at_operand) {
+  GetoptTables tables(options);
+  if (stop_at_operand) tables.letters.insert(0, "+");
   std::string program = "madrigal";
   std::vector<char*> argv{program.data()};
   for (std::string& word : words) argv.push_back(word.data());
@@ -102,6 +104,13 @@ absl::StatusOr<std::optional<uint64_t>> Arguments::Number(std::string_view name,
 
 std::optional<uint64_t> ParseCNumber(const std::string& text) {
   return ParseNumber(Trim(text), Trim(text).starts_with('0') ? 8 : 10);
+}
+
+std::optional<double> ParsePercent(const std::string& text) {
+  double percent = 0;
+  const char* const last = text.data() + text.size() - (text.ends_with('%') ? 1 : 0);
+  const auto [end, error] = std::from_chars(text.data(), last, percent);
+  return error == std::errc() && end == last ? std::optional(percent) : std::nullopt;
 }
 
 }  // namespace madrigal::cli

@@ -19,7 +19,8 @@ class Arguments {
  public:
   // Where two options have one letter or name, the first has it.
   static absl::StatusOr<Arguments> Parse(const std::vector<Option>& options,
-                                         std::vector<std::string> words);
+                                         std::vector<std::string> words,
+                                         bool stop_at_operand = false);
 
   const std::vector<std::string>& operands() const { return operands_; }
   bool Has(std::string_view name) const { return Value(name).has_value(); }
@@ -36,5 +37,7 @@ class Arguments {
 };
 
 std::optional<uint64_t> ParseCNumber(const std::string& text);
+// "2.5" or "2.5%".
+std::optional<double> ParsePercent(const std::string& text);
 
 }  // namespace madrigal::cli

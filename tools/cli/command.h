@@ -27,7 +27,11 @@ struct Command {
   // Named after a tool of infiniband-diags: it fails with that tool's exit status, and runs through
   // a symbolic link of that name.
   bool stock = false;
+  // Its options end at its first operand. Its own failures give 125, as those of env(1) do.
+  bool runs_a_program = false;
   absl::Status (*run)(Invocation& invocation);
+
+  int failure_status() const { return stock ? 255 : runs_a_program ? 125 : 1; }
 };
 
 Command SmpqueryCommand();
@@ -36,5 +40,7 @@ Command PerfqueryCommand();
 Command IbstatCommand();
 Command EventsCommand();
 Command DoctorCommand();
+Command ExecCommand();
+Command CtlCommand();
 
 }  // namespace madrigal::cli

@@ -1,29 +1,18 @@
-#include <poll.h>
-#include <sys/signalfd.h>
 
-#include <csignal>
 
-#include "madrigal/al/internal/descriptor.h"
 #include "madrigal/al/internal/status.h"
 #include "madrigal/ca/internal/choose_port.h"
+#include "madrigal/mad/wire/describe.h"
 #include "madrigal/tools/cli/field_json.h"
 #include "madrigal/tools/cli/invocation.h"
+#include "madrigal/tools/cli/signals.h"
+#include "madrigal/tools/cli/utc.h"
 
 namespace madrigal::cli {
 
 using namespace internal;
 
 namespace {
-
-std::string UtcNow() {
-  const auto now = std::chrono::system_clock::now();
-  const time_t seconds = std::chrono::system_clock::to_time_t(now);
-  tm utc{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%T", gmtime_r(&seconds, &utc));
-  return fmt::format("{}.{:03}Z", text.data(),
-                     now.time_since_epoch() / std::chrono::milliseconds(1) % 1000);
-}
 
 class Printer {
  public:
@@ -53,13 +42,9 @@ class Printer {
     Json details = Json::Object()
                        .Set("trap", Raw(trap))
                        .Set("issuer_lid", Raw(notice.Get(Notice::kIssuerLid)));
-    std::string text =
-        fmt::format(" {} from lid {}", Raw(trap), Raw(notice.Get(Notice::kIssuerLid)));
-    if (trap >= Trap::kPortInService && trap <= Trap::kGroupDeleted) {
+    if (trap >= Trap::kPortInService && trap <= Trap::kGroupDeleted)
       details.Set("gid", ToString(notice.Get(Notice::kSubjectGid)));
-      text += " about " + ToString(notice.Get(Notice::kSubjectGid));
-    }
-    Print("trap", text, std::move(details));
+    Print("trap", " " + DescribeNotice(notice), std::move(details));
   }
 
  private:
@@ -76,28 +61,6 @@ class Printer {
   uint64_t left_;
   const std::optional<PortNumber> only_port_;
 };
-
-// Takes the signals that would end the command, so that its subscription is withdrawn first.
-// Threads inherit the mask, so this must come before any is started.
-Descriptor TakeStopSignals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, number);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
-  return Descriptor(signalfd(-1, &signals, SFD_CLOEXEC));
-}
-
-absl::Status RunUntilStopped(const Loop& loop, const Descriptor& stop, const Printer& printer) {
-  ASSIGN_OR_RETURN(const int work, loop.Descriptor());
-  std::array<pollfd, 2> watched{{{work, POLLIN, 0}, {stop.get(), POLLIN, 0}}};
-  while (!printer.finished() && watched[1].revents == 0) {
-    if (poll(watched.data(), watched.size(), -1) < 0 && errno != EINTR)
-      return SystemError(errno, "cannot wait");
-    RETURN_IF_ERROR(loop.Poll());
-  }
-  return absl::OkStatus();
-}
 
 absl::StatusOr<SaRegistration> SubscribeToTraps(const Invocation& invocation, const Al& al,
                                                 const PortChoice& choice, Printer& printer) {
@@ -116,7 +79,9 @@ absl::Status RunEvents(Invocation& invocation) {
   ASSIGN_OR_RETURN(const std::optional<uint64_t> interval_ms,
                    arguments.Number("interval", 86'400'000));
   ASSIGN_OR_RETURN(const PortChoice choice, invocation.ChosenPort());
-  const Descriptor stop = TakeStopSignals();
+  // So that the subscription is withdrawn before the command ends.
+  const Signals stop({SIGINT, SIGTERM, SIGHUP});
+  std::signal(SIGPIPE, SIG_IGN);
   Printer printer(invocation, count.value_or(UINT64_MAX), choice.port);
   ASSIGN_OR_RETURN(const Fabric fabric, invocation.OpenFabric(/*real_time=*/true));
   ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(arguments.Value("from").value_or("")));
@@ -128,7 +93,7 @@ absl::Status RunEvents(Invocation& invocation) {
   ASSIGN_OR_RETURN(const SaRegistration subscription,
                    arguments.Has("traps") ? SubscribeToTraps(invocation, al, choice, printer)
                                           : SaRegistration());
-  return RunUntilStopped(fabric.loop(), stop, printer);
+  return stop.RunUntilOne(fabric.loop(), [&] { return printer.finished(); }).status();
 }
 
 }  // namespace

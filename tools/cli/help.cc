@@ -17,14 +17,16 @@ std::string Overview(const std::vector<Command>& commands) {
          "  demo                        a small built-in fabric\n"
          "  sim:FILE                    a saved topology, brought up in this process\n"
          "  sim:fat-tree:RADIX:LEVELS   a generated one\n"
+         "  daemon[:SOCKET]             whatever a running madrigald serves\n"
          "\nExamples:\n"
          "  madrigal smpquery --fabric demo portinfo 2 1\n"
          "  madrigal smpquery --help\n";
 }
 
-std::string HelpFor(const Command& command, const std::vector<Option>& options) {
-  std::string text = fmt::format("Usage: madrigal {} [OPTION]... {}\n\n{}.\n", command.name,
-                                 command.operands, command.summary);
+std::string HelpFor(std::string_view who, const Command& command,
+                    const std::vector<Option>& options) {
+  std::string text =
+      fmt::format("Usage: {} [OPTION]... {}\n\n{}.\n", who, command.operands, command.summary);
   if (!command.details.empty()) text += fmt::format("\n{}", command.details);
   text += "\nOptions:\n";
   std::set<char> taken{0};
@@ -37,7 +39,7 @@ std::string HelpFor(const Command& command, const std::vector<Option>& options) 
   }
   text += "\nExamples:\n";
   for (const std::string_view example : command.examples)
-    text += fmt::format("  madrigal {} {}\n", command.name, example);
+    text += fmt::format("  {} {}\n", who, example);
   return text;
 }
 

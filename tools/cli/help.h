@@ -7,6 +7,7 @@
 namespace madrigal::cli {
 
 std::string Overview(const std::vector<Command>& commands);
-std::string HelpFor(const Command& command, const std::vector<Option>& options);
+std::string HelpFor(std::string_view who, const Command& command,
+                    const std::vector<Option>& options);
 
 }  // namespace madrigal::cli

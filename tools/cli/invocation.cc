@@ -1,12 +1,12 @@
 #include "madrigal/tools/cli/invocation.h"
 
 #include <atomic>
-#include <charconv>
 #include <cstdio>
 
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text.h"
 #include "madrigal/al/trace/trace.h"
+#include "madrigal/ca/internal/fabric_access.h"
 
 namespace madrigal::cli {
 
@@ -17,10 +17,7 @@ namespace {
 std::atomic<int> trace_write_error = 0;
 
 absl::StatusOr<double> ParseLoss(const std::string& text) {
-  double percent = 0;
-  const char* const last = text.data() + text.size() - (text.ends_with('%') ? 1 : 0);
-  const auto [end, error] = std::from_chars(text.data(), last, percent);
-  if (error == std::errc() && end == last) return percent;
+  if (const std::optional<double> percent = ParsePercent(text)) return *percent;
   return UsageError("--sim-loss needs a percentage, not " + Quoted(text));
 }
 
@@ -28,7 +25,8 @@ absl::StatusOr<double> ParseLoss(const std::string& text) {
 
 std::vector<Option> CommonOptions() {
   return {
-      {"fabric", 0, "SPEC", "rdma (default), demo, sim:FILE or sim:fat-tree:RADIX:LEVELS"},
+      {"fabric", 0, "SPEC",
+       "rdma (default), demo, sim:FILE, sim:fat-tree:RADIX:LEVELS, daemon[:SOCKET]"},
       {"Ca", 'C', "NAME", "the adapter to use"},
       {"Port", 'P', "NUMBER", "the port to use"},
       {"from", 0, "NODE", "on an embedded fabric, the GUID or description of the node to sit on"},
@@ -48,7 +46,7 @@ void Invocation::PrintJson(const Json& result, bool indented) const {
 }
 
 void Invocation::Warn(std::string_view text) const {
-  std::fputs(fmt::format("madrigal {}: warning: {}\n", command_name_, text).c_str(), stderr);
+  std::fputs(fmt::format("{}: warning: {}\n", who_, text).c_str(), stderr);
 }
 
 int64_t Invocation::LenientNumber(const std::string& text, int base) const {
@@ -59,11 +57,8 @@ int64_t Invocation::LenientNumber(const std::string& text, int base) const {
   return number;
 }
 
-bool Invocation::uses_real_adapters() const {
-  std::string name = arguments_.Value("fabric").value_or("");
-  if (const char* variable = std::getenv("MADRIGAL_FABRIC"); name.empty() && variable != nullptr)
-    name = variable;
-  return name.empty() || name == "rdma";
+std::string Invocation::fabric_name() const {
+  return CompleteFabricName(arguments_.Value("fabric").value_or(""));
 }
 
 absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
@@ -72,7 +67,14 @@ absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
                    ParseLoss(arguments_.Value("sim-loss").value_or("0")));
   ASSIGN_OR_RETURN(const std::optional<uint64_t> seed, arguments_.Number("sim-seed", UINT64_MAX));
   options.seed = seed.value_or(options.seed);
-  ASSIGN_OR_RETURN(Fabric fabric, Fabric::Open(arguments_.Value("fabric").value_or(""), options));
+  const std::string manager = arguments_.Value(kManagerOption.name).value_or("builtin");
+  if (manager != "builtin" && manager != "none")
+    return UsageError("--sm is builtin or none, not " + Quoted(manager));
+  if (uses_real_adapters() && arguments_.Value(kManagerOption.name) == "builtin")
+    return UsageError(
+        "the built-in manager is only for embedded fabrics; run opensm on real adapters");
+  options.start_manager = manager == "builtin" || uses_real_adapters();
+  ASSIGN_OR_RETURN(Fabric fabric, Fabric::Open(fabric_name(), options));
   for (const std::string& warning : fabric.warnings()) Warn(warning);
   return fabric;
 }

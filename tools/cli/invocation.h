@@ -11,11 +11,14 @@ namespace madrigal::cli {
 
 // The options that every command has.
 std::vector<Option> CommonOptions();
+// For the commands that serve a fabric to other programs.
+inline constexpr Option kManagerOption{"sm", 0, "builtin|none",
+                                       "with none, an embedded fabric starts cold"};
 
 class Invocation {
  public:
-  Invocation(std::string_view command_name, Arguments arguments)
-      : command_name_(command_name),
+  Invocation(std::string who, Arguments arguments)
+      : who_(std::move(who)),
         arguments_(std::move(arguments)),
         wants_json_(arguments_.Has("json")) {}
 
@@ -34,7 +37,12 @@ class Invocation {
   // of it.
   int64_t LenientNumber(const std::string& text, int base = 0) const;
 
-  bool uses_real_adapters() const;
+  // For a command that has done its work and still has something to signal.
+  void set_exit_status(int status) { exit_status_ = status; }
+  int exit_status() const { return exit_status_; }
+
+  std::string fabric_name() const;
+  bool uses_real_adapters() const { return fabric_name() == "rdma"; }
   absl::StatusOr<Fabric> OpenFabric(bool real_time = false) const;
   absl::StatusOr<Al> OpenAl() const;
   // From -C and -P, with `defaults` for what they leave open.
@@ -49,9 +57,10 @@ class Invocation {
  private:
   static void Write(std::string_view text);
 
-  std::string_view command_name_;
+  std::string who_;
   Arguments arguments_;
   bool wants_json_;
+  int exit_status_ = 0;
 };
 
 }  // namespace madrigal::cli

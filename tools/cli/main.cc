@@ -1,4 +1,4 @@
-// The madrigal command: finds the subcommand, runs it and turns its outcome into an exit status.
+// The madrigal command: finds the subcommand and runs it.
 
 #include <cstdio>
 
@@ -6,19 +6,16 @@
 #include "madrigal/al/internal/text.h"
 #include "madrigal/tools/cli/help.h"
 #include "madrigal/tools/cli/invocation.h"
+#include "madrigal/tools/cli/run.h"
 
 namespace madrigal::cli {
 namespace {
 
 using namespace internal;
 
-constexpr const char* kVersion = "madrigal 0.1.0\n";
-constexpr int kUsageStatus = 2;
-constexpr int kStockFailureStatus = 255;
-
 std::vector<Command> AllCommands() {
-  return {SmpqueryCommand(), SaqueryCommand(), PerfqueryCommand(),
-          IbstatCommand(),   EventsCommand(),  DoctorCommand()};
+  return {SmpqueryCommand(), SaqueryCommand(), PerfqueryCommand(), IbstatCommand(),
+          EventsCommand(),   DoctorCommand(),  ExecCommand(),      CtlCommand()};
 }
 
 bool TakesNextWord(std::string_view word) {
@@ -39,37 +36,15 @@ std::optional<std::string> TakeCommandName(std::vector<std::string>& words) {
   return std::nullopt;
 }
 
-int Print(const std::string& text) {
-  return std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0 ? 0 : 1;
-}
-
-int Fail(const std::string& who, const absl::Status& error, int status) {
-  const bool usage = IsUsageError(error);
-  const std::string hint = usage ? fmt::format("; see '{} --help'", who) : "";
-  std::fputs(fmt::format("{}: {}{}\n", who, Message(error), hint).c_str(), stderr);
-  return usage ? kUsageStatus : status;
-}
-
 int Run(const Command& command, std::vector<std::string> words) {
-  const std::string who = fmt::format("madrigal {}", command.name);
-  std::vector<Option> options = command.options;
-  std::ranges::copy(CommonOptions(), std::back_inserter(options));
-  absl::StatusOr<Arguments> arguments = Arguments::Parse(options, std::move(words));
-  if (!arguments.ok()) return Fail(who, arguments.status(), kUsageStatus);
-  if (arguments->Has("help")) return Print(HelpFor(command, options));
-  if (arguments->Has("version")) return Print(kVersion);
-  Invocation invocation(command.name, *std::move(arguments));
-  absl::Status status = invocation.StartTrace();
-  if (status.ok()) status = command.run(invocation);
-  status.Update(invocation.Finish());
-  return status.ok() ? 0 : Fail(who, status, command.stock ? kStockFailureStatus : 1);
+  return RunCommand(fmt::format("madrigal {}", command.name), command, std::move(words));
 }
 
 int RunWithoutCommand(std::vector<std::string> words) {
   const absl::StatusOr<Arguments> arguments = Arguments::Parse(CommonOptions(), std::move(words));
   if (!arguments.ok()) return Fail("madrigal", arguments.status(), kUsageStatus);
-  if (arguments->Has("version")) return Print(kVersion);
-  if (arguments->Has("help")) return Print(Overview(AllCommands()));
+  if (arguments->Has("version")) return PrintVersion("madrigal");
+  if (arguments->Has("help")) return PrintAndFinish(Overview(AllCommands()));
   std::fputs(Overview(AllCommands()).c_str(), stderr);
   return kUsageStatus;
 }

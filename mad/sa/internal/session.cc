@@ -22,6 +22,14 @@ absl::StatusOr<SaSession::Parts> MakeParts(CaObject& ca, PortNumber number) {
 
 }  // namespace
 
+absl::Status CheckSaOptions(const SaOptions& options) {
+  if (options.restore_jitter_max < Duration::zero() ||
+      options.restore_jitter_max > std::chrono::hours(24)) {
+    return absl::InvalidArgumentError("restore_jitter_max must be from 0 to a day");
+  }
+  return CheckSendOptions(options.send);
+}
+
 absl::StatusOr<SaSession*> SaSession::Of(CaObject& ca, PortNumber port) {
   TRACE_CALL(kMad);
   if (auto* open =
@@ -39,6 +47,7 @@ absl::StatusOr<SaSession*> SaSession::Of(CaObject& ca, PortNumber port) {
 SaSession::SaSession(CaObject& ca, Parts parts)
     : Object("SaSession", ca),
       al_(ca.al()),
+      registrar_(dynamic_cast<Registrar*>(&ca.device())),
       ca_name_(ca.name()),
       parts_(std::move(parts)),
       active_(port().state == PortState::kActive),
@@ -69,12 +78,16 @@ absl::StatusOr<SendId> SaSession::Ask(ServiceObject& service, const Packet& requ
 
 absl::Status SaSession::Add(StandingUser& user, const SaOptions& options) {
   if (!alive()) return DeadError();
+  if (registrar_ != nullptr) return registrar_->Add(port().number, user, options);
+  if (std::get<AttributeId>(user.subject->key()) == InformInfo::kId)
+    RETURN_IF_ERROR(AcceptReports());
   self_ = HandleTo<Handle>(*this);
   return standings_.try_emplace(user.subject->key(), *this, user.subject, options)
       .first->second.Add(user, options);
 }
 
 void SaSession::Remove(StandingUser& user) {
+  if (registrar_ != nullptr) return registrar_->Remove(user);
   if (const auto found = standings_.find(user.subject->key()); found != standings_.end())
     found->second.Remove(user);
 }
@@ -104,7 +117,9 @@ void SaSession::SendOnce(Packet request, const SaOptions& options) {
 
 void SaSession::Erase(Subject::Key key) {
   standings_.erase(key);
-  if (standings_.empty()) self_ = {};
+  if (!standings_.empty()) return;
+  report_service_ = {};
+  self_ = {};
 }
 
 double SaSession::DrawJitter() {
@@ -137,7 +152,6 @@ void SaSession::Adopt(const PortAttributes& port, bool active) {
 }
 
 absl::Status SaSession::AcceptReports() {
-  if (!alive()) return DeadError();
   if (report_service_.alive()) return absl::OkStatus();
   ASSIGN_OR_RETURN(
       ServiceObject* const service,

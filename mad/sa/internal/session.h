@@ -7,11 +7,14 @@
 #include <random>
 
 #include "madrigal/mad/internal/service.h"
+#include "madrigal/mad/sa/internal/registrar.h"
 #include "madrigal/mad/sa/internal/report_filter.h"
 #include "madrigal/mad/sa/internal/standing.h"
 #include "madrigal/pnp/pnp.h"
 
 namespace madrigal::internal {
+
+absl::Status CheckSaOptions(const SaOptions& options);
 
 class SaSession : public Object {
  public:
@@ -36,7 +39,6 @@ class SaSession : public Object {
 
   absl::Status Add(StandingUser& user, const SaOptions& options);
   void Remove(StandingUser& user);
-  absl::Status AcceptReports();
 
   // For its standings. `done` is called later, and never once the session is dying.
   void Request(const Packet& request, const SaOptions& options, MadService::ResponseCallback done);
@@ -50,12 +52,14 @@ class SaSession : public Object {
   Address SaAddress() const { return {.lid = port().sm_lid, .sl = port().sm_sl}; }
   void OnPnpEvent(const PnpEvent& event);
   void Adopt(const PortAttributes& port, bool active);
+  absl::Status AcceptReports();
   void OnReport(const MadService& service, Mad report);
 
   std::string Details() const override;
   void OnDestroying() override;
 
   AlObject& al_;
+  Registrar* const registrar_;  // Null if the session keeps the standings itself.
   const std::string ca_name_;
   Parts parts_;
   bool active_;

@@ -12,6 +12,7 @@ class Group : public Subject {
   explicit Group(const SaQuery<Record>& wanted) : wanted_(wanted) {}
 
   Key key() const override { return {Record::kId, wanted_.record.Get(Record::kMgid), 0, 0}; }
+  Packet Describe() const override { return SaPacket(Method::kSet, wanted_); }
 
   // A new manager may know nothing of the group, so a member that has seen it describes it in full
   // and can create it again without waiting for whoever created it first.
@@ -65,6 +66,7 @@ class Service : public Subject {
     return {Record::kId, record_.Get(Record::kGid), record_.Get(Record::kServiceId),
             record_.Get(Record::kPKey)};
   }
+  Packet Describe() const override { return SaPacket(Method::kSet, SaQuery<Record>{record_}); }
 
   Packet Establish(const Gid& port, uint8_t /*states*/,
                    const std::optional<Packet>& /*known*/) const override {
@@ -105,6 +107,7 @@ class Subscription : public Subject {
   explicit Subscription(Trap trap) : trap_(trap) {}
 
   Key key() const override { return {InformInfo::kId, Gid{}, Raw(trap_), 0}; }
+  Packet Describe() const override { return Request(1); }
   Packet Establish(const Gid& /*port*/, uint8_t /*states*/,
                    const std::optional<Packet>& /*known*/) const override {
     return Request(1);
@@ -139,6 +142,15 @@ std::shared_ptr<const Subject> ServiceSubject(const ServiceRecord& service) {
 }
 std::shared_ptr<const Subject> TrapSubject(Trap trap) {
   return std::make_shared<Subscription>(trap);
+}
+
+std::shared_ptr<const Subject> SubjectDescribedBy(const Packet& description) {
+  const AttributeId attribute = description.Get(Header::kAttribute);
+  const ByteView bytes = description.bytes;
+  if (attribute == McMemberRecord::kId) return GroupSubject(QueryIn<McMemberRecord>(bytes));
+  if (attribute == ServiceRecord::kId) return ServiceSubject(QueryIn<ServiceRecord>(bytes).record);
+  if (attribute != InformInfo::kId) return nullptr;
+  return TrapSubject(QueryIn<InformInfo>(bytes).record.Get(InformInfo::kTrap));
 }
 
 }  // namespace madrigal::internal

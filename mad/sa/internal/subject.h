@@ -19,6 +19,8 @@ class Subject {
   virtual ~Subject() = default;
 
   virtual Key key() const = 0;
+  // All that SubjectDescribedBy() needs to make the same subject in another process.
+  virtual Packet Describe() const = 0;
   // `known` is what the SA last confirmed, if anything.
   virtual Packet Establish(const Gid& port, uint8_t states,
                            const std::optional<Packet>& known) const = 0;
@@ -32,5 +34,7 @@ class Subject {
 std::shared_ptr<const Subject> GroupSubject(const SaQuery<McMemberRecord>& group);
 std::shared_ptr<const Subject> ServiceSubject(const ServiceRecord& service);
 std::shared_ptr<const Subject> TrapSubject(Trap trap);
+// Null if it describes none.
+std::shared_ptr<const Subject> SubjectDescribedBy(const Packet& description);
 
 }  // namespace madrigal::internal

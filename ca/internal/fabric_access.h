@@ -1,0 +1,24 @@
+// What the daemon and the commands need of a Fabric beyond its public calls.
+#pragma once
+
+#include "madrigal/ca/fabric.h"
+#include "madrigal/ca/internal/fabric_change.h"
+
+namespace madrigal::internal {
+
+// Where on a fabric a caller sits.
+struct Place {
+  Guid node{};                     // 0 where there is only this machine.
+  std::optional<PortNumber> port;  // If the place's name tells.
+};
+
+struct FabricAccess {
+  // For any fabric but a daemon's.
+  static absl::StatusOr<Place> FindPlace(const Fabric& fabric, std::string_view from);
+  static SimulationTarget& TargetOf(const Simulation& simulation) { return *simulation.target_; }
+};
+
+// `name` with the defaults of Fabric::Open() applied.
+std::string CompleteFabricName(std::string_view name);
+
+}  // namespace madrigal::internal

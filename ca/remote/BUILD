@@ -1,0 +1,35 @@
+load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library", "madrigal_test")
+
+package(default_visibility = layer_visibility("ca"))
+
+# Headers alone, so that the libibumad replacement needs no other library.
+PROTOCOL = [
+    "codec.h",
+    "ping.h",
+    "protocol.h",
+    "socket_path.h",
+]
+
+madrigal_library(
+    name = "protocol",
+    hdrs = PROTOCOL,
+    deps = ["//ca:port"],
+)
+
+madrigal_library(
+    name = "remote",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(
+        ["*.h"],
+        exclude = PROTOCOL,
+    ),
+    deps = [":protocol"],
+)
+
+madrigal_test(
+    name = "protocol_test",
+    deps = [":remote"],
+)

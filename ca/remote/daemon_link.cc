@@ -1,0 +1,169 @@
+#include "madrigal/ca/remote/daemon_link.h"
+
+#include <poll.h>
+
+#include "madrigal/al/internal/text.h"
+#include "madrigal/al/trace/point.h"
+#include "madrigal/ca/remote/socket_path.h"
+
+namespace madrigal::remote {
+namespace {
+
+using namespace internal;
+using std::chrono::milliseconds;
+
+constexpr Duration kRetryInterval = milliseconds(250);
+// Attempts that callers ask for are cheap, but a burst of sends must not make one each.
+constexpr Duration kAttemptSpacing = milliseconds(5);
+constexpr size_t kMessageBytesMax = size_t{1} << 30;
+constexpr int kFramesPerTurn = 256;
+
+absl::Status ConnectError(const std::string& socket, int error_number) {
+  const std::string remedy =
+      error_number == EACCES
+          ? "Its socket's mode or group keeps this user out; see madrigald's --socket-mode"
+          : "Start madrigald, or name its socket with --fabric daemon:SOCKET";
+  return Error(error_number == EACCES ? Code::kPermissionDenied : Code::kUnavailable, "{}. {}",
+               Message(SystemError(error_number, "cannot reach a daemon at " + Escaped(socket))),
+               remedy);
+}
+
+}  // namespace
+
+DaemonLink::Resource::Resource(DaemonLink& link) : link_(link), id_(++link.last_id_) {
+  link_.resources_[id_] = this;
+}
+
+DaemonLink::Resource::~Resource() {
+  link_.Tell(Close{id_});
+  link_.resources_.erase(id_);
+  link_.lost_.erase(id_);
+}
+
+absl::StatusOr<std::unique_ptr<DaemonLink>> DaemonLink::Connect(EventLoop& loop, std::string socket,
+                                                                std::string from) {
+  TRACE_CALL(kCa);
+  auto link = std::make_unique<DaemonLink>(loop, std::move(socket), std::move(from));
+  RETURN_IF_ERROR(link->Open());
+  return link;
+}
+
+absl::Status DaemonLink::Open() {
+  Descriptor socket = ConnectTo(socket_);
+  if (!socket.valid()) return ConnectError(socket_, errno);
+  ASSIGN_OR_RETURN(stream_, Stream::Open(loop_, std::move(socket), [this] { OnReady(); }));
+  // A daemon that turns a client away says why and hangs up, perhaps before it has read this.
+  last_checked_ = Instant::max();
+  const absl::StatusOr<Hello::Answer> welcome = Call(Hello{.from = from_});
+  last_checked_ = loop_.now();
+  if (welcome.ok()) {
+    welcome_ = *welcome;
+  } else {
+    stream_.reset();
+  }
+  return welcome.status();
+}
+
+absl::Status DaemonLink::Check() {
+  const Instant now = loop_.now();
+  // A loop that has not been running has not seen the daemon go, and it may be back already.
+  if (connected() && now - kAttemptSpacing >= last_checked_) {
+    last_checked_ = now;
+    if (HasHungUp(stream_->descriptor()))
+      Break(absl::UnavailableError("it closed the connection")).IgnoreError();
+  }
+  if (!connected() && now >= next_attempt_) Restore();
+  return connected() ? absl::OkStatus() : failure_;
+}
+
+void DaemonLink::Restore() {
+  if (std::exchange(restoring_, true)) return;
+  if (!connected()) {
+    failure_ = Open();
+    next_attempt_ = loop_.now() + kAttemptSpacing;
+    if (connected()) TRACE_EVENT(kCa, "daemon_back socket={}", socket_);
+  }
+  for (const ObjectId id : std::set(lost_)) {
+    if (!connected()) break;
+    const absl::Status status = resources_[id]->Establish();
+    if (status.ok() && connected()) lost_.erase(id);
+    if (!status.ok()) TRACE_ERROR(kCa, "restore_failed id={} cause={}", id, Message(status));
+  }
+  if (!connected() || !lost_.empty()) loop_.Schedule(retry_, kRetryInterval);
+  restoring_ = false;
+}
+
+absl::Status DaemonLink::Break(const absl::Status& cause) {
+  TRACE_ERROR(kCa, "daemon_lost socket={} cause={}", socket_, Message(cause));
+  failure_ =
+      Error(Code::kUnavailable, "the daemon at {} is gone: {}", Escaped(socket_), Message(cause));
+  stream_.reset();
+  postponed_.clear();
+  for (const auto& [id, resource] : resources_) {
+    lost_.insert(id);
+    resource->OnLost(failure_);
+  }
+  loop_.Schedule(retry_, kRetryInterval);
+  return failure_;
+}
+
+absl::StatusOr<ByteView> DaemonLink::AwaitReply() {
+  const Instant deadline = loop_.now() + std::chrono::seconds(kPatienceSeconds);
+  while (true) {
+    const absl::StatusOr<std::optional<Frame>> next = stream_->Next(kMessageBytesMax);
+    if (!next.ok()) return Break(next.status());
+    if (const std::optional<Frame>& frame = *next; !frame) {
+      if (const absl::Status status = AwaitInput(deadline); !status.ok()) return Break(status);
+    } else if (frame->type != Type::kReply) {
+      postponed_.emplace_back(frame->type,
+                              std::vector(frame->message.begin(), frame->message.end()));
+    } else {
+      stream_->ComeBack();
+      return frame->message;
+    }
+  }
+}
+
+absl::Status DaemonLink::AwaitInput(Instant deadline) {
+  stream_->Flush();
+  const auto events = static_cast<int16_t>(stream_->queued_bytes() > 0 ? POLLIN | POLLOUT : POLLIN);
+  pollfd watched{stream_->descriptor(), events, 0};
+  const auto left = std::chrono::ceil<milliseconds>(deadline - loop_.now());
+  if (left <= milliseconds(0) || poll(&watched, 1, static_cast<int>(left.count())) == 0)
+    return Error(Code::kUnavailable, "it has not answered in {} s", kPatienceSeconds);
+  return stream_->Fill();
+}
+
+void DaemonLink::OnReady() {
+  bool filled = false;
+  for (int count = 0; count < kFramesPerTurn; ++count) {
+    const absl::StatusOr<std::optional<Frame>> frame = TakeFrame();
+    absl::Status status = frame.status();
+    if (status.ok() && !*frame) {
+      if (std::exchange(filled, true)) return;
+      status = stream_->Fill();
+    } else if (status.ok()) {
+      const auto resource = resources_.find(Decode<ObjectId>((*frame)->message).value_or(0));
+      if (resource != resources_.end()) resource->second->OnFrame(**frame);
+    }
+    if (!status.ok()) Break(status).IgnoreError();
+    if (!connected()) return;
+  }
+  stream_->ComeBack();
+}
+
+absl::StatusOr<std::optional<Frame>> DaemonLink::TakeFrame() {
+  if (!postponed_.empty()) {
+    const Type type = postponed_.front().first;
+    current_ = std::move(postponed_.front().second);
+    postponed_.pop_front();
+    return Frame{type, 0, current_};
+  }
+  ASSIGN_OR_RETURN(std::optional<Frame> frame, stream_->Next(kMessageBytesMax));
+  if (!frame) return frame;
+  current_.assign(frame->message.begin(), frame->message.end());
+  frame->message = current_;
+  return frame;
+}
+
+}  // namespace madrigal::remote

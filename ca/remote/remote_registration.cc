@@ -1,0 +1,28 @@
+#include "madrigal/ca/remote/remote_registration.h"
+
+namespace madrigal::remote {
+
+absl::Status RemoteRegistration::Establish() {
+  const Packet subject = user_.subject->Describe();
+  absl::Status status =
+      link().Call(Register{id(), ca_, port_, subject.bytes, user_.states, options_}).status();
+  status.ok() ? user_.OnPending() : user_.OnFailed(status);
+  return status;
+}
+
+void RemoteRegistration::OnFrame(const Frame& frame) {
+  const std::optional<RegistrationNews> news = Decode<RegistrationNews>(frame.message);
+  if (frame.type != Type::kRegistrationNews || !news) return;
+  switch (news->kind) {
+    case RegistrationNews::Kind::kPending:
+      return user_.OnPending();
+    case RegistrationNews::Kind::kConfirmed:
+      return user_.OnConfirmed(Packet::FromBytes(news->bytes));
+    case RegistrationNews::Kind::kFailed:
+      return user_.OnFailed(ToStatus(news->failure));
+    case RegistrationNews::Kind::kNotice:
+      return user_.OnNotice(Notice::FromBytes(news->bytes));
+  }
+}
+
+}  // namespace madrigal::remote

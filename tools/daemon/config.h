@@ -1,0 +1,40 @@
+// The daemon's configuration file. madrigald.toml shows every key.
+#pragma once
+
+#include <variant>
+
+#include "madrigal/ca/port.h"
+#include "madrigal/tools/daemon/server/policy.h"
+
+namespace madrigal::daemon {
+
+struct GroupWish {
+  McMemberRecord record;
+  uint64_t mask = 0;
+  uint8_t join_state = 0;
+
+  bool operator==(const GroupWish&) const = default;
+};
+
+// Something to keep at the SA.
+struct Wish {
+  std::string ca;  // Empty for the daemon's default, like the port.
+  std::optional<PortNumber> port;
+  std::variant<GroupWish, ServiceRecord, Trap> subject;
+
+  bool operator==(const Wish&) const = default;
+};
+
+// "join ff12::1", "service 0x2a" or "subscription to trap 64", with the port if it names one.
+std::string ToString(const Wish& wish);
+
+struct Config {
+  Policy policy;
+  bool answers_ping = true;
+  std::vector<Wish> wishes;
+};
+
+// An error names the file, the line and the key.
+absl::StatusOr<Config> LoadConfig(const std::string& path);
+
+}  // namespace madrigal::daemon

@@ -1,0 +1,151 @@
+// madrigald: starts the server and the node's agent, and runs until it is told to stop.
+
+#include <sys/resource.h>
+
+#include "madrigal/al/internal/text.h"
+#include "madrigal/ca/internal/choose_port.h"
+#include "madrigal/ca/remote/socket_path.h"
+#include "madrigal/tools/cli/invocation.h"
+#include "madrigal/tools/cli/run.h"
+#include "madrigal/tools/cli/signals.h"
+#include "madrigal/tools/cli/utc.h"
+#include "madrigal/tools/daemon/node_agent.h"
+#include "madrigal/tools/daemon/server/server.h"
+#include "madrigal/tools/daemon/server/socket_file.h"
+#include "madrigal/tools/daemon/service_manager.h"
+
+namespace madrigal::daemon {
+namespace {
+
+using namespace internal;
+using cli::Arguments;
+using cli::Invocation;
+using cli::UsageError;
+
+void Log(const std::string& line) {
+  std::fputs(fmt::format("{} {}\n", cli::UtcNow(), line).c_str(), stderr);
+}
+
+absl::StatusOr<mode_t> SocketMode(const Arguments& arguments) {
+  const std::string text = arguments.Value("socket-mode").value_or("0660");
+  const std::optional<uint64_t> mode = ParseNumber(text, 8);
+  if (!mode || *mode > 0777)
+    return UsageError("--socket-mode needs an octal mode such as 0666, not " + Quoted(text));
+  return static_cast<mode_t>(*mode);
+}
+
+absl::StatusOr<Config> ConfigOf(const Arguments& arguments) {
+  return arguments.Has("config") ? LoadConfig(*arguments.Value("config")) : Config();
+}
+
+// On real adapters each of a client's queue pairs takes a descriptor.
+void AllowManyDescriptors() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+class Daemon {
+ public:
+  explicit Daemon(const Invocation& invocation)
+      : invocation_(invocation), arguments_(invocation.arguments()) {}
+
+  absl::Status Run() {
+    RETURN_IF_ERROR(Start());
+    NotifyReady();
+    while (true) {
+      ASSIGN_OR_RETURN(const std::optional<cli::Signal> signal,
+                       signals_.RunUntilOne(fabric_->loop()));
+      if (signal->number != SIGHUP) break;
+      NotifyReloading();
+      const absl::Status status = Reload();
+      Log(status.ok() ? "reloaded" : "keeping the old configuration: " + Message(status));
+      NotifyReady();
+    }
+    NotifyStopping();
+    Log("stopping");
+    return absl::OkStatus();
+  }
+
+ private:
+  // What is quick to check comes before a fabric that may be slow to load.
+  absl::Status Start() {
+    const std::string path =
+        arguments_.Value("socket").value_or(std::string(remote::kDefaultSocket));
+    ASSIGN_OR_RETURN(const mode_t mode, SocketMode(arguments_));
+    ASSIGN_OR_RETURN(const PortChoice default_port, invocation_.ChosenPort());
+    ASSIGN_OR_RETURN(const Config config, ConfigOf(arguments_));
+    ASSIGN_OR_RETURN(socket_, SocketFile::Reserve(path));
+    ASSIGN_OR_RETURN(fabric_, invocation_.OpenFabric(/*real_time=*/true));
+    ASSIGN_OR_RETURN(
+        server_, Server::Create(*fabric_, {invocation_.fabric_name(),
+                                           arguments_.Value("from").value_or(""), config.policy,
+                                           Log, [this] { return agent_->ListRegistrations(); }}));
+    RETURN_IF_ERROR(SelectCas(server_->home(), default_port.ca).status());
+    agent_ = std::make_unique<NodeAgent>(server_->home(), default_port, Log);
+    RETURN_IF_ERROR(agent_->Start(config));
+    RETURN_IF_ERROR(fabric_->loop().RunUntil([this] { return agent_->ready(); }));
+    ASSIGN_OR_RETURN(const int listener, socket_->Publish(mode, config.policy.group));
+    RETURN_IF_ERROR(server_->Listen(listener));
+    group_ = config.policy.group;
+    Log(fmt::format("serving {} on {}", Escaped(invocation_.fabric_name()), Escaped(path)));
+    return absl::OkStatus();
+  }
+
+  absl::Status Reload() {
+    ASSIGN_OR_RETURN(const Config config, ConfigOf(arguments_));
+    if (config.policy.group != group_) RETURN_IF_ERROR(socket_->SetGroup(config.policy.group));
+    group_ = config.policy.group;
+    server_->SetPolicy(config.policy);
+    agent_->Reconfigure(config);
+    return absl::OkStatus();
+  }
+
+  const Invocation& invocation_;
+  const Arguments& arguments_;
+  cli::Signals signals_{{SIGTERM, SIGINT, SIGHUP}};
+  std::optional<gid_t> group_;
+  std::unique_ptr<SocketFile> socket_;
+  std::optional<Fabric> fabric_;
+  std::unique_ptr<NodeAgent> agent_;
+  std::unique_ptr<Server> server_;  // Last, so that no client asks about an agent that has gone.
+};
+
+absl::Status RunDaemon(Invocation& invocation) {
+  if (!invocation.arguments().operands().empty()) return UsageError("it takes no operand");
+  if (invocation.wants_json())
+    return UsageError("it has no result to print as JSON; try 'madrigal ctl status --json'");
+  if (remote::SocketNamedBy(invocation.fabric_name()))
+    return UsageError("a daemon cannot serve another daemon; give --fabric");
+  std::signal(SIGPIPE, SIG_IGN);
+  AllowManyDescriptors();
+  return Daemon(invocation).Run();
+}
+
+cli::Command DaemonCommand() {
+  return {
+      .summary =
+          "Own a fabric's ports, act as this node's agent, and share the ports with other programs",
+      .details =
+          "It stays in the foreground and logs to standard error. SIGTERM stops it, and SIGHUP "
+          "makes it\n"
+          "read its configuration again. Clients use --fabric daemon[:SOCKET] or 'madrigal "
+          "exec'.\n",
+      .options = {{"socket", 0, "PATH", "where to listen (default /run/madrigal/madrigald.sock)"},
+                  {"socket-mode", 0, "MODE", "the socket's permissions (default 0660)"},
+                  cli::kManagerOption,
+                  {"config", 0, "FILE", "a configuration in TOML"}},
+      .examples = {"--fabric demo --socket /tmp/demo.sock",
+                   "--fabric sim:fat-tree:36:2 --sm none --socket /tmp/cold.sock"},
+      .run = RunDaemon};
+}
+
+}  // namespace
+}  // namespace madrigal::daemon
+
+int main(int argc, char** argv) {
+  if (argc < 1) return 2;
+  return madrigal::cli::RunCommand("madrigald", madrigal::daemon::DaemonCommand(),
+                                   {argv + 1, argv + argc});
+}

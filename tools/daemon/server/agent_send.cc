@@ -1,0 +1,99 @@
+#include "madrigal/tools/daemon/server/agent_send.h"
+
+#include "madrigal/tools/daemon/server/agent.h"
+
+namespace madrigal::daemon {
+namespace {
+
+using namespace internal;
+
+// The daemon holds a table while it is put together, so fewer of those may be in flight.
+constexpr size_t kTableWeight = 16;
+
+}  // namespace
+
+AgentSend::AgentSend(Agent& agent, ByteView message, const Plan& plan)
+    : agent_(agent), message_(message.begin(), message.end()), plan_(plan) {
+  weight = plan.may_bring_a_table ? kTableWeight : 1;
+  window = agent.capabilities().requests_in_flight_max;
+}
+
+AgentSend::~AgentSend() {
+  if (has_place_) agent_.allowance().GiveUpPlace(*this);
+  agent_.allowance().Release(message_.size());
+}
+
+absl::Status AgentSend::Start() {
+  if (!is_request()) return Try();
+  has_place_ = agent_.allowance().AskForPlace(*this);
+  return has_place_ ? Try() : absl::OkStatus();
+}
+
+void AgentSend::OnTurn() {
+  has_place_ = true;
+  TryOrFail();
+}
+
+absl::Status AgentSend::Try() {
+  const Duration wait = is_request() ? plan_.timeout : Duration::zero();
+  if (plan_.by_rmpp) {
+    transfer_.reset();
+    ASSIGN_OR_RETURN(
+        transfer_,
+        OutgoingTransfer::Start(agent_, {message_, plan_.to, rmpp_options(), wait},
+                                [this](const absl::Status& status) { OnTransferEnded(status); }));
+    return absl::OkStatus();
+  }
+  RETURN_IF_ERROR(agent_.Send({message_, plan_.to, is_request() ? TicketOf(message_) : 0, wait}));
+  agent_.loop().Schedule(timer_, plan_.timeout + agent_.capabilities().expiry_grace);
+  return absl::OkStatus();
+}
+
+void AgentSend::TryOrFail() { OnSendDone(Try()); }
+
+// libibumad's callers have no ticket and hear only of timeouts, and some would wait for ever.
+void AgentSend::OnSendDone(const absl::Status& status) {
+  if (status.ok()) return;
+  if (plan_.ticket == 0) return Expire();
+  agent_.ReportDone(plan_.ticket, status);
+  agent_.Erase(*this);
+}
+
+void AgentSend::OnTransferEnded(const absl::Status& status) {
+  if (status.ok() && plan_.timeout > Duration::zero()) {
+    // As in the kernel, what has been acknowledged is not sent again.
+    plan_.retries = 0;
+    return agent_.loop().Schedule(timer_, plan_.timeout);
+  }
+  absl::IsDeadlineExceeded(status) ? Expire() : agent_.Erase(*this);
+}
+
+void AgentSend::OnRequestExpired() {
+  // The provider's waits for the parts of a transfer are not this send's.
+  if (!plan_.by_rmpp && timer_.pending()) RetryOrExpire();
+}
+
+void AgentSend::RetryOrExpire() {
+  if (plan_.retries == 0) return Expire();
+  --plan_.retries;
+  TryOrFail();
+}
+
+void AgentSend::Expire() {
+  if (plan_.reports_expiry) agent_.ReportExpiry(message_, plan_.to);
+  agent_.Erase(*this);
+}
+
+const RmppOptions& AgentSend::rmpp_options() const { return agent_.rmpp_options(); }
+
+void AgentSend::OnResponseBegun() {
+  timer_.Cancel();
+  transfer_.reset();
+}
+
+void AgentSend::OnResponse(const Incoming& response) {
+  agent_.Deliver(response);
+  agent_.Erase(*this);
+}
+
+}  // namespace madrigal::daemon

@@ -1,0 +1,136 @@
+// How a connection reads and answers frames. requests.cc has what each request does.
+
+#include "madrigal/tools/daemon/server/connection.h"
+
+#include "madrigal/al/internal/text.h"
+#include "madrigal/al/trace/point.h"
+#include "madrigal/tools/daemon/server/server.h"
+
+namespace madrigal::daemon {
+namespace {
+
+using namespace internal;
+using remote::Frame;
+
+constexpr Duration kHelloTimeout = std::chrono::seconds(10);
+constexpr int kFramesPerTurn = 64;
+// Room for all of any message but the MAD in a Send.
+constexpr size_t kEnvelopeBytesMax = size_t{4} << 10;
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(Server& server, uint64_t number,
+                                                             Descriptor socket,
+                                                             Credentials client) {
+  auto connection = std::make_unique<Connection>(server, number, std::move(client));
+  Connection* const self = connection.get();
+  ASSIGN_OR_RETURN(self->stream_, remote::Stream::Open(server.loop(), std::move(socket),
+                                                       [self] { self->OnReady(); }));
+  self->outbox_.emplace(*self->stream_, server.policy().limits,
+                        !server.policy().GivesFullAccess(self->credentials_),
+                        std::bind_front(&Connection::CutOff, self));
+  server.loop().Schedule(self->too_late_, kHelloTimeout);
+  return connection;
+}
+
+Connection::Connection(Server& server, uint64_t number, Credentials client)
+    : server_(server),
+      number_(number),
+      credentials_(std::move(client)),
+      allowance_(server.loop(), server.policy().limits, server.busy_clients()),
+      objects_(server.policy().limits),
+      end_([this] { server_.Forget(number_); }),
+      too_late_([this] { CutOff(absl::DeadlineExceededError("it has not said hello")); }) {}
+
+std::string Connection::Name() const {
+  return fmt::format("client {} ({}, pid {}, uid {})", number_, Escaped(credentials_.program),
+                     credentials_.pid, credentials_.uid);
+}
+
+remote::ListClients::Client Connection::Describe() {
+  return {number_,
+          static_cast<uint32_t>(credentials_.pid),
+          credentials_.uid,
+          credentials_.program,
+          read_only(),
+          node_,
+          static_cast<uint32_t>(objects_.size()),
+          static_cast<uint32_t>(allowance_.pending()),
+          outbox_->queued_bytes(),
+          outbox_->traffic()};
+}
+
+void Connection::CutOff(const absl::Status& cause) {
+  if (std::exchange(cut_off_, true)) return;
+  if (!cause.ok()) server_.Log(fmt::format("{} is cut off: {}", Name(), Message(cause)));
+  server_.loop().Post(end_);
+}
+
+void Connection::OnReady() {
+  bool filled = false;
+  for (int count = 0; count < kFramesPerTurn && !cut_off_; ++count) {
+    const bool may_send_long = al_.alive() && !read_only();
+    const absl::StatusOr<std::optional<Frame>> frame =
+        stream_->Next(kEnvelopeBytesMax +
+                      (may_send_long ? remote::kSendBytesMax : remote::kReadOnlySendBytesMax));
+    if (!frame.ok()) return CutOff(frame.status());
+    if (*frame) {
+      if (const absl::Status status = Dispatch(**frame); !status.ok()) return CutOff(status);
+    } else if (std::exchange(filled, true)) {
+      return;
+    } else if (!stream_->Fill().ok()) {
+      return CutOff(absl::OkStatus());
+    }
+  }
+  if (!cut_off_) stream_->ComeBack();
+}
+
+void Connection::NoteRefusal(const absl::Status& status) {
+  if (!absl::IsPermissionDenied(status) && !absl::IsResourceExhausted(status)) return;
+  if (outbox_->traffic().refused++ == 0)
+    server_.Log(fmt::format("{} is refused: {}", Name(), Message(status)));
+}
+
+template <typename Request>
+absl::Status Connection::Serve(const Frame& frame) {
+  const std::optional<Request> request = remote::Decode<Request>(frame.message);
+  if (!request)
+    return Error(Code::kInvalidArgument, "its message of type {} makes no sense", Raw(frame.type));
+  const Result<Request> result = Do(*request);
+  NoteRefusal(result.status());
+  if (frame.call != 0) outbox_->Reply(frame.call, result);
+  if (const Descriptor file = std::move(file_to_pass_); file.valid() && stream_->queued_bytes() > 0)
+    stream_->FlushWithFile(file.get());
+  return absl::OkStatus();
+}
+
+template <typename... Requests>
+absl::Status Connection::ServeOneOf(const Frame& frame) {
+  absl::Status status;
+  if (((frame.type == Requests::kType && (status = Serve<Requests>(frame), true)) || ...))
+    return status;
+  // A later client may ask for what this version does not have, and carry on without it.
+  if (frame.call != 0) {
+    outbox_->Reply<remote::Nothing>(
+        frame.call,
+        Error(Code::kUnimplemented, "this daemon knows no message of type {}", Raw(frame.type)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Connection::Dispatch(const Frame& frame) {
+  TRACE_CALL(kCa);
+  using namespace remote;
+  if (al_.alive()) {
+    return ServeOneOf<Send, ListCas, QueryCa, OpenCa, OpenAgent, AddClaim, RemoveClaim, SetAttached,
+                      Register, OpenManagerFile, OpenDeliveries, Close, ChangeFabric, QueryFaults,
+                      QueryStatus, ListClients, DumpTree, SelectTrace>(frame);
+  }
+  if (frame.type != Type::kHello || Decode<uint32_t>(frame.message) != kMagic)
+    return absl::InvalidArgumentError("it does not speak this protocol");
+  RETURN_IF_ERROR(Serve<Hello>(frame));
+  if (!al_.alive()) CutOff(absl::OkStatus());
+  return absl::OkStatus();
+}
+
+}  // namespace madrigal::daemon

@@ -1,0 +1,55 @@
+#include "madrigal/tools/daemon/server/outbox.h"
+
+#include <sys/socket.h>
+
+#include "madrigal/al/internal/status.h"
+#include "madrigal/mad/wire/keys.h"
+#include "madrigal/mad/wire/rules.h"
+
+namespace madrigal::daemon {
+
+using namespace internal;
+
+size_t Outbox::queued_bytes() const {
+  return stream_.queued_bytes() + (diverted() ? deliveries_->queued_bytes() : 0);
+}
+
+bool Outbox::HasRoom() {
+  if (queued_bytes() < limits_.queued_bytes) return true;
+  cut_off_(Error(Code::kResourceExhausted,
+                 "it has left {} bytes unread, which is past limits.queued_bytes", queued_bytes()));
+  return false;
+}
+
+void Outbox::Deliver(remote::Received received, bool reassembled) {
+  // The fabric can send requests without end, and their senders will try again.
+  if (queued_bytes() > limits_.queued_bytes / 2 && !IsResponse(received.mad)) {
+    ++traffic_.dropped;
+    return;
+  }
+  ++traffic_.received;
+  std::vector<uint8_t> blanked;
+  if (read_only_) {
+    blanked.assign(received.mad.begin(), received.mad.end());
+    blanked.resize(std::max(blanked.size(), kMadSize));
+    BlankKeys(blanked, reassembled);
+    received.mad = ByteView(blanked).first(received.mad.size());
+  }
+  Put(mad_stream(), received);
+}
+
+void Outbox::Deliver(const remote::Expired& expired) {
+  ++traffic_.timeouts;
+  Put(mad_stream(), expired);
+}
+
+bool Outbox::DeliveriesHaveEnded() const {
+  char byte = 0;
+  return recv(deliveries_->descriptor(), &byte, 1, MSG_DONTWAIT) >= 0 || errno != EAGAIN;
+}
+
+void Outbox::EndDeliveries() const {
+  if (diverted()) shutdown(deliveries_->descriptor(), SHUT_WR);
+}
+
+}  // namespace madrigal::daemon

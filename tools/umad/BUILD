@@ -1,0 +1,37 @@
+load("//tools/build:defs.bzl", "layer_visibility", "madrigal_binary", "madrigal_library")
+
+package(default_visibility = layer_visibility("tools"))
+
+# Programs that were not built with a sanitizer load it. It uses only the headers of its
+# dependencies, and so needs no library but the C++ runtime.
+madrigal_binary(
+    name = "libibumad.so.3",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    additional_linker_inputs = ["libibumad.map"],
+    copts = ["-fno-sanitize=all"],
+    linkopts = [
+        "-fno-sanitize=all",
+        "-Wl,-soname,libibumad.so.3",
+        "-Wl,--version-script=$(location libibumad.map)",
+        "-Wl,-z,defs",
+    ],
+    linkshared = True,
+    deps = [":headers"],
+)
+
+madrigal_library(
+    name = "headers",
+    hdrs = glob(["*.h"]),
+    deps = ["//ca/remote:protocol"],
+)
+
+# The same code for tests to link, so that the sanitizers see it.
+madrigal_library(
+    name = "umad",
+    testonly = True,
+    srcs = glob(["*.cc"]),
+    deps = [":headers"],
+)
