@@ -4,7 +4,7 @@ madrigal_test(
     name = "cli_test",
     data = ["//docs/examples:vendor_echo"],
     deps = [
-        "//test/support",
+        "//test/support:daemon_process",
         "//third_party:json",
     ],
 )

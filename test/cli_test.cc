@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "madrigal/al/testing/status_matchers.h"
-#include "madrigal/test/support/process.h"
+#include "madrigal/test/support/daemon_process.h"
 
 namespace madrigal::testing_support {
 namespace {
@@ -23,6 +23,10 @@ TEST(Examples, TheVendorEchoGetsItsAnswer) {
 }
 
 TEST(Cli, EveryExampleInEveryHelpWorks) {
+  const DaemonProcess daemon("--fabric demo");
+  const CommandLine environment{"MADRIGAL_FABRIC=" + daemon.fabric(),
+                                "LD_LIBRARY_PATH=" + PeerPath("libraries"),
+                                "PATH=/usr/bin:" + PeerPath("usr/sbin")};
   int examples = 0;
   std::istringstream overview(Madrigal("--help").out);
   std::string line;
@@ -32,9 +36,11 @@ TEST(Cli, EveryExampleInEveryHelpWorks) {
     for (std::string example; std::getline(help, example);) {
       if (!example.starts_with("  madrigal ")) continue;
       ++examples;
-      const Finished run = Madrigal(example.substr(11));
+      const Finished run = Madrigal(example.substr(11), environment);
       EXPECT_EQ(run.status, 0) << example << "\n" << run.err;
-      EXPECT_NE(run.out, "") << example;
+      const bool only_changes = example.starts_with("  madrigal ctl link") ||
+                                example.starts_with("  madrigal ctl counter");
+      EXPECT_EQ(run.out.empty(), only_changes) << example;
     }
   }
   EXPECT_GE(examples, 9);

@@ -52,10 +52,9 @@ absl::Status DaemonLink::Open() {
   Descriptor socket = ConnectTo(socket_);
   if (!socket.valid()) return ConnectError(socket_, errno);
   ASSIGN_OR_RETURN(stream_, Stream::Open(loop_, std::move(socket), [this] { OnReady(); }));
-  // A daemon that turns a client away says why and hangs up, perhaps before it has read this.
-  last_checked_ = Instant::max();
+  greeting_ = true;
   const absl::StatusOr<Hello::Answer> welcome = Call(Hello{.from = from_});
-  last_checked_ = loop_.now();
+  greeting_ = false;
   if (welcome.ok()) {
     welcome_ = *welcome;
   } else {
@@ -65,14 +64,11 @@ absl::Status DaemonLink::Open() {
 }
 
 absl::Status DaemonLink::Check() {
-  const Instant now = loop_.now();
-  // A loop that has not been running has not seen the daemon go, and it may be back already.
-  if (connected() && now - kAttemptSpacing >= last_checked_) {
-    last_checked_ = now;
-    if (HasHungUp(stream_->descriptor()))
-      Break(absl::UnavailableError("it closed the connection")).IgnoreError();
-  }
-  if (!connected() && now >= next_attempt_) Restore();
+  // A loop that has not been running has not seen the daemon go, and it may be back already. But a
+  // daemon that turns a client away hangs up at once, and its reason is still to be read.
+  if (connected() && !greeting_ && stream_->queued_bytes() == 0 && HasHungUp(stream_->descriptor()))
+    Break(absl::UnavailableError("it closed the connection")).IgnoreError();
+  if (!connected() && loop_.now() >= next_attempt_) Restore();
   return connected() ? absl::OkStatus() : failure_;
 }
 

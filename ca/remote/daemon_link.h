@@ -82,7 +82,7 @@ class DaemonLink {
   Hello::Answer welcome_;
   absl::Status failure_;  // Why there is no stream.
   Instant next_attempt_;
-  Instant last_checked_;
+  bool greeting_ = false;
   uint32_t last_call_ = 0;
   ObjectId last_id_ = 0;
   std::map<ObjectId, Resource*> resources_;  // Parents before their children.

@@ -213,6 +213,14 @@ struct PKeyRecord : Layout<PKeyRecord, 72> {
   static constexpr auto kFields =
       internal::FieldList(kLid, kBlock, kPort, internal::Reserved(40, 24), kTable);
   static constexpr auto kComponents = kFields;
+
+  // OpenSM answers with the block number's bytes the wrong way round, and saquery expects that. No
+  // table has 256 blocks, so either order can be told and read.
+  static PKeyRecord FromBytes(ByteView source) {
+    PKeyRecord record = Layout::FromBytes(source);
+    const uint16_t block = record.Get(kBlock);
+    return block % 256 == 0 ? record.Set(kBlock, block / 256) : record;
+  }
 };
 
 struct PathRecord : Layout<PathRecord, 64> {

@@ -1,8 +1,10 @@
 #include <random>
 
 #include "madrigal/al/testing/status_matchers.h"
+#include "madrigal/mad/wire/keys.h"
 #include "madrigal/mad/wire/link.h"
 #include "madrigal/mad/wire/perf.h"
+#include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/mad/wire/rules.h"
 #include "madrigal/mad/wire/sa.h"
 #include "madrigal/mad/wire/smp.h"
@@ -98,6 +100,48 @@ TEST(Rules, TheAnswerToAnUnclaimedRequestIsNeverAnsweredInTurn) {
     EXPECT_TRUE(internal::MakeUnclaimedResponse(packet.bytes));
     EXPECT_FALSE(internal::MakeUnclaimedResponse(packet.bytes)) << management_class;
   }
+}
+
+// The offsets of the bytes that BlankKeys() clears in a packet that is otherwise all ones.
+std::string BlankedIn(
+    ManagementClass management_class, AttributeId attribute,
+    const std::function<void(Packet&)>& prepare = [](Packet&) {}) {
+  Packet before;
+  before.bytes.fill(0xFF);
+  prepare(before.Set(Header::kClass, management_class).Set(Header::kAttribute, attribute));
+  Packet after = before;
+  internal::BlankKeys(after.bytes);
+  std::string runs;
+  for (size_t at = 1; at <= kMadSize; ++at) {
+    const auto cleared = [&](size_t index) {
+      return index < kMadSize && after.bytes[index] != before.bytes[index];
+    };
+    if (cleared(at) != cleared(at - 1))
+      runs += cleared(at) ? std::to_string(at) + "-" : std::to_string(at - 1) + " ";
+  }
+  return runs;
+}
+
+TEST(BlankKeys, ClearsEachKeyAndNothingElse) {
+  using Class = ManagementClass;
+  EXPECT_EQ(BlankedIn(Class::kSubnetDirected, NodeInfo::kId), "24-31 ");
+  EXPECT_EQ(BlankedIn(Class::kSubnetLidRouted, PortInfo::kId), "24-31 64-71 ");
+  EXPECT_EQ(BlankedIn(Class::kSubnetLidRouted, SmInfo::kId), "24-31 72-79 ");
+  const auto bad_key_trap = [](Packet& smp) {
+    internal::Write(ByteSpan(smp.bytes).subspan(64), Notice::kTrap, Trap::kBadMKey);
+  };
+  EXPECT_EQ(BlankedIn(Class::kSubnetLidRouted, Notice::kId, bad_key_trap), "24-31 88-95 ");
+  EXPECT_EQ(BlankedIn(Class::kCongestionControl, AttributeId{0x12}), "24-31 64-71 ");
+  EXPECT_EQ(BlankedIn(Class::kPerformance, AttributeId{0x12}), "");
+}
+
+TEST(BlankKeys, FindsTheRecordsInALaterSegment) {
+  // Records of 72 bytes have their key at 4. The second segment has bytes 200 to 399 of the table.
+  const auto second = [](Packet& mad) {
+    mad.Set(RmppHeader::kSegment, 2).Set(SaHeader::kAttributeOffset, 9);
+  };
+  EXPECT_EQ(BlankedIn(ManagementClass::kSubnetAdministration, PortInfoRecord::kId, second),
+            "36-43 76-83 148-155 220-227 ");
 }
 
 }  // namespace

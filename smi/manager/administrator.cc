@@ -16,6 +16,12 @@ MadStatus Alter(Mad& mad, Action action) {
   return status;
 }
 
+// As OpenSM sends them, and so as the tools for real fabrics read them.
+void SwapBlockNumbers(ByteSpan records) {
+  for (size_t at = PKeyRecord::kBlock.bit / 8; at < records.size(); at += PKeyRecord::kSize)
+    std::swap(records[at], records[at + 1]);
+}
+
 ClassPortInfo SaClassPortInfo() {
   constexpr uint16_t kOptionalRecordsAndUdMulticastAndMaskMatch = 0x2300;
   return ClassPortInfo()
@@ -56,6 +62,8 @@ MadStatus Administrator::Query(Instant now, const SmInfoRecord& manager, Mad& ma
   if (wants_table) mad.ResizeData(matches.bytes().size());
   std::fill(std::ranges::copy(matches.bytes(), mad.data().begin()).out, mad.data().end(), 0);
   mad.Set(SaHeader::kAttributeOffset, static_cast<uint16_t>(matches.stride() / 8));
+  if (mad.Get(Header::kAttribute) == PKeyRecord::kId)
+    SwapBlockNumbers(mad.data().first(matches.bytes().size()));
   return MadStatus::kOk;
 }
 
@@ -70,7 +78,7 @@ bool Administrator::List(Instant now, const SmInfoRecord& manager, ByteView requ
   } else if (attribute == McMemberRecord::kId) {
     groups_.List(QueryIn<McMemberRecord>(request), trusted, matches);
   } else if (attribute == ServiceRecord::kId) {
-    services_.List(now, QueryIn<ServiceRecord>(request), matches);
+    services_.List(now, QueryIn<ServiceRecord>(request), trusted, matches);
   } else if (attribute == InformInfoRecord::kId) {
     subscriptions_.List(QueryIn<InformInfoRecord>(request), trusted, matches);
   } else if (attribute == SmInfoRecord::kId) {

@@ -58,10 +58,12 @@ MadStatus Services::Delete(Instant now, SaQuery<ServiceRecord>& query) {
   return MadStatus::kOk;
 }
 
-void Services::List(Instant now, const SaQuery<ServiceRecord>& query, Matches& matches) {
+void Services::List(Instant now, const SaQuery<ServiceRecord>& query, bool trusted,
+                    Matches& matches) {
   Expire(now);
   for (const auto& [identity, entry] : entries_)
-    matches.AddIfSatisfies(ServiceRecord(entry.record).Set(ServiceRecord::kKey, {}), query);
+    matches.AddIfSatisfies(
+        trusted ? entry.record : ServiceRecord(entry.record).Set(ServiceRecord::kKey, {}), query);
 }
 
 void Services::ForgetPort(Guid guid) {

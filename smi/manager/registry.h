@@ -10,7 +10,7 @@ class Services {
   // On success each leaves the record to answer with in `query`.
   MadStatus Register(Instant now, SaQuery<ServiceRecord>& query);
   MadStatus Delete(Instant now, SaQuery<ServiceRecord>& query);
-  void List(Instant now, const SaQuery<ServiceRecord>& query, Matches& matches);
+  void List(Instant now, const SaQuery<ServiceRecord>& query, bool trusted, Matches& matches);
   void ForgetPort(Guid guid);
 
  private:

@@ -10,7 +10,7 @@ madrigal_library(
         "asan.supp",
         "fabric.net",
     ],
-    deps = ["//test/support"],
+    deps = ["//test/support:daemon_process"],
 )
 
 madrigal_binary(
@@ -44,4 +44,32 @@ madrigal_test(
 madrigal_test(
     name = "administration_test",
     deps = [":ibsim"],
+)
+
+madrigal_test(
+    name = "opensm_test",
+    size = "large",
+    srcs = [
+        "opensm.h",
+        "opensm_test.cc",
+    ],
+    deps = [
+        ":ibsim",
+        "//test/support:sa_helpers",
+    ],
+)
+
+madrigal_test(
+    name = "diagnostics_test",
+    deps = [":ibsim"],
+)
+
+# The sandbox has only one user.
+madrigal_test(
+    name = "crowd_test",
+    tags = ["no-sandbox"],
+    deps = [
+        "//test/support:daemon_process",
+        "//test/support:sa_helpers",
+    ],
 )

@@ -1,18 +1,16 @@
 #include "madrigal/test/interop/ibsim.h"
 
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <random>
 
+#include "madrigal/test/support/daemon_process.h"
+
 namespace madrigal::testing_support {
 namespace {
 
-size_t CountPrompts(const std::string& output) {
-  size_t count = 0;
-  for (size_t at = output.find("sim> "); at != std::string::npos; at = output.find("sim> ", at + 1))
-    ++count;
-  return count;
-}
+size_t CountPrompts(const std::string& output) { return CountOf(output, "sim> "); }
 
 }  // namespace
 
@@ -76,6 +74,17 @@ testing::AssertionResult SameOutcome(const Finished& ours, const Finished& stock
          << "ours ended with " << ours.status << ":\n"
          << ours.out << ours.err << "the stock tool with " << stock.status << ":\n"
          << stock.out << stock.err;
+}
+
+std::string WithoutActivityCount(std::string text) {
+  const size_t start = text.find("ActCount");
+  return start == std::string::npos ? text : text.erase(start, text.find('\n', start) - start);
+}
+
+std::string FirstDifference(const std::string& ours, const std::string& stock) {
+  const auto same = static_cast<size_t>(std::ranges::mismatch(ours, stock).in1 - ours.begin());
+  const size_t start = same - std::min<size_t>(same, 100);
+  return "ours has\n" + ours.substr(start, 200) + "\nwhere stock has\n" + stock.substr(start, 200);
 }
 
 }  // namespace madrigal::testing_support

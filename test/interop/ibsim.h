@@ -38,4 +38,9 @@ class Ibsim {
 // on standard output, where ours must explain on standard error instead.
 testing::AssertionResult SameOutcome(const Finished& ours, const Finished& stock);
 
+// A manager's count of its activity moves between two runs of saquery.
+std::string WithoutActivityCount(std::string text);
+// For outputs that are too long to show.
+std::string FirstDifference(const std::string& ours, const std::string& stock);
+
 }  // namespace madrigal::testing_support

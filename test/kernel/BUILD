@@ -11,6 +11,8 @@ madrigal_test(
     deps = [
         "//test/support",
         "//test/support:sa_helpers",
+        "//test/support:served_fabric",
+        "//test/umad:contract",
         "//third_party:rdma_core",
     ],
 )

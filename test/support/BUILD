@@ -21,3 +21,21 @@ madrigal_library(
         "//al/testing:status_matchers",
     ],
 )
+
+madrigal_library(
+    name = "daemon_process",
+    srcs = ["daemon_process.cc"],
+    hdrs = ["daemon_process.h"],
+    data = ["//tools:madrigald"],
+    deps = [":support"],
+)
+
+madrigal_library(
+    name = "served_fabric",
+    hdrs = ["served_fabric.h"],
+    deps = [
+        ":support",
+        "//al/testing:status_matchers",
+        "//tools/daemon/server",
+    ],
+)

@@ -74,23 +74,27 @@ void Process::Type(std::string_view text) const {
 
 std::string Process::OutputSoFar() const { return ReadWholeFile(out_path_); }
 
+std::string Process::ErrorsSoFar() const { return ReadWholeFile(err_path_); }
+
+void Process::Signal(int signal) const { kill(pid_, signal); }
+
 Finished Process::Wait() {
   close(input_);
   int status = 0;
   waitpid(std::exchange(pid_, 0), &status, 0);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), OutputSoFar(),
-          ReadWholeFile(err_path_)};
+          ErrorsSoFar()};
 }
 
 Finished Process::Stop(int signal) {
-  kill(pid_, signal);
+  Signal(signal);
   return Wait();
 }
 
 Finished RunToEnd(const CommandLine& command) { return Process(command).Wait(); }
 
-bool WaitFor(const std::function<bool()>& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+bool WaitFor(const std::function<bool()>& condition, std::chrono::seconds patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!condition()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));

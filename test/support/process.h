@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <string>
@@ -31,7 +32,10 @@ class Process {
   ~Process();
 
   void Type(std::string_view text) const;
+  pid_t pid() const { return pid_; }
   std::string OutputSoFar() const;
+  std::string ErrorsSoFar() const;
+  void Signal(int signal) const;
   Finished Wait();
   Finished Stop(int signal);
 
@@ -44,8 +48,9 @@ class Process {
 
 Finished RunToEnd(const CommandLine& command);
 
-// For peers, which run in real time. Gives up after a minute.
-bool WaitFor(const std::function<bool()>& condition);
+// For peers, which run in real time.
+bool WaitFor(const std::function<bool()>& condition,
+             std::chrono::seconds patience = std::chrono::minutes(1));
 
 std::string ReadWholeFile(const std::string& path);
 std::string TestFolder();

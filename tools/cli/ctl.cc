@@ -79,8 +79,8 @@ Command CtlCommand() {
                      "standard input\n\n"
                      "NODE is a GUID, a description, or the first word of one. The fabric is "
                      "daemon by default.\n",
-          .examples = {"status", "link down leaf0000 3",
-                       "counter 'node00003 mlx5_0' 1 symbol_errors 40", "clients --json"},
+          .examples = {"status", "link down leaf0000 3", "counter node00003 1 symbol_errors 40",
+                       "clients --json"},
           .run = RunCtl};
 }
 

@@ -12,8 +12,10 @@ madrigal_binary(
     ]),
     additional_linker_inputs = ["libibumad.map"],
     copts = ["-fno-sanitize=all"],
+    features = ["-supports_start_end_lib"],
     linkopts = [
         "-fno-sanitize=all",
+        "-fuse-ld=bfd",  # gold exports parts of std::string whatever the map says.
         "-Wl,-soname,libibumad.so.3",
         "-Wl,--version-script=$(location libibumad.map)",
         "-Wl,-z,defs",

@@ -18,6 +18,8 @@ struct Limits {
   size_t requests_in_flight = 256;
   size_t requests_pending = 16384;  // In flight or waiting for their turn.
   size_t queued_bytes = size_t{128} << 20;
+
+  bool operator==(const Limits&) const = default;
 };
 
 // What the kernel says of the process at the other end of a socket.

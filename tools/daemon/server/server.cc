@@ -64,7 +64,7 @@ absl::Status Server::Listen(int socket) {
 void Server::Accept() {
   Descriptor socket(accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC));
   if (socket.valid()) {
-    absl::StatusOr<Credentials> client = Credentials::Of(socket.get());
+    absl::StatusOr<Credentials> client = options_.identify(socket.get());
     client.ok() ? Adopt(std::move(socket), *std::move(client)) : TurnAway(socket, client.status());
   } else if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED) {
     // Out of descriptors, most likely. The socket stays readable, so watching it would spin.
@@ -75,7 +75,6 @@ void Server::Accept() {
 }
 
 void Server::Adopt(Descriptor socket, Credentials client) {
-  const EventLoop::Guard guard(loop());
   if (const absl::Status room = CheckRoomFor(client); !room.ok()) {
     Log(fmt::format("pid {} (uid {}) is turned away: {}", client.pid, client.uid, Message(room)));
     return TurnAway(socket, room);

@@ -21,14 +21,15 @@ class Server {
     // These run on the loop and must not wait for it. Either may be left out.
     std::function<void(const std::string& line)> log;
     std::function<std::vector<remote::QueryStatus::Registration>()> list_registrations;
+    std::function<absl::StatusOr<Credentials>(int socket)> identify = Credentials::Of;
   };
 
-  // Any thread may call these five, and destroy the server.
+  // Any thread may call these four, and destroy the server.
   static absl::StatusOr<std::unique_ptr<Server>> Create(const Fabric& fabric, Options options);
   const Al& home() const { return home_.al; }
   // Accepts clients from a socket that outlasts the server.
   absl::Status Listen(int socket);
-  void Adopt(internal::Descriptor socket, Credentials client);
+
   // A client whose access changes is cut off, and has its new access when it connects again.
   void SetPolicy(const Policy& policy);
 
@@ -50,6 +51,7 @@ class Server {
 
  private:
   void Accept();
+  void Adopt(internal::Descriptor socket, Credentials client);
   absl::Status CheckRoomFor(const Credentials& client) const;
 
   const Fabric fabric_;

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# The replacement has the real library's name, symbols and versions, and exports nothing else.
+set -euo pipefail
+
+interface_of() {
+  objdump -p "$1" | grep SONAME
+  nm -D --defined-only "$1" | awk '{ print $3 }' | sort
+}
+
+diff <(interface_of "$(gcc -print-file-name=libibumad.so.3)") <(interface_of "$1")
+[ "$(interface_of "$1" | grep -c umad_)" -eq 39 ]
