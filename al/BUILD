@@ -10,14 +10,18 @@ filegroup(
 madrigal_library(
     name = "base",
     srcs = [
+        "internal/input_file.cc",
         "internal/status.cc",
         "internal/text.cc",
         "types.cc",
     ],
     hdrs = [
         "ca_attributes.h",
+        "internal/codec.h",
         "internal/descriptor.h",
+        "internal/input_file.h",
         "internal/list.h",
+        "internal/scanner.h",
         "internal/status.h",
         "internal/text.h",
         "types.h",

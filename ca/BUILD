@@ -22,6 +22,7 @@ madrigal_library(
     ],
     hdrs = [
         "internal/choose_port.h",
+        "internal/encodings.h",
         "internal/fabric_change.h",
         "internal/port_rank.h",
         "port.h",
@@ -48,6 +49,7 @@ madrigal_library(
     deps = [
         "//ca/rdma",
         "//ca/remote",
+        "//ca/replay",
         "//ca/sim",
     ],
 )

@@ -7,6 +7,8 @@
 #include "madrigal/ca/remote/daemon_control.h"
 #include "madrigal/ca/remote/remote_provider.h"
 #include "madrigal/ca/remote/socket_path.h"
+#include "madrigal/ca/replay/recorder.h"
+#include "madrigal/ca/replay/replay_provider.h"
 #include "madrigal/ca/sim/changes.h"
 #include "madrigal/smi/internal/fresh_source.h"
 #include "madrigal/smi/subnet/fat_tree.h"
@@ -23,8 +25,8 @@ absl::StatusOr<Topology> TopologyNamed(std::string_view name) {
   const auto [kind, source] = SplitOnce(name, ':');
   if (kind != "sim" || source.empty()) {
     return Error(Code::kInvalidArgument,
-                 "no fabric is called {}; use rdma, demo, sim:FILE, sim:fat-tree:RADIX:LEVELS or "
-                 "daemon[:SOCKET]",
+                 "no fabric is called {}; use rdma, demo, sim:FILE, sim:fat-tree:RADIX:LEVELS, "
+                 "daemon[:SOCKET] or replay:FILE",
                  Quoted(name));
   }
   const auto [generator, shape] = SplitOnce(source, ':');
@@ -52,14 +54,19 @@ absl::Status CheckNothingIsSimulated(const FabricOptions& options, bool is_daemo
 
 }  // namespace
 
-// With neither `embedded` nor `socket` it is the machine's adapters.
+// With no `embedded`, `socket` or `script` it is the machine's adapters.
 struct Fabric::State {
   Loop loop;
   std::shared_ptr<EmbeddedFabric> embedded;
   std::optional<std::string> socket;
+  std::shared_ptr<recording::Script> script;
   std::vector<std::string> warnings;
 
-  absl::StatusOr<std::pair<Al, std::optional<PortNumber>>> OpenAl(std::string_view from) const;
+  // Each comes with the port that `from` names, if it names one.
+  template <typename T>
+  using Seated = absl::StatusOr<std::pair<T, std::optional<PortNumber>>>;
+  Seated<std::unique_ptr<Provider>> OpenProvider(std::string_view from) const;
+  Seated<Al> OpenAl(std::string_view from) const;
 };
 
 std::string internal::CompleteFabricName(std::string_view name) {
@@ -78,8 +85,14 @@ absl::StatusOr<Fabric> Fabric::Open(std::string_view given_name, const FabricOpt
     if (socket) RETURN_IF_ERROR(remote::DaemonControl::Connect(loop, *socket).status());
     return Fabric(std::make_shared<State>(State{.loop = loop, .socket = socket}));
   }
-  ASSIGN_OR_RETURN(Topology topology, TopologyNamed(name));
   ASSIGN_OR_RETURN(const Loop loop, Loop::Create({options.own_thread, !options.real_time}));
+  // The recording has its faults in it, so the options that caused them may be given again.
+  if (const auto [kind, path] = SplitOnce(name, ':'); kind == "replay" && !path.empty()) {
+    ASSIGN_OR_RETURN(const auto script, recording::Script::Load(std::string(path)));
+    return Fabric(std::make_shared<State>(
+        State{.loop = loop, .script = script, .warnings = script->warnings}));
+  }
+  ASSIGN_OR_RETURN(Topology topology, TopologyNamed(name));
   ASSIGN_OR_RETURN(const auto embedded,
                    EmbeddedFabric::Create(loop, std::move(topology),
                                           {options.faults, options.seed, options.start_manager}));
@@ -100,25 +113,35 @@ absl::StatusOr<Simulation> Fabric::simulation() const {
   return OnlyWhenEmbedded("changing the fabric");
 }
 
-absl::StatusOr<std::pair<Al, std::optional<PortNumber>>> Fabric::State::OpenAl(
-    std::string_view from) const {
+auto Fabric::State::OpenProvider(std::string_view from) const -> Seated<std::unique_ptr<Provider>> {
   EventLoop& event_loop = HandleAccess::LoopOf(loop);
-  if (event_loop.forked()) return EventLoop::ForkedError();
   if (embedded != nullptr) {
     ASSIGN_OR_RETURN(const PortRef place, embedded->FindPlace(from));
-    return std::pair(embedded->OpenAl(place.node), std::optional(place.port));
+    return std::pair(embedded->OpenProvider(place.node), std::optional(place.port));
   }
   if (socket) {
-    const EventLoop::Guard guard(event_loop);
     ASSIGN_OR_RETURN(auto link, remote::DaemonLink::Connect(event_loop, *socket,
                                                             remote::CompletePlaceName(from)));
     const std::optional<PortNumber> port = link->welcome().port;
-    return std::pair(
-        AlObject::Open(loop, remote::MakeRemoteProvider(std::move(link)), SmiServices()), port);
+    return std::pair(remote::MakeRemoteProvider(std::move(link)), port);
+  }
+  if (script != nullptr) {
+    ASSIGN_OR_RETURN(recording::PlaceScript* const place, script->Find(from));
+    return std::pair(recording::MakeReplayProvider(event_loop, script, *place), place->port);
   }
   if (!from.empty()) return OnlyWhenEmbedded("choosing the node to sit on");
-  return std::pair(AlObject::Open(loop, MakeRdmaProvider(event_loop), SmiServices()),
-                   std::optional<PortNumber>());
+  return std::pair(MakeRdmaProvider(event_loop), std::optional<PortNumber>());
+}
+
+auto Fabric::State::OpenAl(std::string_view from) const -> Seated<Al> {
+  EventLoop& event_loop = HandleAccess::LoopOf(loop);
+  if (event_loop.forked()) return EventLoop::ForkedError();
+  const EventLoop::Guard guard(event_loop);
+  ASSIGN_OR_RETURN(auto opened, OpenProvider(from));
+  auto& [provider, port] = opened;
+  return std::pair(
+      AlObject::Open(loop, recording::WithRecorder(std::move(provider), from, port), SmiServices()),
+      port);
 }
 
 absl::StatusOr<Al> Fabric::OpenAl(std::string_view from) const {
@@ -134,7 +157,8 @@ absl::StatusOr<Port> Fabric::OpenPort(const PortChoice& choice, std::string_view
 absl::StatusOr<Place> FabricAccess::FindPlace(const Fabric& fabric, std::string_view from) {
   const std::shared_ptr<EmbeddedFabric>& embedded = fabric.state_->embedded;
   if (embedded == nullptr) {
-    if (!from.empty()) return OnlyWhenEmbedded("choosing the node to sit on");
+    if (!from.empty() && fabric.state_->script == nullptr)
+      return OnlyWhenEmbedded("choosing the node to sit on");
     return Place();
   }
   ASSIGN_OR_RETURN(const PortRef place, embedded->FindPlace(from));

@@ -35,6 +35,7 @@ class Fabric {
   //   sim:FILE                    an embedded fabric from a saved topology
   //   sim:fat-tree:RADIX:LEVELS   an embedded fat tree
   //   daemon[:SOCKET]             whatever a running madrigald serves
+  //   replay:FILE                 the answers in a recording, in virtual time
   //
   // An empty name stands for the environment variable MADRIGAL_FABRIC, and without that for "rdma".
   static absl::StatusOr<Fabric> Open(std::string_view name = {}, const FabricOptions& options = {});

@@ -12,6 +12,7 @@ namespace {
 constexpr int kBatchSize = 256;
 
 std::atomic<uint64_t> fork_generation = 0;
+std::atomic<uint32_t> last_loop_number = 0;
 
 uint64_t WatchForForks() {
   static std::once_flag once;
@@ -37,7 +38,10 @@ absl::StatusOr<std::shared_ptr<EventLoop>> EventLoop::Create(bool virtual_time) 
 }
 
 EventLoop::EventLoop(Poller poller, bool virtual_time)
-    : poller_(std::move(poller)), virtual_time_(virtual_time), fork_generation_(WatchForForks()) {}
+    : poller_(std::move(poller)),
+      virtual_time_(virtual_time),
+      fork_generation_(WatchForForks()),
+      number_(++last_loop_number) {}
 
 bool EventLoop::forked() const {
   return fork_generation.load(std::memory_order_relaxed) != fork_generation_;

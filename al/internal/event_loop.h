@@ -108,6 +108,8 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
 
   // Numbers the objects on this loop, for dumps and traces that repeat from run to run.
   uint64_t NextObjectId() { return ++last_object_id_; }
+  // Tells this loop's objects from another's in a trace. It needs no lock.
+  uint32_t number() const { return number_; }
 
  private:
   // The address of a thread-local variable names a thread more cheaply than its id does.
@@ -155,6 +157,7 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   Agenda agenda_;
 
   const uint64_t fork_generation_;
+  const uint32_t number_;
   int closing_count_ = 0;
   uint64_t last_object_id_ = 0;
   // Last, so that its tasks leave the agenda while that still exists.

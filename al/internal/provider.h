@@ -39,6 +39,8 @@ struct Capabilities {
   uint32_t tid_stamp = 0;
   // A second channel to the same queue pair would take this one's responses.
   bool is_exclusive = false;
+  // Names the channel in traces. 0 if its MADs are not recorded.
+  uint32_t trace_number = 0;
 };
 
 // The unsolicited MADs that one responder takes.
@@ -156,6 +158,8 @@ class ManagerRole {
   virtual ~ManagerRole() = default;
 };
 
+class Registrar;
+
 // An open adapter. It outlives its channels and roles.
 class Device {
  public:
@@ -166,6 +170,8 @@ class Device {
   virtual bool attributes_go_stale() const { return false; }
   virtual absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() = 0;
   virtual absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) = 0;
+  // Null unless it keeps registrations at the SA on the AL's behalf.
+  virtual Registrar* registrar() { return nullptr; }
   // Fails with kAlreadyExists if the port has a manager already.
   virtual absl::StatusOr<std::unique_ptr<ManagerRole>> TakeManagerRole(PortNumber /*port*/) {
     return absl::UnimplementedError("this fabric cannot take a subnet manager");

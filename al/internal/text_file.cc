@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 
 #include "madrigal/al/internal/descriptor.h"
@@ -15,6 +16,7 @@ namespace {
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr size_t kLineBytesMax = size_t{64} << 10;
+constexpr size_t kSequenceBytesMax = 32;  // Of a terminal's code.
 
 absl::StatusOr<std::string> ReadBytes(const std::string& path, size_t bytes_max) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -60,20 +62,18 @@ std::string FromUtf16(std::string_view bytes, bool big_endian) {
 }
 
 // Without a mark, UTF-16 gives itself away by the zero half of each ASCII character.
-void ConvertToUtf8(std::string& bytes) {
+std::optional<bool> IsBigEndianUtf16(std::string_view bytes) {
   const bool zeros_first = bytes.size() >= 4 && bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0;
   const bool zeros_second = bytes.size() >= 4 && bytes[0] != 0 && bytes[1] == 0 && bytes[3] == 0;
-  if (bytes.starts_with("\xFE\xFF") || zeros_first) {
-    bytes = FromUtf16(bytes, /*big_endian=*/true);
-  } else if (bytes.starts_with("\xFF\xFE") || zeros_second) {
-    bytes = FromUtf16(bytes, /*big_endian=*/false);
-  }
+  if (bytes.starts_with("\xFE\xFF") || zeros_first) return true;
+  if (bytes.starts_with("\xFF\xFE") || zeros_second) return false;
+  return std::nullopt;
 }
 
 // The length of a colour or cursor code at the start of `text`, or 0.
 size_t TerminalCodeLength(std::string_view text) {
   if (!text.starts_with("\x1B[")) return 0;
-  const size_t last = text.substr(0, 32).find_first_not_of("0123456789;?", 2);
+  const size_t last = text.substr(0, kSequenceBytesMax).find_first_not_of("0123456789;?", 2);
   return last != std::string_view::npos && text[last] >= '@' ? last + 1 : 0;
 }
 
@@ -108,7 +108,8 @@ absl::StatusOr<std::string> DecodeText(std::string text) {
   if (text.starts_with("\x1F\x8B")) {
     return absl::InvalidArgumentError("it is compressed with gzip; unpack it first");
   }
-  ConvertToUtf8(text);
+  if (const std::optional<bool> big_endian = IsBigEndianUtf16(text))
+    text = FromUtf16(text, *big_endian);
   // DOS editors end a file with Ctrl-Z, and some tools pad it with zeros.
   text.erase(text.find_last_not_of(std::string_view("\0\x1A", 2)) + 1);
   if (text.find('\0') != std::string::npos) {
@@ -116,6 +117,42 @@ absl::StatusOr<std::string> DecodeText(std::string text) {
   }
   Normalise(text);
   return text;
+}
+
+TextDecoder::TextDecoder(std::string_view start) : big_endian_(IsBigEndianUtf16(start)) {}
+
+void TextDecoder::Decode(std::string_view bytes, bool last, std::string& text) {
+  std::string converted;
+  if (big_endian_) {
+    held_bytes_ += bytes;
+    size_t whole = held_bytes_.size() / 2 * 2;
+    const bool pair_is_cut =
+        whole > 0 && (held_bytes_[whole - (*big_endian_ ? 2 : 1)] & 0xFC) == 0xD8;
+    if (pair_is_cut && !last) whole -= 2;
+    bytes = converted = FromUtf16(std::string_view(held_bytes_).substr(0, whole), *big_endian_);
+    held_bytes_.erase(0, whole);
+  }
+  // Everything that needs changing begins with one of these, and most texts have none.
+  constexpr std::string_view kStarts("\r\x1B\xC2\xEF\0", 5);
+  if (held_text_.empty() && std::ranges::none_of(kStarts, [&](char start) {
+        return bytes.find(start) != std::string_view::npos;
+      })) {
+    text += bytes;
+    return;
+  }
+  std::string piece = std::exchange(held_text_, {}).append(bytes);
+  std::erase(piece, '\0');
+  size_t cut = piece.size();
+  // Back to a place with no such beginning shortly before it.
+  for (size_t back = 1;
+       !last && back <= kSequenceBytesMax && back <= cut && piece.size() - cut < kLineBytesMax;
+       ++back) {
+    if (kStarts.find(piece[cut - back]) != std::string_view::npos) cut -= std::exchange(back, 0);
+  }
+  held_text_ = piece.substr(cut);
+  piece.resize(cut);
+  Normalise(piece);
+  text += piece;
 }
 
 absl::StatusOr<std::string> ReadTextFile(const std::string& path, size_t bytes_max) {

@@ -7,6 +7,8 @@ exports_files(["trace.h"])
 madrigal_library(
     name = "trace",
     srcs = [
+        "file_reader.cc",
+        "file_writer.cc",
         "line.cc",
         "ring.cc",
         "trace.cc",

@@ -6,23 +6,13 @@
 #include <ctime>
 
 #include <absl/strings/ascii.h>
-#include <fmt/args.h>
+#include <fmt/core.h>
 #include <fmt/format.h>
 
 #include "madrigal/al/internal/text.h"
 
 namespace madrigal::trace {
 namespace {
-
-// "void madrigal::internal::Dispatcher::Route(int)" becomes "Dispatcher::Route".
-std::string_view ShortName(std::string_view function) {
-  function = function.substr(0, function.find('('));
-  function.remove_prefix(function.rfind(' ') + 1);
-  for (const std::string_view scope : {"madrigal::", "internal::", "trace::", "{anonymous}::"}) {
-    if (function.starts_with(scope)) function.remove_prefix(scope.size());
-  }
-  return function;
-}
 
 std::string FormatTime(int64_t unix_time_ns) {
   const time_t seconds = unix_time_ns / 1'000'000'000;
@@ -33,21 +23,45 @@ std::string FormatTime(int64_t unix_time_ns) {
                      unix_time_ns / 1'000'000 % 1000);
 }
 
+// The format may come from a file, so only what trace points use is honoured: {} and {:#0Nx}.
+std::string FormatValue(const StoredValue& value, std::string_view specification) {
+  if (const auto* text = std::get_if<std::string>(&value)) return internal::Escaped(*text);
+  if (const auto* bytes = std::get_if<Bytes>(&value))
+    return fmt::format("({} bytes)", bytes->size());
+  if (!specification.ends_with('x')) return std::to_string(std::get<uint64_t>(value));
+  const char digit = specification.size() > 1 ? specification[specification.size() - 2] : '0';
+  return fmt::format("{:#0{}x}", std::get<uint64_t>(value),
+                     absl::ascii_isdigit(static_cast<unsigned char>(digit)) ? digit - '0' : 0);
+}
+
 std::string FormatBody(const Record& record) {
   if (record.header.kind == RecordKind::kEntry) return ":[";
-  if (record.header.kind == RecordKind::kExit) return ":]";
-  fmt::dynamic_format_arg_store<fmt::format_context> values;
-  for (const auto& value : record.values) {
-    if (const auto* text = std::get_if<std::string>(&value)) {
-      values.push_back(internal::Escaped(*text));
-    } else {
-      values.push_back(std::get<uint64_t>(value));
-    }
-  }
-  return " :" + fmt::vformat(record.header.point->format, values);
+  return record.header.kind == RecordKind::kExit ? ":]" : " :" + FormatEvent(record);
 }
 
 }  // namespace
+
+std::string_view ShortName(std::string_view function) {
+  function = function.substr(0, function.find('('));
+  function.remove_prefix(function.rfind(' ') + 1);
+  for (const std::string_view scope : {"madrigal::", "internal::", "trace::", "{anonymous}::"}) {
+    if (function.starts_with(scope)) function.remove_prefix(scope.size());
+  }
+  return function;
+}
+
+std::string FormatEvent(const Record& record) {
+  std::string text;
+  std::string_view rest = record.header.point->format;
+  for (const StoredValue& value : record.values) {
+    if (rest.find('{') == std::string_view::npos) break;
+    const auto [before, field] = internal::SplitOnce(rest, '{');
+    const auto [specification, after] = internal::SplitOnce(field, '}');
+    text.append(before).append(FormatValue(value, specification));
+    rest = after;
+  }
+  return text.append(rest);
+}
 
 std::string FormatLine(uint64_t line_number, const Record& record) {
   const RecordHeader& header = record.header;

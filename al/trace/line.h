@@ -1,13 +1,17 @@
+// Trace records as text.
 #pragma once
 
-#include <string>
-
-#include "madrigal/al/trace/ring.h"
+#include "madrigal/al/trace/record.h"
 
 namespace madrigal::trace {
 
-// One line in the style of the Windows AL: line number, program, process, thread, CPU, sequence
-// number, time (UTC), component, function, and then "[" for entry, "]" for exit, or the event.
+// "void madrigal::internal::Dispatcher::Route(int)" becomes "Dispatcher::Route".
+std::string_view ShortName(std::string_view function);
+
+// An event's name and its name=value pairs.
+std::string FormatEvent(const Record& record);
+
+// In the layout of a Windows AL trace, with its final newline.
 std::string FormatLine(uint64_t line_number, const Record& record);
 
 }  // namespace madrigal::trace

@@ -1,5 +1,5 @@
 // Trace points. One that is off tests a flag and evaluates nothing. One that is on copies its
-// values into the thread's ring; they become text only when the ring is flushed.
+// values into the thread's ring; they are formatted only when the ring is flushed.
 //
 //   TRACE_CALL(kMad);
 //   TRACE_EVENT(kMad, "retry tid={:#x} attempt={}", tid, attempt);
@@ -17,6 +17,7 @@
 
 namespace madrigal::trace {
 
+// The numbers of components, levels and kinds are in trace files.
 enum class Component : uint8_t { kAl, kPnp, kMad, kSmi, kCa };
 inline constexpr std::array<std::string_view, 5> kComponentNames{"al", "pnp", "mad", "smi", "ca"};
 
@@ -29,6 +30,7 @@ enum class RecordKind : uint8_t { kEntry, kExit, kEvent };
 // What is constant about a trace point. Records refer to it by address.
 struct Point {
   Component component;
+  Level level;
   const char* function;  // As __PRETTY_FUNCTION__ gives it.
   const char* format;
 };
@@ -36,6 +38,8 @@ struct Point {
 // One typed argument of an event.
 class Value {
  public:
+  enum class Kind : uint8_t { kNumber, kText, kBytes };
+
   // NOLINTBEGIN(google-explicit-constructor): arguments convert as they are written.
   template <std::integral Number>
   Value(Number number) : number_(static_cast<uint64_t>(number)) {}
@@ -43,17 +47,19 @@ class Value {
     requires std::is_enum_v<Enum>
   Value(Enum value) : Value(Raw(value)) {}
   template <std::convertible_to<std::string_view> Text>
-  Value(const Text& text) : text_(text), is_text_(true) {}
+  Value(const Text& text) : text_(text), kind_(Kind::kText) {}
+  Value(ByteView bytes)
+      : text_(reinterpret_cast<const char*>(bytes.data()), bytes.size()), kind_(Kind::kBytes) {}
   // NOLINTEND(google-explicit-constructor)
 
-  bool is_text() const { return is_text_; }
+  Kind kind() const { return kind_; }
   uint64_t number() const { return number_; }
-  std::string_view text() const { return text_; }
+  std::string_view text() const { return text_; }  // Or bytes.
 
  private:
   uint64_t number_ = 0;
   std::string_view text_;
-  bool is_text_ = false;
+  Kind kind_ = Kind::kNumber;
 };
 
 extern std::array<std::atomic<Level>, kComponentNames.size()> selected_levels;
@@ -62,6 +68,10 @@ inline bool IsOn(Component component, Level level) {
   return __builtin_expect(selected_levels[Raw(component)].load(std::memory_order_relaxed) >= level,
                           0);
 }
+
+// Whether records go to a file, and whether the MADs in it are to keep their keys.
+bool IsRecording();
+bool KeepsKeys();
 
 void Write(const Point& point, RecordKind kind, std::initializer_list<Value> values = {});
 
@@ -89,12 +99,14 @@ class CallScope {
 
 #define TRACE_CALL(component)                                                                   \
   static constexpr ::madrigal::trace::Point kCallPoint{::madrigal::trace::Component::component, \
+                                                       ::madrigal::trace::Level::kCall,         \
                                                        __PRETTY_FUNCTION__, ""};                \
   const ::madrigal::trace::CallScope call_scope(kCallPoint)
 
 #define TRACE_AT(component, level, format, ...)                                               \
   do {                                                                                        \
     static constexpr ::madrigal::trace::Point kPoint{::madrigal::trace::Component::component, \
+                                                     ::madrigal::trace::Level::level,         \
                                                      __PRETTY_FUNCTION__, format};            \
     if (::madrigal::trace::IsOn(::madrigal::trace::Component::component,                      \
                                 ::madrigal::trace::Level::level)) {                           \

@@ -6,12 +6,22 @@
 namespace madrigal::trace {
 namespace {
 
-// Each value starts with the length of its text, or with this mark and then a number.
+// Each value starts with the length of its text, with that of its bytes and a flag, or with a mark
+// that a number follows.
 using Prefix = uint16_t;
 constexpr Prefix kNumberMark = 0xFFFF;
+constexpr Prefix kBytesFlag = 0x8000;
 
 size_t PayloadSize(const Value& value) {
-  return value.is_text() ? std::min(value.text().size(), Ring::kTextBytesMax) : sizeof(uint64_t);
+  if (value.kind() == Value::Kind::kNumber) return sizeof(uint64_t);
+  return std::min(value.text().size(),
+                  value.kind() == Value::Kind::kText ? Ring::kTextBytesMax : Ring::kBytesMax);
+}
+
+Prefix PrefixOf(const Value& value) {
+  if (value.kind() == Value::Kind::kNumber) return kNumberMark;
+  return static_cast<Prefix>(PayloadSize(value) |
+                             (value.kind() == Value::Kind::kBytes ? kBytesFlag : 0));
 }
 
 }  // namespace
@@ -27,13 +37,13 @@ void Ring::Push(RecordHeader header, std::initializer_list<Value> values) {
   header.value_count = static_cast<uint8_t>(values.size());
   CopyIn(position, &header, sizeof(header));
   for (const Value& value : values) {
-    const Prefix prefix = value.is_text() ? static_cast<Prefix>(PayloadSize(value)) : kNumberMark;
+    const Prefix prefix = PrefixOf(value);
     const uint64_t number = value.number();
     CopyIn(position, &prefix, sizeof(prefix));
-    if (!value.is_text()) {
+    if (prefix == kNumberMark) {
       CopyIn(position, &number, sizeof(number));
-    } else if (prefix > 0) {
-      CopyIn(position, value.text().data(), prefix);
+    } else if (!value.text().empty()) {
+      CopyIn(position, value.text().data(), PayloadSize(value));
     }
   }
   written_.store(position, std::memory_order_release);
@@ -52,7 +62,7 @@ void Ring::PopAll(std::vector<Record>& records) {
   read_.store(position, std::memory_order_release);
 }
 
-std::variant<uint64_t, std::string> Ring::PopValue(uint64_t& position) const {
+StoredValue Ring::PopValue(uint64_t& position) const {
   Prefix prefix = 0;
   CopyOut(position, &prefix, sizeof(prefix));
   if (prefix == kNumberMark) {
@@ -60,9 +70,10 @@ std::variant<uint64_t, std::string> Ring::PopValue(uint64_t& position) const {
     CopyOut(position, &number, sizeof(number));
     return number;
   }
-  std::string text(prefix, '\0');
+  std::string text(prefix % kBytesFlag, '\0');
   CopyOut(position, text.data(), text.size());
-  return text;
+  if (prefix < kBytesFlag) return text;
+  return Bytes(text.begin(), text.end());
 }
 
 void Ring::CopyIn(uint64_t& position, const void* source, size_t size) {

@@ -6,30 +6,16 @@
 #include <variant>
 #include <vector>
 
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/trace/record.h"
 
 namespace madrigal::trace {
-
-struct RecordHeader {
-  const Point* point;
-  uint64_t sequence;  // The true order across threads.
-  int64_t unix_time_ns;
-  uint16_t cpu;
-  RecordKind kind;
-  uint8_t value_count;
-};
-
-struct Record {
-  RecordHeader header;
-  int thread_id;
-  std::vector<std::variant<uint64_t, std::string>> values;
-};
 
 // A queue of bytes with one writer and one reader, and no lock between them.
 class Ring {
  public:
-  // Longer text is cut.
+  // Longer values are cut.
   static constexpr size_t kTextBytesMax = 512;
+  static constexpr size_t kBytesMax = 0x7FFE;
 
   // `capacity` is in bytes and a power of two.
   Ring(size_t capacity, int thread_id) : bytes_(capacity), thread_id_(thread_id) {}
@@ -45,7 +31,7 @@ class Ring {
  private:
   void CopyIn(uint64_t& position, const void* source, size_t size);
   void CopyOut(uint64_t& position, void* target, size_t size) const;
-  std::variant<uint64_t, std::string> PopValue(uint64_t& position) const;
+  StoredValue PopValue(uint64_t& position) const;
 
   std::vector<char> bytes_;
   const int thread_id_;

@@ -11,6 +11,7 @@
 
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text.h"
+#include "madrigal/al/trace/file_writer.h"
 #include "madrigal/al/trace/line.h"
 #include "madrigal/al/trace/ring.h"
 
@@ -31,21 +32,38 @@ struct Collector {
   std::vector<std::shared_ptr<Ring>> rings;
   absl::AnyInvocable<void(std::string_view)> output;
   uint64_t line_count = 0;
+  std::unique_ptr<FileWriter> file;
 };
 
 std::atomic<bool> anything_written = false;
 std::atomic<uint64_t> last_sequence = 0;
+std::atomic<bool> recording = false;
+std::atomic<bool> keeping_keys = false;
+std::atomic<uint64_t> dropped_at_thread_ends = 0;
 std::atomic<int64_t> skipped_ns = 0;
+
+void SelectNothing() { std::ranges::fill(selected_levels, Level::kOff); }
+
+absl::Status CloseFile(Ending ending);
+
+void FinishAtExit() {
+  Flush();
+  if (const absl::Status status = CloseFile(Ending::kExited); !status.ok())
+    fmt::print(stderr, "madrigal: {}\n", internal::Message(status));
+}
 
 // Never destroyed, since other threads and static destructors may trace during exit.
 Collector& TheCollector() {
   static Collector* const collector = [] {
-    std::atexit(Flush);
-    // A child must not inherit the mutex locked, nor print its parent's records again.
+    std::atexit(FinishAtExit);
+    // A child must not inherit the mutex locked, nor print its parent's records again, nor write to
+    // its file.
     pthread_atfork([] { TheCollector().mutex.lock(); }, [] { TheCollector().mutex.unlock(); },
                    [] {
                      std::vector<Record> discarded;
                      for (const auto& ring : TheCollector().rings) ring->PopAll(discarded);
+                     if (recording.exchange(false)) SelectNothing();
+                     TheCollector().file.reset();
                      TheCollector().mutex.unlock();
                    });
     return new Collector;
@@ -70,20 +88,39 @@ Ring* ThisThreadsRing() {
   return owner.ring.get();
 }
 
-std::string DrainToText(Collector& collector) {
+void Print(Collector& collector, const std::vector<Record>& records, uint64_t dropped) {
+  std::string text;
+  for (const Record& record : records) text += FormatLine(++collector.line_count, record);
+  if (dropped > 0) text += fmt::format("madrigal: {} trace records were dropped\n", dropped);
+  if (collector.output) {
+    collector.output(text);
+  } else {
+    std::fwrite(text.data(), 1, text.size(), stderr);
+  }
+}
+
+void Drain(Collector& collector) {
   std::vector<Record> records;
-  uint64_t dropped = 0;
+  uint64_t dropped = dropped_at_thread_ends.exchange(0);
   std::erase_if(collector.rings, [&](const std::shared_ptr<Ring>& ring) {
     const bool thread_ended = ring.use_count() == 1;
     ring->PopAll(records);
     dropped += ring->TakeDroppedCount();
     return thread_ended;
   });
+  if (records.empty() && dropped == 0) return;
   std::ranges::sort(records, {}, [](const Record& record) { return record.header.sequence; });
-  std::string text;
-  for (const Record& record : records) text += FormatLine(++collector.line_count, record);
-  if (dropped > 0) text += fmt::format("madrigal: {} trace records were dropped\n", dropped);
-  return text;
+  collector.file != nullptr ? collector.file->Write(std::move(records), dropped)
+                            : Print(collector, records, dropped);
+}
+
+absl::Status CloseFile(Ending ending) {
+  if (!recording.exchange(false)) return absl::OkStatus();
+  SelectNothing();
+  Collector& collector = TheCollector();
+  const std::lock_guard lock(collector.mutex);
+  Drain(collector);
+  return std::exchange(collector.file, nullptr)->Close(ending);
 }
 
 template <size_t kCount>
@@ -97,17 +134,10 @@ absl::StatusOr<size_t> IndexOf(std::string_view name, std::string_view what,
                internal::Escaped(name), choices);
 }
 
-[[maybe_unused]] const bool kEnvironmentRead = [] {
-  const char* selection = std::getenv("MADRIGAL_TRACE");
-  const absl::Status status = Select(selection != nullptr ? selection : "");
-  if (!status.ok()) fmt::print(stderr, "MADRIGAL_TRACE: {}\n", internal::Message(status));
-  return true;
-}();
+using Levels = std::array<Level, kComponentNames.size()>;
 
-}  // namespace
-
-absl::Status Select(std::string_view selection) {
-  std::array<Level, kComponentNames.size()> levels{};
+absl::StatusOr<Levels> ParseSelection(std::string_view selection) {
+  Levels levels{};
   for (const std::string_view item : internal::Split(selection, ',')) {
     const auto [name, level_name] = internal::SplitOnce(internal::Trim(item), ':');
     if (name.empty()) continue;
@@ -120,6 +150,20 @@ absl::Status Select(std::string_view selection) {
       levels[component] = static_cast<Level>(level);
     }
   }
+  return levels;
+}
+
+[[maybe_unused]] const bool kEnvironmentRead = [] {
+  const char* selection = std::getenv("MADRIGAL_TRACE");
+  const absl::Status status = Select(selection != nullptr ? selection : "");
+  if (!status.ok()) fmt::print(stderr, "MADRIGAL_TRACE: {}\n", internal::Message(status));
+  return true;
+}();
+
+}  // namespace
+
+absl::Status Select(std::string_view selection) {
+  ASSIGN_OR_RETURN(const Levels levels, ParseSelection(selection));
   std::ranges::copy(levels, selected_levels.begin());
   return absl::OkStatus();
 }
@@ -134,18 +178,35 @@ void Flush() {
   if (!anything_written.load(std::memory_order_relaxed)) return;
   Collector& collector = TheCollector();
   const std::lock_guard lock(collector.mutex);
-  const std::string text = DrainToText(collector);
-  if (text.empty()) return;
-  if (collector.output) {
-    collector.output(text);
-  } else {
-    std::fwrite(text.data(), 1, text.size(), stderr);
-  }
+  Drain(collector);
 }
+
+absl::Status StartRecording(const std::string& path, const RecordingOptions& options) {
+  ASSIGN_OR_RETURN(const Levels levels, ParseSelection(options.selection));
+  Collector& collector = TheCollector();
+  const std::lock_guard lock(collector.mutex);
+  if (collector.file != nullptr)
+    return absl::FailedPreconditionError("a trace file is being written already");
+  Drain(collector);
+  ASSIGN_OR_RETURN(collector.file, FileWriter::Create(path, options));
+  keeping_keys = options.keep_keys;
+  recording = true;
+  std::ranges::copy(levels, selected_levels.begin());
+  return absl::OkStatus();
+}
+
+absl::Status StopRecording() { return CloseFile(Ending::kStopped); }
+
+bool IsRecording() { return recording.load(std::memory_order_relaxed); }
+
+bool KeepsKeys() { return keeping_keys.load(std::memory_order_relaxed); }
 
 void Write(const Point& point, RecordKind kind, std::initializer_list<Value> values) {
   Ring* ring = ThisThreadsRing();
-  if (ring == nullptr) return;
+  if (ring == nullptr) {
+    ++dropped_at_thread_ends;
+    return;
+  }
   const Duration now = std::chrono::system_clock::now().time_since_epoch();
   ring->Push({.point = &point,
               .sequence = last_sequence.fetch_add(1, std::memory_order_relaxed) + 1,

@@ -4,7 +4,6 @@ package(default_visibility = layer_visibility("ca"))
 
 # Headers alone, so that the libibumad replacement needs no other library.
 PROTOCOL = [
-    "codec.h",
     "ping.h",
     "protocol.h",
     "socket_path.h",

@@ -5,22 +5,27 @@
 #pragma once
 
 #include "madrigal/al/internal/provider.h"
+#include "madrigal/ca/internal/encodings.h"
 #include "madrigal/ca/internal/fabric_change.h"
-#include "madrigal/ca/remote/codec.h"
 #include "madrigal/mad/sa/sa_client.h"
 
-// Names a structure's members for the codec.
-#define MADRIGAL_FIELDS(...) \
-  static auto FieldsOf([[maybe_unused]] auto& m) { return std::tie(__VA_ARGS__); }
-// NOLINTBEGIN(bugprone-macro-parentheses): it is a type.
-#define MADRIGAL_FIELDS_OF(Type, ...)                         \
-  template <>                                                 \
-  struct Fields<Type> {                                       \
-    static auto Of(auto& m) { return std::tie(__VA_ARGS__); } \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
+namespace madrigal::internal {
+
+MADRIGAL_FIELDS_OF(Claim, m.management_class, m.class_version, m.oui, m.methods);
+MADRIGAL_FIELDS_OF(SaOptions, m.sm_key, m.send.timeout, m.send.timeout_max, m.send.retries,
+                   m.sa_address, m.restore_jitter_max);
+MADRIGAL_FIELDS_OF(SimFaults, m.loss_percent, m.duplicate_percent, m.reorder_percent,
+                   m.reorder_delay_max, m.delay_per_hop);
+MADRIGAL_FIELDS_OF(FabricChange, m.kind, m.node, m.port, m.value, m.counter, m.faults);
+
+}  // namespace madrigal::internal
 
 namespace madrigal::remote {
+
+using internal::Decode;
+using internal::Outcome;
+using internal::ToOutcome;
+using internal::ToStatus;
 
 inline constexpr uint32_t kMagic = 0x4C47'444D;  // "MDGL"
 inline constexpr uint16_t kProtocolVersion = 1;
@@ -66,35 +71,6 @@ struct FrameHeader {
   Type type{};
   uint32_t call = 0;
   MADRIGAL_FIELDS(m.size, m.type, m.call)
-};
-
-MADRIGAL_FIELDS_OF(Gid, m.prefix, m.guid);
-MADRIGAL_FIELDS_OF(GlobalRoute, m.gid, m.source_gid_index, m.hop_limit, m.traffic_class,
-                   m.flow_label);
-MADRIGAL_FIELDS_OF(Address, m.lid, m.qp, m.q_key, m.p_key, m.sl, m.path_bits, m.global);
-MADRIGAL_FIELDS_OF(PortAttributes, m.number, m.guid, m.subnet_prefix, m.link_layer,
-                   m.link_layer_name, m.state, m.physical_state, m.lid, m.lmc, m.sm_lid, m.sm_sl,
-                   m.subnet_timeout, m.capability_mask, m.rate_gbps, m.fdr10, m.p_keys, m.gids);
-MADRIGAL_FIELDS_OF(CaAttributes, m.name, m.node_type, m.node_guid, m.system_image_guid, m.model,
-                   m.firmware_version, m.hardware_version, m.ports);
-MADRIGAL_FIELDS_OF(internal::Claim, m.management_class, m.class_version, m.oui, m.methods);
-MADRIGAL_FIELDS_OF(SaOptions, m.sm_key, m.send.timeout, m.send.timeout_max, m.send.retries,
-                   m.sa_address, m.restore_jitter_max);
-MADRIGAL_FIELDS_OF(SimFaults, m.loss_percent, m.duplicate_percent, m.reorder_percent,
-                   m.reorder_delay_max, m.delay_per_hop);
-MADRIGAL_FIELDS_OF(internal::FabricChange, m.kind, m.node, m.port, m.value, m.counter, m.faults);
-
-// An absl::Status.
-struct Outcome {
-  struct Payload {
-    std::string name;
-    std::string value;
-    MADRIGAL_FIELDS(m.name, m.value)
-  };
-  absl::StatusCode code = absl::StatusCode::kOk;
-  std::string message;
-  std::vector<Payload> payloads;
-  MADRIGAL_FIELDS(m.code, m.message, m.payloads)
 };
 
 struct Nothing {
@@ -356,20 +332,7 @@ struct RegistrationNews {
 
 template <typename Message>
 void AppendFrame(std::vector<uint8_t>& output, const Message& message, uint32_t call = 0) {
-  const size_t start = output.size();
-  Encoder encoder(output);
-  encoder.Put(FrameHeader{.type = Message::kType, .call = call});
-  encoder.Put(message);
-  const uint32_t size = htole32(static_cast<uint32_t>(output.size() - start - FrameHeader::kSize));
-  std::memcpy(&output[start], &size, sizeof(size));
-}
-
-// Bytes after the last known member are ignored, so that a later version can add members.
-template <typename Message>
-std::optional<Message> Decode(ByteView bytes) {
-  std::optional<Message> message(std::in_place);
-  if (!Decoder(bytes).Take(*message)) message.reset();
-  return message;
+  internal::AppendSized(output, FrameHeader{.type = Message::kType, .call = call}, message);
 }
 
 }  // namespace madrigal::remote

@@ -67,7 +67,7 @@ TEST(Protocol, AMessageCutShortAnywhereIsRefusedAndALongerOneIsRead) {
 
 TEST(Protocol, AnImpossibleTimeOrCountIsRefused) {
   Send send = kSend;
-  for (const Duration timeout : {Duration(-1), kDurationMax + Duration(1)}) {
+  for (const Duration timeout : {Duration(-1), internal::kDurationMax + Duration(1)}) {
     send.timeout = timeout;
     const std::vector<uint8_t> frame = FrameOf(send);
     EXPECT_FALSE(Decode<Send>(ByteView(frame).subspan(FrameHeader::kSize)));

@@ -62,6 +62,8 @@ class RemoteDevice : public Device, public Registrar, private DaemonLink::Resour
     return OpenRemoteChannel(link(), {.ca = id(), .port = port, .type = type});
   }
 
+  Registrar* registrar() override { return this; }
+
   absl::Status Add(PortNumber port, StandingUser& user, const SaOptions& options) override {
     RETURN_IF_ERROR(link().Check());
     auto registration =

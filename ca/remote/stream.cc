@@ -2,8 +2,6 @@
 
 #include <sys/socket.h>
 
-#include <absl/strings/cord.h>
-
 #include "madrigal/al/internal/status.h"
 
 namespace madrigal::remote {
@@ -98,21 +96,6 @@ absl::StatusOr<std::optional<Frame>> Stream::Next(size_t message_bytes_max) {
   if (waiting.size() - FrameHeader::kSize < header->size) return std::nullopt;
   taken_ += FrameHeader::kSize + header->size;
   return Frame{header->type, header->call, waiting.subspan(FrameHeader::kSize, header->size)};
-}
-
-Outcome ToOutcome(const absl::Status& status) {
-  Outcome outcome{status.code(), Message(status)};
-  status.ForEachPayload([&](absl::string_view name, const absl::Cord& value) {
-    outcome.payloads.push_back({std::string(name), std::string(value)});
-  });
-  return outcome;
-}
-
-absl::Status ToStatus(const Outcome& outcome) {
-  absl::Status status(outcome.code, outcome.message);
-  for (const Outcome::Payload& payload : outcome.payloads)
-    status.SetPayload(payload.name, absl::Cord(payload.value));
-  return status;
 }
 
 }  // namespace madrigal::remote

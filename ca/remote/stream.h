@@ -60,7 +60,4 @@ class Stream {
   internal::Task flush_{[this] { Flush(); }};
 };
 
-Outcome ToOutcome(const absl::Status& status);
-absl::Status ToStatus(const Outcome& outcome);
-
 }  // namespace madrigal::remote

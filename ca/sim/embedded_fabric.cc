@@ -111,9 +111,9 @@ absl::StatusOr<PortRef> EmbeddedFabric::FindPlace(std::string_view name) const {
                Quoted(name), ToString(topology.nodes()[matches[0]].guid));
 }
 
-Al EmbeddedFabric::OpenAl(NodeIndex node) {
+std::unique_ptr<Provider> EmbeddedFabric::OpenProvider(NodeIndex node) {
   const std::shared_ptr<Nodes> owned_through_fabric(shared_from_this(), nodes_.get());
-  return AlObject::Open(loop_, MakeSimProvider(owned_through_fabric, node), SmiServices());
+  return MakeSimProvider(owned_through_fabric, node);
 }
 
 }  // namespace madrigal::internal

@@ -23,8 +23,8 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
 
   // The end port that a GUID or a description names, or the topology's origin for an empty name.
   absl::StatusOr<PortRef> FindPlace(std::string_view name) const;
-  // The AL keeps the fabric and its manager going.
-  Al OpenAl(NodeIndex node);
+  // It keeps the fabric and its manager going.
+  std::unique_ptr<Provider> OpenProvider(NodeIndex node);
 
   EventLoop& event_loop() const { return nodes_->loop(); }
   // The rest needs the loop's lock.

@@ -135,11 +135,16 @@ void Transaction::RetryOrGiveUp() {
     ++service_.counters().retries;
     // The same TID lets the target spot a repeat, but a provider refuses one that it still waits
     // on.
-    if (provider_waits_ || ticket_is_spent_) RenewTicket();
+    if (provider_waits_ || ticket_is_spent_) {
+      const Ticket spent = ticket_;
+      RenewTicket();
+      TRACE_EVENT(kMad, "renew tid={:#x} qp={} as={:#x}", spent,
+                  dispatcher().capabilities().trace_number, ticket_);
+    }
     return Try();
   }
   ++service_.counters().timeouts;
-  TRACE_ERROR(kMad, "timeout tid={:#x}", ticket_);
+  TRACE_ERROR(kMad, "timeout tid={:#x} qp={}", ticket_, dispatcher().capabilities().trace_number);
   Decide(Error(Code::kDeadlineExceeded, "no response from {} to {} in {}",
                DescribeTarget(packet(), to_), DescribeOperation(packet()),
                Counted(static_cast<uint64_t>(retries_used_) + 1, "try", "tries")));
@@ -208,7 +213,8 @@ void Transaction::OnSendDone(const absl::Status& status) {
 }
 
 void Transaction::Fail(const absl::Status& cause) {
-  TRACE_ERROR(kMad, "failed tid={:#x} cause={}", ticket_, Message(cause));
+  TRACE_ERROR(kMad, "failed tid={:#x} qp={} code={} cause={}", ticket_,
+              dispatcher().capabilities().trace_number, cause.raw_code(), Message(cause));
   if (absl::IsCancelled(cause)) ++service_.counters().cancellations;
   Decide(WithContext(
       fmt::format("{} to {}", DescribeOperation(packet()), DescribeTarget(packet(), to_)), cause));

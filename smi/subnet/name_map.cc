@@ -1,8 +1,8 @@
 #include "madrigal/smi/subnet/name_map.h"
 
+#include "madrigal/al/internal/scanner.h"
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text_file.h"
-#include "madrigal/smi/subnet/scanner.h"
 
 namespace madrigal::internal {
 

@@ -1,8 +1,8 @@
 #include "madrigal/smi/subnet/net_reader.h"
 
+#include "madrigal/al/internal/scanner.h"
 #include "madrigal/al/internal/status.h"
 #include "madrigal/mad/wire/link_codes.h"
-#include "madrigal/smi/subnet/scanner.h"
 
 namespace madrigal::internal {
 namespace {

@@ -1,7 +1,7 @@
 #include "madrigal/smi/subnet/port_list_reader.h"
 
+#include "madrigal/al/internal/scanner.h"
 #include "madrigal/al/internal/status.h"
-#include "madrigal/smi/subnet/scanner.h"
 
 namespace madrigal::internal {
 namespace {

@@ -10,6 +10,7 @@ FRAMEWORK = [
     "help",
     "invocation",
     "json",
+    "output_file",
     "run",
     "signals",
     "utc",
@@ -54,5 +55,7 @@ madrigal_library(
         ":framework",
         "//mad/perf:agent",
         "//tools/daemon/server",
+        "//tools/replay/output",
+        "//tools/replay/readers",
     ],
 )

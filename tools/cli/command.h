@@ -29,6 +29,8 @@ struct Command {
   bool stock = false;
   // Its options end at its first operand. Its own failures give 125, as those of env(1) do.
   bool runs_a_program = false;
+  // One that does not has only --json, --help and --version of the common options.
+  bool uses_a_fabric = true;
   absl::Status (*run)(Invocation& invocation);
 
   int failure_status() const { return stock ? 255 : runs_a_program ? 125 : 1; }
@@ -42,5 +44,6 @@ Command EventsCommand();
 Command DoctorCommand();
 Command ExecCommand();
 Command CtlCommand();
+Command ReplayCommand();
 
 }  // namespace madrigal::cli

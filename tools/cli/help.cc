@@ -18,6 +18,7 @@ std::string Overview(const std::vector<Command>& commands) {
          "  sim:FILE                    a saved topology, brought up in this process\n"
          "  sim:fat-tree:RADIX:LEVELS   a generated one\n"
          "  daemon[:SOCKET]             whatever a running madrigald serves\n"
+         "  replay:FILE                 the answers in a recording that --trace has made\n"
          "\nExamples:\n"
          "  madrigal smpquery --fabric demo portinfo 2 1\n"
          "  madrigal smpquery --help\n";

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdio>
+#include <filesystem>
 
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text.h"
@@ -14,8 +15,6 @@ using namespace internal;
 
 namespace {
 
-std::atomic<int> trace_write_error = 0;
-
 absl::StatusOr<double> ParseLoss(const std::string& text) {
   if (const std::optional<double> percent = ParsePercent(text)) return *percent;
   return UsageError("--sim-loss needs a percentage, not " + Quoted(text));
@@ -25,15 +24,16 @@ absl::StatusOr<double> ParseLoss(const std::string& text) {
 
 std::vector<Option> CommonOptions() {
   return {
-      {"fabric", 0, "SPEC",
-       "rdma (default), demo, sim:FILE, sim:fat-tree:RADIX:LEVELS, daemon[:SOCKET]"},
+      {"fabric", 0, "SPEC", "rdma (default), demo, sim:..., daemon[:SOCKET] or replay:FILE"},
       {"Ca", 'C', "NAME", "the adapter to use"},
       {"Port", 'P', "NUMBER", "the port to use"},
       {"from", 0, "NODE", "on an embedded fabric, the GUID or description of the node to sit on"},
       {"sim-loss", 0, "PERCENT", "on an embedded fabric, the share of packets to lose"},
       {"sim-seed", 0, "NUMBER", "on an embedded fabric, the seed that picks them"},
       {"json", 0, nullptr, "print the result as JSON"},
-      {"trace", 0, "FILE", "write a trace of the run"},
+      {"trace", 0, "FILE", "record the run, for 'madrigal replay' and --fabric replay:FILE"},
+      {"trace-size", 0, "MIB", "the most that FILE and FILE.1 may hold together (default 512)"},
+      {"trace-keys", 0, nullptr, "keep M_Keys and other secrets in the trace"},
       {"help", 'h', nullptr, "show this help"},
       {"version", 'V', nullptr, "show the version"},
   };
@@ -100,26 +100,24 @@ absl::StatusOr<Port> Invocation::OpenPort(const PortChoice& defaults) const {
 absl::Status Invocation::StartTrace() const {
   const std::optional<std::string> path = arguments_.Value("trace");
   if (!path) return arguments_.Has("debug") ? trace::Select("all:event") : absl::OkStatus();
-  std::shared_ptr<FILE> file(std::fopen(path->c_str(), "we"), [](FILE* open) {
-    if (open != nullptr) std::fclose(open);
-  });
-  if (file == nullptr) return SystemError(errno, "cannot write the trace to " + Quoted(*path));
-  trace::SetOutput([file = std::move(file)](std::string_view lines) {
-    if (std::fwrite(lines.data(), 1, lines.size(), file.get()) != lines.size() ||
-        std::fflush(file.get()) != 0) {
-      trace_write_error = errno;
-    }
-  });
-  const char* selection = std::getenv("MADRIGAL_TRACE");
-  return trace::Select(selection != nullptr ? selection : "all");
+  std::error_code ignored;
+  if (const std::string fabric = fabric_name();
+      std::filesystem::equivalent(*path, SplitOnce(fabric, ':').second, ignored))
+    return UsageError("--trace would overwrite the file that --fabric names");
+  trace::RecordingOptions options{.keep_keys = arguments_.Has("trace-keys")};
+  ASSIGN_OR_RETURN(const std::optional<uint64_t> mebibytes,
+                   arguments_.Number("trace-size", uint64_t{1} << 30));
+  if (mebibytes) options.bytes_max = *mebibytes << 20;
+  if (const char* selection = std::getenv("MADRIGAL_TRACE")) options.selection = selection;
+  return trace::StartRecording(*path, options);
 }
 
 absl::Status Invocation::Finish() const {
   trace::Flush();
+  absl::Status recorded = trace::StopRecording();
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
     return SystemError(errno, "cannot write the output");
-  return trace_write_error == 0 ? absl::OkStatus()
-                                : SystemError(trace_write_error, "cannot write the trace");
+  return recorded;
 }
 
 }  // namespace madrigal::cli

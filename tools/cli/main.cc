@@ -14,8 +14,8 @@ namespace {
 using namespace internal;
 
 std::vector<Command> AllCommands() {
-  return {SmpqueryCommand(), SaqueryCommand(), PerfqueryCommand(), IbstatCommand(),
-          EventsCommand(),   DoctorCommand(),  ExecCommand(),      CtlCommand()};
+  return {SmpqueryCommand(), SaqueryCommand(), PerfqueryCommand(), IbstatCommand(), EventsCommand(),
+          DoctorCommand(),   ExecCommand(),    CtlCommand(),       ReplayCommand()};
 }
 
 bool TakesNextWord(std::string_view word) {

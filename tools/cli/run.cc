@@ -27,7 +27,10 @@ int Fail(const std::string& who, const absl::Status& error, int status) {
 
 int RunCommand(const std::string& who, const Command& command, std::vector<std::string> words) {
   std::vector<Option> options = command.options;
-  std::ranges::copy(CommonOptions(), std::back_inserter(options));
+  std::ranges::copy_if(CommonOptions(), std::back_inserter(options), [&](const Option& option) {
+    const std::string_view name = option.name;
+    return command.uses_a_fabric || name == "json" || name == "help" || name == "version";
+  });
   absl::StatusOr<Arguments> arguments =
       Arguments::Parse(options, std::move(words), command.runs_a_program);
   if (!arguments.ok()) return Fail(who, arguments.status(), kUsageStatus);

@@ -4,8 +4,7 @@
 
 namespace madrigal::internal {
 
-// A Device that is also this keeps its ports' registrations at the SA on the AL's behalf, counted
-// together with those of other processes.
+// Keeps an adapter's registrations at the SA, counted together with those of other processes.
 class Registrar {
  public:
   virtual absl::Status Add(PortNumber port, StandingUser& user, const SaOptions& options) = 0;

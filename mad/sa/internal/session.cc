@@ -47,7 +47,7 @@ absl::StatusOr<SaSession*> SaSession::Of(CaObject& ca, PortNumber port) {
 SaSession::SaSession(CaObject& ca, Parts parts)
     : Object("SaSession", ca),
       al_(ca.al()),
-      registrar_(dynamic_cast<Registrar*>(&ca.device())),
+      registrar_(ca.device().registrar()),
       ca_name_(ca.name()),
       parts_(std::move(parts)),
       active_(port().state == PortState::kActive),

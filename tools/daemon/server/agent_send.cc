@@ -1,5 +1,6 @@
 #include "madrigal/tools/daemon/server/agent_send.h"
 
+#include "madrigal/al/trace/point.h"
 #include "madrigal/tools/daemon/server/agent.h"
 
 namespace madrigal::daemon {
@@ -80,6 +81,9 @@ void AgentSend::RetryOrExpire() {
 }
 
 void AgentSend::Expire() {
+  if (is_request())
+    TRACE_ERROR(kMad, "timeout tid={:#x} qp={}", TicketOf(message_),
+                agent_.capabilities().trace_number);
   if (plan_.reports_expiry) agent_.ReportExpiry(message_, plan_.to);
   agent_.Erase(*this);
 }

@@ -1,28 +1,43 @@
-// How the daemon's messages become bytes.
+// How the daemon's messages and the blocks of a trace file become bytes.
 //
 // A number is little-endian and as wide as its type. Text, bytes and lists follow their 32-bit
-// count, and an optional value follows a byte that says whether it is there. A structure is the
-// members that its FieldsOf() names, in that order.
+// count, and an optional value follows a byte that says whether it is there. A variant's value
+// follows a byte with its index. A structure is the members that its FieldsOf() names, in that
+// order.
 #pragma once
 
 #include <bit>
 #include <bitset>
 #include <cstring>
 #include <tuple>
+#include <variant>
 #include <vector>
 
 #include "madrigal/al/types.h"
 
-namespace madrigal::remote {
+// Names a structure's members, from inside it or, in this namespace, from outside.
+#define MADRIGAL_FIELDS(...) \
+  static auto FieldsOf([[maybe_unused]] auto& m) { return std::tie(__VA_ARGS__); }
+// NOLINTBEGIN(bugprone-macro-parentheses): it is a type.
+#define MADRIGAL_FIELDS_OF(Type, ...)                         \
+  template <>                                                 \
+  struct Fields<Type> {                                       \
+    static auto Of(auto& m) { return std::tie(__VA_ARGS__); } \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+namespace madrigal::internal {
 
 // Longer than libibumad's longest timeout, and short enough that no sum overflows a clock.
 inline constexpr Duration kDurationMax = std::chrono::days(60);
 
-// Specialised for each structure, with `static auto Of(auto& value)`.
 template <typename T>
 struct Fields {
   static auto Of(auto& value) { return T::FieldsOf(value); }
 };
+
+template <typename T>
+concept Contiguous = std::is_same_v<T, std::string> || std::is_same_v<T, std::vector<uint8_t>>;
 
 template <typename T>
 concept Number = std::is_integral_v<T> || std::is_enum_v<T>;
@@ -48,7 +63,7 @@ class Encoder {
     } else if constexpr (std::is_same_v<T, std::bitset<128>>) {
       Put((value << 64 >> 64).to_ullong());
       Put((value >> 64).to_ullong());
-    } else if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, ByteView>) {
+    } else if constexpr (Contiguous<T> || std::is_same_v<T, ByteView>) {
       Put(static_cast<uint32_t>(value.size()));
       PutBytes(value.data(), value.size());
     } else if constexpr (kIs<T, std::vector>) {
@@ -57,6 +72,9 @@ class Encoder {
     } else if constexpr (kIs<T, std::optional>) {
       Put(value.has_value());
       if (value) Put(*value);
+    } else if constexpr (kIs<T, std::variant>) {
+      Put(static_cast<uint8_t>(value.index()));
+      std::visit([this](const auto& held) { Put(held); }, value);
     } else {
       std::apply([&](const auto&... members) { (Put(members), ...); }, Fields<T>::Of(value));
     }
@@ -92,13 +110,15 @@ class Decoder {
     } else if constexpr (std::is_same_v<T, ByteView>) {
       uint32_t size = 0;
       return Take(size) && TakeBytes(size, value);
-    } else if constexpr (std::is_same_v<T, std::string>) {
+    } else if constexpr (Contiguous<T>) {
       return TakeAs<ByteView>([&](ByteView text) { value.assign(text.begin(), text.end()); });
     } else if constexpr (kIs<T, std::vector>) {
       return TakeList(value);
     } else if constexpr (kIs<T, std::optional>) {
       bool present = false;
       return Take(present) && (!present || Take(value.emplace()));
+    } else if constexpr (kIs<T, std::variant>) {
+      return TakeVariant(value, std::make_index_sequence<std::variant_size_v<T>>());
     } else {
       return std::apply([&](auto&... members) { return (Take(members) && ...); },
                         Fields<T>::Of(value));
@@ -131,6 +151,12 @@ class Decoder {
     return true;
   }
 
+  template <typename T, size_t... kIndexes>
+  bool TakeVariant(T& value, std::index_sequence<kIndexes...> /*indexes*/) {
+    uint8_t index = 0;
+    return Take(index) && ((index == kIndexes && Take(value.template emplace<kIndexes>())) || ...);
+  }
+
   // It grows with what is there, not with what the count claims.
   template <typename T>
   bool TakeList(std::vector<T>& list) {
@@ -145,4 +171,23 @@ class Decoder {
   ByteView rest_;
 };
 
-}  // namespace madrigal::remote
+// Appends `header`, whose first member is a 32-bit size, and then `body`, whose size that becomes.
+template <typename Header, typename Body>
+void AppendSized(std::vector<uint8_t>& output, const Header& header, const Body& body) {
+  const size_t start = output.size();
+  Encoder encoder(output);
+  encoder.Put(header);
+  encoder.Put(body);
+  const uint32_t size = htole32(static_cast<uint32_t>(output.size() - start - Header::kSize));
+  std::memcpy(&output[start], &size, sizeof(size));
+}
+
+// Bytes after the last known member are ignored, so that a later version can add members.
+template <typename T>
+std::optional<T> Decode(ByteView bytes) {
+  std::optional<T> value(std::in_place);
+  if (!Decoder(bytes).Take(*value)) value.reset();
+  return value;
+}
+
+}  // namespace madrigal::internal

@@ -1,0 +1,33 @@
+// Reads a file or a pipe of any length from start to end, in bounded memory.
+#pragma once
+
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "madrigal/al/internal/descriptor.h"
+
+namespace madrigal::internal {
+
+class InputFile {
+ public:
+  // "-" is standard input.
+  static absl::StatusOr<InputFile> Open(const std::string& path);
+
+  const std::string& path() const { return path_; }
+
+  // What comes next: at least `size` bytes, unless the file ends first. It is valid until the next
+  // Peek().
+  absl::StatusOr<std::string_view> Peek(size_t size);
+  void Skip(size_t size) { start_ += size; }
+
+ private:
+  std::string path_;
+  Descriptor file_;
+  std::string buffer_;
+  size_t start_ = 0;
+  size_t end_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace madrigal::internal

@@ -1,0 +1,33 @@
+// A file that appears whole or not at all.
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <string>
+
+#include <absl/status/statusor.h>
+
+namespace madrigal::cli {
+
+class OutputFile {
+ public:
+  // What is not a regular file, such as /dev/stdout, is written to directly.
+  static absl::StatusOr<std::unique_ptr<OutputFile>> Create(const std::string& path);
+  OutputFile(std::string path, std::string draft, FILE* file)
+      : path_(std::move(path)), draft_(std::move(draft)), file_(file) {}
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void Write(std::string_view bytes);
+  // Fails if any write did.
+  absl::Status Commit();
+
+ private:
+  const std::string path_;
+  std::string draft_;
+  FILE* file_;
+  int error_number_ = 0;
+};
+
+}  // namespace madrigal::cli

@@ -1,0 +1,130 @@
+// madrigal replay: says what went wrong in a log.
+
+#include <filesystem>
+
+#include "madrigal/al/internal/status.h"
+#include "madrigal/al/internal/text.h"
+#include "madrigal/tools/cli/invocation.h"
+#include "madrigal/tools/replay/output/exports.h"
+#include "madrigal/tools/replay/output/listing.h"
+#include "madrigal/tools/replay/output/report.h"
+#include "madrigal/tools/replay/readers/any_log.h"
+
+namespace madrigal::cli {
+namespace {
+
+using namespace internal;
+using namespace replay;
+
+absl::StatusOr<std::optional<Filter::Limit>> LimitOf(const Arguments& arguments,
+                                                     std::string_view name) {
+  const std::optional<std::string> text = arguments.Value(name);
+  const std::optional<Filter::Limit> limit = text ? Filter::Limit::Parse(*text) : std::nullopt;
+  if (!text || limit) return limit;
+  return UsageError(fmt::format(
+      "--{} needs a time of day such as 15:29:32.875, or seconds into the log such as +1.5, not {}",
+      name, Quoted(*text)));
+}
+
+absl::StatusOr<Filter> FilterOf(const Arguments& arguments) {
+  Filter filter{.object = arguments.Value("object").value_or(""),
+                .thread = arguments.Value("thread").value_or("")};
+  if (const std::optional<std::string> tid = arguments.Value("tid")) {
+    filter.tid = ParseNumber(*tid, 16);
+    if (!filter.tid) return UsageError("--tid needs a hexadecimal number, not " + Quoted(*tid));
+  }
+  ASSIGN_OR_RETURN(filter.since, LimitOf(arguments, "since"));
+  ASSIGN_OR_RETURN(filter.until, LimitOf(arguments, "until"));
+  return filter;
+}
+
+struct OpenExport {
+  std::unique_ptr<OutputFile> file;
+  std::unique_ptr<Export> writer;
+};
+
+absl::StatusOr<std::vector<OpenExport>> OpenExports(const Arguments& arguments,
+                                                    const std::string& log) {
+  std::vector<OpenExport> exports;
+  for (const std::string_view kind : {"perfetto", "pcap", "html"}) {
+    const std::optional<std::string> path = arguments.Value(kind);
+    if (!path) continue;
+    if (std::error_code ignored; std::filesystem::equivalent(*path, log, ignored))
+      return UsageError(fmt::format("--{} would overwrite the log", kind));
+    ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> file, OutputFile::Create(*path));
+    std::unique_ptr<Export> writer =
+        kind == "perfetto" ? MakePerfettoExport(*file)
+        : kind == "pcap"   ? MakePcapExport(*file)
+                           : MakeHtmlExport(*file, std::filesystem::path(log).filename());
+    exports.push_back({std::move(file), std::move(writer)});
+  }
+  return exports;
+}
+
+std::optional<Listing::Form> ListingAskedFor(const Arguments& arguments, bool filters_alone) {
+  if (arguments.Has("skipped")) return Listing::Form::kSkipped;
+  if (arguments.Has("calls")) return Listing::Form::kCallTrees;
+  return arguments.Has("records") || filters_alone ? std::optional(Listing::Form::kRecords)
+                                                   : std::nullopt;
+}
+
+absl::Status RunReplay(Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments();
+  if (arguments.operands().size() != 1) return UsageError("replay needs one file");
+  const std::string& path = arguments.operands()[0];
+  ASSIGN_OR_RETURN(const Filter filter, FilterOf(arguments));
+  ASSIGN_OR_RETURN(const std::vector<OpenExport> exports, OpenExports(arguments, path));
+  std::optional<Listing> listing;
+  std::vector<Sink*> sinks;
+  if (const auto form = ListingAskedFor(arguments, !filter.empty() && exports.empty()))
+    sinks.push_back(&listing.emplace(invocation, *form));
+  for (const OpenExport& each : exports) sinks.push_back(each.writer.get());
+
+  Model model(filter, sinks);
+  RETURN_IF_ERROR(ReadLog(path, model));
+  if (!listing) {
+    invocation.Print("{}", ReportText(model, arguments.Has("all")));
+    invocation.PrintJson(ReportJson(model));
+  } else if (listing->count() == 0) {
+    invocation.Warn(fmt::format("there is nothing of that kind among the {} of this {}",
+                                Some(model.record_count(), "record"), model.format_title));
+  }
+  absl::Status status;
+  for (const auto& [file, writer] : exports) {
+    const absl::Status finished = writer->Finish(model);
+    status.Update(finished.ok() ? file->Commit() : finished);
+  }
+  return status;
+}
+
+}  // namespace
+
+Command ReplayCommand() {
+  return {
+      .name = "replay",
+      .summary = "Say what went wrong in a trace, a log or a capture",
+      .operands = "FILE",
+      .details =
+          "It prints findings, worst first, and a summary. With a filter it lists the records that "
+          "pass\n"
+          "instead, or exports only those. FILE may be - for standard input. It reads:\n  " +
+          Join(KnownFormats(), "\n  ") + "\n",
+      .options = {{"all", 0, nullptr, "show every finding with all its evidence"},
+                  {"records", 0, nullptr, "list the records, in their true order"},
+                  {"calls", 0, nullptr, "list them as call trees"},
+                  {"skipped", 0, nullptr, "list the damaged records and the lines not understood"},
+                  {"tid", 0, "TID", "filter: one transaction"},
+                  {"object", 0, "NAME", "filter: an address, a name such as Pd#5, or a peer"},
+                  {"thread", 0, "ID", "filter: one thread"},
+                  {"since", 0, "TIME", "filter: from HH:MM:SS.FFF, or +SECONDS into the log"},
+                  {"until", 0, "TIME", "filter: likewise"},
+                  {"perfetto", 0, "OUT", "write trace-event JSON, for ui.perfetto.dev"},
+                  {"pcap", 0, "OUT", "write the MADs, for Wireshark"},
+                  {"html", 0, "OUT", "write one self-contained page"}},
+      .examples = {"run.trace", "run.trace --tid 1 --calls",
+                   "run.trace --html run.html --pcap run.pcap"},
+      .uses_a_fabric = false,
+      .run = RunReplay};
+}
+
+}  // namespace madrigal::cli

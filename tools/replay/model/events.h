@@ -1,0 +1,57 @@
+// What happened, besides calls and transactions: plain events, changes of a port or its manager,
+// and the errors that a log reports of itself.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "madrigal/tools/replay/model/record.h"
+
+namespace madrigal::replay {
+
+struct Event {
+  std::string name;  // "client reregister".
+  Evidence evidence;
+  bool is_change = false;
+  std::optional<Severity> severity;  // Of a problem.
+};
+
+class Events {
+ public:
+  static constexpr size_t kKeptMax = 2000;
+
+  void Note(const Record& record, std::string name) {
+    Keep({std::move(name), Evidence::Of(record)});
+  }
+  // Of a port or its manager, which may explain a failure that follows.
+  void NoteChange(const Record& record, std::string name);
+  // Problems whose `summary` differs only in its numbers are one finding.
+  void NoteProblem(const Record& record, Severity severity, std::string_view summary,
+                   std::string_view kind = "logged_problem");
+
+  // The changes from shortly before `start` until now, oldest first.
+  std::vector<Event> ChangesSince(const Moment& start) const;
+
+  uint64_t count() const { return count_; }
+  // The first ones.
+  const std::vector<Event>& kept() const { return kept_; }
+  void AddFindings(std::vector<Finding>& findings) const;
+
+ private:
+  struct Problem {
+    uint64_t count = 0;
+    Finding finding;
+  };
+
+  void Keep(Event event);
+
+  uint64_t count_ = 0;
+  std::vector<Event> kept_;
+  uint64_t change_count_ = 0;
+  std::vector<Event> first_changes_;
+  std::deque<Event> latest_changes_;
+  std::map<std::string, size_t> problem_by_pattern_;
+  std::vector<Problem> problems_;
+};
+
+}  // namespace madrigal::replay

@@ -1,0 +1,84 @@
+// What is known of a log. Its reader fills this in record by record, and memory stays bounded
+// however long the log is.
+#pragma once
+
+#include "madrigal/tools/replay/model/calls.h"
+#include "madrigal/tools/replay/model/connections.h"
+#include "madrigal/tools/replay/model/filter.h"
+#include "madrigal/tools/replay/model/objects.h"
+#include "madrigal/tools/replay/model/requests.h"
+#include "madrigal/tools/replay/model/transactions.h"
+
+namespace madrigal::replay {
+
+// Sees what passes the filter, as it is read.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  // `stack` is that of the record's thread, after the record.
+  virtual void OnRecord(const Record& /*record*/, std::span<Calls::Frame> /*stack*/) {}
+  virtual void OnCall(const Calls::Frame& /*frame*/, const Moment& /*end*/) {}
+  virtual void OnTransaction(const Transaction& /*transaction*/) {}
+  // A damaged record, or a line that is none. The filter does not apply.
+  virtual void OnSkipped(const Position& /*position*/, std::string_view /*text*/,
+                         bool /*damaged*/) {}
+};
+
+// Something that only one format has to tell.
+struct Fact {
+  std::string_view key;  // In JSON.
+  std::string_view label;
+  std::string value;
+};
+
+class Model {
+ public:
+  Model(Filter filter, std::vector<Sink*> sinks)
+      : filter_(std::move(filter)), sinks_(std::move(sinks)) {}
+
+  // A reader begins a record, fills it in, tells the parts below what it means, and ends it.
+  Record& Begin(const Position& position, std::optional<Time> time, const Thread& thread,
+                Record::Kind kind, std::string_view function, std::string_view text);
+  void End();
+  void NoteDamaged(const Position& position, std::string_view text, uint64_t count = 1);
+  void NoteStray(const Position& position, std::string_view text);
+  void SetFact(std::string_view key, std::string_view label, std::string_view value);
+  void AddFinding(Finding finding) { findings_.push_back(std::move(finding)); }
+  void Finish();
+
+  std::string_view format;  // "winof-al".
+  std::string_view format_title;
+  LogEnd end = LogEnd::kUnknown;
+  Calls calls;
+  Events events;
+  Objects objects;
+  Connections connections;
+  Requests requests;
+  Transactions transactions{events,
+                            [this](const Transaction& transaction) { OnTransaction(transaction); }};
+
+  uint64_t record_count() const { return record_count_; }
+  uint64_t damaged_count() const { return damaged_count_; }
+  uint64_t stray_count() const { return stray_count_; }
+  const Moment& first() const { return first_; }
+  const Moment& last() const { return record_.moment; }
+  const std::vector<Fact>& facts() const { return facts_; }
+  // After Finish(), and worst first.
+  const std::vector<Finding>& findings() const { return findings_; }
+
+ private:
+  void OnCall(const Calls::Frame& frame) const;
+  void OnTransaction(const Transaction& transaction) const;
+
+  const Filter filter_;
+  const std::vector<Sink*> sinks_;
+  Record record_;
+  Moment first_;
+  uint64_t record_count_ = 0;
+  uint64_t damaged_count_ = 0;
+  uint64_t stray_count_ = 0;
+  std::vector<Fact> facts_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace madrigal::replay

@@ -1,0 +1,104 @@
+// A log's records, as every format's reader presents them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "madrigal/mad/wire/header.h"
+
+namespace madrigal::replay {
+
+struct Position {
+  uint64_t record = 0;  // Counted from 1, in the order of the file.
+  uint64_t line = 0;    // 0 in a binary file.
+  uint64_t column = 0;
+};
+
+// "line 12", "line 1:40312" or "record 7".
+std::string ToString(const Position& position);
+
+struct Time {
+  Duration since_epoch;  // Of a log that has no zone, as if it were UTC.
+  uint8_t digits;        // Of a second, as the log has them.
+};
+
+struct Thread {
+  uint64_t id = 0;
+  std::optional<uint32_t> cpu;  // For the kernel's thread 0, which is a different one on each.
+  bool is_hex = false;
+
+  uint64_t key() const { return cpu ? ~uint64_t{*cpu} : id; }
+};
+
+std::string ToString(const Thread& thread);
+
+// When and where in the log something happened.
+struct Moment {
+  Position position;
+  std::optional<Time> time;
+  Duration tick{};  // Like the time, but always there and always later than the record before.
+  Thread thread;
+};
+
+// "15:29:32.875", or nothing without a time.
+std::string TimeOf(const Moment& moment);
+// Zero unless both have a time.
+Duration Between(const Moment& earlier, const Moment& later);
+// "15 ms", "2.5 s".
+std::string ToText(Duration duration);
+// "6,838".
+std::string Grouped(uint64_t number);
+// "1 request", "1,200 requests".
+std::string Some(uint64_t count, std::string_view noun);
+
+// A MAD with the headers that it had on a link.
+struct WirePacket {
+  struct End {
+    Lid lid{};
+    std::optional<Gid> gid;
+    uint32_t qp = 0;
+  };
+
+  End from;
+  End to;
+  uint32_t q_key = 0;
+  uint16_t p_key = kDefaultPKey;
+  uint8_t sl = 0;
+  Packet mad;
+};
+
+// Its views last until the reader moves on.
+struct Record {
+  enum class Kind : uint8_t { kEvent, kEntry, kExit };
+
+  Moment moment;
+  Kind kind = Kind::kEvent;
+  std::string_view function;
+  std::string_view text;
+  std::optional<uint64_t> tid;
+  const WirePacket* packet = nullptr;
+};
+
+struct Evidence {
+  // With its function, and cut if it is long.
+  static Evidence Of(const Record& record);
+
+  Moment moment;
+  std::string text;
+  uint64_t transaction = 0;  // Its number, if it shows one.
+};
+
+enum class Severity : uint8_t { kError, kWarning, kNote };
+std::string_view ToString(Severity severity);
+
+// Its texts are the log's own, and are escaped by whoever shows them.
+struct Finding {
+  static constexpr size_t kEvidenceMax = 8;
+
+  Severity severity;
+  std::string_view kind;
+  std::string summary;
+  std::vector<Evidence> evidence;
+};
+
+}  // namespace madrigal::replay

@@ -1,0 +1,58 @@
+#include "madrigal/tools/replay/output/listing.h"
+
+#include "madrigal/al/internal/text.h"
+#include "madrigal/tools/replay/output/report.h"
+
+namespace madrigal::replay {
+
+using internal::Escaped;
+
+void Listing::OnRecord(const Record& record, std::span<Calls::Frame> stack) {
+  if (form_ == Form::kRecords) Print(record, 0);
+  if (form_ != Form::kCallTrees || record.kind == Record::Kind::kExit) return;
+  // The calls that lead to it, unless an earlier record has shown them.
+  for (size_t depth = 0; depth < stack.size(); ++depth) {
+    Calls::Frame& frame = stack[depth];
+    if (!std::exchange(frame.shown, true))
+      Print({frame.entry, Record::Kind::kEntry, frame.function->name}, depth);
+  }
+  if (stack.empty() || stack.back().entry.tick != record.moment.tick) Print(record, stack.size());
+}
+
+void Listing::Print(const Record& record, size_t depth) {
+  ++count_;
+  constexpr std::array<std::string_view, 3> kKinds{"event", "entry", "exit"};
+  if (invocation_.wants_json()) {
+    cli::Json object = MomentJson(record.moment);
+    object.Set("thread", ToString(record.moment.thread))
+        .Set("kind", kKinds[Raw(record.kind)])
+        .Set("function", record.function)
+        .Set("text", record.text);
+    if (form_ == Form::kCallTrees) object.Set("depth", depth);
+    return invocation_.PrintJson(object, /*indented=*/false);
+  }
+  const bool in_tree = form_ == Form::kCallTrees;
+  const bool is_event = record.kind == Record::Kind::kEvent;
+  std::string text = record.function.empty() || (in_tree && is_event && depth > 0)
+                         ? ""
+                         : Escaped(record.function) + "() ";
+  if (!is_event && !in_tree) text += record.kind == Record::Kind::kEntry ? "[ " : "] ";
+  text += Escaped(record.text);
+  const std::string time = TimeOf(record.moment);
+  invocation_.Print("{}{}{:<15} {:>8}  {}{}\n", time, time.empty() ? "" : "  ",
+                    ToString(record.moment.position), ToString(record.moment.thread),
+                    std::string(2 * depth, ' '), internal::Trim(text));
+}
+
+void Listing::OnSkipped(const Position& position, std::string_view text, bool damaged) {
+  constexpr size_t kBytesMax = 1000;
+  if (form_ != Form::kSkipped) return;
+  ++count_;
+  text = text.substr(0, kBytesMax);
+  invocation_.Print("{}: {}: {}\n", ToString(position), damaged ? "damaged" : "not understood",
+                    Escaped(text));
+  invocation_.PrintJson(MomentJson({position}).Set("damaged", damaged).Set("text", text),
+                        /*indented=*/false);
+}
+
+}  // namespace madrigal::replay

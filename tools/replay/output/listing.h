@@ -1,0 +1,27 @@
+// Prints records as they are read: plainly, as call trees, or those that were skipped.
+#pragma once
+
+#include "madrigal/tools/cli/invocation.h"
+#include "madrigal/tools/replay/model/model.h"
+
+namespace madrigal::replay {
+
+class Listing : public Sink {
+ public:
+  enum class Form : uint8_t { kRecords, kCallTrees, kSkipped };
+
+  Listing(const cli::Invocation& invocation, Form form) : invocation_(invocation), form_(form) {}
+
+  uint64_t count() const { return count_; }
+  void OnRecord(const Record& record, std::span<Calls::Frame> stack) override;
+  void OnSkipped(const Position& position, std::string_view text, bool damaged) override;
+
+ private:
+  void Print(const Record& record, size_t depth);
+
+  const cli::Invocation& invocation_;
+  const Form form_;
+  uint64_t count_ = 0;
+};
+
+}  // namespace madrigal::replay

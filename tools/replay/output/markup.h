@@ -1,0 +1,17 @@
+// What the parts of the HTML page share.
+#pragma once
+
+#include "madrigal/tools/replay/model/model.h"
+
+namespace madrigal::replay {
+
+// A log's text, safe between tags and inside quotes.
+std::string Html(std::string_view text);
+// The class that gives it its colour.
+std::string_view ToneOf(const Transaction& transaction);
+std::string_view ToneOf(const Event& event);
+
+// An SVG picture with a lane for each kind of event and outcome. Each mark links to its row.
+std::string DrawTimeline(const Model& model, const std::vector<Transaction>& transactions);
+
+}  // namespace madrigal::replay

@@ -1,0 +1,111 @@
+#include "madrigal/tools/replay/readers/al_line.h"
+
+#include "madrigal/tools/replay/readers/text_log.h"
+
+namespace madrigal::replay {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+constexpr size_t kLineNumberDigits = 8;
+constexpr size_t kHeadBytesMax = 160;
+constexpr int kWordsBeforeDate = 6;
+
+bool IsBlank(char character) { return character == ' ' || character == '\t'; }
+bool IsDigit(char character) { return character >= '0' && character <= '9'; }
+
+Time TakeTime(Cursor& cursor) {
+  const uint64_t month = cursor.Decimal();
+  const uint64_t day = cursor.Expect("\\").Decimal();
+  const uint64_t year = cursor.Expect("\\").Decimal();
+  uint64_t seconds = cursor.Expect("-").Decimal() % 24;
+  seconds = seconds * 60 + cursor.Expect(":").Decimal() % 60;
+  seconds = seconds * 60 + cursor.Expect(":").Decimal() % 61;
+  const uint64_t fraction = cursor.Expect(":").Decimal();
+  const std::chrono::sys_days date =
+      std::chrono::year(static_cast<int>(std::clamp<uint64_t>(year, 1970, 2100))) /
+      static_cast<int>(std::clamp<uint64_t>(month, 1, 12)) /
+      static_cast<int>(std::clamp<uint64_t>(day, 1, 31));
+  return TimeFrom(static_cast<uint64_t>(date.time_since_epoch().count()) * 86'400 + seconds,
+                  fraction, cursor.digits());
+}
+
+// A torn head still has its line number and the program's name.
+size_t FindTornHead(std::string_view body, std::string_view program) {
+  for (size_t at = body.find(program); at != kNone; at = body.find(program, at + 1)) {
+    const size_t start = at - kLineNumberDigits - 1;
+    if (at > kLineNumberDigits && IsBlank(body[at - 1]) &&
+        (start == 0 || IsBlank(body[start - 1])) &&
+        std::ranges::all_of(body.substr(start, kLineNumberDigits), IsDigit)) {
+      return start;
+    }
+  }
+  return kNone;
+}
+
+void ParseBody(std::string_view body, AlLine& line) {
+  Cursor cursor(body);
+  const std::string_view component = cursor.Expect("[").Until("]");
+  const std::string_view function = cursor.Blanks().Expect(":").Until("()");
+  // Some records are only their text.
+  line.text = body;
+  if (!cursor.ok()) return;
+  line.component = component;
+  line.function = function;
+  cursor.Skip("()");  // Of a lambda.
+  cursor.Blanks().Skip(":");
+  line.text = cursor.rest();
+  if (line.text != "[" && line.text != "]") return;
+  line.kind = line.text == "[" ? Record::Kind::kEntry : Record::Kind::kExit;
+  line.text = {};
+}
+
+}  // namespace
+
+std::optional<AlLine> AlLine::Parse(std::string_view piece) {
+  Cursor cursor(piece);
+  cursor.Blanks().Decimal();
+  if (cursor.digits() < kLineNumberDigits) return std::nullopt;
+  const std::string_view program = cursor.Blanks().Word();
+  cursor.Blanks().Decimal();
+  AlLine line;
+  line.thread.id = cursor.Blanks().Decimal();
+  const auto cpu = static_cast<uint32_t>(cursor.Blanks().Decimal());
+  if (line.thread.id == 0) line.thread.cpu = cpu;
+  line.sequence = cursor.Blanks().Decimal();
+  line.time = TakeTime(cursor.Blanks());
+  if (!cursor.ok()) return std::nullopt;
+  std::string_view body = cursor.Blanks().rest();
+  if (const size_t torn = FindTornHead(body, program); torn != kNone) {
+    line.torn_tail = body.substr(torn);
+    for (body = body.substr(0, torn); !body.empty() && IsBlank(body.back());) body.remove_suffix(1);
+  }
+  ParseBody(body, line);
+  return line;
+}
+
+// The date's backslashes are the rarest thing in a head, so it is found from those.
+size_t AlLine::FindNext(std::string_view line) {
+  for (size_t at = line.find('\\', 2); at != kNone && at + 3 < line.size();
+       at = line.find('\\', at + 1)) {
+    if (line[at + 3] != '\\' || !IsDigit(line[at - 1]) || !IsDigit(line[at + 1])) continue;
+    const size_t floor = at - std::min(at, kHeadBytesMax);
+    size_t start = at - 2;
+    for (int word = 0; word < kWordsBeforeDate; ++word) {
+      while (start > floor && IsBlank(line[start - 1])) --start;
+      while (start > floor && !IsBlank(line[start - 1])) --start;
+    }
+    if (start > 0 && std::ranges::all_of(line.substr(start, kLineNumberDigits), IsDigit))
+      return start;
+    at += 3;
+  }
+  return kNone;
+}
+
+bool AlLine::IsTorn(std::string_view piece) {
+  Cursor cursor(piece);
+  cursor.Blanks().Decimal();
+  return cursor.digits() >= kLineNumberDigits &&
+         (cursor.rest().empty() || IsBlank(cursor.rest()[0]));
+}
+
+}  // namespace madrigal::replay

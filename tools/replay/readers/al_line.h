@@ -1,0 +1,29 @@
+// The layout that the Windows AL's traces and our own text share:
+//
+//   00000413 kernel 0 0 0 4 01\02\2007-15:29:02:593 [AL] :ref_al_obj() :text
+//   line     program pid thread cpu sequence date-time component function
+#pragma once
+
+#include "madrigal/tools/replay/model/record.h"
+
+namespace madrigal::replay {
+
+struct AlLine {
+  // Nothing unless the piece begins with a whole head.
+  static std::optional<AlLine> Parse(std::string_view piece);
+  // Where a head begins, after the first byte.
+  static size_t FindNext(std::string_view line);
+  // Whether it is what is left of a head.
+  static bool IsTorn(std::string_view piece);
+
+  uint64_t sequence = 0;
+  Time time;
+  Thread thread;
+  std::string_view component;
+  Record::Kind kind = Record::Kind::kEvent;
+  std::string_view function;
+  std::string_view text;
+  std::string_view torn_tail;  // Of a record after this one, whose head was cut short.
+};
+
+}  // namespace madrigal::replay

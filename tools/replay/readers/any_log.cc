@@ -1,0 +1,85 @@
+#include "madrigal/tools/replay/readers/any_log.h"
+
+#include "madrigal/al/internal/status.h"
+#include "madrigal/al/internal/text.h"
+#include "madrigal/al/internal/text_file.h"
+#include "madrigal/al/trace/file_format.h"
+#include "madrigal/tools/replay/readers/capture.h"
+#include "madrigal/tools/replay/readers/own_trace.h"
+#include "madrigal/tools/replay/readers/text_log.h"
+
+namespace madrigal::replay {
+namespace {
+
+using namespace internal;
+
+// A log's first record must be in this much of its file.
+constexpr size_t kStartBytes = size_t{256} << 10;
+constexpr std::string_view kTraceTitle = "Madrigal trace";
+constexpr std::string_view kCaptureTitle = "packet capture";
+
+std::vector<TextFormat> TextFormats() {
+  return {OwnTextFormat(),  WinofFormat(), LustreFormat(), LibvmaFormat(),
+          FreeflowFormat(), GdbFormat(),   OpensmFormat()};
+}
+
+std::optional<TextFormat> RecogniseText(std::string_view start) {
+  std::string text;
+  TextDecoder(start).Decode(start, /*last=*/true, text);
+  std::optional<TextFormat> best;
+  size_t best_count = 0;
+  for (const TextFormat& format : TextFormats()) {
+    if (const size_t count = CountRecognised(format, text); count > best_count)
+      std::tie(best, best_count) = std::pair(format, count);
+  }
+  return best;
+}
+
+absl::Status Unknown(const std::string& path, std::string_view start) {
+  const bool is_binary = !TextDecoder(start).is_utf16() && Has(start, std::string_view("\0", 1));
+  const std::string_view what = start.empty() ? "is empty"
+                                : start.starts_with("\x1F\x8B")
+                                    ? "is compressed; try 'zcat FILE | madrigal replay -'"
+                                : is_binary ? "is a binary file of no known format"
+                                            : "has no record of a known format near its start";
+  return Error(Code::kInvalidArgument, "{} {}. The known formats are: {}", Escaped(path), what,
+               Join(KnownFormats(), ", "));
+}
+
+absl::Status ReadAs(InputFile file, std::string_view start, Model& model) {
+  const auto name = [&](std::string_view format, std::string_view title) {
+    std::tie(model.format, model.format_title) = std::pair(format, title);
+  };
+  if (start.starts_with(trace::kFileMagic)) {
+    name("madrigal", kTraceTitle);
+    return ReadOwnTrace(std::move(file), model);
+  }
+  if (IsCapture(start)) {
+    name("pcap", kCaptureTitle);
+    return ReadCapture(file, model);
+  }
+  const std::optional<TextFormat> format = RecogniseText(start);
+  if (!format) return Unknown(file.path(), start);
+  name(format->name, format->title);
+  return ReadTextLog(file, *format, model);
+}
+
+}  // namespace
+
+std::vector<std::string> KnownFormats() {
+  std::vector<std::string> titles{std::string(kTraceTitle)};
+  for (const TextFormat& format : TextFormats()) titles.emplace_back(format.title);
+  titles.push_back(fmt::format("{} (pcap or pcapng, of InfiniBand or RoCE)", kCaptureTitle));
+  return titles;
+}
+
+absl::Status ReadLog(const std::string& path, Model& model) {
+  ASSIGN_OR_RETURN(InputFile file, InputFile::Open(path));
+  ASSIGN_OR_RETURN(const std::string_view peeked, file.Peek(kStartBytes));
+  const std::string start(peeked);
+  RETURN_IF_ERROR(ReadAs(std::move(file), start, model));
+  model.Finish();
+  return absl::OkStatus();
+}
+
+}  // namespace madrigal::replay

@@ -1,0 +1,193 @@
+// libvma's log. Its time, process and thread are there as far as VMA_LOG_DETAILS asks:
+//
+//   Time: 12.345 Pid: 3385 Tid: 3385 VMA DEBUG: qpm[0x2359040]:175:configure() Created QP (num=102)
+
+#include <fmt/core.h>
+
+#include "madrigal/al/internal/text.h"
+#include "madrigal/tools/replay/readers/text_log.h"
+
+namespace madrigal::replay {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+constexpr std::string_view kLevels[] = {"PANIC", "ERROR", "WARNING", "INFO",     "DETAILS",
+                                        "DEBUG", "FINER", "FINE",    "FUNC_ALL", "FUNC"};
+constexpr size_t kHeadBytesMax = 64;
+
+struct Line {
+  std::optional<Time> time;
+  Thread thread;
+  std::string_view level;
+  std::string_view text;
+};
+
+// "VMA DEBUG:", with blanks before the colon in some versions.
+std::optional<std::string_view> TakeLevel(Cursor& cursor) {
+  if (!cursor.Skip("VMA ")) return std::nullopt;
+  const auto* level =
+      std::ranges::find_if(kLevels, [&](std::string_view each) { return cursor.Skip(each); });
+  return level != std::end(kLevels) && cursor.Blanks().Skip(":") ? std::optional(*level)
+                                                                 : std::nullopt;
+}
+
+std::optional<Line> Parse(std::string_view piece) {
+  Cursor cursor(piece);
+  Line line;
+  if (cursor.Blanks().Skip("Time:")) {
+    const uint64_t milliseconds = cursor.Blanks().Decimal();
+    line.time = TimeFrom(milliseconds / 1000,
+                         milliseconds % 1000 * 1000 + cursor.Expect(".").Decimal() % 1000, 6);
+  }
+  if (cursor.Blanks().Skip("Pid:")) cursor.Blanks().Decimal();
+  if (cursor.Blanks().Skip("Tid:")) line.thread.id = cursor.Blanks().Decimal();
+  const std::optional<std::string_view> level = TakeLevel(cursor.Blanks());
+  if (!level || !cursor.ok()) return std::nullopt;
+  line.level = *level;
+  line.text = cursor.Blanks().rest();
+  return line;
+}
+
+// Moves back over "LABEL NUMBER ", if that is what ends the text.
+size_t BackOver(std::string_view text, std::string_view label) {
+  const size_t floor = text.size() - std::min(text.size(), kHeadBytesMax);
+  size_t end = text.size();
+  while (end > floor && std::string_view("0123456789. \t").find(text[end - 1]) != kNone) --end;
+  return text.substr(0, end).ends_with(label) ? end - label.size() : text.size();
+}
+
+size_t FindNext(std::string_view line) {
+  for (size_t at = line.find("VMA "); at != kNone; at = line.find("VMA ", at + 1)) {
+    Cursor cursor(line.substr(at));
+    if (!TakeLevel(cursor)) continue;
+    size_t start = at;
+    for (const std::string_view label : {"Tid:", "Pid:", "Time:"})
+      start = BackOver(line.substr(0, start), label);
+    if (start > 0) return start;
+  }
+  return kNone;
+}
+
+class LibvmaReader : public TextReader {
+ public:
+  explicit LibvmaReader(Model& model) : model_(model) {}
+
+  void Take(std::string_view piece, const Position& position) override {
+    const std::optional<Line> line = Parse(piece);
+    if (!line) return model_.NoteStray(position, piece);
+    const Record& record =
+        model_.Begin(position, line->time, line->thread, Record::Kind::kEvent, {}, line->text);
+    if (line->level == "PANIC" || line->level == "ERROR")
+      model_.events.NoteProblem(record, Severity::kError, record.text);
+    if (line->level == "WARNING") InterpretWarning(record);
+    InterpretObject(record);
+    InterpretFacts(record);
+    model_.End();
+  }
+
+  void Finish() override {
+    if (checks_ == 0) return;
+    model_.SetFact(
+        "buffer_accounting", "Buffers",
+        fmt::format("{} accounting{}: {} of {} good", good_checks_ == checks_ ? "clean" : "bad",
+                    model_.end == LogEnd::kExited ? " at exit" : "", good_checks_,
+                    Some(checks_, "check")));
+  }
+
+ private:
+  // Of a box of stars, the first line with words says what it is about.
+  void InterpretWarning(const Record& record) {
+    const size_t start = record.text.find_first_not_of("* ");
+    const bool is_rule = start == kNone;
+    if (!is_rule && !(record.text.starts_with('*') && box_is_told_))
+      model_.events.NoteProblem(
+          record, Severity::kWarning,
+          record.text.substr(start, record.text.find_last_not_of("* ") + 1 - start));
+    box_is_told_ = !is_rule;
+  }
+
+  // "qpm[0x2359040]:175:configure() text".
+  void InterpretObject(const Record& record) {
+    Cursor cursor(record.text);
+    const std::string_view module = cursor.Until("[0x");
+    const uint64_t address = cursor.Hex();
+    const std::string_view function = cursor.Expect("]:").After(":").Until("()");
+    const std::string_view text = cursor.Blanks().rest();
+    if (!cursor.ok()) return;
+    Objects& objects = model_.objects;
+    if (module.starts_with("ring") && text.starts_with("new ring") &&
+        !text.ends_with("completed")) {
+      objects.Make(record, latest_ring_ = {address, "ring"});
+    } else if (module == "qpm" && text.starts_with("Creating QP")) {
+      MakeUnder(record, latest_qp_ = {address, "QP"}, latest_ring_);
+    } else if (module == "cqm" && text.starts_with("Created CQ")) {
+      MakeUnder(record, {address, "CQ"}, latest_qp_);
+    } else if (function.starts_with('~') &&
+               (text == "done" || text == "delete done" || text.ends_with("completed"))) {
+      objects.Free(record, address);
+    }
+    if (LoggedObject* object = text.starts_with("Created ") ? objects.Find(address) : nullptr) {
+      object->details = text.substr(0, kHeadBytesMax);
+      model_.events.Note(record, object->kind + " made");
+      if (const std::optional<uint64_t> number = DecimalAfter(text, "QP (num="))
+        AddToList(qp_numbers_, std::to_string(*number), "queue_pairs", "QP numbers");
+    }
+  }
+
+  void MakeUnder(const Record& record, const Objects::Name& name, const Objects::Name& parent) {
+    model_.objects.Make(record, name);
+    if (model_.objects.Find(parent.id) != nullptr) model_.objects.Attach(record, name, parent);
+  }
+
+  void InterpretFacts(const Record& record) {
+    const std::string_view text = record.text;
+    if (text.starts_with("VMA_VERSION:")) model_.SetFact("version", "libvma", WordAfter(text, ":"));
+    if (text.starts_with("Cmd Line:"))
+      model_.SetFact("command", "Command", Cursor(text).After(":").Blanks().rest());
+    if (Has(text, "Vendor Part Id")) {
+      AddToList(devices_,
+                fmt::format("{} ({}, firmware {})", Cursor(text).After("'").Until("'"),
+                            Some(DecimalAfter(text, " has ").value_or(0), "port"),
+                            Cursor(text).After("FW Ver: ").Until(",")),
+                "devices", "Devices");
+    }
+    if (Has(text, "good accounting") || Has(text, "bad accounting")) {
+      ++checks_;
+      Has(text, "good accounting")
+          ? void(++good_checks_)
+          : model_.events.NoteProblem(record, Severity::kError,
+                                      "Buffers are missing at a ring's end", "leak");
+    }
+    if (text.starts_with("sock_redirect_exit")) model_.end = LogEnd::kExited;
+    if (text.starts_with("sock_redirect_main")) model_.end = LogEnd::kUnknown;
+  }
+
+  void AddToList(std::vector<std::string>& list, const std::string& item, std::string_view key,
+                 std::string_view label) {
+    constexpr size_t kItemsMax = 16;
+    if (list.size() > kItemsMax || std::ranges::find(list, item) != list.end()) return;
+    list.push_back(list.size() < kItemsMax ? item : "...");
+    model_.SetFact(key, label, internal::Join(list, ", "));
+  }
+
+  Model& model_;
+  Objects::Name latest_ring_{};
+  Objects::Name latest_qp_{};
+  std::vector<std::string> devices_;
+  std::vector<std::string> qp_numbers_;
+  uint64_t checks_ = 0;
+  uint64_t good_checks_ = 0;
+  bool box_is_told_ = false;
+};
+
+}  // namespace
+
+TextFormat LibvmaFormat() {
+  return {"libvma", "libvma log", [](std::string_view piece) { return Parse(piece).has_value(); },
+          [](Model& model) -> std::unique_ptr<TextReader> {
+            return std::make_unique<LibvmaReader>(model);
+          },
+          FindNext};
+}
+
+}  // namespace madrigal::replay

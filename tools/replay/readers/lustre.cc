@@ -1,0 +1,139 @@
+// Lustre's debug log, with what its InfiniBand driver, o2iblnd, says:
+//
+//   00000800:00020000:17.0F:1596747319.352545:0:21326:0:(o2iblnd_cb.c:3351:function()) text
+//   subsystem:mask:cpu.context:time:stack:pid:extended pid:(file:line:function())
+
+#include "madrigal/tools/replay/readers/text_log.h"
+
+namespace madrigal::replay {
+namespace {
+
+constexpr size_t kMaskDigits = 8;
+constexpr uint64_t kWarningMask = 0x400;
+constexpr uint64_t kErrorMask = 0x2'0000 | 0x4'0000;
+
+struct Line {
+  uint64_t mask;
+  Time time;
+  Thread thread;
+  std::string_view function;
+  std::string_view text;
+};
+
+bool BeginsLikeARecord(Cursor& cursor) {
+  cursor.Blanks().Hex();
+  return cursor.digits() == kMaskDigits && cursor.Skip(":");
+}
+
+std::optional<Line> Parse(std::string_view piece) {
+  Cursor cursor(piece);
+  if (!BeginsLikeARecord(cursor)) return std::nullopt;
+  Line line{cursor.Hex()};
+  const auto cpu = static_cast<uint32_t>(cursor.Expect(":").Decimal());
+  const uint64_t seconds = cursor.After(":").Decimal();
+  const uint64_t fraction = cursor.Expect(".").Decimal();
+  line.time = TimeFrom(seconds, fraction, cursor.digits());
+  cursor.Expect(":").Decimal();
+  line.thread.id = cursor.Expect(":").Decimal();
+  if (line.thread.id == 0) line.thread.cpu = cpu;
+  cursor.Expect(":").Decimal();
+  cursor.Expect(":(").After(":").Decimal();
+  line.function = cursor.Expect(":").Until("())");
+  line.text = cursor.Blanks().rest();
+  return cursor.ok() ? std::optional(line) : std::nullopt;
+}
+
+Record::Kind KindOf(std::string_view text) {
+  if (!text.starts_with("Process ")) return Record::Kind::kEvent;
+  return text.starts_with("Process entered") ? Record::Kind::kEntry
+         : text.starts_with("Process leaving (") || text == "Process leaving"
+             ? Record::Kind::kExit
+             : Record::Kind::kEvent;
+}
+
+class LustreReader : public TextReader {
+ public:
+  explicit LustreReader(Model& model) : model_(model) {}
+
+  void Take(std::string_view piece, const Position& position) override {
+    const std::optional<Line> line = Parse(piece);
+    if (!line) {
+      Cursor cursor(piece);
+      return BeginsLikeARecord(cursor) ? model_.NoteDamaged(position, piece)
+                                       : model_.NoteStray(position, piece);
+    }
+    const Record& record = model_.Begin(position, line->time, line->thread, KindOf(line->text),
+                                        line->function, line->text);
+    const bool understood =
+        InterpretCount(record) || InterpretMemory(record) || InterpretConnection(record);
+    if (!understood && (line->mask & (kErrorMask | kWarningMask)) != 0)
+      model_.events.NoteProblem(
+          record, (line->mask & kErrorMask) != 0 ? Severity::kError : Severity::kWarning,
+          record.text);
+    model_.End();
+  }
+
+ private:
+  // "conn[ffff98a462980200] (22)++" or "peer_ni[...] -> 192.0.2.1@o2ib (2)--", with the count
+  // before.
+  bool InterpretCount(const Record& record) {
+    const std::string_view text = record.text;
+    if (!text.ends_with(")++") && !text.ends_with(")--")) return false;
+    Cursor cursor(text);
+    const std::string_view kind = cursor.Until("[");
+    const Objects::Name name{cursor.Hex(), kind};
+    const auto before = static_cast<int64_t>(cursor.After("(").Decimal());
+    if (!cursor.ok()) return false;
+    const int change = text.back() == '+' ? 1 : -1;
+    // The connection daemon lets go of a connection when it has disconnected it.
+    if (record.function == "kiblnd_connd" && change < 0) model_.objects.BeginEnd(record, name);
+    model_.objects.Reference(record, name, change, before + change);
+    return true;
+  }
+
+  // "alloc '(conn)': 296 at ffff98b46444aa00". Only what is counted is followed.
+  bool InterpretMemory(const Record& record) {
+    Cursor cursor(record.text);
+    const bool makes = cursor.Skip("alloc '(");
+    if (!makes && !cursor.Skip("kfreed '")) return false;
+    const std::string_view kind = cursor.Until(makes ? ")'" : "'");
+    const uint64_t address = cursor.After(" at ").Hex();
+    if (!cursor.ok() || (kind != "conn" && kind != "peer_ni" && kind != "peer")) return true;
+    if (makes) {
+      model_.objects.Make(record, {address, kind});
+    } else {
+      model_.objects.Free(record, address);
+    }
+    return true;
+  }
+
+  bool InterpretConnection(const Record& record) {
+    Cursor cursor(record.text);
+    if (cursor.Skip("Timed out RDMA with ")) {
+      const std::string_view peer = cursor.Word();
+      model_.connections.TimedOut(record, peer, DecimalAfter(cursor.rest(), "("));
+      model_.events.Note(record, "timed out");
+    } else if (cursor.Skip("Accept ") || cursor.Skip("ESTABLISHED(active): ")) {
+      model_.connections.Accepted(record, cursor.Word());
+      model_.events.Note(record, "accepted");
+    } else {
+      // It comes before each timeout, and names no peer.
+      return cursor.Skip("Timed out tx:");
+    }
+    return true;
+  }
+
+  Model& model_;
+};
+
+}  // namespace
+
+TextFormat LustreFormat() {
+  return {"lustre", "Lustre debug log",
+          [](std::string_view piece) { return Parse(piece).has_value(); },
+          [](Model& model) -> std::unique_ptr<TextReader> {
+            return std::make_unique<LustreReader>(model);
+          }};
+}
+
+}  // namespace madrigal::replay

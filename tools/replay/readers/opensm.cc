@@ -1,0 +1,171 @@
+// OpenSM's log. With -D 0xff it has every call and every SMP, and by default the failures:
+//
+//   Dec 25 09:21:52 571946 [E79CE6C0] 0x10 -> osm_vl15_poll: [
+
+#include <fmt/core.h>
+
+#include "madrigal/tools/replay/readers/text_log.h"
+
+namespace madrigal::replay {
+namespace {
+
+using Outcome = Transaction::Outcome;
+
+constexpr std::string_view kMonths[] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun",
+                                        "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
+
+struct Line {
+  Time time;
+  Thread thread;
+  Record::Kind kind = Record::Kind::kEvent;
+  std::string_view function;
+  std::string_view text;
+};
+
+// The log has no year.
+std::optional<uint64_t> TakeDay(Cursor& cursor) {
+  const auto* month = std::ranges::find_if(
+      kMonths, [&](std::string_view name) { return cursor.Blanks().Skip(name); });
+  if (month == std::end(kMonths)) return std::nullopt;
+  const auto day = static_cast<int>(std::clamp<uint64_t>(cursor.Blanks().Decimal(), 1, 31));
+  const std::chrono::sys_days date =
+      std::chrono::year(1970) / static_cast<int>(month - kMonths + 1) / day;
+  return cursor.ok() ? std::optional(static_cast<uint64_t>(date.time_since_epoch().count()))
+                     : std::nullopt;
+}
+
+std::optional<Line> Parse(std::string_view piece) {
+  Cursor cursor(piece);
+  const std::optional<uint64_t> day = TakeDay(cursor);
+  if (!day) return std::nullopt;
+  uint64_t seconds = *day * 24 + cursor.Blanks().Decimal() % 24;
+  seconds = seconds * 60 + cursor.Expect(":").Decimal() % 60;
+  seconds = seconds * 60 + cursor.Expect(":").Decimal() % 61;
+  Line line{TimeFrom(seconds, cursor.Blanks().Decimal(), 6)};
+  line.thread = {.id = cursor.Blanks().Expect("[").Hex(), .is_hex = true};
+  cursor.Expect("]").Blanks().Hex();
+  line.text = cursor.Blanks().Expect("->").Blanks().rest();
+  if (!cursor.ok()) return std::nullopt;
+  if (const std::string_view word = cursor.Word(); word.ends_with(':') && !cursor.rest().empty()) {
+    line.function = word.substr(0, word.size() - 1);
+    line.text = cursor.Blanks().rest();
+  }
+  if (line.text == "[" || line.text == "]")
+    line.kind = std::exchange(line.text, {}) == "[" ? Record::Kind::kEntry : Record::Kind::kExit;
+  return line;
+}
+
+class OpensmReader : public TextReader {
+ public:
+  explicit OpensmReader(Model& model) : model_(model) {}
+
+  void Take(std::string_view piece, const Position& position) override {
+    const std::optional<Line> line = Parse(piece);
+    if (!line) {
+      if (Cursor cursor(piece); TakeDay(cursor)) return model_.NoteDamaged(position, piece);
+      // The dump of a MAD or a table goes on in indented lines.
+      if (model_.record_count() == 0 || (piece[0] != '\t' && piece[0] != ' '))
+        model_.NoteStray(position, piece);
+      return;
+    }
+    Record& record =
+        model_.Begin(position, line->time, line->thread, line->kind, line->function, line->text);
+    if (line->kind == Record::Kind::kEvent && !InterpretMad(record)) InterpretOther(record);
+    model_.End();
+  }
+
+ private:
+  bool InterpretMad(Record& record) {
+    const std::string_view text = record.text;
+    record.tid = HexAfter(text, "TID ");
+    if (!record.tid) return false;
+    Transactions& transactions = model_.transactions;
+    const Transactions::Key key{0, *record.tid & UINT32_MAX};
+    if (text.starts_with("Getting ") || text.starts_with("Setting ")) {
+      transactions.Begin(key, record,
+                         fmt::format("{}({})", text.substr(0, 3), WordAfter(text, " ")), "");
+    } else if (text.starts_with("Completed sending")) {
+      NoteSend(record, key);
+    } else if (text.starts_with("Retiring MAD")) {
+      transactions.End(key, record, Outcome::kAnswered);
+    } else if (Has(text, "MAD completed in error")) {
+      NoteFailure(record, key);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void NoteSend(const Record& record, const Transactions::Key& key) {
+    ++model_.transactions.counts().sent;
+    if (Has(record.text, "unsolicited")) {
+      ++model_.transactions.counts().expect_no_answer;
+      if (model_.calls.IsInside(record.moment.thread, "osm_sa_send")) model_.requests.Answered(0);
+    } else if (Transaction* transaction = model_.transactions.Find(key)) {
+      // Until now it has only waited for its turn.
+      transaction->began = transaction->last_try = record.moment;
+    }
+  }
+
+  // "ERR 3113: MAD completed in error (IB_TIMEOUT): SubnGet(NodeInfo), attr_mod 0x0, TID 0x13c6".
+  void NoteFailure(const Record& record, const Transactions::Key& key) {
+    Transactions& transactions = model_.transactions;
+    Transaction* transaction = transactions.Find(key);
+    if (transaction == nullptr) {
+      Cursor cursor(record.text);
+      cursor.After("): ").Skip("Subn");
+      transaction = &transactions.Begin(key, record, std::string(cursor.Until(",")), "");
+    }
+    transaction->target = std::exchange(failed_route_, {});
+    const bool timed_out = Has(record.text, "IB_TIMEOUT");
+    if (!timed_out) transaction->cause = Cursor(record.text).After("(").Until(")");
+    transactions.End(key, record, timed_out ? Outcome::kTimedOut : Outcome::kFailed);
+  }
+
+  void InterpretOther(const Record& record) {
+    constexpr size_t kRouteBytesMax = 256;
+    const std::string_view text = record.text;
+    if (text.starts_with("ERR ")) {
+      // These come with each SMP that times out.
+      if (!text.starts_with("ERR 5411") && !text.starts_with("ERR 3120"))
+        model_.events.NoteProblem(record, Severity::kError, text);
+    } else if (Has(text, "Initial path = ")) {
+      const std::string_view route = WordAfter(text, "Initial path = ").substr(0, kRouteBytesMax);
+      failed_route_ =
+          fmt::format("directed route {}", route.substr(0, route.find_last_not_of(',') + 1));
+    } else if (text.starts_with("Entering ") && text.ends_with(" state")) {
+      const std::string name = fmt::format("manager's change to {}", WordAfter(text, " "));
+      // On its way up it is no news.
+      is_up_ ? model_.events.NoteChange(record, name) : model_.events.Note(record, name);
+    } else if (text.starts_with("Received Generic Notice")) {
+      model_.events.NoteChange(
+          record, fmt::format("trap {} from LID {}", DecimalAfter(text, "num:").value_or(0),
+                              DecimalAfter(text, "LID:").value_or(0)));
+    } else if (text == "SUBNET UP" || text.starts_with("Reporting ")) {
+      is_up_ = is_up_ || text == "SUBNET UP";
+      model_.events.Note(record, text == "SUBNET UP" ? "subnet up" : "notice");
+    } else if (text.starts_with("OpenSM ")) {
+      model_.SetFact("version", "OpenSM", WordAfter(text, " "));
+      is_up_ = false;
+    } else if (text.starts_with("Posting Dispatcher message") &&
+               model_.calls.IsInside(record.moment.thread, "sa_mad_ctrl_process")) {
+      model_.requests.Received(record, 0);
+      model_.requests.Name(WordAfter(text, "OSM_MSG_MAD_"));
+    }
+  }
+
+  Model& model_;
+  std::string failed_route_;
+  bool is_up_ = true;  // A log that does not show the start begins after it.
+};
+
+}  // namespace
+
+TextFormat OpensmFormat() {
+  return {"opensm", "OpenSM log", [](std::string_view piece) { return Parse(piece).has_value(); },
+          [](Model& model) -> std::unique_ptr<TextReader> {
+            return std::make_unique<OpensmReader>(model);
+          }};
+}
+
+}  // namespace madrigal::replay

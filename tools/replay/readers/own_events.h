@@ -1,0 +1,28 @@
+// What the events of our own trace points mean, from their text, which is a name and then
+// name=value pairs.
+#pragma once
+
+#include "madrigal/tools/replay/model/model.h"
+
+namespace madrigal::replay {
+
+class OwnEvents {
+ public:
+  explicit OwnEvents(Model& model) : model_(model) {}
+
+  // `is_error` is whether its trace point is of that level.
+  void Take(Record& record, bool is_error);
+  // The embedded fabric knows a packet's queue pair only by the upper half of its TID.
+  void NoteStamp(uint32_t stamp, uint32_t qp);
+
+ private:
+  bool TakeObject(const Record& record, std::string_view name);
+  bool TakeTransaction(const Record& record, std::string_view name);
+  void TakeDrop(const Record& record);
+  void TakePnpEvent(const Record& record);
+
+  Model& model_;
+  std::map<uint64_t, uint32_t> qp_by_stamp_;
+};
+
+}  // namespace madrigal::replay

@@ -1,0 +1,160 @@
+#include "madrigal/tools/replay/readers/own_trace.h"
+
+#include "madrigal/al/internal/status.h"
+#include "madrigal/al/trace/file_reader.h"
+#include "madrigal/al/trace/line.h"
+#include "madrigal/ca/replay/notes.h"
+#include "madrigal/tools/replay/readers/own_events.h"
+#include "madrigal/tools/replay/readers/packet_tracker.h"
+
+namespace madrigal::replay {
+namespace {
+
+using namespace internal;
+using namespace recording;
+
+WirePacket OnTheWire(const Passed& note) {
+  const Packet mad = Packet::FromBytes(note.mad);
+  const bool has_gids = note.peer.global.has_value();
+  const WirePacket::End own{note.peer.lid == kPermissiveLid ? kPermissiveLid : note.own_lid,
+                            has_gids ? std::optional(note.own_gid) : std::nullopt, note.own_number};
+  const WirePacket::End peer{
+      note.peer.lid, has_gids ? std::optional(note.peer.global->gid) : std::nullopt, note.peer.qp};
+  return {note.outgoing ? own : peer,
+          note.outgoing ? peer : own,
+          note.peer.q_key,
+          note.peer.p_key,
+          note.peer.sl,
+          mad};
+}
+
+class TraceReader {
+ public:
+  explicit TraceReader(Model& model) : model_(model), events_(model), tracker_(model) {}
+
+  void Take(const trace::Record& stored) {
+    ++position_.record;
+    stored_ = &stored;
+    if (IsNote(stored)) {
+      if (!VisitNote(stored, *this)) model_.NoteDamaged(position_, "a note that makes no sense");
+      return;
+    }
+    const trace::RecordKind kind = stored.header.kind;
+    const bool is_call = kind == trace::RecordKind::kEntry || kind == trace::RecordKind::kExit;
+    text_ = is_call ? "" : trace::FormatEvent(stored);
+    Record& record = Begin(!is_call                            ? Record::Kind::kEvent
+                           : kind == trace::RecordKind::kEntry ? Record::Kind::kEntry
+                                                               : Record::Kind::kExit,
+                           stored.header.point->function);
+    if (!is_call) events_.Take(record, stored.header.point->level == trace::Level::kError);
+    model_.End();
+  }
+
+  void operator()(const Passed& note) {
+    WirePacket packet = OnTheWire(note);
+    const bool asked_here = note.outgoing != IsResponse(packet.mad.bytes);
+    const uint64_t tid = packet.mad.Get(Header::kTid);
+    text_ = fmt::format("{} {}", note.outgoing ? "sent" : "received", Describe(packet));
+    Record& record = Begin();
+    record.packet = &packet;
+    record.tid = tid;
+    // The provider owns the upper half of our TIDs, and a peer's are told apart by its address.
+    const Transactions::Key key =
+        asked_here
+            ? Transactions::Key(note.qp, tid & UINT32_MAX)
+            : Transactions::Key(uint64_t{Raw(note.peer.lid) | 0x10000U} << 47 | note.qp, tid);
+    tracker_.Take(record, {key, note.outgoing, asked_here,
+                           note.outgoing ? std::optional(note.response_timeout > Duration::zero())
+                                         : std::nullopt});
+    model_.End();
+  }
+
+  void operator()(const CaChanged& note) {
+    constexpr std::array<std::string_view, 4> kNames{"port changed", "port down",
+                                                     "client reregister", "ca removed"};
+    const std::string name(kNames[Raw(note.event) % kNames.size()]);
+    text_ = fmt::format("{} port {}: {}", note.ca, note.port, name);
+    const Record& record = Begin();
+    if (note.event != DeviceEvent::kPortChanged) model_.events.NoteChange(record, name);
+    model_.End();
+  }
+
+  void operator()(const QpOpened& note) {
+    if (note.capabilities.tid_stamp != 0) events_.NoteStamp(note.capabilities.tid_stamp, note.qp);
+    TakeCall(fmt::format("opened a queue pair on {} port {}", note.ca, note.port), note.outcome);
+  }
+  void operator()(const AlOpened& note) {
+    TakeCall("opened an AL" + (note.from.empty() ? "" : " on " + note.from), {});
+  }
+  void operator()(const CasListed& note) {
+    TakeCall("listed " + Some(note.names.size(), "adapter"), note.outcome);
+  }
+  void operator()(const CaOpened& note) { TakeCall("opened " + note.ca, note.outcome); }
+  void operator()(const CaQueried& note) { TakeCall("queried " + note.ca, note.outcome); }
+  // The service above has its own record of what this means for the request.
+  void operator()(const SendEnded& note) {
+    text_ = fmt::format("the provider ends TID {:#x}: {}", note.ticket,
+                        note.failure.code == Code::kOk ? "no response" : note.failure.message);
+    Begin().tid = note.ticket;
+    model_.End();
+  }
+
+ private:
+  Record& Begin(Record::Kind kind = Record::Kind::kEvent, std::string_view function = {}) {
+    return model_.Begin(position_, Time{Duration(stored_->header.unix_time_ns), 6},
+                        {static_cast<uint32_t>(stored_->thread_id)}, kind, function, text_);
+  }
+
+  void TakeCall(std::string what, const internal::Outcome& outcome) {
+    text_ = outcome.code == Code::kOk ? std::move(what) : outcome.message;
+    const Record& record = Begin();
+    if (outcome.code != Code::kOk) model_.events.NoteProblem(record, Severity::kError, text_);
+    model_.End();
+  }
+
+  Model& model_;
+  OwnEvents events_;
+  PacketTracker tracker_;
+  Position position_;
+  const trace::Record* stored_ = nullptr;
+  std::string text_;
+};
+
+void NoteWhatIsMissing(const trace::FileReader& reader, Model& model) {
+  const auto note = [&](Severity severity, std::string summary) {
+    model.AddFinding({severity, "incomplete", std::move(summary)});
+  };
+  if (reader.damaged() > 0)
+    model.NoteDamaged({model.record_count() + 1}, "what is left of a record", reader.damaged());
+  if (reader.ending() == trace::Ending::kCutShort)
+    note(Severity::kWarning,
+         "The trace has no end: its program crashed, was killed or is still running");
+  if (reader.dropped() > 0)
+    note(Severity::kWarning, Some(reader.dropped(), "record") + " dropped while recording");
+  if (reader.rotated_away() > 0)
+    note(Severity::kNote, Some(reader.rotated_away(), "earlier record") + " lost to rotation");
+  // With records missing, so may the releases be.
+  if (reader.dropped() + reader.damaged() > 0) return;
+  if (reader.ending() == trace::Ending::kStopped) model.end = LogEnd::kAtRest;
+  if (reader.ending() == trace::Ending::kExited) model.end = LogEnd::kExited;
+}
+
+}  // namespace
+
+absl::Status ReadOwnTrace(InputFile file, Model& model) {
+  ASSIGN_OR_RETURN(const auto reader, trace::FileReader::Open(std::move(file)));
+  const trace::StartBlock& start = reader->start();
+  model.SetFact("program", "Program",
+                fmt::format("{}, pid {}{}", start.program, start.pid,
+                            start.keeps_keys ? ", with its keys" : ""));
+  TraceReader interpreter(model);
+  while (true) {
+    ASSIGN_OR_RETURN(const trace::Record* const record, reader->Next());
+    if (record == nullptr) break;
+    interpreter.Take(*record);
+  }
+  NoteWhatIsMissing(*reader, model);
+  return absl::OkStatus();
+}
+
+}  // namespace madrigal::replay

@@ -1,0 +1,49 @@
+// Makes transactions of MADs, for captures and for our own traces.
+#pragma once
+
+#include "madrigal/mad/rmpp/options.h"
+#include "madrigal/mad/rmpp/receiver.h"
+#include "madrigal/tools/replay/model/model.h"
+
+namespace madrigal::replay {
+
+// "LID 5", or a GID.
+std::string ToString(const WirePacket::End& end);
+// "Get(NodeInfo) to LID 5, TID 0x12".
+std::string Describe(const WirePacket& packet);
+
+class PacketTracker {
+ public:
+  struct Context {
+    Transactions::Key key;
+    bool sent_here;                        // A capture's packets all are.
+    bool asked_here;                       // Otherwise the log's program is the one that answers.
+    std::optional<bool> expects_response;  // If the log says. Otherwise the method does.
+  };
+
+  explicit PacketTracker(Model& model) : model_(model) {}
+
+  // The record has the packet.
+  void Take(const Record& record, const Context& context);
+
+ private:
+  struct Transfer {
+    internal::RmppReceiver receiver{RmppOptions().message_bytes_max};
+    uint64_t segments = 0;
+  };
+
+  void TakeRequest(const Record& record, const Context& context);
+  void TakeResponse(const Record& record, const Context& context, uint64_t size);
+  void TakeSegment(const Record& record, const Context& context);
+  void NoteRefusal(const Record& record, RmppStatus status);
+  void NoteMeaning(const Record& record);
+
+  Model& model_;
+  std::map<std::pair<Transactions::Key, bool /*is a response*/>, Transfer> transfers_;
+  uint64_t segments_held_ = 0;
+  uint64_t messages_ = 0;
+  uint64_t message_bytes_ = 0;
+  uint64_t message_segments_ = 0;
+};
+
+}  // namespace madrigal::replay
