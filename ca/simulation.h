@@ -17,7 +17,8 @@ class SimulationTarget;
 struct FabricAccess;
 }  // namespace internal
 
-// Applied to each packet that crosses a link, in each direction. Chances run from 0 to 100.
+// Applied to each packet, in each direction, except the SMPs that a port sends to itself. Chances
+// run from 0 to 100.
 struct SimFaults {
   double loss_percent = 0;
   double duplicate_percent = 0;

@@ -27,6 +27,7 @@ TEST(Cli, EveryExampleInEveryHelpWorks) {
   const CommandLine environment{"MADRIGAL_FABRIC=" + daemon.fabric(),
                                 "LD_LIBRARY_PATH=" + PeerPath("libraries"),
                                 "PATH=/usr/bin:" + PeerPath("usr/sbin")};
+  Madrigal("smpquery --fabric demo nodeinfo 2 --trace run.trace");
   int examples = 0;
   std::istringstream overview(Madrigal("--help").out);
   std::string line;
@@ -93,7 +94,10 @@ void ExpectSaqueryLists(const std::string& fabric, size_t nodes) {
   const std::string command = "saquery -N --fabric " + fabric;
   const Finished whole = Madrigal(command);
   EXPECT_EQ(std::ranges::count(SplitWords(whole.out), "NodeRecord"), nodes) << whole.err;
-  EXPECT_TRUE(Madrigal(command + " --sim-loss 10").out == whole.out);
+
+  const Finished lossy = Madrigal(command + " --sim-loss 10", {"MADRIGAL_TRACE=ca:error"});
+  EXPECT_TRUE(Contains(lossy.err, "simulated loss"));
+  EXPECT_TRUE(lossy.out == whole.out);
 }
 
 TEST(Cli, SaqueryListsEveryNodeOfAFatTreeAlsoUnderLoss) {
@@ -132,8 +136,8 @@ TEST(Cli, TracingShowsEveryLayerOrJustTheChosenOnes) {
   EXPECT_TRUE(Contains(chosen.err, "[SMI] :SmiService::Route() :route to=fabric"));
   EXPECT_FALSE(Contains(chosen.err, "[CA]"));
   EXPECT_EQ(Madrigal("smpquery --fabric demo --trace trace.txt ni 2").err, "");
-  for (const char* layer : {"[AL]", "[MAD]", "[SMI]", "[CA]"})
-    EXPECT_TRUE(Contains(ReadWholeFile(TestFolder() + "/trace.txt"), layer));
+  for (const char* layer : {"Object::", "Transaction::", "SmiService::", "Network::"})
+    EXPECT_TRUE(Contains(Madrigal("replay --records trace.txt").out, layer));
 }
 
 TEST(Cli, OutputThatCannotBeWrittenIsAnError) {

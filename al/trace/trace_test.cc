@@ -80,7 +80,7 @@ TEST_F(Trace, KeepsEveryRecordOfSeveralBusyThreads) {
 }
 
 TEST(Ring, CountsWhatDoesNotFitAndWrapsAround) {
-  static constexpr Point kPoint{Component::kAl, "f()", ""};
+  static constexpr Point kPoint{Component::kAl, Level::kEvent, "f()", ""};
   Ring ring(128, 0);
   for (uint64_t round = 0; round < 10; ++round) {
     for (int push = 0; push < 3; ++push) ring.Push({.point = &kPoint}, {round, "text"});

@@ -83,8 +83,10 @@ absl::Status ReadOnlyError(std::string_view what) {
                what);
 }
 
-absl::Status CheckOnlyReads(ByteView mad, const Address& to) {
+absl::Status CheckOnlyReads(QpType from, ByteView mad, const Address& to) {
   if (!OnlyReads(mad)) return ReadOnlyError(DescribeOperation(mad));
+  if (IsSmpClass(ClassOf(mad)) != (from == QpType::kSmi))
+    return ReadOnlyError("a MAD on the wrong queue pair for its class");
   // Other queue pairs, and groups, belong to applications, which would take it for their data.
   if (!IsSmpClass(ClassOf(mad)) && (to.qp != kGsiQp || IsMulticast(to.lid)))
     return ReadOnlyError("sending to anything but a port's QP0 or QP1");

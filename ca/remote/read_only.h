@@ -13,6 +13,6 @@ absl::Status ReadOnlyError(std::string_view what);
 
 // OK only for a request that is on the list of those known to change nothing. `mad` has at least
 // 256 bytes.
-absl::Status CheckOnlyReads(ByteView mad, const Address& to);
+absl::Status CheckOnlyReads(QpType from, ByteView mad, const Address& to);
 
 }  // namespace madrigal::remote

@@ -60,7 +60,8 @@ class RemoteChannel : public DatagramChannel, private DaemonLink::Resource {
   absl::Status Send(const Outgoing& outgoing) override {
     RETURN_IF_ERROR(link().Check());
     if (!opened_) return absl::UnavailableError("the daemon has not given this queue pair back");
-    if (link().welcome().read_only) RETURN_IF_ERROR(CheckOnlyReads(outgoing.mad, outgoing.to));
+    if (link().welcome().read_only)
+      RETURN_IF_ERROR(CheckOnlyReads(request_.type, outgoing.mad, outgoing.to));
     if (link().queued_bytes() > kQueuedBytesMax)
       return absl::ResourceExhaustedError("the daemon is not taking what is sent to it");
     if (outgoing.ticket != 0) {

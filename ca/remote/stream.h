@@ -42,7 +42,7 @@ class Stream {
   // The next whole frame, which is valid until Fill(). It fails if the frame is too long.
   absl::StatusOr<std::optional<Frame>> Next(size_t message_bytes_max);
   // Has `on_ready` run again, after others have had their turn.
-  void ComeBack() { loop_.Post(ready_); }
+  void ComeBack() { loop_.Schedule(ready_, Duration::zero()); }
 
  private:
   void OnReady();

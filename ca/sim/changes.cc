@@ -78,12 +78,8 @@ class LocalTarget : public SimulationTarget {
         return absl::FailedPreconditionError("that node's adapter has been removed");
       return fabric_->StartManager(place);
     }
-    if (change.kind == Kind::kSilent) {
-      nodes().SetSilent(place.node, on);
-    } else {
-      if (!on && place.node == fabric_->manager_home().node) fabric_->StopManager();
-      nodes().SetRemoved(place.node, !on);
-    }
+    if (change.kind == Kind::kAdapterPresent) return fabric_->SetAdapterPresent(place.node, on);
+    nodes().SetSilent(place.node, on);
     return absl::OkStatus();
   }
 

@@ -84,6 +84,17 @@ absl::Status EmbeddedFabric::StartManager(PortRef home) {
 void EmbeddedFabric::StopManager() {
   manager_al_.DestroyAsync().IgnoreError();
   manager_.reset();
+  removed_manager_home_ = {};
+}
+
+absl::Status EmbeddedFabric::SetAdapterPresent(NodeIndex node, bool present) {
+  if (const PortRef home = manager_home(); !present && node == home.node) {
+    StopManager();
+    removed_manager_home_ = home;
+  }
+  nodes_->SetRemoved(node, !present);
+  return present && node == removed_manager_home_.node ? StartManager(removed_manager_home_)
+                                                       : absl::OkStatus();
 }
 
 absl::StatusOr<ManagerSeat> EmbeddedFabric::OpenSeat(PortRef home) {

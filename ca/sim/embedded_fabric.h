@@ -32,6 +32,8 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
   PortRef manager_home() const { return manager_ != nullptr ? manager_->home() : PortRef(); }
   absl::Status StartManager(PortRef home);
   void StopManager();
+  // A manager that runs on the adapter goes and comes back with it.
+  absl::Status SetAdapterPresent(NodeIndex node, bool present);
 
  private:
   EmbeddedFabric(const Loop& loop, Topology topology, uint64_t seed);
@@ -42,6 +44,7 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
   Sweeper sweeper_;
   std::unique_ptr<Manager> manager_;
   Al manager_al_;
+  PortRef removed_manager_home_;
   std::vector<std::string> warnings_;
 };
 

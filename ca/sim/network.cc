@@ -5,6 +5,16 @@
 
 namespace madrigal::internal {
 
+namespace {
+
+// A caller sits on the manager's node by default, and the SA must not be the one thing that is
+// never lossy. But a port can always ask its own agent.
+bool MeetsFaults(const Datagram& datagram, const Journey& journey) {
+  return journey.hops > 0 || !datagram.is_smp();
+}
+
+}  // namespace
+
 absl::Status CheckFaults(const SimFaults& faults) {
   for (const double percent :
        {faults.loss_percent, faults.duplicate_percent, faults.reorder_percent}) {
@@ -34,7 +44,8 @@ void Network::Transmit(PortRef from, const Datagram& datagram) {
 }
 
 void Network::Finish(Flight& flight, Journey journey) {
-  if (journey.dropped_because.empty() && journey.hops > 0 && Chance(faults_.loss_percent)) {
+  if (journey.dropped_because.empty() && MeetsFaults(flight.datagram, journey) &&
+      Chance(faults_.loss_percent)) {
     journey.dropped_because = "simulated loss";
     subnet_.port(journey.at).Counters().Add(PortCountersExtended::kReceiveErrors, 1);
   }
@@ -44,7 +55,7 @@ void Network::Finish(Flight& flight, Journey journey) {
     return spare_flights_.PushFront(flight);
   }
   Launch(flight, journey);
-  if (journey.hops > 0 && Chance(faults_.duplicate_percent)) {
+  if (MeetsFaults(flight.datagram, journey) && Chance(faults_.duplicate_percent)) {
     if (Flight* twin = NewFlight(flight.datagram)) Launch(*twin, journey);
   }
 }
@@ -63,7 +74,7 @@ Network::Flight* Network::NewFlight(const Datagram& datagram) {
 void Network::Launch(Flight& flight, const Journey& journey) {
   flight.destination = journey.at;
   Duration delay = journey.hops * faults_.delay_per_hop;
-  if (journey.hops > 0 && Chance(faults_.reorder_percent)) {
+  if (MeetsFaults(flight.datagram, journey) && Chance(faults_.reorder_percent)) {
     delay += Duration(random_() % static_cast<uint64_t>(faults_.reorder_delay_max.count() + 1));
   }
   if (delay > Duration::zero()) {

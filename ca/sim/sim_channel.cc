@@ -15,7 +15,7 @@ class SimChannel : public DatagramChannel, private Endpoint {
     q_key = own_q_key;
     p_key = own_p_key;
     nodes.Attach(place.node, *this);
-    capabilities_.tid_stamp = client;
+    if (qp <= kGsiQp) capabilities_.tid_stamp = client;
   }
 
   const Capabilities& capabilities() const override { return capabilities_; }

@@ -7,6 +7,15 @@
 namespace madrigal::internal {
 namespace {
 
+// A table is built in one go, while nothing else on the loop runs. So large ones have a ration.
+constexpr Duration kCostPerByte = std::chrono::nanoseconds(125);
+constexpr Duration kDebtMax = std::chrono::seconds(4);
+constexpr size_t kSmallTableBytes = size_t{128} << 10;
+
+size_t TableBytesMax(bool is_busy) {
+  return is_busy ? kSmallTableBytes : RmppOptions().message_bytes_max - kSaDataOffset;
+}
+
 template <typename Record, typename Action>
 MadStatus Alter(Mad& mad, Action action) {
   SaQuery<Record> query = QueryIn<Record>(mad.bytes());
@@ -53,12 +62,15 @@ std::optional<MadStatus> Administrator::Serve(Instant now, const SmInfoRecord& m
 
 MadStatus Administrator::Query(Instant now, const SmInfoRecord& manager, Mad& mad) {
   const bool wants_table = mad.Get(Header::kMethod) == Method::kGetTable;
-  Matches matches(wants_table ? RmppOptions().message_bytes_max - kSaDataOffset : 2 * kMadSize);
+  const bool is_busy = rested_at_ > now + kDebtMax;
+  Matches matches(wants_table ? TableBytesMax(is_busy) : 2 * kMadSize);
   if (!List(now, manager, mad.bytes(), matches)) return MadStatus::kBadAttribute;
   if (!wants_table && matches.bytes().size() != matches.stride())
     return MadStatus::kSaTooManyRecords;
   if (!wants_table && matches.bytes().empty()) return MadStatus::kSaNoRecords;
-  if (matches.overflowed()) return MadStatus::kSaNoResources;
+  if (matches.bytes().size() > kSmallTableBytes)
+    rested_at_ = std::max(rested_at_, now) + std::ssize(matches.bytes()) * kCostPerByte;
+  if (matches.overflowed()) return is_busy ? MadStatus::kBusy : MadStatus::kSaNoResources;
   if (wants_table) mad.ResizeData(matches.bytes().size());
   std::fill(std::ranges::copy(matches.bytes(), mad.data().begin()).out, mad.data().end(), 0);
   mad.Set(SaHeader::kAttributeOffset, static_cast<uint16_t>(matches.stride() / 8));

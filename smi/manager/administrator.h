@@ -31,6 +31,7 @@ class Administrator {
   Groups groups_;
   Services services_;
   Subscriptions subscriptions_;
+  Instant rested_at_;  // When the tables built so far will have been paid for.
 };
 
 }  // namespace madrigal::internal

@@ -77,7 +77,33 @@ TEST_F(Stranger, AGetIsRefusedIfItCouldDoMoreThanRead) {
         raw->Call(SendOf(Request(ManagementClass::kSubnetLidRouted, Method::kGet, attribute))),
         kPermissionDenied);
   }
+  const Packet smp = NodeInfoRequest(2);
+  to_an_application.mad = smp.bytes;
+  EXPECT_ERROR(raw->Call(to_an_application), kPermissionDenied, "wrong queue pair");
   EXPECT_OK(raw->Call(SendOf(counters)));
+}
+
+TEST_F(Stranger, CannotFloodTheFabricWithRetriesOrBarePackets) {
+  Send endless = SendOf(NodeInfoRequest(1), 99, 1ms);
+  endless.retries = UINT32_MAX;
+  ASSERT_OK(raw->Call(endless));
+  EXPECT_TRUE(raw->Await<remote::Expired>());
+
+  Packet ack = Request(ManagementClass::kSubnetAdministration, Method::kGetTable, NodeRecord::kId);
+  Send bare =
+      SendOf(ack.Set(RmppHeader::kActive, true).Set(RmppHeader::kType, RmppType::kAck), 99, 0s);
+  EXPECT_ERROR(raw->Call(bare), kPermissionDenied, "no response");
+  bare.agent = 9;
+  ASSERT_OK(raw->Call(remote::OpenAgent{bare.agent, RawClient::kCa, 1, QpType::kGsi}));
+  int passed = 0;
+  while (passed < 1000 && raw->Call(bare).ok()) ++passed;
+  EXPECT_EQ(passed, 256);
+}
+
+TEST_F(Stranger, HasASixteenthOfTheObjects) {
+  remote::ObjectId id = 4;
+  while (raw->Call(remote::OpenAgent{id, RawClient::kCa, 1, QpType::kSmi}).ok()) ++id;
+  EXPECT_EQ(id - 1, 64U);
 }
 
 TEST_F(Stranger, EachOtherThingIsRefusedByName) {
@@ -93,7 +119,8 @@ TEST_F(Stranger, EachOtherThingIsRefusedByName) {
   EXPECT_ERROR(raw->Call(ChangeFabric{{internal::FabricChange::Kind::kStopManager}}),
                kPermissionDenied, "changing the fabric");
   EXPECT_ERROR(raw->Call(SelectTrace{"all"}), kPermissionDenied, "trace");
-  EXPECT_EQ(Must(raw->Call(QueryStatus())).traffic.refused, 6U);
+  EXPECT_ERROR(raw->Call(DumpTree()), kPermissionDenied, "objects");
+  EXPECT_EQ(Must(raw->Call(QueryStatus())).traffic.refused, 7U);
 }
 
 TEST_F(Stranger, KeysAreBlankedWhereverTheyFallInATable) {
@@ -177,6 +204,23 @@ TEST(Limits, RequestsPastAClientsShareWaitTheirTurnAndHoldUpNobodyElse) {
   ASSERT_TRUE(greedy.Await<remote::Expired>());
   EXPECT_EQ(Packet::FromBytes(greedy.Await<remote::Received>()->mad).Get(Header::kTid) & 0xFFFF,
             3U);
+}
+
+TEST(Limits, ARequestThatIsStillWaitingTimesOutWhenItsCallerExpects) {
+  const ServedFabric served("demo", {.limits = {.requests_in_flight = 1}});
+  RawClient raw(served.socket());
+  raw.OpenAgents();
+  ASSERT_OK(raw.Call(SendOf(NodeInfoRequest(1), 99)));
+  ASSERT_OK(raw.Call(SendOf(NodeInfoRequest(2), 99, 20ms)));
+  EXPECT_EQ(Packet::FromBytes(raw.Await<remote::Expired>()->mad).Get(Header::kTid) & 0xFFFF, 2U);
+}
+
+TEST(Claims, ThoseOfTheBuiltInManagerComeWithAHint) {
+  const ServedFabric served;
+  RawClient raw(served.socket());
+  raw.OpenAgents();
+  EXPECT_ERROR(raw.Call(remote::AddClaim{RawClient::kGsi, {0x03, 2, 0, 2}}), kAlreadyExists,
+               "--sm none");
 }
 
 TEST(Limits, AClientThatNeverReadsIsCutOff) {

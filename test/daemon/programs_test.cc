@@ -172,6 +172,7 @@ TEST(Exec, EndsAsItsProgramDoes) {
   const Finished misplaced = Exec("--fabric demo --from nobody", "echo ran");
   EXPECT_EQ(misplaced.status, 125);
   EXPECT_EQ(misplaced.out, "");
+  EXPECT_EQ(Exec("--fabric demo -P 9", "true").status, 125);
 }
 
 TEST(Exec, PassesOnASignalAndRemovesItsPrivateDaemon) {

@@ -4,12 +4,20 @@ package(default_testonly = True)
 
 madrigal_library(
     name = "ibsim",
+    visibility = ["//test:__subpackages__"],
     srcs = ["ibsim.cc"],
     hdrs = ["ibsim.h"],
     data = [
         "asan.supp",
         "fabric.net",
     ],
+    deps = ["//test/support:daemon_process"],
+)
+
+madrigal_library(
+    name = "opensm",
+    hdrs = ["opensm.h"],
+    visibility = ["//test:__subpackages__"],
     deps = ["//test/support:daemon_process"],
 )
 
@@ -49,12 +57,9 @@ madrigal_test(
 madrigal_test(
     name = "opensm_test",
     size = "large",
-    srcs = [
-        "opensm.h",
-        "opensm_test.cc",
-    ],
     deps = [
         ":ibsim",
+        ":opensm",
         "//test/support:sa_helpers",
     ],
 )

@@ -169,9 +169,11 @@ TEST_F(Unprivileged, CanQueryAndIsRefusedEverythingElse) {
            {"ibping -S", "answering requests"},
            {"opensm -F /dev/null -f stdout -o", "answering requests"},
            {"madrigal ctl link down leaf0000 2", "changing the fabric"},
+           {"madrigal ctl tree", "listing the daemon's objects"},
            {"madrigal ctl trace all", "switching the trace"}}) {
     const Finished run = Run(daemon, words);
-    EXPECT_NE(run.status, 0) << words;
+    // OpenSM ends with status 0 even when it cannot bind.
+    EXPECT_EQ(run.status == 0, words.starts_with("opensm")) << words;
     EXPECT_TRUE(Contains(run.err, "this user may only read through madrigald, so " + what))
         << words << "\n"
         << run.out;

@@ -1,6 +1,6 @@
 // Unmodified OpenSM and osmtest on the daemon's embedded fabric.
 
-#include "opensm.h"
+#include "madrigal/test/interop/opensm.h"
 
 #include <csignal>
 

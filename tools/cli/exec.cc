@@ -130,6 +130,7 @@ absl::Status RunExec(Invocation& invocation) {
     // The program could only say that it finds no adapter.
     ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(from));
     RETURN_IF_ERROR(SelectCas(al, port.ca).status());
+    if (port.port) RETURN_IF_ERROR(Port::Open(al, port).status());
   }
   std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, the program's status would be lost.
   const Signals signals({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2});

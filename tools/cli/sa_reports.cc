@@ -48,7 +48,7 @@ std::string NodeText(const SaRun& run, const NodeRecord& node, std::string_view 
   if (form == "G") return ToString(PortGuidOf(node)) + "\n";
   if (form == "O" || form == "U") return NameOf(run, node) + "\n";
   if (form == "list")
-    return fmt::format("{:6} \"{}\"\n", Raw(node.Get(NodeRecord::kLid)), NameOf(run, node));
+    return fmt::format("{:6}  \"{}\"\n", Raw(node.Get(NodeRecord::kLid)), NameOf(run, node));
   return RecordText(node, {run.session});
 }
 

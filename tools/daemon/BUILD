@@ -12,11 +12,13 @@ madrigal_library(
     srcs = [
         "config.cc",
         "node_agent.cc",
+        "ping_responder.cc",
         "service_manager.cc",
     ],
     hdrs = [
         "config.h",
         "node_agent.h",
+        "ping_responder.h",
         "service_manager.h",
     ],
     deps = [

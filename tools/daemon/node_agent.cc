@@ -1,13 +1,9 @@
 #include "madrigal/tools/daemon/node_agent.h"
 
-#include <sys/utsname.h>
-
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text.h"
-#include "madrigal/ca/remote/ping.h"
 #include "madrigal/mad/wire/describe.h"
-#include "madrigal/mad/wire/rmpp.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/tools/daemon/ping_responder.h"
 
 namespace madrigal::daemon {
 namespace {
@@ -19,19 +15,6 @@ std::string Describe(const PnpEvent& event) {
   if (!event.port) return text;
   return fmt::format("{} port {} lid {} sm_lid {}", text, event.port->number, Raw(event.port->lid),
                      Raw(event.port->sm_lid));
-}
-
-void AnswerPing(const MadService& service, Mad ping) {
-  utsname host{};
-  uname(&host);
-  const std::string_view domain = host.domainname;
-  const std::string name = domain.empty() || domain == "(none)"
-                               ? host.nodename
-                               : fmt::format("{}.{}", host.nodename, domain);
-  ping.ResizeData(kMadSize - DataOffset(remote::kPingClass));
-  ping.Set(RmppHeader::kActive, false);
-  std::fill(std::ranges::copy(name, ping.data().begin()).out, ping.data().end(), 0);
-  service.Reply(std::move(ping)).IgnoreError();
 }
 
 }  // namespace
@@ -79,7 +62,8 @@ void NodeAgent::OpenWhatIsMissing() {
   for (auto& [name, service] : ping_services_) {
     if (!answers_ping_) service.DestroyAsync().IgnoreError();
     if (!answers_ping_ || service.alive()) continue;
-    absl::StatusOr<MadService> opened = AnswerPings(name);
+    const absl::StatusOr<Port> port = Port::Open(al_, {name.first, name.second});
+    absl::StatusOr<MadService> opened = port.ok() ? AnswerPings(*port) : port.status();
     if (!opened.ok())
       log_(fmt::format("cannot answer ibping on {} port {}: {}", name.first, name.second,
                        Message(opened.status())));
@@ -105,14 +89,6 @@ absl::StatusOr<SaRegistration> NodeAgent::Register(Kept& kept) {
 void NodeAgent::Note(Kept& kept, const absl::Status& status) {
   kept.status = status;
   log_(fmt::format("{}: {}", ToString(kept.wish), status.ok() ? "registered" : Message(status)));
-}
-
-absl::StatusOr<MadService> NodeAgent::AnswerPings(const PortName& name) const {
-  ASSIGN_OR_RETURN(const Port port, Port::Open(al_, {name.first, name.second}));
-  return port.OpenService({.management_class = remote::kPingClass,
-                           .oui = remote::kOpenIbOui,
-                           .methods = {Method::kGet},
-                           .on_request = AnswerPing});
 }
 
 std::vector<remote::QueryStatus::Registration> NodeAgent::ListRegistrations() const {

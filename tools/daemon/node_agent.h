@@ -37,7 +37,6 @@ class NodeAgent {
   void OpenWhatIsMissing();
   absl::StatusOr<SaRegistration> Register(Kept& kept);
   void Note(Kept& kept, const absl::Status& status);
-  absl::StatusOr<MadService> AnswerPings(const PortName& name) const;
 
   const Al al_;
   const PortChoice default_port_;

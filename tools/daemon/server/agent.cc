@@ -1,6 +1,7 @@
 #include "madrigal/tools/daemon/server/agent.h"
 
 #include "madrigal/al/trace/point.h"
+#include "madrigal/ca/remote/ping.h"
 #include "madrigal/ca/remote/read_only.h"
 
 namespace madrigal::daemon {
@@ -13,11 +14,21 @@ constexpr size_t kClaimsMax = 256;
 constexpr size_t kGroupsMax = 4096;
 // Below this, retries would keep the daemon busy.
 constexpr Duration kTimeoutMin = std::chrono::milliseconds(1);
+constexpr Duration kReaderTimeoutMin = std::chrono::milliseconds(10);
+constexpr uint32_t kReaderRetriesMax = 15;
 constexpr Duration kLocalTimeout = std::chrono::seconds(1);
 
 bool IsLocalDirectedRequest(const Packet& packet) {
   return IsDirected(packet.bytes) && !IsResponse(packet.bytes) &&
          packet.Get(DirectedHeader::kHopCount) == 0;
+}
+
+std::string_view HintForTaken(ManagementClass management_class) {
+  if (IsSmpClass(management_class) || management_class == ManagementClass::kSubnetAdministration)
+    return "; if that is the built-in manager, start the fabric with --sm none";
+  return management_class == remote::kPingClass
+             ? "; if that is the daemon, set ping = false in its configuration"
+             : "";
 }
 
 absl::StatusOr<DatagramQp> OpenDatagramQp(ClientObject& client, const remote::OpenAgent& request) {
@@ -60,8 +71,8 @@ uint32_t Agent::qp_number() const {
 absl::Status Agent::Accept(const remote::Send& send) {
   TRACE_CALL(kCa);
   const Packet first = Packet::FromBytes(send.mad);
-  ASSIGN_OR_RETURN(const AgentSend::Plan plan, MakePlan(send, first));
-  RETURN_IF_ERROR(CheckAllowed(plan, first));
+  ASSIGN_OR_RETURN(AgentSend::Plan plan, MakePlan(send, first));
+  if (client_.outbox().read_only()) RETURN_IF_ERROR(AdmitReader(plan, first));
   const TransferKey key = TransferKey::OfSent(first.bytes, plan.to);
   // The segments and ACKs of a client's own RMPP all have one TID.
   if ((request_.reassembles || !IsRmpp(first.bytes)) && sends_.contains(key))
@@ -114,12 +125,18 @@ absl::StatusOr<AgentSend::Plan> Agent::MakePlan(const remote::Send& send, const 
   return plan;
 }
 
-absl::Status Agent::CheckAllowed(const AgentSend::Plan& plan, const Packet& first) const {
-  if (!client_.outbox().read_only()) return absl::OkStatus();
-  RETURN_IF_ERROR(remote::CheckOnlyReads(first.bytes, plan.to));
-  // It would read nothing, and no limit on requests in flight would hold it back.
-  if (plan.timeout == Duration::zero() && !IsRmpp(first.bytes))
+absl::Status Agent::AdmitReader(AgentSend::Plan& plan, const Packet& first) {
+  RETURN_IF_ERROR(remote::CheckOnlyReads(request_.type, first.bytes, plan.to));
+  if (plan.timeout > Duration::zero()) {
+    plan.timeout = std::max(plan.timeout, kReaderTimeoutMin);
+    plan.retries = std::min(plan.retries, kReaderRetriesMax);
+    return absl::OkStatus();
+  }
+  // No limit on requests in flight holds such a packet back. Only a client's own RMPP needs any,
+  // and about one for each that it receives.
+  if (request_.reassembles || !IsRmpp(first.bytes) || reader_credit_ == 0)
     return remote::ReadOnlyError("a request that waits for no response");
+  --reader_credit_;
   return absl::OkStatus();
 }
 
@@ -127,7 +144,11 @@ absl::Status Agent::Claim(const internal::Claim& claim) {
   if (client_.outbox().read_only()) return remote::ReadOnlyError("answering requests");
   if (claim_count_ == kClaimsMax)
     return Error(Code::kResourceExhausted, "a queue pair may have {} responders", kClaimsMax);
-  RETURN_IF_ERROR(AddClaim(*this, claim));
+  const absl::Status status = AddClaim(*this, claim);
+  if (absl::IsAlreadyExists(status))
+    return Error(Code::kAlreadyExists, "{}{}", Message(status),
+                 HintForTaken(claim.management_class));
+  RETURN_IF_ERROR(status);
   ++claim_count_;
   return absl::OkStatus();
 }
@@ -157,6 +178,8 @@ uint16_t Agent::IndexOf(uint16_t p_key) const {
 
 void Agent::Deliver(const Incoming& incoming) {
   if (IsResponse(incoming.packet)) tid_stamp_ = Read(incoming.packet, Header::kTid) >> 32;
+  // An ACK for this packet, and some to repeat if the next is lost.
+  if (IsRmpp(incoming.packet)) reader_credit_ = std::min(reader_credit_ + 2, kReaderCreditMax);
   const bool reassembled = incoming.reassembled != nullptr;
   client_.outbox().Deliver(
       {request_.id, incoming.from, IndexOf(incoming.from.p_key),

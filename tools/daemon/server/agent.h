@@ -34,10 +34,12 @@ class Agent : public internal::Dispatcher, private internal::DispatchClient {
   void Erase(const AgentSend& send);
 
  private:
+  static constexpr size_t kReaderCreditMax = 256;
   using Sends = std::multimap<internal::TransferKey, AgentSend>;
 
   absl::StatusOr<AgentSend::Plan> MakePlan(const remote::Send& send, const Packet& first);
-  absl::Status CheckAllowed(const AgentSend::Plan& plan, const Packet& first) const;
+  // Refuses or tempers the send of a client that may only read.
+  absl::Status AdmitReader(AgentSend::Plan& plan, const Packet& first);
   uint16_t IndexOf(uint16_t p_key) const;
   internal::TicketHolder* FindRequester(ByteView response) override;
   internal::TicketHolder* HolderOf(internal::Ticket ticket) override;
@@ -54,6 +56,7 @@ class Agent : public internal::Dispatcher, private internal::DispatchClient {
   const RmppOptions rmpp_options_;
   uint64_t tid_stamp_;
   size_t claim_count_ = 0;
+  size_t reader_credit_ = kReaderCreditMax;
 
   Sends sends_;
 };

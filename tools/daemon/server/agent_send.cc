@@ -10,6 +10,7 @@ using namespace internal;
 
 // The daemon holds a table while it is put together, so fewer of those may be in flight.
 constexpr size_t kTableWeight = 16;
+constexpr Duration kWaitMax = std::chrono::hours(24);
 
 }  // namespace
 
@@ -27,11 +28,16 @@ AgentSend::~AgentSend() {
 absl::Status AgentSend::Start() {
   if (!is_request()) return Try();
   has_place_ = agent_.allowance().AskForPlace(*this);
-  return has_place_ ? Try() : absl::OkStatus();
+  if (has_place_) return Try();
+  // The caller's own clock is running, so waiting must not outlast all the tries.
+  const auto tries = static_cast<Duration::rep>(plan_.retries) + 1;
+  agent_.loop().Schedule(timer_, std::min(plan_.timeout, kWaitMax / tries) * tries);
+  return absl::OkStatus();
 }
 
 void AgentSend::OnTurn() {
   has_place_ = true;
+  timer_.Cancel();
   TryOrFail();
 }
 
@@ -75,7 +81,7 @@ void AgentSend::OnRequestExpired() {
 }
 
 void AgentSend::RetryOrExpire() {
-  if (plan_.retries == 0) return Expire();
+  if (plan_.retries == 0 || (is_request() && !has_place_)) return Expire();
   --plan_.retries;
   TryOrFail();
 }

@@ -13,7 +13,8 @@ using namespace internal;
 using remote::Frame;
 
 constexpr Duration kHelloTimeout = std::chrono::seconds(10);
-constexpr int kFramesPerTurn = 64;
+// Any other message may cost far more than a send, and so ends the turn.
+constexpr int kSendsPerTurn = 64;
 // Room for all of any message but the MAD in a Send.
 constexpr size_t kEnvelopeBytesMax = size_t{4} << 10;
 
@@ -26,7 +27,7 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(Server& server, uin
   Connection* const self = connection.get();
   ASSIGN_OR_RETURN(self->stream_, remote::Stream::Open(server.loop(), std::move(socket),
                                                        [self] { self->OnReady(); }));
-  self->outbox_.emplace(*self->stream_, server.policy().limits,
+  self->outbox_.emplace(*self->stream_, server.LimitsOf(self->credentials_),
                         !server.policy().GivesFullAccess(self->credentials_),
                         std::bind_front(&Connection::CutOff, self));
   server.loop().Schedule(self->too_late_, kHelloTimeout);
@@ -37,8 +38,8 @@ Connection::Connection(Server& server, uint64_t number, Credentials client)
     : server_(server),
       number_(number),
       credentials_(std::move(client)),
-      allowance_(server.loop(), server.policy().limits, server.busy_clients()),
-      objects_(server.policy().limits),
+      allowance_(server.loop(), server.LimitsOf(credentials_), server.busy_clients()),
+      objects_(server.LimitsOf(credentials_)),
       end_([this] { server_.Forget(number_); }),
       too_late_([this] { CutOff(absl::DeadlineExceededError("it has not said hello")); }) {}
 
@@ -68,14 +69,16 @@ void Connection::CutOff(const absl::Status& cause) {
 
 void Connection::OnReady() {
   bool filled = false;
-  for (int count = 0; count < kFramesPerTurn && !cut_off_; ++count) {
+  for (int count = 0; count < kSendsPerTurn && !cut_off_; ++count) {
     const bool may_send_long = al_.alive() && !read_only();
     const absl::StatusOr<std::optional<Frame>> frame =
         stream_->Next(kEnvelopeBytesMax +
                       (may_send_long ? remote::kSendBytesMax : remote::kReadOnlySendBytesMax));
     if (!frame.ok()) return CutOff(frame.status());
     if (*frame) {
+      const bool is_cheap = (*frame)->type == remote::Type::kSend;
       if (const absl::Status status = Dispatch(**frame); !status.ok()) return CutOff(status);
+      if (!is_cheap) break;
     } else if (std::exchange(filled, true)) {
       return;
     } else if (!stream_->Fill().ok()) {

@@ -34,13 +34,23 @@ void ManagerFile::OnChange() {
   // The events of a watched file have no name after them.
   inotify_event event{};
   if (read(changes_.get(), &event, sizeof(event)) != sizeof(event)) return;
-  if ((event.mask & IN_OPEN) != 0) ++holders_;
-  if ((event.mask & IN_CLOSE) != 0 && holders_ > 0) --holders_;
-  if (holders_ == 0) role_.reset();
-  if (holders_ == 0 || role_ != nullptr) return;
+  // The kernel merges like events, so they cannot be counted. The real device has one holder.
+  if ((event.mask & IN_OPEN) != 0) return TakeRole();
+  retry_.Cancel();
+  role_.reset();
+}
+
+void ManagerFile::TakeRole() {
+  if (role_ != nullptr) return;
   absl::StatusOr<std::unique_ptr<ManagerRole>> role = ca_.device().TakeManagerRole(port_);
-  if (!role.ok()) return log_("cannot be the subnet manager: " + Message(role.status()));
-  role_ = *std::move(role);
+  if (role.ok()) {
+    role_ = *std::move(role);
+    return;
+  }
+  // Opening the real device waits until the other manager has gone.
+  if (!std::exchange(has_waited_, true))
+    log_("waits to be the subnet manager: " + Message(role.status()));
+  loop().Schedule(retry_, std::chrono::milliseconds(200));
 }
 
 std::string ManagerFile::Details() const {
@@ -50,6 +60,7 @@ std::string ManagerFile::Details() const {
 void ManagerFile::OnDestroying() {
   loop().Unwatch(changes_.get());
   on_change_.Cancel();
+  retry_.Cancel();
   role_.reset();
 }
 

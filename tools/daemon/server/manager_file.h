@@ -21,6 +21,7 @@ class ManagerFile : public internal::Object {
  private:
   absl::Status Watch();
   void OnChange();
+  void TakeRole();
   std::string Details() const override;
   void OnDestroying() override;
 
@@ -29,9 +30,10 @@ class ManagerFile : public internal::Object {
   const Log log_;
   internal::Descriptor file_;
   internal::Descriptor changes_;
-  int holders_ = 0;
+  bool has_waited_ = false;
   std::unique_ptr<internal::ManagerRole> role_;
   internal::Task on_change_{[this] { OnChange(); }};
+  internal::Task retry_{[this] { TakeRole(); }};
 };
 
 }  // namespace madrigal::daemon

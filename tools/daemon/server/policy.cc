@@ -32,6 +32,14 @@ absl::StatusOr<Credentials> Credentials::Of(int socket) {
   return credentials;
 }
 
+Limits Limits::ForReader() const {
+  const auto part = [](size_t whole, size_t floor) { return std::clamp(floor, whole / 16, whole); };
+  Limits limits = *this;
+  limits.objects = part(objects, 64);
+  limits.queued_bytes = part(queued_bytes, size_t{1} << 20);
+  return limits;
+}
+
 bool Policy::GivesFullAccess(const Credentials& client) const {
   return client.uid == 0 || client.uid == geteuid() ||
          (group && std::ranges::find(client.groups, *group) != client.groups.end());

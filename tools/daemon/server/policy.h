@@ -19,6 +19,9 @@ struct Limits {
   size_t requests_pending = 16384;  // In flight or waiting for their turn.
   size_t queued_bytes = size_t{128} << 20;
 
+  // For a client that may only read, who might open hundreds of connections.
+  Limits ForReader() const;
+
   bool operator==(const Limits&) const = default;
 };
 

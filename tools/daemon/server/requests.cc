@@ -154,6 +154,7 @@ auto Connection::Do(const remote::ListClients& /*request*/) -> Result<remote::Li
 }
 
 auto Connection::Do(const remote::DumpTree& /*request*/) -> Result<remote::DumpTree> {
+  RETURN_IF_ERROR(CheckFullAccess("listing the daemon's objects"));
   return server_.DumpTree();
 }
 

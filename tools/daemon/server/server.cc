@@ -109,6 +109,7 @@ absl::Status Server::CheckRoomFor(const Credentials& client) const {
 void Server::SetPolicy(const Policy& policy) {
   const EventLoop::Guard guard(loop());
   options_.policy = policy;
+  reader_limits_ = policy.limits.ForReader();
   for (const auto& [number, connection] : connections_) {
     if (connection->read_only() == policy.GivesFullAccess(connection->credentials()))
       connection->CutOff(absl::PermissionDeniedError("its access has changed"));

@@ -39,6 +39,10 @@ class Server {
   // The rest is for its connections.
   internal::EventLoop& loop() const { return internal::HandleAccess::LoopOf(fabric_.loop()); }
   const Policy& policy() const { return options_.policy; }
+  // The reference follows later changes of policy.
+  const Limits& LimitsOf(const Credentials& client) const {
+    return policy().GivesFullAccess(client) ? policy().limits : reader_limits_;
+  }
   size_t& busy_clients() { return busy_clients_; }
   const absl::StatusOr<Simulation>& simulation() const { return simulation_; }
   absl::StatusOr<Seat> TakeSeat(const std::string& from);
@@ -56,6 +60,7 @@ class Server {
 
   const Fabric fabric_;
   Options options_;
+  Limits reader_limits_ = options_.policy.limits.ForReader();
   const absl::StatusOr<Simulation> simulation_;
   const Seat home_;
   const Instant started_;

@@ -65,8 +65,12 @@ LoggedObject* Objects::Meet(const Record& record, const Name& name) {
 LoggedObject* Objects::Make(const Record& record, const Name& name) {
   // Its address is in use again, so it was freed without a word.
   Free(record, name.id);
+  return MakeOrAdopt(record, name);
+}
+
+LoggedObject* Objects::MakeOrAdopt(const Record& record, const Name& name) {
   LoggedObject* const object = Meet(record, name);
-  if (object == nullptr) return nullptr;
+  if (object == nullptr || object->made_here) return object;
   ++made_;
   object->made_here = true;
   CountAsMade(*object);
@@ -136,8 +140,8 @@ void Objects::AddFindings(const Moment& last, LogEnd end, std::vector<Finding>& 
       forgotten.push_back(&object);
   }
   if (!held.empty())
-    findings.push_back(
-        LeakOf(held, "ended but never freed, with references that are never released", "is ended"));
+    findings.push_back(LeakOf(
+        held, "ended but not freed, with references still held where the log ends", "is ended"));
   if (!forgotten.empty())
     findings.push_back(LeakOf(forgotten, "never released before the program exited", "is made"));
 }

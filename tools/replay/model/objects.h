@@ -46,6 +46,8 @@ class Objects {
 
   // Each takes note of an object that it has not met. They return null when there are too many.
   LoggedObject* Make(const Record& record, const Name& name);
+  // For a log that first shows references to an object, and then that it is new.
+  LoggedObject* MakeOrAdopt(const Record& record, const Name& name);
   LoggedObject* Meet(const Record& record, const Name& name);
   void Attach(const Record& record, const Name& child, const Name& parent);
   void Reference(const Record& record, const Name& name, int change,

@@ -11,7 +11,8 @@ std::string Html(std::string_view text);
 std::string_view ToneOf(const Transaction& transaction);
 std::string_view ToneOf(const Event& event);
 
-// An SVG picture with a lane for each kind of event and outcome. Each mark links to its row.
+// An SVG picture with a lane for each kind of event and outcome. Each mark links to its row. A
+// second shows the worst finding, if that is too small in the first.
 std::string DrawTimeline(const Model& model, const std::vector<Transaction>& transactions);
 
 }  // namespace madrigal::replay

@@ -14,7 +14,7 @@ using internal::Join;
 // The worst finding gets all its evidence, and the next ones less.
 constexpr size_t kFindingsOnScreen = 6;
 constexpr size_t kLaterEvidence = 2;
-constexpr size_t kEvidenceBytes = 150;
+constexpr size_t kEvidenceBytes = 200;
 
 std::string ListCounts(const std::map<std::string, uint64_t>& counts) {
   std::vector<std::string> parts;

@@ -12,6 +12,7 @@ constexpr double kMarkWidthMin = 3;
 constexpr size_t kLanesMax = 14;
 constexpr size_t kLabelBytesMax = 28;
 constexpr int kGridLines = 6;
+constexpr int kZoomMin = 4;
 
 class Timeline {
  public:
@@ -20,6 +21,7 @@ class Timeline {
 
   void Add(std::string_view lane, std::string_view tone, const Moment& from, const Moment& to,
            std::string_view link, std::string_view hint) {
+    if (to.tick < first_.tick || from.tick > first_.tick + span_) return;
     const double x = XOf(from.tick);
     marks_ += fmt::format(
         R"(<a href="#{}"><rect class="{}" x="{:.1f}" y="{}" width="{:.1f}" height="14" rx="1.5"><title>{}</title></rect></a>)",
@@ -65,10 +67,9 @@ class Timeline {
   std::string marks_;
 };
 
-}  // namespace
-
-std::string DrawTimeline(const Model& model, const std::vector<Transaction>& transactions) {
-  Timeline timeline(model.first(), model.last());
+std::string Draw(const Model& model, const std::vector<Transaction>& transactions,
+                 const Moment& first, const Moment& last) {
+  Timeline timeline(first, last);
   for (const Transaction& transaction : transactions) {
     timeline.Add(fmt::format("requests {}", ToString(transaction.outcome)), ToneOf(transaction),
                  transaction.began, transaction.ended, fmt::format("t{}", transaction.number),
@@ -79,6 +80,33 @@ std::string DrawTimeline(const Model& model, const std::vector<Transaction>& tra
     timeline.Add(event.name, ToneOf(event), event.evidence.moment, event.evidence.moment,
                  fmt::format("e{}", ++number), event.evidence.text);
   return timeline.Svg();
+}
+
+// From the first of its evidence to the last, and to the ends of its transactions.
+std::pair<Moment, Moment> ExtentOf(const Finding& finding,
+                                   const std::vector<Transaction>& transactions) {
+  std::vector<Moment> moments;
+  for (const Evidence& evidence : finding.evidence) {
+    moments.push_back(evidence.moment);
+    const auto shown = std::ranges::find(transactions, evidence.transaction, &Transaction::number);
+    if (shown != transactions.end()) moments.push_back(shown->ended);
+  }
+  const auto [first, last] = std::ranges::minmax(moments, {}, &Moment::tick);
+  return {first, last};
+}
+
+}  // namespace
+
+std::string DrawTimeline(const Model& model, const std::vector<Transaction>& transactions) {
+  std::string html = Draw(model, transactions, model.first(), model.last());
+  if (model.findings().empty() || model.findings()[0].evidence.empty()) return html;
+  const auto [first, last] = ExtentOf(model.findings()[0], transactions);
+  const Duration extent = last.tick - first.tick;
+  const bool is_too_small_to_see =
+      extent > Duration::zero() && extent < (model.last().tick - model.first().tick) / kZoomMin;
+  if (!first.time || !is_too_small_to_see) return html;
+  return html + R"(<p class="faint">Around the first finding</p>)" +
+         Draw(model, transactions, first, last);
 }
 
 }  // namespace madrigal::replay

@@ -63,8 +63,8 @@ class OpensmReader : public TextReader {
     const std::optional<Line> line = Parse(piece);
     if (!line) {
       if (Cursor cursor(piece); TakeDay(cursor)) return model_.NoteDamaged(position, piece);
-      // The dump of a MAD or a table goes on in indented lines.
-      if (model_.record_count() == 0 || (piece[0] != '\t' && piece[0] != ' '))
+      // A dump goes on in indented lines, and a banner in lines of stars.
+      if (model_.record_count() == 0 || piece.find_first_of("\t *") != 0)
         model_.NoteStray(position, piece);
       return;
     }
@@ -100,7 +100,12 @@ class OpensmReader : public TextReader {
     ++model_.transactions.counts().sent;
     if (Has(record.text, "unsolicited")) {
       ++model_.transactions.counts().expect_no_answer;
-      if (model_.calls.IsInside(record.moment.thread, "osm_sa_send")) model_.requests.Answered(0);
+      // The SA answers from inside the handler of the request, and SMPs have a thread of their own.
+      const auto handles = [](const Calls::Frame& frame) {
+        return Has(frame.function->name, "_rcv_");
+      };
+      if (std::ranges::any_of(model_.calls.StackOf(record.moment.thread), handles))
+        model_.requests.Answered(0);
     } else if (Transaction* transaction = model_.transactions.Find(key)) {
       // Until now it has only waited for its turn.
       transaction->began = transaction->last_try = record.moment;

@@ -28,7 +28,14 @@ Objects::Name NameAfter(std::string_view text, std::string_view mark) {
 
 void OwnEvents::NoteStamp(uint32_t stamp, uint32_t qp) {
   if (qp_by_stamp_.size() == kStampsMax) qp_by_stamp_.erase(qp_by_stamp_.begin());
+  if (stamp_by_qp_.size() == kStampsMax) stamp_by_qp_.erase(stamp_by_qp_.begin());
   qp_by_stamp_[stamp] = qp;
+  stamp_by_qp_[qp] = stamp;
+}
+
+uint32_t OwnEvents::StampOf(uint32_t qp) const {
+  const auto known = stamp_by_qp_.find(qp);
+  return known != stamp_by_qp_.end() ? known->second : 0;
 }
 
 void OwnEvents::Take(Record& record, bool is_error) {

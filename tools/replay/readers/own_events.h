@@ -14,6 +14,7 @@ class OwnEvents {
   void Take(Record& record, bool is_error);
   // The embedded fabric knows a packet's queue pair only by the upper half of its TID.
   void NoteStamp(uint32_t stamp, uint32_t qp);
+  uint32_t StampOf(uint32_t qp) const;  // 0 if it is not known.
 
  private:
   bool TakeObject(const Record& record, std::string_view name);
@@ -23,6 +24,7 @@ class OwnEvents {
 
   Model& model_;
   std::map<uint64_t, uint32_t> qp_by_stamp_;
+  std::map<uint32_t, uint32_t> stamp_by_qp_;
 };
 
 }  // namespace madrigal::replay

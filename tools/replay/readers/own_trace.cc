@@ -53,6 +53,11 @@ class TraceReader {
   void operator()(const Passed& note) {
     WirePacket packet = OnTheWire(note);
     const bool asked_here = note.outgoing != IsResponse(packet.mad.bytes);
+    // The provider stamps a request only after it has been recorded. Where the stamp is not known,
+    // it is taken off the response, so that the two still match.
+    if (asked_here)
+      packet.mad.Set(Header::kTid,
+                     uint64_t{events_.StampOf(note.qp)} << 32 | TicketOf(packet.mad.bytes));
     const uint64_t tid = packet.mad.Get(Header::kTid);
     text_ = fmt::format("{} {}", note.outgoing ? "sent" : "received", Describe(packet));
     Record& record = Begin();

@@ -106,7 +106,7 @@ class WinofReader : public TextReader {
       objects.Make(record, name);
     } else if (function == "attach_al_obj") {
       // Pooled objects are only attached.
-      if (objects.Find(name.id) == nullptr) objects.Make(record, name);
+      objects.MakeOrAdopt(record, name);
       if (const Objects::Name parent = TakeObject(cursor.Expect(" to ")); cursor.ok())
         objects.Attach(record, name, parent);
     } else if (function == "destroy_obj") {
