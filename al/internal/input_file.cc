@@ -3,11 +3,22 @@
 #include <fcntl.h>
 
 #include <cstring>
+#include <filesystem>
 
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text.h"
 
 namespace madrigal::internal {
+
+std::string FollowLinks(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (path.starts_with("/dev/") || path.starts_with("/proc/") || !fs::is_symlink(path, error) ||
+      !fs::is_regular_file(path, error))
+    return path;
+  const fs::path target = fs::canonical(path, error);
+  return error ? path : target.string();
+}
 
 absl::StatusOr<InputFile> InputFile::Open(const std::string& path) {
   InputFile input;

@@ -9,6 +9,10 @@
 
 namespace madrigal::internal {
 
+// The regular file that a link at `path` leads to, or else `path`. /dev/stdout and its like stand
+// for a descriptor, not a name, and are left alone.
+std::string FollowLinks(const std::string& path);
+
 class InputFile {
  public:
   // "-" is standard input.

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "madrigal/al/internal/codec.h"
+#include "madrigal/al/internal/input_file.h"
 #include "madrigal/al/trace/record.h"
 
 namespace madrigal::trace {
@@ -14,7 +15,9 @@ inline constexpr uint16_t kFileVersion = 1;
 inline constexpr size_t kBlockBytesMax = size_t{1} << 20;
 
 // Where the part before the one at `path` is kept.
-inline std::string EarlierPartOf(const std::string& path) { return path + ".1"; }
+inline std::string EarlierPartOf(const std::string& path) {
+  return internal::FollowLinks(path) + ".1";
+}
 
 enum class BlockType : uint8_t { kStart = 1, kPoint = 2, kRecord = 3, kDropped = 4, kEnd = 5 };
 

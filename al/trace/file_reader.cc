@@ -44,9 +44,11 @@ std::optional<InputFile> OpenIfRegular(const std::string& path) {
 
 }  // namespace
 
-bool FileReader::IsTraceFile(const std::string& path) {
+std::optional<uint64_t> FileReader::RunOf(const std::string& path) {
   std::optional<InputFile> file = OpenIfRegular(path);
-  return file && ReadStart(*file).ok();
+  if (!file) return std::nullopt;
+  const absl::StatusOr<StartBlock> start = ReadStart(*file);
+  return start.ok() ? std::optional(start->run) : std::nullopt;
 }
 
 absl::StatusOr<StartBlock> FileReader::ReadStart(InputFile& file) {

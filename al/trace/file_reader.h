@@ -10,7 +10,8 @@ namespace madrigal::trace {
 
 class FileReader {
  public:
-  static bool IsTraceFile(const std::string& path);
+  // Which recording the file is a part of, if it is a trace.
+  static std::optional<uint64_t> RunOf(const std::string& path);
   static absl::StatusOr<std::unique_ptr<FileReader>> Open(internal::InputFile file);
   explicit FileReader(internal::InputFile file) : file_(std::move(file)) {}
 

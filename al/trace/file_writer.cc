@@ -25,10 +25,11 @@ absl::StatusOr<std::unique_ptr<FileWriter>> FileWriter::Create(const std::string
                                                                const RecordingOptions& options) {
   if (options.bytes_max < kBytesMin)
     return Error(Code::kInvalidArgument, "a trace needs room for at least {} KiB", kBytesMin >> 10);
-  auto writer = std::make_unique<FileWriter>(path, options);
+  const std::optional<uint64_t> replaced_run = FileReader::RunOf(path);
+  auto writer = std::make_unique<FileWriter>(FollowLinks(path), options);
   RETURN_IF_ERROR(writer->OpenPart());
-  // What an earlier recording left there would count against the limit.
-  if (writer->can_rotate_ && FileReader::IsTraceFile(EarlierPartOf(path)))
+  // The rest of the recording that has just been replaced would count against the limit.
+  if (writer->can_rotate_ && replaced_run && FileReader::RunOf(EarlierPartOf(path)) == replaced_run)
     unlink(EarlierPartOf(path).c_str());
   return writer;
 }
@@ -82,8 +83,12 @@ void FileWriter::Write(std::vector<Record> records, uint64_t dropped) {
 void FileWriter::Rotate() {
   Append(EndBlock{Ending::kRotated});
   WriteOut();
-  if (failure_.ok() && rename(path_.c_str(), EarlierPartOf(path_).c_str()) != 0)
-    failure_ = SystemError(errno, "cannot move the trace to " + Quoted(EarlierPartOf(path_)));
+  // Someone else's file of that name is worth more than the older half of a trace.
+  const std::string earlier = EarlierPartOf(path_);
+  const bool may_keep =
+      access(earlier.c_str(), F_OK) != 0 || FileReader::RunOf(earlier) == start_.run;
+  if (failure_.ok() && may_keep && rename(path_.c_str(), earlier.c_str()) != 0)
+    failure_ = SystemError(errno, "cannot move the trace to " + Quoted(earlier));
   if (failure_.ok()) failure_ = OpenPart();
 }
 

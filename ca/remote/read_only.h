@@ -4,6 +4,7 @@
 
 #include <absl/status/status.h>
 
+#include "madrigal/al/al.h"
 #include "madrigal/al/types.h"
 
 namespace madrigal::remote {

@@ -11,6 +11,29 @@ namespace {
 
 using namespace internal;
 
+// A recording comes from someone else, and commands print a provider's words as they are.
+void Tame(std::string& text) {
+  std::ranges::replace_if(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, '?');
+}
+
+void Tame(CaAttributes& ca) {
+  for (std::string* text : {&ca.name, &ca.model, &ca.firmware_version, &ca.hardware_version})
+    Tame(*text);
+  for (PortAttributes& port : ca.ports) Tame(port.link_layer_name);
+}
+
+template <typename Note>
+Note Tamed(Note note) {
+  if constexpr (requires { note.ca; }) Tame(note.ca);
+  if constexpr (requires { note.attributes; }) Tame(note.attributes);
+  if constexpr (requires { note.outcome; }) Tame(note.outcome.message);
+  if constexpr (requires { note.failure; }) Tame(note.failure.message);
+  if constexpr (requires { note.names; }) {
+    for (std::string& name : note.names) Tame(name);
+  }
+  return note;
+}
+
 class Loader {
  public:
   explicit Loader(Script& script) : script_(script) {}
@@ -18,7 +41,7 @@ class Loader {
   void Take(const trace::Record& record) {
     now_ = record.header.unix_time_ns;
     if (IsNote(record)) {
-      VisitNote(record, *this);
+      VisitNote(record, [this](const auto& note) { (*this)(Tamed(note)); });
     } else if (std::string_view(record.header.point->format).starts_with("unmatched ") &&
                latest_answer_ != nullptr) {
       // It came too late. In virtual time it might not.

@@ -65,6 +65,27 @@ TEST(Exports, AFailedOneLeavesWhatWasThere) {
   EXPECT_TRUE(Contains(RunToEnd(Madrigal("replay --html /dev/full log")).err, "No space left"));
 }
 
+TEST(Exports, NoneReplacesItsLogOrShowsAPrivateOneToOthers) {
+  namespace fs = std::filesystem;
+  const std::string folder = NewFolder();
+  const std::string trace = folder + "/trace";
+  OutputOf(Madrigal("smpquery --fabric demo nodeinfo 2 --trace-keys --trace " + trace));
+  std::ofstream(trace + ".1") << "precious";
+  EXPECT_EQ(RunToEnd(Madrigal("replay " + trace + " --html " + trace + ".1")).status, 2);
+  EXPECT_EQ(RunToEnd({"sh", "-c", R"("$0" replay - --html "$1" <"$1")", DataPath("tools/madrigal"),
+                      trace})
+                .status,
+            2);
+  fs::create_symlink(trace + ".1", folder + "/link");
+  EXPECT_NE(RunToEnd(Madrigal("replay no-such-log --html " + folder + "/link")).status, 0);
+  EXPECT_EQ(ReadWholeFile(trace + ".1"), "precious");
+  EXPECT_TRUE(
+      Contains(RunToEnd(Madrigal("replay --tid 99 " + trace + " --pcap /dev/null")).err, "filter"));
+  OutputOf(Madrigal("replay " + trace + " --pcap " + folder + "/pcap"));
+  EXPECT_EQ(fs::status(folder + "/pcap").permissions(),
+            fs::perms::owner_read | fs::perms::owner_write);
+}
+
 TEST(Perfetto, CallsNestAndTransactionsPairUp) {
   RecordAFailure();
   OutputOf(Madrigal("replay failure.trace --perfetto out.json"));

@@ -260,6 +260,31 @@ TEST(Freeflow, ARequestWithoutAnAnswerIsAFinding) {
             "1 request came in and had no answer\nGet request cmd 7\n");
 }
 
+TEST(Gdb, ABatchRunHasNoPromptsAndMayShowTheStoppedFrameFirst) {
+  const std::string signal = "Program terminated with signal SIGSEGV, Segmentation fault.\n";
+  const std::string top = "#0  0x01 in ib_abort_send (p=0x0) at a.c:3\n";
+  const std::string stack = top + "#1  0x02 in main () at a.c:7\n";
+  const std::string once = FindingsOf(AnalyseText(signal + stack), "fault");
+  EXPECT_TRUE(once.starts_with("The fault is in ib_abort_send (a.c:3, frame 0), under main"))
+      << once;
+  EXPECT_EQ(FindingsOf(AnalyseText(signal + top + "3\t*p = 1;\n" + stack), "fault"), once);
+  EXPECT_TRUE(Contains(FindingsOf(AnalyseText(signal + top), "fault"), "ib_abort_send"));
+  EXPECT_EQ(FindingsOf(AnalyseText(stack), "fault"), "");
+}
+
+TEST(Events, OnlyAChangeNearARequestCanExplainIt) {
+  replay::Events events;
+  const auto at = [](Duration time) {
+    return replay::Moment{.time = replay::Time{time, 3}, .tick = time};
+  };
+  for (const Duration time : {1s, 58s, 63s, 3600s})
+    events.NoteChange({.moment = at(time)}, std::to_string(time / 1s));
+  std::string names;
+  for (const replay::Event& change : events.ChangesAround(at(60s), at(61s)))
+    names += change.name + " ";
+  EXPECT_EQ(names, "58 63 ");
+}
+
 TEST(Gdb, TheFaultIsInTheThreadThatAbortedAndPastTheAbort) {
   const json report = AnalyseText(
       "(gdb) thread apply all bt\nThread 2 (LWP 8):\n#0  0x01 in poll () from /lib/libc.so.6\n"

@@ -160,6 +160,40 @@ TEST(TraceFile, StaysWithinItsSizeAndCountsWhatRotationTook) {
       Contains(RunToEnd(Madrigal("saquery LR --fabric replay:" + capped)).err, "--trace-size"));
 }
 
+TEST(TraceFile, ReplacesNothingButItself) {
+  const std::string trace = NewTrace();
+  const std::string link = NewTrace();
+  const std::string query = "smpquery --fabric demo nodeinfo 2 --trace ";
+  OutputOf(Madrigal(query + trace + ".1"));
+  const std::string other = ReadWholeFile(trace + ".1");
+  OutputOf(CommandLine{"env", "MADRIGAL_TRACE="} + Madrigal(query + trace));
+  const std::string own = ReadWholeFile(trace);
+  EXPECT_EQ(Analyse(trace)["mads"], Analyse(trace + ".1")["mads"]);
+  for (const std::string& slip :
+       {"smpquery --trace " + trace, query + trace + " --node-name-map " + trace + ".1",
+        "ibstat --fabric replay:" + trace + ".1 --trace " + trace})
+    EXPECT_NE(RunToEnd(Madrigal(slip)).status, 0) << slip;
+  EXPECT_TRUE(ReadWholeFile(trace) == own);
+
+  fs::remove(link);
+  fs::create_symlink(trace, link);
+  OutputOf(Madrigal("saquery LR --fabric sim:fat-tree:80:2 --sim-loss 20 --trace-size 1 --trace " +
+                    link));
+  EXPECT_LE(fs::file_size(trace), 1U << 19);
+  EXPECT_TRUE(Contains(FindingsOf(Analyse(link), "incomplete"), "lost to rotation"));
+  EXPECT_TRUE(ReadWholeFile(trace + ".1") == other);
+}
+
+TEST(RunAgain, ARecordingCannotSendEscapesToTheTerminal) {
+  const std::string trace = NewTrace();
+  OutputOf(Madrigal("ibstat --fabric demo --trace " + trace));
+  std::string bytes = ReadWholeFile(trace);
+  for (size_t at = bytes.find("sim0"); at != std::string::npos; at = bytes.find("sim0", at))
+    bytes.replace(at, 4, "\x1b[2J");
+  EXPECT_TRUE(OutputOf(Madrigal("ibstat --fabric replay:" + WriteTestFile("escapes", bytes)))
+                  .starts_with("CA '?[2J'"));
+}
+
 TEST(TraceFile, AKilledDaemonsTraceShowsItsClientsTimeout) {
   const std::string trace = NewTrace();
   DaemonProcess daemon("--fabric demo --trace " + trace);

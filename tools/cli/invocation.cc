@@ -8,6 +8,7 @@
 #include "madrigal/al/internal/text.h"
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/ca/internal/fabric_access.h"
+#include "madrigal/tools/cli/output_file.h"
 
 namespace madrigal::cli {
 
@@ -74,6 +75,7 @@ absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
     return UsageError(
         "the built-in manager is only for embedded fabrics; run opensm on real adapters");
   options.start_manager = manager == "builtin" || uses_real_adapters();
+  RETURN_IF_ERROR(StartTrace());
   ASSIGN_OR_RETURN(Fabric fabric, Fabric::Open(fabric_name(), options));
   for (const std::string& warning : fabric.warnings()) Warn(warning);
   return fabric;
@@ -98,17 +100,24 @@ absl::StatusOr<Port> Invocation::OpenPort(const PortChoice& defaults) const {
 }
 
 absl::Status Invocation::StartTrace() const {
+  if (std::exchange(trace_started_, true)) return absl::OkStatus();
   const std::optional<std::string> path = arguments_.Value("trace");
   if (!path) return arguments_.Has("debug") ? trace::Select("all:event") : absl::OkStatus();
-  std::error_code ignored;
-  if (const std::string fabric = fabric_name();
-      std::filesystem::equivalent(*path, SplitOnce(fabric, ':').second, ignored))
+  const std::string fabric = fabric_name();
+  if (const std::string file(SplitOnce(fabric, ':').second);
+      IsPartOf(file, *path) || (fabric.starts_with("replay:") && IsPartOf(*path, file)))
     return UsageError("--trace would overwrite the file that --fabric names");
+  for (const std::string_view option : {"node-name-map", "config"}) {
+    if (IsPartOf(arguments_.Value(option).value_or(""), *path))
+      return UsageError(fmt::format("--trace would overwrite the file that --{} names", option));
+  }
   trace::RecordingOptions options{.keep_keys = arguments_.Has("trace-keys")};
   ASSIGN_OR_RETURN(const std::optional<uint64_t> mebibytes,
                    arguments_.Number("trace-size", uint64_t{1} << 30));
   if (mebibytes) options.bytes_max = *mebibytes << 20;
-  if (const char* selection = std::getenv("MADRIGAL_TRACE")) options.selection = selection;
+  if (const char* selection = std::getenv("MADRIGAL_TRACE");
+      selection != nullptr && *selection != 0)
+    options.selection = selection;
   return trace::StartRecording(*path, options);
 }
 

@@ -49,7 +49,7 @@ class Invocation {
   absl::StatusOr<PortChoice> ChosenPort(PortChoice defaults = {}) const;
   absl::StatusOr<Port> OpenPort(const PortChoice& defaults = {}) const;
 
-  // Acts on --trace.
+  // Acts on --trace, once. OpenFabric() calls it, so that a mistyped command replaces no file.
   absl::Status StartTrace() const;
   // Fails if any output could not be written.
   absl::Status Finish() const;
@@ -61,6 +61,7 @@ class Invocation {
   Arguments arguments_;
   bool wants_json_;
   int exit_status_ = 0;
+  mutable bool trace_started_ = false;
 };
 
 }  // namespace madrigal::cli

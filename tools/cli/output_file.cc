@@ -1,23 +1,36 @@
 #include "madrigal/tools/cli/output_file.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <filesystem>
 
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text.h"
+#include "madrigal/al/trace/file_format.h"
 
 namespace madrigal::cli {
 
 using namespace internal;
 namespace fs = std::filesystem;
 
-absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& path) {
+bool IsPartOf(const std::string& file, const std::string& log) {
+  std::error_code ignored;
+  return fs::is_regular_file(file, ignored) &&
+         (fs::equivalent(file, log, ignored) ||
+          fs::equivalent(file, trace::EarlierPartOf(log), ignored));
+}
+
+absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& name,
+                                                               mode_t mode) {
+  const std::string path = FollowLinks(name);
   std::error_code ignored;
   const fs::file_status status = fs::symlink_status(path, ignored);
   const bool replaces = !fs::exists(status) || fs::is_regular_file(status);
   const std::string draft = replaces ? fmt::format("{}.{}.part", path, getpid()) : "";
-  FILE* const file = replaces ? std::fopen(draft.c_str(), "wxe") : std::fopen(path.c_str(), "we");
+  const int descriptor = open((replaces ? draft : path).c_str(),
+                              O_WRONLY | O_CREAT | O_CLOEXEC | (replaces ? O_EXCL : O_TRUNC), mode);
+  FILE* const file = descriptor < 0 ? nullptr : fdopen(descriptor, "w");
   if (file == nullptr) return SystemError(errno, "cannot write " + Escaped(path));
   return std::make_unique<OutputFile>(path, draft, file);
 }

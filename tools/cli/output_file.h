@@ -1,6 +1,8 @@
 // A file that appears whole or not at all.
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdio>
 #include <memory>
 #include <string>
@@ -9,10 +11,14 @@
 
 namespace madrigal::cli {
 
+// Whether `file` is the file `log`, or the part of it that rotation leaves.
+bool IsPartOf(const std::string& file, const std::string& log);
+
 class OutputFile {
  public:
   // What is not a regular file, such as /dev/stdout, is written to directly.
-  static absl::StatusOr<std::unique_ptr<OutputFile>> Create(const std::string& path);
+  static absl::StatusOr<std::unique_ptr<OutputFile>> Create(const std::string& name,
+                                                            mode_t mode = 0666);
   OutputFile(std::string path, std::string draft, FILE* file)
       : path_(std::move(path)), draft_(std::move(draft)), file_(file) {}
   OutputFile(const OutputFile&) = delete;

@@ -1,5 +1,7 @@
 // madrigal replay: says what went wrong in a log.
 
+#include <sys/stat.h>
+
 #include <filesystem>
 
 #include "madrigal/al/internal/status.h"
@@ -38,6 +40,14 @@ absl::StatusOr<Filter> FilterOf(const Arguments& arguments) {
   return filter;
 }
 
+// A log that is private may hold keys, and so may what is made of it.
+mode_t ModeForExportsOf(const std::string& log) {
+  struct stat status{};
+  const bool is_file =
+      stat(log == "-" ? "/dev/stdin" : log.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+  return is_file && (status.st_mode & (S_IRGRP | S_IROTH)) == 0 ? 0600 : 0666;
+}
+
 struct OpenExport {
   std::unique_ptr<OutputFile> file;
   std::unique_ptr<Export> writer;
@@ -49,9 +59,10 @@ absl::StatusOr<std::vector<OpenExport>> OpenExports(const Arguments& arguments,
   for (const std::string_view kind : {"perfetto", "pcap", "html"}) {
     const std::optional<std::string> path = arguments.Value(kind);
     if (!path) continue;
-    if (std::error_code ignored; std::filesystem::equivalent(*path, log, ignored))
+    if (IsPartOf(*path, log == "-" ? "/dev/stdin" : log))
       return UsageError(fmt::format("--{} would overwrite the log", kind));
-    ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> file, OutputFile::Create(*path));
+    ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> file,
+                     OutputFile::Create(*path, ModeForExportsOf(log)));
     std::unique_ptr<Export> writer =
         kind == "perfetto" ? MakePerfettoExport(*file)
         : kind == "pcap"   ? MakePcapExport(*file)

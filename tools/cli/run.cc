@@ -37,8 +37,8 @@ int RunCommand(const std::string& who, const Command& command, std::vector<std::
   if (arguments->Has("help")) return PrintAndFinish(HelpFor(who, command, options));
   if (arguments->Has("version")) return PrintVersion(who);
   Invocation invocation(who, *std::move(arguments));
-  absl::Status status = invocation.StartTrace();
-  if (status.ok()) status = command.run(invocation);
+  absl::Status status = command.run(invocation);
+  if (status.ok()) status = invocation.StartTrace();  // In case it opened no fabric.
   status.Update(invocation.Finish());
   return status.ok() ? invocation.exit_status() : Fail(who, status, command.failure_status());
 }

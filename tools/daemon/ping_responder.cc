@@ -2,6 +2,8 @@
 
 #include <sys/utsname.h>
 
+#include <fmt/core.h>
+
 #include "madrigal/ca/remote/ping.h"
 #include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/mad/wire/rules.h"

@@ -147,7 +147,7 @@ absl::Status Agent::Claim(const internal::Claim& claim) {
   const absl::Status status = AddClaim(*this, claim);
   if (absl::IsAlreadyExists(status))
     return Error(Code::kAlreadyExists, "{}{}", Message(status),
-                 HintForTaken(claim.management_class));
+                 HintForTaken(ManagementClass{claim.management_class}));
   RETURN_IF_ERROR(status);
   ++claim_count_;
   return absl::OkStatus();

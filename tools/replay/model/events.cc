@@ -63,11 +63,12 @@ void Events::NoteProblem(const Record& record, Severity severity, std::string_vi
   Keep({std::string(ToString(severity)), Evidence::Of(record), false, severity});
 }
 
-std::vector<Event> Events::ChangesSince(const Moment& start) const {
+std::vector<Event> Events::ChangesAround(const Moment& start, const Moment& end) const {
   std::vector<Event> changes;
   for (const Event& change : latest_changes_) {
     const Duration before = Between(change.evidence.moment, start);
     if (start.time && before <= kShortlyBefore &&
+        Between(end, change.evidence.moment) <= kShortlyBefore &&
         (before >= 0s || change.evidence.moment.tick > start.tick))
       changes.push_back(change);
   }

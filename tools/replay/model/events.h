@@ -29,8 +29,8 @@ class Events {
   void NoteProblem(const Record& record, Severity severity, std::string_view summary,
                    std::string_view kind = "logged_problem");
 
-  // The changes from shortly before `start` until now, oldest first.
-  std::vector<Event> ChangesSince(const Moment& start) const;
+  // The changes from shortly before `start` until shortly after `end`, oldest first.
+  std::vector<Event> ChangesAround(const Moment& start, const Moment& end) const;
 
   uint64_t count() const { return count_; }
   // The first ones.

@@ -36,6 +36,8 @@ class Model {
   Model(Filter filter, std::vector<Sink*> sinks)
       : filter_(std::move(filter)), sinks_(std::move(sinks)) {}
 
+  bool is_filtered() const { return !filter_.empty(); }
+
   // A reader begins a record, fills it in, tells the parts below what it means, and ends it.
   Record& Begin(const Position& position, std::optional<Time> time, const Thread& thread,
                 Record::Kind kind, std::string_view function, std::string_view text);

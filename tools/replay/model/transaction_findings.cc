@@ -60,7 +60,7 @@ void TransactionFindings::Take(const Transaction& transaction) {
 
 void TransactionFindings::AddUnanswered(const Transaction& transaction) {
   Group group{Severity::kError, "unanswered", "got no response"};
-  const std::vector<Event> changes = events_.ChangesSince(transaction.began);
+  const std::vector<Event> changes = events_.ChangesAround(transaction.began, transaction.last_try);
   if (!changes.empty()) {
     const Moment& moment = changes[0].evidence.moment;
     group.fate +=

@@ -82,6 +82,7 @@ class PcapExport : public Export {
 
   absl::Status Finish(const Model& model) override {
     if (count_ > 0) return absl::OkStatus();
+    if (model.is_filtered()) return absl::NotFoundError("no MAD with its bytes passes the filter");
     return internal::Error(
         absl::StatusCode::kFailedPrecondition,
         "this {} gives no MAD for a pcap; only our own trace files and captures hold their bytes",

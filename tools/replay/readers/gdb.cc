@@ -15,8 +15,23 @@ constexpr size_t kFrameBytesMax = 4096;
 constexpr size_t kFaultsMax = 8;
 constexpr std::string_view kSignalFrame = "<signal handler called>";
 // A program that finds itself at fault gets to its signal through these.
-constexpr std::string_view kAborting[] = {"raise",         "abort",          "pthread_kill",
-                                          "__assert_fail", "__libc_message", "malloc_printerr"};
+constexpr std::string_view kAborting[] = {"raise",
+                                          "abort",
+                                          "pthread_kill",
+                                          "pthread_kill_implementation",
+                                          "pthread_kill_internal",
+                                          "assert_fail",
+                                          "assert_fail_base",
+                                          "libc_message",
+                                          "libc_message_impl",
+                                          "malloc_printerr"};
+
+// glibc has several spellings of each, such as __GI_raise and raise@GLIBC_2.2.5.
+bool IsAborting(std::string_view function) {
+  if (function.starts_with("__GI_")) function.remove_prefix(5);
+  while (function.starts_with('_')) function.remove_prefix(1);
+  return std::ranges::count(kAborting, function.substr(0, function.find_first_of("@."))) > 0;
+}
 
 std::optional<uint64_t> FrameNumberOf(std::string_view piece) {
   Cursor cursor(piece);
@@ -79,8 +94,9 @@ class GdbReader : public TextReader {
     if (Has(piece, "received signal SIG") || Has(piece, "terminated with signal")) {
       signal_ = Cursor(piece).After("signal ").rest().substr(0, kFramesKeptMax);
       signalled_thread_ = DecimalAfter(piece.substr(0, piece.find('"')), "Thread ").value_or(1);
-      // gdb goes on to show the frame that it has stopped in.
-      choosing_frame_ = true;
+      EndStack();
+      choosing_frame_ = false;
+      follows_signal_ = true;
     }
     model_.NoteStray(position, piece);
   }
@@ -94,6 +110,10 @@ class GdbReader : public TextReader {
 
  private:
   void TakeFrame(uint64_t number, std::string_view piece, const Position& position) {
+    // After a signal gdb may show the frame that it has stopped in, before any backtrace.
+    if (number == 0 && !frames_.empty() && std::exchange(follows_signal_, false) &&
+        frames_.size() == 1)
+      frames_.clear();
     if (number == 0) EndStack();
     if (frames_.empty()) thread_ = next_thread_;
     next_number_ = number + 1;
@@ -124,10 +144,7 @@ class GdbReader : public TextReader {
         frames, [](const Frame& frame) { return Has(frame.evidence.text, kSignalFrame); });
     const bool had_handler = fault != frames.end();
     fault = had_handler ? fault + 1 : frames.begin();
-    const auto is_aborting = [](const Frame& frame) {
-      return std::ranges::any_of(
-          kAborting, [&](std::string_view name) { return Has(frame.function(), name); });
-    };
+    const auto is_aborting = [](const Frame& frame) { return IsAborting(frame.function()); };
     const auto first = fault;
     fault = std::find_if_not(fault, frames.end(), is_aborting);
     const bool is_fault =
@@ -168,6 +185,7 @@ class GdbReader : public TextReader {
   std::string signal_;
   bool in_frame_ = false;
   bool choosing_frame_ = false;
+  bool follows_signal_ = false;
   uint64_t stack_count_ = 0;
   size_t fault_count_ = 0;
 };

@@ -134,6 +134,7 @@ void NoteWhatIsMissing(const trace::FileReader& reader, Model& model) {
   if (reader.ending() == trace::Ending::kCutShort)
     note(Severity::kWarning,
          "The trace has no end: its program crashed, was killed or is still running");
+  if (model.record_count() == 0) note(Severity::kWarning, "The trace has no records");
   if (reader.dropped() > 0)
     note(Severity::kWarning, Some(reader.dropped(), "record") + " dropped while recording");
   if (reader.rotated_away() > 0)
