@@ -229,7 +229,7 @@ TEST(Limits, AClientThatNeverReadsIsCutOff) {
   RawClient deaf(served.socket());
   deaf.OpenAgents();
   uint64_t tid = 0;
-  while (tid < 1'000'000 && deaf.Tell(SendOf(NodeInfoRequest(++tid)))) continue;
+  while (tid < 1'000'000 && deaf.Tell(SendOf(NodeInfoRequest(tid)))) ++tid;
   EXPECT_LT(tid, 1'000'000U);
   EXPECT_TRUE(WaitFor([&] { return served.Ask(remote::DumpTree()) == before; }));
 }

@@ -169,10 +169,10 @@ TEST(TraceFile, ReplacesNothingButItself) {
   OutputOf(CommandLine{"env", "MADRIGAL_TRACE="} + Madrigal(query + trace));
   const std::string own = ReadWholeFile(trace);
   EXPECT_EQ(Analyse(trace)["mads"], Analyse(trace + ".1")["mads"]);
-  for (const std::string& slip :
-       {"smpquery --trace " + trace, query + trace + " --node-name-map " + trace + ".1",
-        "ibstat --fabric replay:" + trace + ".1 --trace " + trace})
-    EXPECT_NE(RunToEnd(Madrigal(slip)).status, 0) << slip;
+  const std::array slips{"smpquery --trace " + trace,
+                         query + trace + " --node-name-map " + trace + ".1",
+                         "ibstat --fabric replay:" + trace + ".1 --trace " + trace};
+  for (const std::string& slip : slips) EXPECT_NE(RunToEnd(Madrigal(slip)).status, 0) << slip;
   EXPECT_TRUE(ReadWholeFile(trace) == own);
 
   fs::remove(link);

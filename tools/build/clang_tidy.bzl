@@ -14,7 +14,7 @@ def _clang_tidy_impl(target, ctx):
             inputs = depset([source, ctx.file._config], transitive = [context.headers]),
             outputs = [stamp],
             arguments = [stamp.path, "--config-file=" + ctx.file._config.path, source.path, "--"] + flags,
-            command = 'stamp=$1; shift; clang-tidy-19 --quiet "$@" >"$stamp" 2>&1 || { cat "$stamp"; exit 1; }',
+            command = 'stamp=$1; shift; clang-tidy-22 --quiet "$@" >"$stamp" 2>&1 || { cat "$stamp"; exit 1; }',
             mnemonic = "ClangTidy",
             progress_message = "clang-tidy " + source.short_path,
             use_default_shell_env = True,

@@ -74,7 +74,7 @@ class Cursor {
   }
 
   std::string_view Take(size_t size, size_t passed) {
-    const std::string_view taken(rest_.data(), size);
+    const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size + passed);
     return taken;
   }
