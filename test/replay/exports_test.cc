@@ -155,10 +155,10 @@ class Browser {
   // No name resolves, so it can reach nothing but the file.
   const std::string home_ = NewFolder();
   Process process_{{"HOME=" + home_, "TMPDIR=/tmp", "sh", "-c",
-                    "exec chromium --headless --no-sandbox --disable-gpu --no-first-run "
-                    "--disable-background-networking "
-                    "'--host-resolver-rules=MAP * ~NOTFOUND' --window-size=1200,500 "
-                    "--remote-debugging-pipe 3<&0 4>&1 1>&2"}};
+                    ("exec chromium --headless --no-sandbox --disable-gpu --no-first-run "
+                     "--disable-background-networking "
+                     "'--host-resolver-rules=MAP * ~NOTFOUND' --window-size=1200,500 "
+                     "--remote-debugging-pipe 3<&0 4>&1 1>&2")}};
   int last_id_ = 0;
   json session_;
 };

@@ -15,7 +15,7 @@
 namespace madrigal::testing_support {
 namespace {
 
-std::string Replaced(std::string text, std::string_view what, std::string_view with) {
+std::string Replaced(const std::string& text, std::string_view what, std::string_view with) {
   std::string result;
   size_t from = 0;
   for (size_t at = text.find(what); at != std::string::npos;

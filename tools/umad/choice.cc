@@ -1,8 +1,19 @@
 #include "madrigal/tools/umad/choice.h"
 
+#include <charconv>
+
 #include "madrigal/ca/internal/port_rank.h"
 
 namespace madrigal::umad {
+
+namespace {
+
+bool ReadNumber(std::string_view text, int& number) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end();
+}
+
+}  // namespace
 
 std::optional<Choice> Choose(Session& session, const char* ca_name, int port_number) {
   const bool named_in_full = ca_name != nullptr && port_number != 0;
@@ -10,7 +21,9 @@ std::optional<Choice> Choose(Session& session, const char* ca_name, int port_num
   if (ca_name == nullptr) ca_name = std::getenv("MADRIGAL_UMAD_CA");
   if (port_number == 0) {
     const char* variable = std::getenv("MADRIGAL_UMAD_PORT");
-    port_number = variable != nullptr ? std::atoi(variable) : session.welcome().port.value_or(0);
+    port_number = session.welcome().port.value_or(0);
+    // What is no number names no port, rather than any.
+    if (variable != nullptr && !ReadNumber(variable, port_number)) return std::nullopt;
   }
   const std::vector<std::string> names =
       ca_name != nullptr ? std::vector<std::string>{ca_name}

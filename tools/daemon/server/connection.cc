@@ -110,8 +110,9 @@ absl::Status Connection::Serve(const Frame& frame) {
 template <typename... Requests>
 absl::Status Connection::ServeOneOf(const Frame& frame) {
   absl::Status status;
-  if (((frame.type == Requests::kType && (status = Serve<Requests>(frame), true)) || ...))
-    return status;
+  const bool known =
+      ((frame.type == Requests::kType && (status = Serve<Requests>(frame), true)) || ...);
+  if (known) return status;
   // A later client may ask for what this version does not have, and carry on without it.
   if (frame.call != 0) {
     outbox_->Reply<remote::Nothing>(

@@ -11,7 +11,8 @@ constexpr size_t kNameBytesMax = 64;
 }  // namespace
 
 Connections::Peer& Connections::PeerNamed(std::string_view name) {
-  const absl::string_view key(name.data(), std::min(name.size(), kNameBytesMax));
+  const absl::string_view key =
+      absl::string_view(name.data(), name.size()).substr(0, kNameBytesMax);
   return peers_.size() < kPeersMax || peers_.contains(key) ? peers_[key] : unlisted_;
 }
 

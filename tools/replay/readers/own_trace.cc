@@ -110,8 +110,8 @@ class TraceReader {
                         {static_cast<uint32_t>(stored_->thread_id)}, kind, function, text_);
   }
 
-  void TakeCall(std::string what, const internal::Outcome& outcome) {
-    text_ = outcome.code == Code::kOk ? std::move(what) : outcome.message;
+  void TakeCall(const std::string& what, const internal::Outcome& outcome) {
+    text_ = outcome.code == Code::kOk ? what : outcome.message;
     const Record& record = Begin();
     if (outcome.code != Code::kOk) model_.events.NoteProblem(record, Severity::kError, text_);
     model_.End();
