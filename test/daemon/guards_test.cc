@@ -84,7 +84,8 @@ TEST_F(Stranger, AGetIsRefusedIfItCouldDoMoreThanRead) {
 }
 
 TEST_F(Stranger, CannotFloodTheFabricWithRetriesOrBarePackets) {
-  Send endless = SendOf(NodeInfoRequest(1), 99, 1ms);
+  const Packet smp = NodeInfoRequest(1);
+  Send endless = SendOf(smp, 99, 1ms);
   endless.retries = UINT32_MAX;
   ASSERT_OK(raw->Call(endless));
   EXPECT_TRUE(raw->Await<remote::Expired>());
