@@ -170,3 +170,6 @@ void AddressEnd(int end, void* umad) {
 }
 
 }  // namespace madrigal::testing_support
+
+// A cancelled thread's frames stay poisoned, and ASan trips on them as it removes its signal stack.
+extern "C" const char* __asan_default_options() { return "use_sigaltstack=0"; }
