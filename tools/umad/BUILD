@@ -14,7 +14,12 @@ madrigal_binary(
     copts = ["-fno-sanitize=all"],
     features = ["-supports_start_end_lib"],
     linkopts = [
-        "-fno-sanitize=all",
+        "-nodefaultlibs",  # Or a sanitizer's --linkopt, which comes later, would add its runtime.
+        "-lstdc++",
+        "-lm",
+        "-lgcc_s",
+        "-lgcc",
+        "-lc",
         "-fuse-ld=bfd",  # gold exports parts of std::string whatever the map says.
         "-Wl,-soname,libibumad.so.3",
         "-Wl,--version-script=$(location libibumad.map)",
