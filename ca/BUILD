@@ -33,6 +33,7 @@ madrigal_library(
         "//mad/perf:client",
         "//mad/sa",
         "//smi",
+        "//smi/subnet/sweep",
     ],
 )
 

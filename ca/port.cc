@@ -3,6 +3,7 @@
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/trace/point.h"
 #include "madrigal/ca/internal/choose_port.h"
+#include "madrigal/smi/subnet/sweep/discovery.h"
 
 namespace madrigal {
 
@@ -47,6 +48,13 @@ absl::StatusOr<SaClient> Port::OpenSaClient(const SaOptions& options) const {
 absl::StatusOr<PerfClient> Port::OpenPerfClient() const {
   ASSIGN_OR_RETURN(const Qp qp, pd_.OpenQp(number_, QpType::kGsi));
   return PerfClient::Create(qp, pool_key_);
+}
+
+absl::StatusOr<SubnetMap> Port::Discover(const DiscoveryOptions& options) const {
+  ASSIGN_OR_RETURN(Surveyor smp,
+                   Surveyor::Create(pd_, number_, pool_key_, QpType::kSmi, options.m_keys,
+                                    {options.send, options.in_flight_max, options.on_progress}));
+  return internal::Discover(smp);
 }
 
 }  // namespace madrigal

@@ -5,6 +5,8 @@
 #include "madrigal/mad/sa/sa_client.h"
 #include "madrigal/pnp/pnp.h"
 #include "madrigal/smi/smp_client.h"
+#include "madrigal/smi/subnet/subnet_map.h"
+#include "madrigal/smi/subnet/sweep/discovery_options.h"
 
 namespace madrigal {
 
@@ -35,6 +37,10 @@ class Port {
   absl::StatusOr<SmpClient> OpenSmpClient(SmpOptions options = {}) const;
   absl::StatusOr<SaClient> OpenSaClient(const SaOptions& options = {}) const;
   absl::StatusOr<PerfClient> OpenPerfClient() const;
+
+  // Blocks, and maps the subnet by directed route, so it needs no subnet manager. What does not
+  // answer becomes a gap in the map; it is an error only if the local port does not.
+  absl::StatusOr<SubnetMap> Discover(const DiscoveryOptions& options = {}) const;
 
  private:
   Port() = default;

@@ -4,7 +4,10 @@ package(default_visibility = layer_visibility("smi"))
 
 filegroup(
     name = "public_headers",
-    srcs = glob(["*.h"]),
+    srcs = glob(["*.h"]) + [
+        "//smi/subnet:subnet_map.h",
+        "//smi/subnet/sweep:discovery_options.h",
+    ],
 )
 
 madrigal_library(

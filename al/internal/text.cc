@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 namespace madrigal::internal {
@@ -79,6 +80,18 @@ std::string Escaped(std::string_view text) {
     }
   }
   return escaped;
+}
+
+std::string Html(std::string_view text) {
+  return absl::StrReplaceAll(
+      Escaped(text),
+      {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
+}
+
+std::string CleanDescription(std::string description) {
+  std::ranges::replace_if(
+      description, [](char character) { return character < ' ' || character > '~'; }, ' ');
+  return description;
 }
 
 std::string Quoted(std::string_view text) {

@@ -26,6 +26,12 @@ std::optional<uint64_t> ParseNumber(std::string_view text, int base = 10);
 // and stays on one line.
 std::string Escaped(std::string_view text);
 
+// The same, made safe between the tags of HTML or XML and inside their quotes.
+std::string Html(std::string_view text);
+
+// A space for each byte that is not printable ASCII, which is how infiniband-diags shows names.
+std::string CleanDescription(std::string description);
+
 // A piece of users' input for an error message: escaped, quoted, and cut if it is long.
 std::string Quoted(std::string_view text);
 

@@ -40,6 +40,13 @@ void AddSaturating(ByteSpan sum, const FieldInfo& field, uint64_t amount) {
 
 }  // namespace
 
+const FieldInfo* NarrowFieldOf(const Counter& counter) {
+  for (const auto& [narrow, wide] : kPairings) {
+    if (wide.bit == counter.bit) return &narrow;
+  }
+  return nullptr;
+}
+
 void PortCounterSet::CountPacket(bool transmitted, uint64_t words, bool multicast) {
   Add(transmitted ? Wide::kTransmitData : Wide::kReceiveData, words);
   Add(transmitted ? Wide::kTransmitPackets : Wide::kReceivePackets, 1);

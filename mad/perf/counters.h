@@ -8,6 +8,38 @@ namespace madrigal::internal {
 // The 64-bit attribute has every counter, so its fields name them.
 using Counter = PortCountersExtended::F<uint64_t>;
 
+// The counters of things that should not happen, in the order of the attribute.
+inline constexpr std::array<Counter, 12> kErrorCounters{
+    PortCountersExtended::kSymbolErrors,
+    PortCountersExtended::kLinkErrorRecoveries,
+    PortCountersExtended::kLinkDowns,
+    PortCountersExtended::kReceiveErrors,
+    PortCountersExtended::kReceiveRemotePhysicalErrors,
+    PortCountersExtended::kReceiveSwitchRelayErrors,
+    PortCountersExtended::kTransmitDiscards,
+    PortCountersExtended::kTransmitConstraintErrors,
+    PortCountersExtended::kReceiveConstraintErrors,
+    PortCountersExtended::kLocalLinkIntegrityErrors,
+    PortCountersExtended::kExcessiveBufferOverruns,
+    PortCountersExtended::kVl15Dropped};
+// The first two count words of 4 bytes, whatever the link's width.
+inline constexpr std::array<Counter, 8> kTrafficCounters{
+    PortCountersExtended::kTransmitData,
+    PortCountersExtended::kReceiveData,
+    PortCountersExtended::kTransmitPackets,
+    PortCountersExtended::kReceivePackets,
+    PortCountersExtended::kUnicastTransmitPackets,
+    PortCountersExtended::kUnicastReceivePackets,
+    PortCountersExtended::kMulticastTransmitPackets,
+    PortCountersExtended::kMulticastReceivePackets};
+
+constexpr bool CountsWords(const Counter& counter) {
+  return counter.bit <= PortCountersExtended::kReceiveData.bit;
+}
+
+// The field of PortCounters that counts the same, or null.
+const FieldInfo* NarrowFieldOf(const Counter& counter);
+
 class PortCounterSet {
  public:
   void Add(const Counter& counter, uint64_t amount) { totals_[IndexOf(counter)] += amount; }

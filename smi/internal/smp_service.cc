@@ -23,16 +23,22 @@ SmpServiceObject::SmpServiceObject(QpObject& qp, PoolKey key, MadServiceOptions 
       local_guid_(local),
       smp_options_(std::move(options)) {}
 
-absl::StatusOr<SendId> SmpServiceObject::Start(Method method, AttributeId attribute,
-                                               uint32_t modifier, ByteView data, const Route& route,
-                                               MadService::ResponseCallback done, Caller caller) {
-  TRACE_CALL(kSmi);
+absl::StatusOr<Mad> SmpServiceObject::NewSmp(Method method, AttributeId attribute,
+                                             uint32_t modifier, ByteView data,
+                                             const Route& route) const {
   ASSIGN_OR_RETURN(Mad smp, NewMad(method, attribute, modifier));
   smp.Set(SmpHeader::kMKey, smp_options_.m_keys.KeyFor(route, local_guid_));
   std::copy_n(data.begin(), std::min(data.size(), kSmpDataSize), SmpData(smp.bytes()).begin());
   if (route.path || !route.lid) RETURN_IF_ERROR(WritePath(smp, route));
-  return Request(std::move(smp), Address{.lid = route.lid.value_or(kPermissiveLid), .qp = kSmiQp},
-                 smp_options_.send, std::move(done), caller);
+  return smp;
+}
+
+absl::StatusOr<SendId> SmpServiceObject::Start(Method method, AttributeId attribute,
+                                               uint32_t modifier, ByteView data, const Route& route,
+                                               MadService::ResponseCallback done, Caller caller) {
+  TRACE_CALL(kSmi);
+  ASSIGN_OR_RETURN(Mad smp, NewSmp(method, attribute, modifier, data, route));
+  return Request(std::move(smp), AddressOf(route), smp_options_.send, std::move(done), caller);
 }
 
 absl::Status SmpServiceObject::WritePath(Mad& smp, const Route& route) const {

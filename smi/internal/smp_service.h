@@ -6,6 +6,10 @@
 
 namespace madrigal::internal {
 
+inline Address AddressOf(const Route& route) {
+  return {.lid = route.lid.value_or(kPermissiveLid), .qp = kSmiQp};
+}
+
 class SmpServiceObject : public ServiceObject {
  public:
   static absl::StatusOr<SmpServiceObject*> Create(QpObject& qp, const PoolKey& key,
@@ -13,6 +17,8 @@ class SmpServiceObject : public ServiceObject {
   SmpServiceObject(QpObject& qp, PoolKey key, MadServiceOptions service_options, SmpOptions options,
                    Guid local);
 
+  absl::StatusOr<Mad> NewSmp(Method method, AttributeId attribute, uint32_t modifier, ByteView data,
+                             const Route& route) const;
   absl::StatusOr<SendId> Start(Method method, AttributeId attribute, uint32_t modifier,
                                ByteView data, const Route& route, MadService::ResponseCallback done,
                                Caller caller = Caller::kLibrary);

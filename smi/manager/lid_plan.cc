@@ -5,10 +5,10 @@ namespace madrigal::internal {
 LidPlan::LidPlan(const Topology& topology) : owners_(Raw(kFirstMulticastLid)) {
   for (size_t lmc = 0; lmc < next_candidate_.size(); ++lmc) next_candidate_[lmc] = size_t{1} << lmc;
   for (NodeIndex index = 0; index < topology.nodes().size(); ++index) {
-    const std::vector<TopologyPort>& ports = topology.nodes()[index].ports;
+    const std::vector<SubnetPort>& ports = topology.nodes()[index].ports;
     for (size_t number = 0; number < ports.size(); ++number) {
       const PortRef ref{index, static_cast<PortNumber>(number)};
-      const TopologyPort& port = ports[number];
+      const SubnetPort& port = ports[number];
       // A port that no manager has reached shows 0 or 65535, neither of which is a mistake.
       const bool stated = port.lid != Lid{0} && port.lid != kPermissiveLid;
       if (stated && !Reserve(ref, Raw(port.lid), port.lmc)) refused_.push_back(ref);

@@ -2,6 +2,8 @@ load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library", "madrigal
 
 package(default_visibility = layer_visibility("smi"))
 
+exports_files(["subnet_map.h"])
+
 madrigal_library(
     name = "subnet",
     srcs = glob(

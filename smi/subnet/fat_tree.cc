@@ -66,7 +66,7 @@ void AddCables(Topology& topology, const Shape& shape) {
   const auto cable = [&](uint64_t lower, uint64_t lower_port, uint64_t upper, uint64_t upper_port) {
     topology.Connect({static_cast<NodeIndex>(lower), static_cast<PortNumber>(lower_port + 1)},
                      {static_cast<NodeIndex>(upper), static_cast<PortNumber>(upper_port + 1)},
-                     {LinkWidth::k4x, LinkSpeed::kEdr});
+                     LinkRate{LinkWidth::k4x, LinkSpeed::kEdr});
   };
   const uint64_t half = shape.half;
   for (uint64_t host = 0; host < shape.hosts; ++host)

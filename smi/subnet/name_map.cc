@@ -2,6 +2,7 @@
 
 #include "madrigal/al/internal/scanner.h"
 #include "madrigal/al/internal/status.h"
+#include "madrigal/al/internal/text.h"
 #include "madrigal/al/internal/text_file.h"
 
 namespace madrigal::internal {
@@ -25,6 +26,20 @@ absl::StatusOr<NameMap> LoadNameMap(const std::string& path) {
     return absl::OkStatus();
   }));
   return names;
+}
+
+std::string ShownName(const NameMap& names, Guid node_guid, const std::string& description) {
+  const auto mapped = names.find(node_guid);
+  if (mapped == names.end()) return CleanDescription(description);
+  // A name is the user's own, so UTF-8 passes, but not control characters: C0, DEL, or C1 after
+  // 0xC2.
+  std::string name = mapped->second;
+  for (size_t index = 0; index < name.size(); ++index) {
+    const auto byte = static_cast<uint8_t>(name[index]);
+    if (byte < ' ' || byte == 0x7F) name[index] = ' ';
+    if (byte == 0xC2 && static_cast<uint8_t>(name[index + 1]) < 0xA0) name.replace(index, 2, " ");
+  }
+  return name;
 }
 
 }  // namespace madrigal::internal

@@ -14,4 +14,7 @@ using NameMap = std::map<Guid, std::string>;
 
 absl::StatusOr<NameMap> LoadNameMap(const std::string& path);
 
+// The map's name for the node, or else its description, either of them safe for a terminal.
+std::string ShownName(const NameMap& names, Guid node_guid, const std::string& description);
+
 }  // namespace madrigal::internal

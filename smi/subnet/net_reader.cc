@@ -33,7 +33,7 @@ absl::StatusOr<uint64_t> ValueAfter(std::string_view text, std::string_view key)
   return 0;
 }
 
-absl::Status ReadLidAndLmc(std::string_view text, TopologyPort& port) {
+absl::Status ReadLidAndLmc(std::string_view text, SubnetPort& port) {
   ASSIGN_OR_RETURN(const uint64_t lid, ValueAfter(text, "lid"));
   ASSIGN_OR_RETURN(const uint64_t lmc, ValueAfter(text, "lmc"));
   if (lmc > 7) return Error(Code::kInvalidArgument, "an LMC is at most 7, not {}", lmc);
@@ -106,6 +106,9 @@ class NetReader {
       const std::optional<uint64_t> node = comment.Number(16);
       const std::optional<uint64_t> port = comment.Skip("port") ? comment.Number(16) : node;
       if (port) builder_.SetOrigin(Guid{*port});
+    } else if (IsGapLine(line)) {
+      ASSIGN_OR_RETURN(GapLine gap, ParseGapLine(line));
+      RETURN_IF_ERROR(builder_.AddGap(std::move(gap)));
     } else if (line.size() > 1 && line[0] == '[' &&
                std::isdigit(static_cast<uint8_t>(line[1])) != 0) {
       RETURN_IF_ERROR(ReadPort(line));
@@ -180,7 +183,7 @@ class NetReader {
             *port_count));
     const Guid port0_guid = std::exchange(next_port0_guid_, {});
     if (!is_switch) return absl::OkStatus();
-    TopologyPort& port0 = builder_.topology().port({current_, 0});
+    SubnetPort& port0 = builder_.topology().port({current_, 0});
     port0.guid = port0_guid;
     return ReadLidAndLmc(comment.after, port0);
   }
@@ -188,7 +191,7 @@ class NetReader {
   absl::Status ReadPort(std::string_view line) {
     if (current_ == PortRef::kNoNode)
       return absl::InvalidArgumentError("a port comes before any node");
-    TopologyNode& node = builder_.topology().node(current_);
+    SubnetNode& node = builder_.topology().node(current_);
     Scanner scanner(line);
     const std::optional<uint64_t> number = ParseNumber(scanner.Enclosed('[', ']').value_or(""));
     const Guid guid = ReadPortLabels(scanner);

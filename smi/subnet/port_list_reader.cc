@@ -39,16 +39,16 @@ absl::StatusOr<PortRef> Define(const ListedPort& port, std::string_view descript
                                TopologyBuilder& builder) {
   std::optional<NodeIndex> index = builder.Find(port.id);
   if (!index) {
-    const TopologyNode node{.type = port.type,
-                            .guid = port.guid,
-                            .system_image_guid = port.guid,
-                            .description = std::string(description)};
+    const SubnetNode node{.type = port.type,
+                          .guid = port.guid,
+                          .system_image_guid = port.guid,
+                          .description = std::string(description)};
     ASSIGN_OR_RETURN(index, builder.AddNode(port.id, node, port.number));
   }
   RETURN_IF_ERROR(builder.topology().GrowPorts(*index, port.number));
   const PortRef ref{*index, static_cast<PortNumber>(port.number)};
-  TopologyNode& node = builder.topology().node(*index);
-  TopologyPort& end_port = node.ports[node.is_switch() ? 0 : ref.port];
+  SubnetNode& node = builder.topology().node(*index);
+  SubnetPort& end_port = node.ports[node.is_switch() ? 0 : ref.port];
   end_port.guid = port.guid;
   end_port.lid = LidFromFile(port.lid);
   return ref;

@@ -39,24 +39,25 @@ void SupportUpTo(PortData& port, LinkRate rate) {
 }
 
 // The fastest of a node's links stands in for its ports that have none.
-LinkRate BestRate(const TopologyNode& node) {
+LinkRate BestRate(const SubnetNode& node) {
   std::optional<LinkRate> best;
-  for (const TopologyPort& port : node.ports) {
+  for (const SubnetPort& port : node.ports) {
     if (!port.peer) continue;
-    best = {std::max(best.value_or(port.rate).width, port.rate.width),
-            std::max(best.value_or(port.rate).speed, port.rate.speed)};
+    const LinkRate rate = BestRateOf(port);
+    best = {std::max(best.value_or(rate).width, rate.width),
+            std::max(best.value_or(rate).speed, rate.speed)};
   }
   return best.value_or(LinkRate());
 }
 
-void AddEndPortFields(PortInfo& info, const TopologyNode& node, LinkRate best) {
+void AddEndPortFields(PortInfo& info, const SubnetNode& node, LinkRate best) {
   uint32_t mask = PortInfo::kHasTraps | PortInfo::kHasSlMapping | PortInfo::kHasSystemImageGuid |
                   PortInfo::kHasCapabilityMaskNotice;
   if (!node.is_switch()) mask |= PortInfo::kHasClientReregister;
   if (best.speed >= LinkSpeed::kFdr) mask |= PortInfo::kHasExtendedSpeeds;
   uint16_t mask2 = 0;
-  const auto is_2x = [](const TopologyPort& port) {
-    return port.peer && port.rate.width == LinkWidth::k2x;
+  const auto is_2x = [](const SubnetPort& port) {
+    return port.peer && BestRateOf(port).width == LinkWidth::k2x;
   };
   if (best.speed >= LinkSpeed::kHdr || std::ranges::any_of(node.ports, is_2x))
     mask2 |= PortInfo::kHasWidth2x;
@@ -71,9 +72,9 @@ void AddEndPortFields(PortInfo& info, const TopologyNode& node, LinkRate best) {
       .Set(PortInfo::kResponseTime, 16);
 }
 
-PortData PowerOnPort(const TopologyNode& node, size_t number, LinkRate best) {
-  const TopologyPort& described = node.ports[number];
-  const LinkRate rate = described.peer ? described.rate : best;
+PortData PowerOnPort(const SubnetNode& node, size_t number, LinkRate best) {
+  const SubnetPort& described = node.ports[number];
+  const LinkRate rate = described.peer ? BestRateOf(described) : best;
   PortData port{.guid = described.guid};
   port.info.Set(PortInfo::kState, PortState::kDown)
       .Set(PortInfo::kPhysicalState, PhysicalState::kPolling)
@@ -95,7 +96,7 @@ PortData PowerOnPort(const TopologyNode& node, size_t number, LinkRate best) {
 
 }  // namespace
 
-NodeState PowerOn(const TopologyNode& node) {
+NodeState PowerOn(const SubnetNode& node) {
   NodeState state;
   state.info.Set(NodeInfo::kBaseVersion, 1)
       .Set(NodeInfo::kClassVersion, 1)

@@ -8,9 +8,12 @@
 namespace madrigal::internal {
 
 // A topology has only the active rate, so each port supports that and everything below it.
-NodeState PowerOn(const TopologyNode& node);
+NodeState PowerOn(const SubnetNode& node);
 
 // Puts a port in Init at `rate`.
 void BringLinkUp(PortData& port, LinkRate rate);
+
+// A cable whose rate the topology does not give runs at 4xSDR, as in ibsim.
+inline LinkRate BestRateOf(const SubnetPort& port) { return port.rate.value_or(LinkRate()); }
 
 }  // namespace madrigal::internal

@@ -44,7 +44,7 @@ bool IsDisabled(const PortData& port) {
 
 Subnet::Subnet(Topology topology) : topology_(std::move(topology)) {
   nodes_.reserve(topology_.nodes().size());
-  for (const TopologyNode& node : topology_.nodes()) nodes_.push_back(PowerOn(node));
+  for (const SubnetNode& node : topology_.nodes()) nodes_.push_back(PowerOn(node));
 }
 
 std::optional<LinkRate> Subnet::RateOf(PortRef ref) const {
@@ -58,13 +58,12 @@ std::string Subnet::Describe(NodeIndex index) const {
 
 LinkRate Subnet::CableRateOf(PortRef ref) const {
   const auto changed = changed_cables_.find(ref);
-  return changed != changed_cables_.end() ? changed->second
-                                          : topology_.nodes()[ref.node].ports[ref.port].rate;
+  return changed != changed_cables_.end() ? changed->second : BestRateOf(topology_.map().port(ref));
 }
 
 // Both ends support the topology's speed and all below it.
 absl::Status Subnet::SetCableRate(PortRef ref, LinkRate rate) {
-  const LinkRate best = topology_.nodes()[ref.node].ports[ref.port].rate;
+  const LinkRate best = BestRateOf(topology_.map().port(ref));
   const auto* width = std::ranges::find(kWidthCodes, rate.width, &WidthCode::width);
   if (width == kWidthCodes.end() || rate.speed > best.speed ||
       (port(ref).info.Get(PortInfo::kLinkWidthSupported) & width->bit) == 0) {

@@ -15,13 +15,13 @@ absl::Status OverLimit(size_t limit, std::string_view what) {
 
 }  // namespace
 
-absl::StatusOr<NodeIndex> Topology::AddNode(TopologyNode node, size_t port_count) {
-  if (nodes_.size() == kNodesMax) return OverLimit(kNodesMax, "nodes");
+absl::StatusOr<NodeIndex> Topology::AddNode(SubnetNode node, size_t port_count) {
+  if (map_.nodes.size() == kNodesMax) return OverLimit(kNodesMax, "nodes");
   if (node.is_switch() && ++switch_count_ > kSwitchesMax)
     return OverLimit(kSwitchesMax, "switches");
   node.ports.resize(1);
-  nodes_.push_back(std::move(node));
-  const auto index = static_cast<NodeIndex>(nodes_.size() - 1);
+  map_.nodes.push_back(std::move(node));
+  const auto index = static_cast<NodeIndex>(map_.nodes.size() - 1);
   RETURN_IF_ERROR(GrowPorts(index, port_count));
   return index;
 }
@@ -31,7 +31,7 @@ absl::Status Topology::GrowPorts(NodeIndex node, size_t port_count) {
     return Error(Code::kInvalidArgument, "ports run from 1 to {}, so {} cannot be",
                  kPortsPerNodeMax, port_count);
   }
-  std::vector<TopologyPort>& ports = nodes_[node].ports;
+  std::vector<SubnetPort>& ports = map_.nodes[node].ports;
   if (port_count < ports.size()) return absl::OkStatus();
   port_count_ += port_count + 1 - ports.size();
   if (port_count_ > kPortsMax) return OverLimit(kPortsMax, "ports");
@@ -39,7 +39,7 @@ absl::Status Topology::GrowPorts(NodeIndex node, size_t port_count) {
   return absl::OkStatus();
 }
 
-void Topology::Connect(PortRef one, PortRef other, LinkRate rate) {
+void Topology::Connect(PortRef one, PortRef other, std::optional<LinkRate> rate) {
   port(one).peer = other;
   port(other).peer = one;
   port(one).rate = port(other).rate = rate;
@@ -58,18 +58,18 @@ std::vector<std::string> Topology::warnings() const {
 
 PortRef Topology::FindByGuid(Guid guid) const {
   PortRef by_node_guid;
-  for (NodeIndex index = 0; index < nodes_.size(); ++index) {
-    const auto& ports = nodes_[index].ports;
-    const auto port = std::ranges::find(ports, guid, &TopologyPort::guid);
+  for (NodeIndex index = 0; index < map_.nodes.size(); ++index) {
+    const auto& ports = map_.nodes[index].ports;
+    const auto port = std::ranges::find(ports, guid, &SubnetPort::guid);
     if (guid != Guid{0} && port != ports.end())
       return {index, static_cast<PortNumber>(port - ports.begin())};
-    if (!by_node_guid && nodes_[index].guid == guid) by_node_guid = EndPortOf(index);
+    if (!by_node_guid && map_.nodes[index].guid == guid) by_node_guid = EndPortOf(index);
   }
   return by_node_guid;
 }
 
 PortRef Topology::EndPortOf(NodeIndex index) const {
-  const TopologyNode& node = nodes_[index];
+  const SubnetNode& node = map_.nodes[index];
   if (node.is_switch()) return {index, 0};
   for (size_t number = 1; number < node.ports.size(); ++number) {
     if (node.ports[number].peer) return {index, static_cast<PortNumber>(number)};
@@ -78,10 +78,11 @@ PortRef Topology::EndPortOf(NodeIndex index) const {
 }
 
 PortRef Topology::origin() const {
-  if (origin_) return origin_;
-  for (NodeIndex index = 0; index < nodes_.size(); ++index) {
+  if (map_.origin) return map_.origin;
+  for (NodeIndex index = 0; index < map_.nodes.size(); ++index) {
     const PortRef port = EndPortOf(index);
-    if (nodes_[index].type == NodeType::kCa && nodes_[index].ports[port.port].peer) return port;
+    if (map_.nodes[index].type == NodeType::kCa && map_.nodes[index].ports[port.port].peer)
+      return port;
   }
   return EndPortOf(0);
 }

@@ -1,4 +1,4 @@
-// A fabric's nodes and cables, as a file or a generator describes them.
+// A map that is being built, within limits, from a file, a generator or a discovery.
 #pragma once
 
 #include <string>
@@ -6,47 +6,9 @@
 
 #include <absl/status/statusor.h>
 
-#include "madrigal/mad/wire/link.h"
+#include "madrigal/smi/subnet/subnet_map.h"
 
 namespace madrigal::internal {
-
-using NodeIndex = uint32_t;
-
-struct PortRef {
-  static constexpr NodeIndex kNoNode = UINT32_MAX;
-
-  NodeIndex node = kNoNode;
-  PortNumber port = 0;
-
-  explicit operator bool() const { return node != kNoNode; }
-  auto operator<=>(const PortRef&) const = default;
-
-  template <typename Hash>
-  friend Hash AbslHashValue(Hash hash, const PortRef& ref) {
-    return Hash::combine(std::move(hash), ref.node, ref.port);
-  }
-};
-
-struct TopologyPort {
-  Guid guid{};  // On a switch only port 0 has a GUID and a LID.
-  Lid lid{};
-  uint8_t lmc = 0;
-  LinkRate rate;
-  PortRef peer;
-};
-
-struct TopologyNode {
-  NodeType type = NodeType::kCa;
-  Guid guid{};
-  Guid system_image_guid{};
-  uint32_t vendor_id = 0;
-  uint16_t device_id = 0;
-  bool enhanced_port0 = false;
-  std::string description;
-  std::vector<TopologyPort> ports;  // By number, so there is one more than the node has.
-
-  bool is_switch() const { return type == NodeType::kSwitch; }
-};
 
 class Topology {
  public:
@@ -57,16 +19,19 @@ class Topology {
   static constexpr size_t kPortsPerNodeMax = 254;
 
   // These fail at a limit.
-  absl::StatusOr<NodeIndex> AddNode(TopologyNode node, size_t port_count);
+  absl::StatusOr<NodeIndex> AddNode(SubnetNode node, size_t port_count);
   absl::Status GrowPorts(NodeIndex node, size_t port_count);
 
-  void Connect(PortRef one, PortRef other, LinkRate rate);
+  void Connect(PortRef one, PortRef other, std::optional<LinkRate> rate);
+  void AddGap(SubnetGap gap) { map_.gaps.push_back(std::move(gap)); }
   // Keeps the first few, since a damaged file can give one for each line.
   void Warn(std::string warning);
 
-  const std::vector<TopologyNode>& nodes() const { return nodes_; }
-  TopologyNode& node(NodeIndex index) { return nodes_[index]; }
-  TopologyPort& port(PortRef ref) { return nodes_[ref.node].ports[ref.port]; }
+  const SubnetMap& map() const { return map_; }
+  SubnetMap TakeMap() && { return std::move(map_); }
+  const std::vector<SubnetNode>& nodes() const { return map_.nodes; }
+  SubnetNode& node(NodeIndex index) { return map_.nodes[index]; }
+  SubnetPort& port(PortRef ref) { return map_.nodes[ref.node].ports[ref.port]; }
   std::vector<std::string> warnings() const;
 
   // The port with this GUID, or else the first cabled port of the node with it.
@@ -75,11 +40,10 @@ class Topology {
   PortRef EndPortOf(NodeIndex index) const;
   // Where the fabric was discovered from, or else its first cabled host.
   PortRef origin() const;
-  void set_origin(PortRef origin) { origin_ = origin; }
+  void set_origin(PortRef origin) { map_.origin = origin; }
 
  private:
-  std::vector<TopologyNode> nodes_;
-  PortRef origin_;
+  SubnetMap map_;
   size_t switch_count_ = 0;
   size_t port_count_ = 0;
   std::vector<std::string> warnings_;

@@ -18,7 +18,7 @@ bool IsKnownNoise(std::string_view line) {
 }
 
 // Ports that the file gives no GUID follow their node's, as on most real adapters.
-void FillInPortGuids(TopologyNode& node) {
+void FillInPortGuids(SubnetNode& node) {
   for (size_t number = node.is_switch() ? 0 : 1;
        number < (node.is_switch() ? 1 : node.ports.size()); ++number) {
     if (node.ports[number].guid == Guid{0}) node.ports[number].guid = Guid{Raw(node.guid) + number};
@@ -45,7 +45,7 @@ std::optional<NodeIndex> TopologyBuilder::Find(std::string_view id) const {
   return entry != by_id_.end() ? std::optional(entry->second) : std::nullopt;
 }
 
-absl::StatusOr<NodeIndex> TopologyBuilder::AddNode(std::string_view id, TopologyNode node,
+absl::StatusOr<NodeIndex> TopologyBuilder::AddNode(std::string_view id, SubnetNode node,
                                                    uint64_t port_count) {
   if (const std::optional<NodeIndex> earlier = Find(id)) {
     return Error(Code::kInvalidArgument, "node {} is already defined on line {}", Quoted(id),
@@ -68,6 +68,28 @@ absl::Status TopologyBuilder::AddCableEnd(const CableEnd& end) {
   }
   ends_.push_back({end, line_});
   return absl::OkStatus();
+}
+
+absl::Status TopologyBuilder::AddGap(GapLine gap) {
+  if (gaps_.size() == Topology::kPortsMax) {
+    return Error(Code::kResourceExhausted, "the file lists more than the limit of {} gaps",
+                 Topology::kPortsMax);
+  }
+  gaps_.emplace_back(std::move(gap), line_);
+  return absl::OkStatus();
+}
+
+void TopologyBuilder::PlaceGaps() {
+  for (auto& [listed, line] : gaps_) {
+    line_ = line;
+    const std::optional<NodeIndex> index = Find(listed.node_id);
+    if (!index || listed.gap.port.port >= topology_.node(*index).ports.size()) {
+      Warn("this gap is left out, since the file does not define its port");
+      continue;
+    }
+    listed.gap.port.node = *index;
+    topology_.AddGap(std::move(listed.gap));
+  }
 }
 
 void TopologyBuilder::Warn(std::string_view text) {
@@ -93,6 +115,7 @@ absl::StatusOr<Topology> TopologyBuilder::Finish() && {
   }
   for (NodeIndex index = 0; index < topology_.nodes().size(); ++index)
     FillInPortGuids(topology_.node(index));
+  PlaceGaps();
   if (origin_) topology_.set_origin(topology_.FindByGuid(*origin_));
   return std::move(topology_);
 }
@@ -104,7 +127,7 @@ absl::Status TopologyBuilder::Connect(const CableEnd& end) {
                      Quoted(end.far_id)));
     return absl::OkStatus();
   }
-  TopologyNode& far_node = topology_.node(*far_index);
+  SubnetNode& far_node = topology_.node(*far_index);
   if (end.far_port < 1 || end.far_port >= far_node.ports.size()) {
     return Error(Code::kInvalidArgument, "{} has {}, so nothing can link to its port {}",
                  Quoted(end.far_id), Counted(far_node.ports.size() - 1, "port", "ports"),
@@ -115,16 +138,16 @@ absl::Status TopologyBuilder::Connect(const CableEnd& end) {
   RETURN_IF_ERROR(CheckFree(end.near, far));
   RETURN_IF_ERROR(CheckFree(far, end.near));
 
-  LinkRate rate = end.rate.value_or(topology_.port(far).rate);
-  if (const LinkRate other = topology_.port(far).rate; stated_.contains(far) && other != rate) {
-    Warn(fmt::format("this end says {} and the other {}; the slower is used", ToString(rate),
-                     ToString(other)));
-    if (Gbps(other) < Gbps(rate)) rate = other;
+  const std::optional<LinkRate> other = topology_.port(far).rate;
+  std::optional<LinkRate> rate = end.rate ? end.rate : other;
+  if (rate && other && *other != *rate) {
+    Warn(fmt::format("this end says {} and the other {}; the slower is used", ToString(*rate),
+                     ToString(*other)));
+    if (Gbps(*other) < Gbps(*rate)) rate = other;
   }
-  if (end.rate) stated_.insert(end.near);
   topology_.Connect(end.near, far, rate);
   // What a node says about itself counts for more than what its neighbour says.
-  TopologyPort& far_end_port = far_node.ports[far_node.is_switch() ? 0 : far.port];
+  SubnetPort& far_end_port = far_node.ports[far_node.is_switch() ? 0 : far.port];
   if (far_end_port.guid == Guid{0}) far_end_port.guid = end.far_guid;
   if (far_end_port.lid == Lid{0}) far_end_port.lid = end.far_lid;
   return absl::OkStatus();
@@ -134,7 +157,7 @@ absl::Status TopologyBuilder::CheckFree(PortRef port, PortRef wanted_peer) {
   const PortRef peer = topology_.port(port).peer;
   if (!peer || peer == wanted_peer) return absl::OkStatus();
   const auto describe = [&](PortRef ref) {
-    const TopologyNode& node = topology_.node(ref.node);
+    const SubnetNode& node = topology_.node(ref.node);
     return fmt::format("port {} of {}", ref.port, DescribeNode(node.description, node.guid));
   };
   return Error(Code::kInvalidArgument, "{} is already linked to {}", describe(port),

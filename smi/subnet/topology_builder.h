@@ -3,9 +3,9 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
 #include <absl/functional/function_ref.h>
 
+#include "madrigal/smi/subnet/gap_line.h"
 #include "madrigal/smi/subnet/topology.h"
 
 namespace madrigal::internal {
@@ -31,8 +31,9 @@ class TopologyBuilder {
   Topology& topology() { return topology_; }
   std::optional<NodeIndex> Find(std::string_view id) const;
   // `id` is what cables call the node, and points into the file's text.
-  absl::StatusOr<NodeIndex> AddNode(std::string_view id, TopologyNode node, uint64_t port_count);
+  absl::StatusOr<NodeIndex> AddNode(std::string_view id, SubnetNode node, uint64_t port_count);
   absl::Status AddCableEnd(const CableEnd& end);
+  absl::Status AddGap(GapLine gap);
   // The first call counts. The GUID is a port's, or else a node's.
   void SetOrigin(Guid guid) { origin_ = origin_.value_or(guid); }
   void Warn(std::string_view text);
@@ -47,6 +48,7 @@ class TopologyBuilder {
 
   absl::Status Connect(const CableEnd& end);
   absl::Status CheckFree(PortRef port, PortRef wanted_peer);
+  void PlaceGaps();
   std::string Place() const;
 
   const std::string_view file_name_;
@@ -55,7 +57,7 @@ class TopologyBuilder {
   absl::flat_hash_map<std::string_view, NodeIndex> by_id_;
   std::vector<int> node_lines_;
   std::vector<Listed> ends_;
-  absl::flat_hash_set<PortRef> stated_;  // The ports whose own line gives a rate.
+  std::vector<std::pair<GapLine, int /*line*/>> gaps_;
   std::optional<Guid> origin_;
 };
 

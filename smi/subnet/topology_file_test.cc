@@ -22,13 +22,13 @@ caguid=0xb0
 Ca 2 "H-00000000000000b0"  # "h 1xSDR"
 [2](b9) "S-00000000000000a0"[149]  # lid 4 lmc 1 "a "b" # lid 9" lid 12 2xXDR
 )");
-  const TopologyNode& edge = topology.node(0);
+  const SubnetNode& edge = topology.node(0);
   EXPECT_EQ(edge.description, R"(a "b" # lid 9)");
   EXPECT_EQ(std::tuple(edge.guid, edge.system_image_guid, edge.ports[0].guid, edge.ports[0].lid),
             std::tuple(Guid{0xA0}, Guid{0xAA}, Guid{0xA1}, Lid{12}));
   EXPECT_EQ(std::tuple(edge.vendor_id, edge.device_id, edge.enhanced_port0),
             std::tuple(0x2C9U, 0xD2F2, true));
-  const TopologyPort& host = topology.port({1, 2});
+  const SubnetPort& host = topology.port({1, 2});
   EXPECT_EQ(std::tuple(host.guid, host.lid, host.lmc), std::tuple(Guid{0xB9}, Lid{4}, 1));
   EXPECT_EQ(host.peer, (PortRef{0, 149}));
   EXPECT_EQ(topology.origin(), (PortRef{1, 2}));
@@ -43,8 +43,8 @@ TEST(NetFile, GivesIbsimNodesIbsimsGuidsAndRates) {
   EXPECT_EQ(topology.node(0).guid, Guid{0x200000});
   EXPECT_EQ(topology.port({2, 1}).guid, Guid{0x100004});
   EXPECT_EQ(topology.node(1).description, "A");
-  EXPECT_EQ(ToString(topology.port({1, 1}).rate), "4xEDR");
-  EXPECT_EQ(ToString(topology.port({2, 1}).rate), "4xSDR");
+  EXPECT_EQ(ToString(topology.port({1, 1}).rate.value()), "4xEDR");
+  EXPECT_EQ(topology.port({2, 1}).rate, std::nullopt);
   EXPECT_TRUE(topology.warnings().empty());
 }
 
@@ -56,7 +56,7 @@ TEST(PortList, MakesANodeOfEachHostPort) {
   EXPECT_EQ(topology.node(0).ports.size(), 25U);
   EXPECT_EQ(topology.node(1).description, "it's a host");
   EXPECT_EQ(topology.port({1, 2}).guid, Guid{0xB2});
-  EXPECT_EQ(ToString(topology.port({0, 3}).rate), "4xFDR10");
+  EXPECT_EQ(ToString(topology.port({0, 3}).rate.value()), "4xFDR10");
 }
 
 TEST(NetFile, WarnsOfWhatItLeavesOutAndLoadsTheRest) {
@@ -103,7 +103,7 @@ TEST(FatTree, HasTheTextbookSizeWithEveryPortCabled) {
   for (const auto& [radix, levels, nodes] : {std::tuple(36U, 2U, 702U), {24U, 3U, 4176U}}) {
     const Topology tree = Must(MakeFatTree(radix, levels));
     EXPECT_EQ(tree.nodes().size(), nodes);
-    for (const TopologyNode& node : tree.nodes()) {
+    for (const SubnetNode& node : tree.nodes()) {
       ASSERT_TRUE(std::all_of(node.ports.begin() + 1, node.ports.end(),
                               [](auto& port) { return bool(port.peer); }));
     }

@@ -164,7 +164,7 @@ std::string FieldText(const FieldInfo& field, ByteView bytes) {
   const ByteView value = FieldBytes(bytes, field);
   if (field.format == Format::kGid) return ToString(GidFromBytes(value.first<16>()));
   if (field.format == Format::kText)
-    return CleanDescription({value.begin(), std::ranges::find(value, 0)});
+    return internal::CleanDescription({value.begin(), std::ranges::find(value, 0)});
   std::string digits;
   for (const uint8_t byte : value) digits += fmt::format("{:02x}", byte);
   return digits;
@@ -202,12 +202,6 @@ std::string PortInfoLines(ByteView bytes, bool show_keys, std::string_view inden
   });
   if (Read(bytes, PortInfo::kLinkSpeedExt2Supported) == 0) fields.erase(xdr.begin(), xdr.end());
   return FieldLines(fields, bytes, show_keys, indent);
-}
-
-std::string CleanDescription(std::string description) {
-  std::ranges::replace_if(
-      description, [](char character) { return character < ' ' || character > '~'; }, ' ');
-  return description;
 }
 
 }  // namespace madrigal::cli

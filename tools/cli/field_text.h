@@ -23,7 +23,4 @@ std::string FieldLines(std::span<const FieldInfo> fields, ByteView bytes, bool s
 // The same for PortInfo, whose XDR fields come last and only on a port that has them.
 std::string PortInfoLines(ByteView bytes, bool show_keys, std::string_view indent = "");
 
-// A node's description with a space for each byte that is not printable ASCII.
-std::string CleanDescription(std::string description);
-
 }  // namespace madrigal::cli

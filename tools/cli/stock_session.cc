@@ -5,7 +5,6 @@
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text.h"
 #include "madrigal/al/internal/text_file.h"
-#include "madrigal/tools/cli/field_text.h"
 
 namespace madrigal::cli {
 
@@ -139,17 +138,7 @@ absl::StatusOr<StockSession> StockSession::Open(const Invocation& invocation) {
 }
 
 std::string StockSession::NameOf(Guid node_guid, const std::string& description) const {
-  const auto mapped = names.find(node_guid);
-  if (mapped == names.end()) return CleanDescription(description);
-  // A name is the user's own, so UTF-8 passes, but not control characters: C0, DEL, or C1 after
-  // 0xC2.
-  std::string name = mapped->second;
-  for (size_t index = 0; index < name.size(); ++index) {
-    const auto byte = static_cast<uint8_t>(name[index]);
-    if (byte < ' ' || byte == 0x7F) name[index] = ' ';
-    if (byte == 0xC2 && static_cast<uint8_t>(name[index + 1]) < 0xA0) name.replace(index, 2, " ");
-  }
-  return name;
+  return ShownName(names, node_guid, description);
 }
 
 }  // namespace madrigal::cli

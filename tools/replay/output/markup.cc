@@ -1,16 +1,6 @@
 #include "madrigal/tools/replay/output/markup.h"
 
-#include <absl/strings/str_replace.h>
-
-#include "madrigal/al/internal/text.h"
-
 namespace madrigal::replay {
-
-std::string Html(std::string_view text) {
-  return absl::StrReplaceAll(
-      internal::Escaped(text),
-      {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
-}
 
 std::string_view ToneOf(const Transaction& transaction) {
   using Outcome = Transaction::Outcome;

@@ -1,12 +1,13 @@
 // What the parts of the HTML page share.
 #pragma once
 
+#include "madrigal/al/internal/text.h"
 #include "madrigal/tools/replay/model/model.h"
 
 namespace madrigal::replay {
 
-// A log's text, safe between tags and inside quotes.
-std::string Html(std::string_view text);
+using internal::Html;
+
 // The class that gives it its colour.
 std::string_view ToneOf(const Transaction& transaction);
 std::string_view ToneOf(const Event& event);

@@ -1,0 +1,34 @@
+// Questions that checks, reports and pictures all ask of a map.
+#pragma once
+
+#include "madrigal/smi/subnet/subnet_map.h"
+
+namespace madrigal::internal {
+
+struct Cable {
+  PortRef near;  // A switch if either end is one, and otherwise the end that comes first.
+  PortRef far;
+};
+
+// Each once, in the order of their near ends.
+std::vector<Cable> CablesOf(const SubnetMap& map);
+// The ports that have a LID to themselves: port 0 of each switch, and adapters' cabled ports.
+std::vector<PortRef> EndPortsOf(const SubnetMap& map);
+// The port with this GUID, or none.
+PortRef FindPortByGuid(const SubnetMap& map, Guid guid);
+
+inline constexpr uint32_t kUnreachable = UINT32_MAX;
+// For each node, the fewest cables between it and any of `starts`, through switches only.
+std::vector<uint32_t> HopsFrom(const SubnetMap& map, const std::vector<NodeIndex>& starts);
+
+// The directed route that comes in by this port, or to a switch by any. It needs a discovered map.
+std::vector<PortNumber> RouteTo(const SubnetMap& map, PortRef ref);
+// Nothing if the port did not tell.
+std::optional<PortState> StateOf(const SubnetPort& port);
+
+// "'leaf0001' (0x0002c90200400001)", and the same with " port 3".
+std::string DescribeNode(const SubnetNode& node);
+std::string DescribePort(const SubnetMap& map, PortRef ref);
+std::string DescribeGap(const SubnetMap& map, const SubnetGap& gap);
+
+}  // namespace madrigal::internal

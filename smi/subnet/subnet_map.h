@@ -1,0 +1,101 @@
+// A subnet's nodes and cables, as they were discovered or saved. It is plain data.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "madrigal/mad/wire/link.h"
+#include "madrigal/mad/wire/smp.h"
+
+namespace madrigal {
+
+// A place in SubnetMap::nodes.
+using NodeIndex = uint32_t;
+
+// One port of one node, or by default none.
+struct PortRef {
+  static constexpr NodeIndex kNoNode = UINT32_MAX;
+
+  NodeIndex node = kNoNode;
+  PortNumber port = 0;
+
+  explicit operator bool() const { return node != kNoNode; }
+  auto operator<=>(const PortRef&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const PortRef& ref) {
+    return Hash::combine(std::move(hash), ref.node, ref.port);
+  }
+};
+
+struct SubnetPort {
+  Guid guid{};  // On a switch only port 0 has a GUID, a LID and an LMC.
+  Lid lid{};
+  uint8_t lmc = 0;
+  std::optional<LinkRate> rate;  // Of its link, if it has one whose rate is known.
+  PortRef peer;
+  // Only discovery gives these. It reaches just those ports of an adapter that are in the subnet.
+  std::optional<PortInfo> info;
+  bool supports_fdr10 = false;  // Asked only of ports that run at QDR or FDR10.
+};
+
+struct SubnetNode {
+  NodeType type = NodeType::kCa;
+  Guid guid{};
+  Guid system_image_guid{};
+  uint32_t vendor_id = 0;
+  uint16_t device_id = 0;
+  bool enhanced_port0 = false;
+  std::string description;        // Any bytes, so escape it before showing it.
+  std::vector<SubnetPort> ports;  // By number, so there is one more than the node has.
+  // Only discovery gives these.
+  std::vector<PortNumber> route;  // For Route::Directed().
+  std::optional<SwitchInfo> switch_info;
+
+  bool is_switch() const { return type == NodeType::kSwitch; }
+};
+
+// Something that discovery could not learn.
+struct SubnetGap {
+  // Later releases may add kinds.
+  enum class Kind : uint8_t {
+    kUnknownNeighbor,   // The port's link is up. `detail` says why the far end is not in the map.
+    kMissingAttribute,  // `detail` names what the node did not tell about this port or itself.
+    kDuplicateGuid,     // The far end has the GUID of another node. `detail` is its description.
+  };
+
+  Kind kind = Kind::kUnknownNeighbor;
+  PortRef port;
+  std::string detail;
+  // The far end, with kDuplicateGuid.
+  Guid far_guid{};
+  PortNumber far_port = 0;
+
+  auto operator<=>(const SubnetGap&) const = default;
+};
+
+struct SubnetMap {
+  std::vector<SubnetNode> nodes;  // By GUID after discovery, and otherwise in the file's order.
+  PortRef origin;                 // Where it was discovered from, if that is known.
+  std::vector<SubnetGap> gaps;    // With none, the map is complete.
+
+  const SubnetPort& port(PortRef ref) const { return nodes[ref.node].ports[ref.port]; }
+  // The port that holds the GUID and LID for `ref`: port 0 on a switch, and otherwise itself.
+  const SubnetPort& end_port(PortRef ref) const {
+    return nodes[ref.node].ports[nodes[ref.node].is_switch() ? 0 : ref.port];
+  }
+};
+
+// Reads the output of ibnetdiscover (with or without -p), an ibdiagnet topology or an ibsim net
+// file. An error gives the line and the cause. What could be left out without changing the rest is
+// added to `warnings`.
+absl::StatusOr<SubnetMap> LoadSubnetMap(const std::string& path,
+                                        std::vector<std::string>* warnings = nullptr);
+
+// The map as ibnetdiscover prints it, with its gaps in comments that LoadSubnetMap() reads back.
+// Bytes of descriptions that are not printable ASCII become spaces.
+std::string FormatSubnetMap(const SubnetMap& map);
+
+}  // namespace madrigal

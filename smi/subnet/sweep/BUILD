@@ -1,0 +1,16 @@
+load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library")
+
+package(default_visibility = layer_visibility("smi"))
+
+exports_files(["discovery_options.h"])
+
+madrigal_library(
+    name = "sweep",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//mad/perf:agent",
+        "//smi",
+        "//smi/subnet",
+    ],
+)

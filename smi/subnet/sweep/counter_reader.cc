@@ -1,0 +1,207 @@
+#include "madrigal/smi/subnet/sweep/counter_reader.h"
+
+#include "madrigal/al/trace/point.h"
+#include "madrigal/smi/subnet/map_queries.h"
+
+namespace madrigal::internal {
+namespace {
+
+using Wide = PortCountersExtended;
+
+AgentFeatures FeaturesIn(const ClassPortInfo& info) {
+  using Has = PerfCapabilities;
+  const auto has = [&](uint16_t bits) {
+    return (info.Get(ClassPortInfo::kCapabilityMask) & bits) != 0;
+  };
+  const bool wide = has(Has::kExtendedWidth | Has::kExtendedWidthWithoutCastCounters);
+  return {.sums_ports = has(Has::kAllPortSelect),
+          .wide_traffic = wide,
+          .wide_casts = has(Has::kExtendedWidth),
+          .wide_errors = wide && (info.Get(ClassPortInfo::kCapabilityMask2) &
+                                  Has::kExtendedErrorCounters) != 0,
+          .transmit_wait = has(Has::kXmitWait),
+          .qp1_dropped = has(Has::kQp1Dropped)};
+}
+
+bool HasWide(const AgentFeatures& features, const Counter& counter) {
+  if (counter.bit <= Wide::kReceivePackets.bit) return features.wide_traffic;
+  return counter.bit < Wide::kSymbolErrors.bit ? features.wide_casts : features.wide_errors;
+}
+
+CounterValue ValueOf(ByteView bytes, const FieldInfo& field) {
+  const uint64_t value = ReadBits(bytes, field.bit, field.width);
+  return {value, field.width == 64, value == ~uint64_t{0} >> (64 - field.width)};
+}
+
+template <typename Attribute>
+Question SetOf(const Attribute& selection) {
+  return {.attribute = Attribute::kId,
+          .method = Method::kSet,
+          .data = {selection.bytes.begin(), selection.bytes.end()}};
+}
+
+// IBA 16.1.3.5 and 16.1.4.11. The bits are in the order of the counters.
+std::vector<Question> ClearingOf(const PortReading& reading, bool errors, bool traffic) {
+  const bool wait = errors && reading.features.transmit_wait;
+  std::vector<Question> sets;
+  sets.push_back(
+      SetOf(PortCounters()
+                .Set(PortCounters::kPort, reading.port)
+                .Set(PortCounters::kCounterSelect, (errors ? 0x0FFF : 0) | (traffic ? 0xF000 : 0))
+                .Set(PortCounters::kCounterSelect2, wait ? 1 : 0)));
+  const bool wide_traffic = traffic && reading.features.wide_traffic;
+  const bool wide_errors = errors && reading.features.wide_errors;
+  if (!wide_traffic && !wide_errors) return sets;
+  Wide wide = Wide().Set(Wide::kPort, reading.port);
+  if (wide_traffic) wide.Set(Wide::kCounterSelect, reading.features.wide_casts ? 0xFF : 0x0F);
+  if (wide_errors) wide.Set(Wide::kCounterSelect2, wait ? 0x1FFF : 0x0FFF);
+  sets.push_back(SetOf(wide));
+  return sets;
+}
+
+}  // namespace
+
+std::optional<CounterValue> PortReading::Find(const Counter& counter) const {
+  if ((counter.bit == Wide::kTransmitWait.bit && !features.transmit_wait) ||
+      (counter.bit == Wide::kQp1Dropped.bit && !features.qp1_dropped)) {
+    return std::nullopt;
+  }
+  if (wide && HasWide(features, counter)) return ValueOf(wide->bytes, counter);
+  const FieldInfo* field = NarrowFieldOf(counter);
+  if (narrow && field != nullptr) return ValueOf(narrow->bytes, *field);
+  return std::nullopt;
+}
+
+// One node's part in one sample.
+class CounterReader::Reading {
+ public:
+  Reading(CounterReader& reader, Sweep& sweep, const CounterRequest& request, NodeIndex index,
+          NodeReading& result)
+      : reader_(reader), sweep_(sweep), request_(request), index_(index), result_(result) {}
+
+  void Begin() {
+    const SubnetNode& node = reader_.map_.nodes[index_];
+    for (size_t number = 0; number < node.ports.size(); ++number) {
+      const PortRef ref{index_, static_cast<PortNumber>(number)};
+      if (!request_.includes(ref)) continue;
+      const bool shares_target = node.is_switch() && !ports_.empty();
+      ports_.emplace_back(
+          ref.port, shares_target ? ports_[0].second : sweep_.AddTarget(reader_.AddressOf(ref)));
+    }
+    if (ports_.empty()) return;
+    if (!IsUnicast(reader_.map_.end_port({index_, ports_[0].first}).lid)) {
+      result_.status = absl::FailedPreconditionError("it has no LID");
+    } else if (const std::optional<AgentFeatures>& known = reader_.features_[index_]) {
+      OnFeatures(*known);
+    } else {
+      AskFeatures();
+    }
+  }
+
+ private:
+  void AskFeatures() {
+    sweep_.Get<ClassPortInfo>(ports_[0].second, {},
+                              [this](const absl::StatusOr<ClassPortInfo>& info) {
+                                result_.status = info.status();
+                                if (info.ok())
+                                  OnFeatures(reader_.features_[index_].emplace(FeaturesIn(*info)));
+                              });
+  }
+
+  void OnFeatures(const AgentFeatures& features) {
+    features_ = features;
+    if (!request_.is_worth_details || !features.sums_ports) return AskEachPort();
+    Ask(ports_[0].second, result_.sum.emplace(PortReading{.port = kAllPorts}));
+  }
+
+  void AskEachPort() {
+    result_.ports.reserve(ports_.size());  // The answers refer to them.
+    for (const auto& [number, target] : ports_)
+      Ask(target, result_.ports.emplace_back(PortReading{.port = number}));
+  }
+
+  void Ask(Sweep::Target target, PortReading& reading) {
+    reading.features = features_;
+    const bool wide_errors = request_.prefer_wide && features_.wide_errors;
+    const bool wide_traffic = request_.prefer_wide && features_.wide_traffic;
+    if ((request_.errors && !wide_errors) || (request_.traffic && !wide_traffic))
+      AskFor(target, reading, reading.narrow);
+    if ((request_.errors && wide_errors) || (request_.traffic && wide_traffic))
+      AskFor(target, reading, reading.wide);
+  }
+
+  template <typename Attribute>
+  void AskFor(Sweep::Target target, PortReading& reading, std::optional<Attribute>& place) {
+    ++open_count_;
+    sweep_.Get<Attribute>(target, {.data = {0, reading.port}},
+                          [this, &reading, &place](const absl::StatusOr<Attribute>& counters) {
+                            reading.status.Update(counters.status());
+                            if (counters.ok()) place = *counters;
+                            OnAnswer(reading);
+                          });
+  }
+
+  // An agent that refuses the sum may still tell each port.
+  void OnAnswer(const PortReading& reading) {
+    --open_count_;
+    if (open_count_ > 0 || reading.port != kAllPorts) return;
+    if (reading.status.ok() ? request_.is_worth_details(reading)
+                            : !absl::IsDeadlineExceeded(reading.status))
+      AskEachPort();
+  }
+
+  CounterReader& reader_;
+  Sweep& sweep_;
+  const CounterRequest& request_;
+  const NodeIndex index_;
+  NodeReading& result_;
+  std::vector<std::pair<PortNumber, Sweep::Target>> ports_;
+  AgentFeatures features_;
+  size_t open_count_ = 0;
+};
+
+Address CounterReader::AddressOf(PortRef ref) const {
+  const Lid lid = map_.end_port(ref).lid;
+  return {.lid = lid,
+          .sl = Raw(lid) < service_levels_.size() ? service_levels_[Raw(lid)] : uint8_t{0}};
+}
+
+absl::StatusOr<CounterSample> CounterReader::Read(const CounterRequest& request) {
+  TRACE_CALL(kSmi);
+  CounterSample sample(map_.nodes.size());
+  std::deque<Reading> readings;
+  RETURN_IF_ERROR(perf_.Run([&](Sweep& sweep) {
+    for (NodeIndex index = 0; index < sample.size(); ++index)
+      readings.emplace_back(*this, sweep, request, index, sample[index]).Begin();
+  }));
+  return sample;
+}
+
+absl::StatusOr<std::vector<std::pair<PortRef, absl::Status>>> CounterReader::Clear(
+    const CounterSample& sample, bool errors, bool traffic) {
+  TRACE_CALL(kSmi);
+  std::vector<std::pair<PortRef, absl::Status>> failures;
+  const auto clear = [&](Sweep& sweep, Sweep::Target target, PortRef ref,
+                         const PortReading& reading) {
+    if (!reading.status.ok()) return;
+    for (Question& set : ClearingOf(reading, errors, traffic)) {
+      sweep.Ask(target, std::move(set), [&failures, ref](const absl::StatusOr<Mad>& response) {
+        if (!response.ok()) failures.emplace_back(ref, response.status());
+      });
+    }
+  };
+  RETURN_IF_ERROR(perf_.Run([&](Sweep& sweep) {
+    for (const PortRef end_port : EndPortsOf(map_)) {
+      const NodeReading& node = sample[end_port.node];
+      const Sweep::Target target = sweep.AddTarget(AddressOf(end_port));
+      if (node.sum && node.ports.empty()) clear(sweep, target, end_port, *node.sum);
+      for (const PortReading& reading : node.ports) {
+        if (end_port.port == 0 || end_port.port == reading.port)
+          clear(sweep, target, {end_port.node, reading.port}, reading);
+      }
+    }
+  }));
+  return failures;
+}
+
+}  // namespace madrigal::internal

@@ -1,0 +1,84 @@
+// Reads the counters of many ports.
+#pragma once
+
+#include <functional>
+
+#include "madrigal/mad/perf/counters.h"
+#include "madrigal/smi/subnet/subnet_map.h"
+#include "madrigal/smi/subnet/sweep/surveyor.h"
+
+namespace madrigal::internal {
+
+// What a node's performance agent has.
+struct AgentFeatures {
+  bool sums_ports = false;
+  bool wide_traffic = false;
+  bool wide_casts = false;  // The unicast and multicast counters.
+  bool wide_errors = false;
+  bool transmit_wait = false;
+  bool qp1_dropped = false;
+};
+
+struct CounterValue {
+  uint64_t value = 0;
+  bool is_wide = false;
+  bool is_saturated = false;
+};
+
+struct PortReading {
+  // The 64-bit counter if that was read, and nothing if the agent does not have the counter.
+  std::optional<CounterValue> Find(const Counter& counter) const;
+
+  PortNumber port = 0;
+  absl::Status status;
+  AgentFeatures features;
+  std::optional<PortCounters> narrow;
+  std::optional<PortCountersExtended> wide;
+};
+
+struct NodeReading {
+  absl::Status status;  // Of asking what its agent has.
+  std::optional<PortReading> sum;
+  std::vector<PortReading> ports;  // In the order of their numbers.
+};
+
+using CounterSample = std::vector<NodeReading>;  // By node.
+
+struct CounterRequest {
+  bool errors = true;
+  bool traffic = false;
+  bool prefer_wide = true;
+  std::function<bool(PortRef)> includes;
+  // If set, an agent that can sum its ports is asked for that, and for each port only if this says
+  // so.
+  std::function<bool(const PortReading& sum)> is_worth_details;
+};
+
+// For one thread at a time. The surveyor and the map must outlast it.
+class CounterReader {
+ public:
+  // `service_levels` is by LID, and 0 past its end.
+  CounterReader(Surveyor& perf, const SubnetMap& map, std::vector<uint8_t> service_levels = {})
+      : perf_(perf),
+        map_(map),
+        service_levels_(std::move(service_levels)),
+        features_(map.nodes.size()) {}
+
+  // Both block. Reading sends only Gets.
+  absl::StatusOr<CounterSample> Read(const CounterRequest& request);
+  // Clears all that `sample` has read without error. Returns the ports that did not take it.
+  absl::StatusOr<std::vector<std::pair<PortRef, absl::Status>>> Clear(const CounterSample& sample,
+                                                                      bool errors, bool traffic);
+
+ private:
+  class Reading;
+
+  Address AddressOf(PortRef ref) const;
+
+  Surveyor& perf_;
+  const SubnetMap& map_;
+  const std::vector<uint8_t> service_levels_;
+  std::vector<std::optional<AgentFeatures>> features_;  // By node, kept from sample to sample.
+};
+
+}  // namespace madrigal::internal

@@ -1,0 +1,206 @@
+#include "madrigal/smi/subnet/sweep/discovery.h"
+
+#include "madrigal/al/trace/point.h"
+#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/sweep/map_draft.h"
+
+namespace madrigal::internal {
+namespace {
+
+// Other makers' agents may drop an attribute that they do not know, which costs a timeout a port.
+bool KnowsMellanoxPortInfo(const SubnetNode& node) {
+  constexpr uint32_t kMellanox = 0x0002C9;
+  constexpr uint32_t kBull = 0x119F;
+  const uint16_t id = node.device_id;
+  const auto within = [id](uint16_t first, uint16_t last) { return id >= first && id <= last; };
+  const bool since_switch_x = within(0xC738, 0xC73B) || id == 0xC839 || id == 0xCB20 ||
+                              within(0xCF08, 0xCF09) || id == 0xD2F0;
+  const bool since_connect_x3 = within(0x1003, 0x101B) || id == 0xA2D2;
+  const bool newer = within(0x101C, 0x1025) || within(0xD2F1, 0xD2F4) || within(0xA2D3, 0xA2DF);
+  return since_switch_x || since_connect_x3 || (node.vendor_id == kMellanox && newer) ||
+         (node.vendor_id == kBull && within(0x1B02, 0x1BF0));
+}
+
+std::string WhyUnknown(const absl::Status& error) {
+  if (absl::IsDeadlineExceeded(error)) return "does not answer";
+  if (const std::optional<MadStatus> status = ResponseStatus(error))
+    return fmt::format("refuses NodeInfo with status {:#06x}", Raw(*status));
+  return "cannot be asked: " + Message(error);
+}
+
+class Discovery {
+ public:
+  Discovery(Surveyor& smp, const DiscoveryScope& scope) : smp_(smp), scope_(scope) {}
+
+  absl::StatusOr<SubnetMap> Run() && {
+    RETURN_IF_ERROR(RunRound([this] { AskFirstNode(); }));
+    for (bool asked = true; asked;) RETURN_IF_ERROR(RunRound([&] { asked = AskFollowUps(); }));
+    RETURN_IF_ERROR(RunRound([this] { AskTwinsForDescriptions(); }));
+    return std::move(draft_).Finish();
+  }
+
+ private:
+  using Target = Sweep::Target;
+
+  struct Progress {
+    uint32_t hops = 0;  // By the shortest way that is known so far.
+    bool is_probed = false;
+    bool is_suspect = false;
+  };
+
+  absl::Status RunRound(absl::FunctionRef<void()> begin) {
+    RETURN_IF_ERROR(smp_.Run([&](Sweep& sweep) {
+      sweep_ = &sweep;
+      begin();
+    }));
+    return failure_;
+  }
+
+  const SubnetMap& map() const { return draft_.map(); }
+  Target TargetAt(PortRef ref) { return sweep_->AddTarget(Route::Directed(RouteTo(map(), ref))); }
+  bool IsWithinReach(NodeIndex index) const {
+    return progress_[index].hops < scope_.hops_max.value_or(kUnreachable);
+  }
+
+  void AskFirstNode() {
+    sweep_->Get<NodeInfo>(sweep_->AddTarget(Route::Directed(scope_.start)), {},
+                          [this](const absl::StatusOr<NodeInfo>& info) {
+                            info.ok() ? OnNodeInfo({}, *info) : failure_.Update(info.status());
+                          });
+  }
+
+  void OnNodeInfo(PortRef from, const NodeInfo& info) {
+    const absl::StatusOr<MapDraft::Sighting> seen = draft_.NoteNode(from, info, scope_.start);
+    failure_.Update(seen.status());
+    if (!failure_.ok() || !seen->is_new_end_port) return;
+    const PortRef ref = seen->port;
+    const Target target = TargetAt(ref);
+    if (seen->is_new_node) {
+      progress_.push_back({.hops = from ? progress_[from.node].hops + 1 : 0});
+      AskDescription(target, ref);
+    }
+    map().nodes[ref.node].is_switch() ? AskSwitch(target, ref.node) : AskPort(target, ref);
+  }
+
+  void AskDescription(Target target, PortRef ref) {
+    sweep_->Get<NodeDescription>(
+        target, {}, [this, ref](const absl::StatusOr<NodeDescription>& text) {
+          if (!text.ok()) return draft_.NoteMissing(ref, "NodeDescription");
+          draft_.node(ref.node).description = text->Get(NodeDescription::kText);
+        });
+  }
+
+  // Port 0 says how to read the others, so they wait for it.
+  void AskSwitch(Target target, NodeIndex index) {
+    sweep_->Get<PortInfo>(target, {}, [this, target, index](const absl::StatusOr<PortInfo>& info) {
+      info.ok() ? draft_.NotePortInfo({index, 0}, *info)
+                : draft_.NoteMissing({index, 0}, "PortInfo");
+      AskSwitchPorts(target, index);
+    });
+    sweep_->Get<SwitchInfo>(target, {}, [this, index](const absl::StatusOr<SwitchInfo>& info) {
+      if (!info.ok()) return draft_.NoteMissing({index, 0}, "SwitchInfo");
+      draft_.node(index).switch_info = *info;
+      draft_.node(index).enhanced_port0 = info->Get(SwitchInfo::kEnhancedPort0);
+    });
+  }
+
+  // Switches of one tier are cabled alike. If all began at port 1, they would probe one spine at
+  // the same moment.
+  void AskSwitchPorts(Target target, NodeIndex index) {
+    progress_[index].is_probed = IsWithinReach(index);
+    const size_t count = map().nodes[index].ports.size() - 1;
+    for (size_t step = 0; step < count; ++step)
+      AskPort(target, {index, static_cast<PortNumber>((index + step) % count + 1)});
+  }
+
+  void AskPort(Target target, PortRef ref) {
+    sweep_->Get<PortInfo>(target, {.modifier = ref.port},
+                          [this, target, ref](const absl::StatusOr<PortInfo>& info) {
+                            OnPortInfo(target, ref, info);
+                          });
+  }
+
+  void OnPortInfo(Target target, PortRef ref, const absl::StatusOr<PortInfo>& info) {
+    info.ok() ? draft_.NotePortInfo(ref, *info) : draft_.NoteMissing(ref, "PortInfo");
+    const SubnetNode& node = map().nodes[ref.node];
+    const SubnetPort& port = map().port(ref);
+    if (StateOf(port) == PortState::kDown) {
+      if (port.peer && progress_[ref.node].is_suspect) draft_.NoteCableEndsAtTwin(ref);
+      return;
+    }
+    if (port.rate && port.rate->speed == LinkSpeed::kQdr && KnowsMellanoxPortInfo(node))
+      AskWhetherFdr10(target, ref);
+    const bool forwards = node.is_switch() ? progress_[ref.node].is_probed
+                                           : ref == map().origin && IsWithinReach(ref.node);
+    if (forwards && info.ok()) Probe(target, ref);
+  }
+
+  void AskWhetherFdr10(Target target, PortRef ref) {
+    sweep_->Get<MlnxExtPortInfo>(target, {.modifier = ref.port},
+                                 [this, ref](const absl::StatusOr<MlnxExtPortInfo>& info) {
+                                   if (info.ok()) draft_.NoteMellanoxInfo(ref, *info);
+                                   // A refusal means that the port has no FDR10.
+                                   if (absl::IsDeadlineExceeded(info.status()))
+                                     draft_.NoteMissing(ref, "MlnxExtPortInfo");
+                                 });
+  }
+
+  void Probe(Target target, PortRef ref) {
+    if (map().nodes[ref.node].route.size() == DirectedHeader::kHopsMax) {
+      if (!map().port(ref).peer)
+        draft_.NoteUnknownNeighbor(ref, "is farther than the 63 hops of a directed route");
+      return;
+    }
+    Question question{.beyond = ref.port};
+    if (!scope_.probe_both_ends && !progress_[ref.node].is_suspect)
+      question.is_wanted = [this, ref] { return !map().port(ref).peer; };
+    sweep_->Get<NodeInfo>(target, std::move(question),
+                          [this, ref](const absl::StatusOr<NodeInfo>& info) {
+                            info.ok() ? OnNodeInfo(ref, *info)
+                                      : draft_.NoteUnknownNeighbor(ref, WhyUnknown(info.status()));
+                          });
+  }
+
+  // Returns whether there were any.
+  bool AskFollowUps() {
+    std::vector<NodeIndex> again = draft_.TakeSuspects();
+    for (const NodeIndex index : again) progress_[index].is_suspect = true;
+    if (scope_.hops_max) {
+      // A switch that was first found by a detour may be within reach after all.
+      const std::vector<uint32_t> hops = HopsFrom(map(), {map().origin.node});
+      for (NodeIndex index = 0; index < hops.size(); ++index) {
+        progress_[index].hops = std::min(progress_[index].hops, hops[index]);
+        if (map().nodes[index].is_switch() && !progress_[index].is_probed && IsWithinReach(index))
+          again.push_back(index);
+      }
+    }
+    for (const NodeIndex index : again) AskSwitchPorts(TargetAt({index, 0}), index);
+    return !again.empty();
+  }
+
+  void AskTwinsForDescriptions() {
+    for (auto& [ref, twin] : draft_.twins()) {
+      sweep_->Get<NodeDescription>(
+          TargetAt(ref), {.beyond = ref.port},
+          [detail = &twin.detail](const absl::StatusOr<NodeDescription>& text) {
+            *detail = text.value_or(NodeDescription()).Get(NodeDescription::kText);
+          });
+    }
+  }
+
+  Surveyor& smp_;
+  const DiscoveryScope& scope_;
+  Sweep* sweep_ = nullptr;  // Of this round.
+  MapDraft draft_;
+  std::vector<Progress> progress_;  // By node.
+  absl::Status failure_;
+};
+
+}  // namespace
+
+absl::StatusOr<SubnetMap> Discover(Surveyor& smp, const DiscoveryScope& scope) {
+  TRACE_CALL(kSmi);
+  return Discovery(smp, scope).Run();
+}
+
+}  // namespace madrigal::internal

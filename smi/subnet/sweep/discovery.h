@@ -1,0 +1,21 @@
+// Maps a subnet by directed route, which needs no subnet manager.
+#pragma once
+
+#include "madrigal/smi/subnet/subnet_map.h"
+#include "madrigal/smi/subnet/sweep/surveyor.h"
+
+namespace madrigal::internal {
+
+struct DiscoveryScope {
+  // The directed route to the node to begin at, which must be the local one or a switch.
+  std::vector<PortNumber> start;
+  std::optional<uint32_t> hops_max;  // From there.
+  // Otherwise a cable is probed from one end, and a port that receives but cannot send is missed.
+  bool probe_both_ends = false;
+};
+
+// Fails only if the first node does not answer, the surveyor is destroyed, or the subnet is past
+// the limits of Topology.
+absl::StatusOr<SubnetMap> Discover(Surveyor& smp, const DiscoveryScope& scope = {});
+
+}  // namespace madrigal::internal

@@ -1,0 +1,102 @@
+#include "madrigal/smi/subnet/sweep/route_walk.h"
+
+#include "madrigal/al/internal/status.h"
+#include "madrigal/smi/subnet/topology.h"
+
+namespace madrigal::internal {
+namespace {
+
+template <typename... Values>
+absl::Status Finding(fmt::format_string<Values...> format, Values&&... values) {
+  return Error(Code::kUnavailable, format, std::forward<Values>(values)...);
+}
+
+}  // namespace
+
+absl::Status RouteWalk::Follow(const Route& route) {
+  path_.clear();
+  stops_.clear();
+  RETURN_IF_ERROR(Arrive(0));
+  if (route.lid) RETURN_IF_ERROR(FollowLid(*route.lid));
+  for (const PortNumber port : route.path.value_or(std::vector<PortNumber>()))
+    RETURN_IF_ERROR(Leave(port));
+  return absl::OkStatus();
+}
+
+absl::Status RouteWalk::FollowLid(Lid lid) {
+  const size_t first = stops_.size() - 1;
+  while (true) {
+    const Stop& stop = stops_.back();
+    const Lid own = stop.end_port.Get(PortInfo::kLid);
+    if (InLidRange(lid, own, stop.end_port.Get(PortInfo::kLmc))) return absl::OkStatus();
+    const auto is_here = [&](const Stop& earlier) {
+      return earlier.node.Get(NodeInfo::kPortGuid) == stop.node.Get(NodeInfo::kPortGuid);
+    };
+    if (!stop.is_switch() && stops_.size() - 1 > first)
+      return Finding("the switches send LID {} to {}, whose LID is {}", Raw(lid), name(), Raw(own));
+    if (std::ranges::count_if(std::span(stops_).subspan(first), is_here) > 1)
+      return Finding("the forwarding tables send LID {} in a loop through {}", Raw(lid), name());
+    if (!stop.is_switch()) {
+      RETURN_IF_ERROR(LeaveAdapter());
+      continue;
+    }
+    ASSIGN_OR_RETURN(const PortNumber port, OutputPortFor(lid));
+    RETURN_IF_ERROR(Leave(port));
+  }
+}
+
+std::string RouteWalk::name() const {
+  return DescribeNode(stops_.back().description, stops_.back().node.Get(NodeInfo::kNodeGuid));
+}
+
+absl::Status RouteWalk::Arrive(PortNumber left_by) {
+  const absl::StatusOr<NodeInfo> info = smp_.Get<NodeInfo>(here());
+  if (!info.ok()) {
+    const std::string who = stops_.empty()
+                                ? "the local port"
+                                : fmt::format("the node beyond port {} of {}", left_by, name());
+    return Finding(
+        "{} does not answer: it is hung, the link loses packets, or it wants an M_Key (-y)", who);
+  }
+  const NodeDescription description = smp_.Get<NodeDescription>(here()).value_or(NodeDescription());
+  ASSIGN_OR_RETURN(const PortInfo end_port, smp_.Get<PortInfo>(here()));
+  stops_.push_back({left_by, info->Get(NodeInfo::kLocalPort), *info,
+                    description.Get(NodeDescription::kText), end_port});
+  return absl::OkStatus();
+}
+
+absl::Status RouteWalk::Leave(PortNumber port) {
+  const PortNumber count = stops_.back().node.Get(NodeInfo::kPortCount);
+  if (!path_.empty() && !stops_.back().is_switch())
+    return Finding("the route goes on through {}, which is not a switch", name());
+  if (port == 0 || port > count)
+    return Finding("the route leaves {} by port {}, but its ports are 1 to {}", name(), port,
+                   count);
+  ASSIGN_OR_RETURN(const PortInfo link, smp_.Get<PortInfo>(here(), port));
+  if (link.Get(PortInfo::kState) == PortState::kDown)
+    return Finding("the route leaves {} by port {}, which is down", name(), port);
+  path_.push_back(port);
+  return Arrive(port);
+}
+
+// Only the local adapter passes an SMP on, but another's cable is the one that the path came by.
+absl::Status RouteWalk::LeaveAdapter() {
+  const PortNumber port = stops_.back().came_in_by;
+  if (path_.empty()) return Leave(port);
+  const PortNumber far_port = path_.back();
+  path_.pop_back();
+  RETURN_IF_ERROR(Arrive(port));
+  stops_.back().came_in_by = far_port;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<PortNumber> RouteWalk::OutputPortFor(Lid lid) const {
+  ASSIGN_OR_RETURN(const SwitchInfo info, smp_.Get<SwitchInfo>(here()));
+  if (lid <= info.Get(SwitchInfo::kLinearFdbTop)) {
+    ASSIGN_OR_RETURN(const auto table, smp_.Get<LinearForwardingTable>(here(), Raw(lid) / 64U));
+    if (table.At(Raw(lid)) != LinearForwardingTable::kNoRoute) return table.At(Raw(lid));
+  }
+  return Finding("{} has no route to LID {}, so probably no port has that LID", name(), Raw(lid));
+}
+
+}  // namespace madrigal::internal

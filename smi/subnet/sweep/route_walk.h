@@ -1,0 +1,47 @@
+// Follows a route through the fabric a hop at a time, by directed route, which works whatever the
+// forwarding tables say.
+#pragma once
+
+#include "madrigal/smi/smp_client.h"
+
+namespace madrigal::internal {
+
+// The calls block. An error says in words where and why the route ends.
+class RouteWalk {
+ public:
+  struct Stop {
+    PortNumber left_by = 0;  // The port of the stop before.
+    PortNumber came_in_by = 0;
+    NodeInfo node;
+    std::string description;
+    PortInfo end_port;
+
+    bool is_switch() const { return node.Get(NodeInfo::kNodeType) == NodeType::kSwitch; }
+  };
+
+  explicit RouteWalk(SmpClient smp) : smp_(std::move(smp)) {}
+
+  // From the local port.
+  absl::Status Follow(const Route& route);
+  // Onward from the last stop, as a packet from there would go.
+  absl::Status FollowLid(Lid lid);
+
+  // All so far, even after an error.
+  const std::vector<Stop>& stops() const { return stops_; }
+  // Of the last stop.
+  const std::vector<PortNumber>& path() const { return path_; }
+  std::string name() const;
+
+ private:
+  Route here() const { return Route::Directed(path_); }
+  absl::Status Arrive(PortNumber left_by);
+  absl::Status Leave(PortNumber port);
+  absl::Status LeaveAdapter();
+  absl::StatusOr<PortNumber> OutputPortFor(Lid lid) const;
+
+  const SmpClient smp_;
+  std::vector<PortNumber> path_;
+  std::vector<Stop> stops_;
+};
+
+}  // namespace madrigal::internal

@@ -1,0 +1,133 @@
+// Asks many nodes many questions, as fast as the fabric can take them.
+//
+// Each target has at most two questions open, and all share one window. A request that is overdue
+// leaves the window, so that silent nodes' timeouts overlap with each other and with the rest. It
+// is also repeated once, early: an answer to the repeat means loss, and no answer means silence.
+#pragma once
+
+#include <deque>
+#include <variant>
+
+#include "madrigal/mad/internal/service.h"
+#include "madrigal/smi/route.h"
+#include "madrigal/smi/subnet/sweep/window.h"
+
+namespace madrigal::internal {
+
+struct SweepOptions {
+  SendOptions send;
+  size_t window_max = 32;
+  // Runs on the loop as users' code, ten times a second.
+  std::function<void(uint64_t answered, uint64_t asked)> on_progress;
+};
+
+struct LatencyHistogram {
+  static constexpr std::array<double, 9> kBoundsInSeconds{1e-5, 3e-5, 1e-4, 3e-4, 1e-3,
+                                                          3e-3, 1e-2, 1e-1, 1};
+  void Add(Duration latency);
+
+  std::array<uint64_t, kBoundsInSeconds.size() + 1> counts{};  // The last is above every bound.
+  Duration sum{};
+};
+
+struct Question {
+  AttributeId attribute{};
+  uint32_t modifier = 0;
+  // An SMP can be for the node beyond this port of its target.
+  PortNumber beyond = 0;
+  Method method = Method::kGet;
+  std::vector<uint8_t> data;
+  // Asked when its turn comes. A question that is no longer wanted gets no answer.
+  absl::AnyInvocable<bool() const> is_wanted;
+};
+
+// All of it runs with the loop's lock held.
+class Sweep {
+ public:
+  // With overdue ones. The service must let this many, and their repeats, onto the wire.
+  static constexpr size_t kRequestsOpenMax = 1024;
+
+  enum class Target : uint32_t {};
+  // It may add targets and questions.
+  using Answer = absl::AnyInvocable<void(const absl::StatusOr<Mad>& response)>;
+
+  Sweep(ServiceObject& service, const SweepOptions& options, LatencyHistogram& latencies)
+      : service_(service), options_(options), latencies_(latencies), window_(options.window_max) {}
+
+  // A route needs the service to be an SmpServiceObject.
+  Target AddTarget(std::variant<Route, Address> place);
+  // Once a target has left two in a row unanswered, the rest fail in the same way, unsent.
+  void Ask(Target target, Question question, Answer answer);
+
+  // `take` gets an absl::StatusOr<Attribute>.
+  template <typename Attribute, typename Take>
+  void Get(Target target, Question question, Take take) {
+    question.attribute = Attribute::kId;
+    Ask(target, std::move(question), [take = std::move(take)](const absl::StatusOr<Mad>& response) {
+      take(AttributeIn<Attribute>(response));
+    });
+  }
+
+  // Waits until every question is answered. It fails if the service is destroyed first.
+  absl::Status Finish();
+
+ private:
+  struct Asked {
+    Question question;
+    Answer answer;
+  };
+
+  struct TargetState {
+    std::variant<Route, Address> place;
+    std::vector<Asked> queue;
+    size_t next = 0;  // In the queue.
+    int open_count = 0;
+    int timeouts_in_a_row = 0;
+    bool in_line = false;
+    absl::Status last_timeout;
+  };
+
+  struct Flight : ListNode<Flight> {
+    TargetState* target = nullptr;
+    Asked asked;
+    Instant sent;
+    std::optional<SendId> first;  // Each until its callback has come.
+    std::optional<SendId> repeat;
+    bool holds_place_at_target = false;
+    bool is_overdue = false;
+    bool is_answered = false;
+  };
+
+  void JoinLineIfReady(TargetState& target);
+  void Pump();
+  void AskNext(TargetState& target);
+  void Launch(TargetState& target, Asked asked);
+  absl::StatusOr<SendId> Send(Flight& flight, bool is_repeat);
+  void OnResponse(Flight& flight, bool to_repeat, const absl::StatusOr<Mad>& response);
+  void Conclude(Flight& flight, bool by_repeat, const absl::StatusOr<Mad>& response);
+  void Deliver(Asked& asked, const absl::StatusOr<Mad>& response);
+  void LeaveTarget(Flight& flight);
+  void HandleOverdue();
+  void ReportProgress();
+  bool finished() const { return open_count_ == 0 && (line_.empty() || !service_.alive()); }
+
+  ServiceObject& service_;
+  const SweepOptions& options_;
+  LatencyHistogram& latencies_;
+  Window window_;
+
+  std::deque<TargetState> targets_;
+  std::deque<TargetState*> line_;  // Those with a question waiting and room for it.
+  std::deque<Flight> flights_;
+  List<Flight> free_;
+  List<Flight> in_window_;  // Oldest first.
+  size_t in_window_count_ = 0;
+  size_t open_count_ = 0;
+  uint64_t asked_count_ = 0;
+  uint64_t answered_count_ = 0;
+
+  Task handle_overdue_{[this] { HandleOverdue(); }};
+  Task report_progress_{[this] { ReportProgress(); }};
+};
+
+}  // namespace madrigal::internal
