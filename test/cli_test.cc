@@ -28,6 +28,7 @@ TEST(Cli, EveryExampleInEveryHelpWorks) {
                                 "LD_LIBRARY_PATH=" + PeerPath("libraries"),
                                 "PATH=/usr/bin:" + PeerPath("usr/sbin")};
   Madrigal("smpquery --fabric demo nodeinfo 2 --trace run.trace");
+  Madrigal("ibnetdiscover --fabric demo saved.topo");
   int examples = 0;
   std::istringstream overview(Madrigal("--help").out);
   std::string line;

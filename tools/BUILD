@@ -11,7 +11,7 @@ madrigal_binary(
     name = "madrigal",
     srcs = ["//tools/cli:main.cc"],
     data = ["//tools/umad:libibumad.so.3"],
-    deps = ["//tools/cli"],
+    deps = ["//tools/cli/survey"],
 )
 
 madrigal_binary(
@@ -20,5 +20,6 @@ madrigal_binary(
     deps = [
         "//tools/cli:framework",
         "//tools/daemon",
+        "//tools/daemon/metrics",
     ],
 )

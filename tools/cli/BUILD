@@ -11,6 +11,7 @@ FRAMEWORK = [
     "invocation",
     "json",
     "output_file",
+    "progress",
     "run",
     "signals",
     "utc",

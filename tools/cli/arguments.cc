@@ -102,6 +102,17 @@ absl::StatusOr<std::optional<uint64_t>> Arguments::Number(std::string_view name,
                Quoted(*text));
 }
 
+absl::StatusOr<Duration> Arguments::Seconds(std::string_view name, Duration otherwise) const {
+  const std::optional<std::string> text = Value(name);
+  if (!text) return otherwise;
+  double seconds = 0;
+  const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), seconds);
+  if (error == std::errc() && *end == '\0' && seconds >= 0.001 && seconds <= 86'400)
+    return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
+  return UsageError(
+      fmt::format("--{} needs from 0.001 to 86400 seconds, not {}", name, Quoted(*text)));
+}
+
 std::optional<uint64_t> ParseCNumber(const std::string& text) {
   return ParseNumber(Trim(text), Trim(text).starts_with('0') ? 8 : 10);
 }

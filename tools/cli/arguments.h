@@ -7,6 +7,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "madrigal/al/types.h"
 #include "madrigal/tools/cli/command.h"
 
 namespace madrigal::cli {
@@ -30,6 +31,11 @@ class Arguments {
   std::string_view LastOf(const std::vector<std::string_view>& names) const;
   // Read as C does, so 0x10 and 020 are 16. An error if it is not a number up to `limit`.
   absl::StatusOr<std::optional<uint64_t>> Number(std::string_view name, uint64_t limit) const;
+
+  // A time above 0 and up to a day, in seconds such as 2 or 0.5.
+  absl::StatusOr<Duration> Seconds(std::string_view name, Duration otherwise) const;
+  // Each option's name and value, in order.
+  const std::vector<std::pair<std::string_view, std::string>>& given() const { return given_; }
 
  private:
   std::vector<std::pair<std::string_view, std::string>> given_;

@@ -29,17 +29,30 @@ struct Command {
   bool stock = false;
   // Its options end at its first operand. Its own failures give 125, as those of env(1) do.
   bool runs_a_program = false;
+  // Exit status 1 is an answer, as it is for diff(1), so its own failures give 2.
+  bool answers_with_1 = false;
   // One that does not has only --json, --help and --version of the common options.
   bool uses_a_fabric = true;
   absl::Status (*run)(Invocation& invocation);
 
-  int failure_status() const { return stock ? 255 : runs_a_program ? 125 : 1; }
+  int failure_status() const {
+    if (stock) return 255;
+    if (runs_a_program) return 125;
+    return answers_with_1 ? 2 : 1;
+  }
 };
 
 Command SmpqueryCommand();
 Command SaqueryCommand();
 Command PerfqueryCommand();
 Command IbstatCommand();
+Command IbnetdiscoverCommand();
+Command IblinkinfoCommand();
+Command IbqueryerrorsCommand();
+Command IbtracertCommand();
+Command CheckCommand();
+Command DiffCommand();
+Command GraphCommand();
 Command EventsCommand();
 Command DoctorCommand();
 Command ExecCommand();

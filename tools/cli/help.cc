@@ -10,7 +10,7 @@ std::string Overview(const std::vector<Command>& commands) {
   std::string text =
       "Usage: madrigal [--fabric SPEC] COMMAND [OPTION]... [OPERAND]...\n\nCommands:\n";
   for (const Command& command : commands)
-    text += fmt::format("  {:<12}{}\n", command.name, command.summary);
+    text += fmt::format("  {:<15}{}\n", command.name, command.summary);
   return text +
          "\nFabrics (--fabric, or the variable MADRIGAL_FABRIC):\n"
          "  rdma                        this machine's adapters (the default)\n"

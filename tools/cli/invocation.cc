@@ -9,6 +9,7 @@
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/ca/internal/fabric_access.h"
 #include "madrigal/tools/cli/output_file.h"
+#include "madrigal/tools/cli/progress.h"
 
 namespace madrigal::cli {
 
@@ -40,13 +41,41 @@ std::vector<Option> CommonOptions() {
   };
 }
 
-void Invocation::Write(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+void Invocation::Write(std::string_view text) {
+  ClearProgress();
+  std::fwrite(text.data(), 1, text.size(), stdout);
+}
+
+absl::Status Invocation::FlushOutput() {
+  ClearProgress();
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    return SystemError(errno, "cannot write the output");
+  return absl::OkStatus();
+}
+
+absl::Status Invocation::CheckIsNoInput(const std::optional<std::string>& path,
+                                        std::string_view who) const {
+  if (!path) return absl::OkStatus();
+  const auto refusal = [&](std::string_view option) {
+    return UsageError(fmt::format("{} would overwrite the file that --{} names", who, option));
+  };
+  const std::string fabric = fabric_name();
+  if (const std::string file(SplitOnce(fabric, ':').second);
+      IsPartOf(file, *path) || (fabric.starts_with("replay:") && IsPartOf(*path, file)))
+    return refusal("fabric");
+  for (const std::string_view option :
+       {"node-name-map", "config", "guid2mkey", "threshold-file", "ports-file"}) {
+    if (IsPartOf(arguments_.Value(option).value_or(""), *path)) return refusal(option);
+  }
+  return absl::OkStatus();
+}
 
 void Invocation::PrintJson(const Json& result, bool indented) const {
   if (wants_json_) Write(result.Dump(indented) + "\n");
 }
 
 void Invocation::Warn(std::string_view text) const {
+  ClearProgress();
   std::fputs(fmt::format("{}: warning: {}\n", who_, text).c_str(), stderr);
 }
 
@@ -103,13 +132,9 @@ absl::Status Invocation::StartTrace() const {
   if (std::exchange(trace_started_, true)) return absl::OkStatus();
   const std::optional<std::string> path = arguments_.Value("trace");
   if (!path) return arguments_.Has("debug") ? trace::Select("all:event") : absl::OkStatus();
-  const std::string fabric = fabric_name();
-  if (const std::string file(SplitOnce(fabric, ':').second);
-      IsPartOf(file, *path) || (fabric.starts_with("replay:") && IsPartOf(*path, file)))
-    return UsageError("--trace would overwrite the file that --fabric names");
-  for (const std::string_view option : {"node-name-map", "config"}) {
-    if (IsPartOf(arguments_.Value(option).value_or(""), *path))
-      return UsageError(fmt::format("--trace would overwrite the file that --{} names", option));
+  RETURN_IF_ERROR(CheckIsNoInput(path, "--trace"));
+  for (const std::string& operand : arguments_.operands()) {
+    if (IsPartOf(operand, *path)) return UsageError("--trace would overwrite " + Quoted(operand));
   }
   trace::RecordingOptions options{.keep_keys = arguments_.Has("trace-keys")};
   ASSIGN_OR_RETURN(const std::optional<uint64_t> mebibytes,
@@ -124,8 +149,7 @@ absl::Status Invocation::StartTrace() const {
 absl::Status Invocation::Finish() const {
   trace::Flush();
   absl::Status recorded = trace::StopRecording();
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-    return SystemError(errno, "cannot write the output");
+  RETURN_IF_ERROR(FlushOutput());
   return recorded;
 }
 

@@ -32,6 +32,12 @@ class Invocation {
   }
   void PrintJson(const Json& result, bool indented = true) const;
   void Warn(std::string_view text) const;
+  // To standard output, whichever form was asked for.
+  static void Write(std::string_view text);
+  static absl::Status FlushOutput();
+  // Fails if writing to `path` would replace a file that the options name.
+  absl::Status CheckIsNoInput(const std::optional<std::string>& path,
+                              std::string_view who = "the output") const;
 
   // A number as the stock tools read one: whatever it begins with, or 0. Warns if that is not all
   // of it.
@@ -55,8 +61,6 @@ class Invocation {
   absl::Status Finish() const;
 
  private:
-  static void Write(std::string_view text);
-
   std::string who_;
   Arguments arguments_;
   bool wants_json_;

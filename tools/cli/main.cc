@@ -14,8 +14,10 @@ namespace {
 using namespace internal;
 
 std::vector<Command> AllCommands() {
-  return {SmpqueryCommand(), SaqueryCommand(), PerfqueryCommand(), IbstatCommand(), EventsCommand(),
-          DoctorCommand(),   ExecCommand(),    CtlCommand(),       ReplayCommand()};
+  return {SmpqueryCommand(),      SaqueryCommand(),    PerfqueryCommand(),     IbstatCommand(),
+          IbnetdiscoverCommand(), IblinkinfoCommand(), IbqueryerrorsCommand(), IbtracertCommand(),
+          CheckCommand(),         DiffCommand(),       GraphCommand(),         EventsCommand(),
+          DoctorCommand(),        ExecCommand(),       CtlCommand(),           ReplayCommand()};
 }
 
 bool TakesNextWord(std::string_view word) {

@@ -77,6 +77,8 @@ absl::StatusOr<Settings> ReadSettings(const Invocation& invocation) {
   return settings;
 }
 
+}  // namespace
+
 // The stock tools carry on without a map that they cannot read.
 NameMap ReadNames(const Invocation& invocation) {
   const std::optional<std::string> path = invocation.arguments().Value(kNameMapOption.name);
@@ -85,8 +87,6 @@ NameMap ReadNames(const Invocation& invocation) {
   if (!names.ok()) invocation.Warn(Message(names.status()) + "; the name map is not used");
   return std::move(names).value_or(NameMap());
 }
-
-}  // namespace
 
 absl::StatusOr<uint64_t> ReadKey(const std::string& text, const char* prompt) {
   if (const std::optional<uint64_t> key = ParseCNumber(text)) return *key;

@@ -12,6 +12,9 @@ std::vector<Option> WithStockOptions(std::vector<Option> own, std::string_view l
 
 inline constexpr Option kNameMapOption{"node-name-map", 0, "FILE", "names to show for node GUIDs"};
 
+// From that option, or else the machine's own map.
+internal::NameMap ReadNames(const Invocation& invocation);
+
 // Anything but a number, such as "-y ask", prompts, which keeps a key off the command line.
 absl::StatusOr<uint64_t> ReadKey(const std::string& text, const char* prompt);
 

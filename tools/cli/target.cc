@@ -20,6 +20,18 @@ absl::StatusOr<Target> LidTarget(const Invocation& invocation, const std::string
   return Target{static_cast<Lid>(lid), fmt::format("Lid {}", lid)};
 }
 
+absl::StatusOr<Target> CombinedTarget(const Invocation& invocation, const StockSession& session,
+                                      const std::string& lid, const std::string& path) {
+  ASSIGN_OR_RETURN(const PortAttributes local, session.port.Query());
+  ASSIGN_OR_RETURN(Target target, LidTarget(invocation, lid));
+  ASSIGN_OR_RETURN(const Target rest, DirectedTarget(invocation, path, local.lid));
+  target.route.path = rest.route.path;
+  if (!rest.route.path->empty()) target.text += " " + rest.text;
+  return target;
+}
+
+}  // namespace
+
 // The first number stands for the local node and leads nowhere.
 absl::StatusOr<Target> DirectedTarget(const Invocation& invocation, const std::string& text,
                                       Lid return_to) {
@@ -45,16 +57,6 @@ absl::StatusOr<Target> DirectedTarget(const Invocation& invocation, const std::s
                             Join(shown, ","))};
 }
 
-absl::StatusOr<Target> CombinedTarget(const Invocation& invocation, const StockSession& session,
-                                      const std::string& lid, const std::string& path) {
-  ASSIGN_OR_RETURN(const PortAttributes local, session.port.Query());
-  ASSIGN_OR_RETURN(Target target, LidTarget(invocation, lid));
-  ASSIGN_OR_RETURN(const Target rest, DirectedTarget(invocation, path, local.lid));
-  target.route.path = rest.route.path;
-  if (!rest.route.path->empty()) target.text += " " + rest.text;
-  return target;
-}
-
 absl::StatusOr<Target> GuidTarget(const StockSession& session, const std::string& text) {
   const Guid guid{ParseCNumber(text).value_or(0)};
   if (guid == Guid{0})
@@ -75,8 +77,6 @@ absl::StatusOr<Target> GuidTarget(const StockSession& session, const std::string
   return target;
 }
 
-}  // namespace
-
 absl::StatusOr<Target> TakeTarget(const Invocation& invocation, const StockSession& session,
                                   std::span<const std::string>& operands) {
   const std::string_view form =
@@ -87,7 +87,7 @@ absl::StatusOr<Target> TakeTarget(const Invocation& invocation, const StockSessi
                                  : "the address is missing");
   const std::span<const std::string> words = std::exchange(operands, operands.subspan(count));
   if (form == "combined") return CombinedTarget(invocation, session, words[0], words[1]);
-  if (form == "Direct") return DirectedTarget(invocation, words[0], kPermissiveLid);
+  if (form == "Direct") return DirectedTarget(invocation, words[0]);
   if (form == "Guid") return GuidTarget(session, words[0]);
   return LidTarget(invocation, words[0]);
 }

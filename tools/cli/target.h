@@ -12,6 +12,11 @@ struct Target {
   uint8_t sl = 0;
 };
 
+absl::StatusOr<Target> DirectedTarget(const Invocation& invocation, const std::string& text,
+                                      Lid return_to = kPermissiveLid);
+// It asks the SA.
+absl::StatusOr<Target> GuidTarget(const StockSession& session, const std::string& text);
+
 // Takes the address off the front of `operands`, in the form that the last of -L, -D, -G and -c
 // names.
 absl::StatusOr<Target> TakeTarget(const Invocation& invocation, const StockSession& session,

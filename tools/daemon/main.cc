@@ -9,6 +9,9 @@
 #include "madrigal/tools/cli/run.h"
 #include "madrigal/tools/cli/signals.h"
 #include "madrigal/tools/cli/utc.h"
+#include "madrigal/tools/daemon/metrics/exposition.h"
+#include "madrigal/tools/daemon/metrics/http_endpoint.h"
+#include "madrigal/tools/daemon/metrics/watcher.h"
 #include "madrigal/tools/daemon/node_agent.h"
 #include "madrigal/tools/daemon/server/server.h"
 #include "madrigal/tools/daemon/server/socket_file.h"
@@ -46,6 +49,24 @@ void AllowManyDescriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+absl::StatusOr<Watcher::Options> WatcherOptionsOf(const Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments();
+  if (const std::string_view option =
+          arguments.LastOf({"counter-interval", "topology-interval", "guid2mkey"});
+      !option.empty() && !arguments.Has("metrics")) {
+    return UsageError(fmt::format("--{} needs --metrics", option));
+  }
+  Watcher::Options options{.log = Log};
+  ASSIGN_OR_RETURN(options.port, invocation.ChosenPort());
+  MonitorIntervals& intervals = options.intervals;
+  ASSIGN_OR_RETURN(intervals.counters, arguments.Seconds("counter-interval", intervals.counters));
+  ASSIGN_OR_RETURN(intervals.topology, arguments.Seconds("topology-interval", intervals.topology));
+  if (const std::optional<std::string> path = arguments.Value("guid2mkey")) {
+    ASSIGN_OR_RETURN(options.m_keys, MKeys::Load(*path));
+  }
+  return options;
+}
+
 class Daemon {
  public:
   explicit Daemon(const Invocation& invocation)
@@ -76,6 +97,10 @@ class Daemon {
     ASSIGN_OR_RETURN(const mode_t mode, SocketMode(arguments_));
     ASSIGN_OR_RETURN(const PortChoice default_port, invocation_.ChosenPort());
     ASSIGN_OR_RETURN(const Config config, ConfigOf(arguments_));
+    ASSIGN_OR_RETURN(Watcher::Options watcher_options, WatcherOptionsOf(invocation_));
+    if (const std::optional<std::string> place = arguments_.Value("metrics")) {
+      ASSIGN_OR_RETURN(endpoint_, HttpEndpoint::Bind(*place));
+    }
     ASSIGN_OR_RETURN(socket_, SocketFile::Reserve(path));
     ASSIGN_OR_RETURN(fabric_, invocation_.OpenFabric(/*real_time=*/true));
     ASSIGN_OR_RETURN(
@@ -89,8 +114,22 @@ class Daemon {
     ASSIGN_OR_RETURN(const int listener, socket_->Publish(mode, config.policy.group));
     RETURN_IF_ERROR(server_->Listen(listener));
     group_ = config.policy.group;
+    if (endpoint_ != nullptr) ServeMetrics(std::move(watcher_options));
     Log(fmt::format("serving {} on {}", Escaped(invocation_.fabric_name()), Escaped(path)));
     return absl::OkStatus();
+  }
+
+  void ServeMetrics(Watcher::Options options) {
+    watcher_ = std::make_unique<Watcher>(server_->home(), std::move(options));
+    endpoint_->Serve([this] {
+      const std::shared_ptr<const MonitorSnapshot> snapshot = watcher_->snapshot();
+      const Server::Load load = server_->QueryLoad();
+      return WriteExposition(
+          *snapshot,
+          {load.clients, load.traffic.sent, load.traffic.timeouts, watcher_->trap_count()},
+          fabric_->loop().now());
+    });
+    Log("metrics are at " + endpoint_->url());
   }
 
   absl::Status Reload() {
@@ -109,7 +148,10 @@ class Daemon {
   std::unique_ptr<SocketFile> socket_;
   std::optional<Fabric> fabric_;
   std::unique_ptr<NodeAgent> agent_;
-  std::unique_ptr<Server> server_;  // Last, so that no client asks about an agent that has gone.
+  // Each of these uses those before it, and so has to stop first.
+  std::unique_ptr<Server> server_;
+  std::unique_ptr<Watcher> watcher_;
+  std::unique_ptr<HttpEndpoint> endpoint_;
 };
 
 absl::Status RunDaemon(Invocation& invocation) {
@@ -135,7 +177,14 @@ cli::Command DaemonCommand() {
       .options = {{"socket", 0, "PATH", "where to listen (default /run/madrigal/madrigald.sock)"},
                   {"socket-mode", 0, "MODE", "the socket's permissions (default 0660)"},
                   cli::kManagerOption,
-                  {"config", 0, "FILE", "a configuration in TOML"}},
+                  {"config", 0, "FILE", "a configuration in TOML"},
+                  {"metrics", 0, "[ADDRESS:]PORT",
+                   "serve Prometheus metrics there; on loopback unless told"},
+                  {"counter-interval", 0, "SECONDS",
+                   "for metrics, between polls of the counters (default 15)"},
+                  {"topology-interval", 0, "SECONDS",
+                   "for metrics, between discoveries (default 300)"},
+                  {"guid2mkey", 0, "FILE", "for metrics, OpenSM's file of each port's M_Key"}},
       .examples = {"--fabric demo --socket /tmp/demo.sock",
                    "--fabric sim:fat-tree:36:2 --sm none --socket /tmp/cold.sock"},
       .run = RunDaemon};

@@ -33,4 +33,24 @@ absl::Status Surveyor::Run(absl::FunctionRef<void(Sweep&)> begin) {
   return sweep.Finish();
 }
 
+Instant Surveyor::now() const {
+  EventLoop& loop = ObjectOf<Object>(service_).loop();
+  const EventLoop::Guard guard(loop);
+  return loop.now();
+}
+
+absl::Status Surveyor::Pause(Duration duration) const {
+  EventLoop& loop = ObjectOf<Object>(service_).loop();
+  const EventLoop::Guard guard(loop);
+  RETURN_IF_ERROR(guard.MayBlock());
+  loop.Await([] { return false; }, loop.now() + duration);
+  return absl::OkStatus();
+}
+
+MadCounters Surveyor::counters() const {
+  auto& service = ObjectOf<ServiceObject>(service_);
+  const EventLoop::Guard guard(service.loop());
+  return service.counters();
+}
+
 }  // namespace madrigal::internal

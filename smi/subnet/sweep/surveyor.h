@@ -16,6 +16,12 @@ class Surveyor {
   // Blocks until all that `begin` asks, and all that the answers lead to, is answered.
   absl::Status Run(absl::FunctionRef<void(Sweep&)> begin);
 
+  // On the loop's clock. Pausing blocks.
+  Instant now() const;
+  absl::Status Pause(Duration duration) const;
+
+  // They can still be read when the service is gone.
+  MadCounters counters() const;
   // Destroying it ends the sweep that is running.
   const MadService& service() const { return service_; }
   const LatencyHistogram& latencies() const { return latencies_; }

@@ -155,16 +155,23 @@ void Server::Log(const std::string& line) {
                    : "more lines about clients are left out for a few seconds");
 }
 
+Server::Load Server::QueryLoad() const {
+  const EventLoop::Guard guard(loop());
+  Load load{static_cast<uint32_t>(connections_.size()), past_traffic_};
+  for (const auto& [number, connection] : connections_)
+    Add(connection->Describe().traffic, load.traffic);
+  return load;
+}
+
 remote::QueryStatus::Answer Server::Status() const {
+  const Load load = QueryLoad();
   remote::QueryStatus::Answer status{
       .version = kVersion,
       .pid = static_cast<uint32_t>(getpid()),
       .fabric = options_.fabric_name,
       .uptime_seconds = static_cast<uint64_t>((loop().now() - started_) / std::chrono::seconds(1)),
-      .clients = static_cast<uint32_t>(connections_.size()),
-      .traffic = past_traffic_};
-  for (const auto& [number, connection] : connections_)
-    Add(connection->Describe().traffic, status.traffic);
+      .clients = load.clients,
+      .traffic = load.traffic};
   for (const std::string& name : home().ListCas().value_or(std::vector<std::string>())) {
     const absl::StatusOr<CaAttributes> adapter = home().OpenCa(name).value_or(Ca()).Query();
     if (adapter.ok()) status.adapters.push_back(*adapter);

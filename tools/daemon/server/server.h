@@ -24,7 +24,12 @@ class Server {
     std::function<absl::StatusOr<Credentials>(int socket)> identify = Credentials::Of;
   };
 
-  // Any thread may call these four, and destroy the server.
+  struct Load {
+    uint32_t clients = 0;
+    remote::Traffic traffic;  // Of all clients, past and present.
+  };
+
+  // Any thread may call these five, and destroy the server.
   static absl::StatusOr<std::unique_ptr<Server>> Create(const Fabric& fabric, Options options);
   const Al& home() const { return home_.al; }
   // Accepts clients from a socket that outlasts the server.
@@ -32,6 +37,7 @@ class Server {
 
   // A client whose access changes is cut off, and has its new access when it connects again.
   void SetPolicy(const Policy& policy);
+  Load QueryLoad() const;
 
   Server(Fabric fabric, Options options, Seat home);
   ~Server();

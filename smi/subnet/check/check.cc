@@ -1,0 +1,96 @@
+#include "madrigal/smi/subnet/check/check.h"
+
+#include <map>
+
+#include "madrigal/al/trace/point.h"
+#include "madrigal/smi/subnet/check/checks.h"
+#include "madrigal/smi/subnet/map_queries.h"
+
+namespace madrigal::internal {
+namespace {
+
+std::vector<CheckReport::Omission> WhatFilesLack(const SubnetMap& map) {
+  std::vector<CheckReport::Omission> omissions;
+  for (const char* check : {"supported widths and speeds", "port states", "managers", "forwarding",
+                            "MTUs", "partitions", "counters"}) {
+    omissions.push_back({check, "a saved topology does not hold them"});
+  }
+  if (std::ranges::none_of(EndPortsOf(map),
+                           [&](PortRef ref) { return IsUnicast(map.port(ref).lid); }))
+    omissions.push_back({"LIDs", "this file gives none"});
+  const std::vector<Cable> cables = CablesOf(map);
+  const auto unknown =
+      std::ranges::count_if(cables, [&](const Cable& cable) { return !map.port(cable.near).rate; });
+  if (unknown > 0)
+    omissions.push_back(
+        {fmt::format("the rates of {} of the cables", unknown), "this file does not give them"});
+  return omissions;
+}
+
+// A port that was only on its way up is not stuck.
+absl::Status LookAgainAtPorts(Surveyor& smp, SubnetMap& map) {
+  return smp.Run([&](Sweep& sweep) {
+    std::map<std::vector<PortNumber>, Sweep::Target> targets;
+    for (const PortRef ref : PortsShortOfActive(map)) {
+      const auto [entry, is_new] = targets.try_emplace(RouteTo(map, ref));
+      if (is_new) entry->second = sweep.AddTarget(Route::Directed(entry->first));
+      sweep.Get<PortInfo>(entry->second, {.modifier = ref.port},
+                          [&map, ref](const absl::StatusOr<PortInfo>& info) {
+                            if (info.ok()) map.nodes[ref.node].ports[ref.port].info = *info;
+                          });
+    }
+  });
+}
+
+// It comes after the sweeps by SMP, whose own losses would count.
+absl::Status SampleCountersTwice(const LiveCheck& live, const SubnetMap& map, Findings& findings) {
+  CounterReader reader(live.perf, map);
+  // A 64-bit counter never fills up, but other tools read the narrow one.
+  const CounterRequest request{
+      .prefer_wide = false, .includes = [&](PortRef ref) {
+        return ref.port != 0 && StateOf(map.port(ref)) > PortState::kDown &&
+               IsUnicast(map.end_port(ref).lid) &&
+               (map.nodes[ref.node].is_switch() || StateOf(map.port(ref)) == PortState::kActive);
+      }};
+  ASSIGN_OR_RETURN(const CounterSample first, reader.Read(request));
+  RETURN_IF_ERROR(live.smp.Pause(live.interval));
+  ASSIGN_OR_RETURN(const CounterSample second, reader.Read(request));
+  CheckCounters(first, second, map, findings);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+CheckReport CheckMap(const SubnetMap& map) {
+  TRACE_CALL(kSmi);
+  CheckReport report;
+  for (const auto check :
+       {CheckGaps, CheckGuids, CheckLids, CheckRates, CheckMtus, CheckPortStates})
+    check(map, report.findings);
+  std::ranges::sort(report.findings);
+  if (!map.origin || !map.port(map.origin).info) report.not_checked = WhatFilesLack(map);
+  return report;
+}
+
+absl::StatusOr<CheckReport> CheckSubnet(const LiveCheck& live, SubnetMap& map) {
+  TRACE_CALL(kSmi);
+  Findings findings;
+  std::vector<CheckReport::Omission> not_checked;
+  RETURN_IF_ERROR(CheckManagers(live.smp, map, findings));
+  if (const SubnetPort& local = map.port(map.origin);
+      IsUnicast(local.lid) && StateOf(local) == PortState::kActive) {
+    RETURN_IF_ERROR(CheckForwarding(live.smp, map, findings));
+    RETURN_IF_ERROR(CheckPartitions(live.smp, map, findings));
+    RETURN_IF_ERROR(SampleCountersTwice(live, map, findings));
+  } else {
+    for (const char* check : {"forwarding", "partitions", "counters"})
+      not_checked.push_back({check, "no manager has brought the local port up"});
+    RETURN_IF_ERROR(live.smp.Pause(live.interval));
+  }
+  RETURN_IF_ERROR(LookAgainAtPorts(live.smp, map));
+  std::ranges::move(CheckMap(map).findings, std::back_inserter(findings));
+  std::ranges::sort(findings);
+  return CheckReport{std::move(findings), std::move(not_checked)};
+}
+
+}  // namespace madrigal::internal

@@ -1,0 +1,32 @@
+// Looks a subnet over for faults. It changes nothing there.
+#pragma once
+
+#include "madrigal/smi/subnet/check/finding.h"
+#include "madrigal/smi/subnet/sweep/surveyor.h"
+
+namespace madrigal::internal {
+
+struct CheckReport {
+  struct Omission {
+    std::string check;
+    std::string reason;
+  };
+
+  Findings findings;  // Worst first.
+  std::vector<Omission> not_checked;
+};
+
+// All that needs nothing but the map, whether that was saved or discovered.
+CheckReport CheckMap(const SubnetMap& map);
+
+struct LiveCheck {
+  Surveyor& smp;
+  Surveyor& perf;
+  // Between the two samples of the counters, and of the ports that are short of Active.
+  Duration interval;
+};
+
+// Blocks. `map` is as just discovered, and gets the second sample of its ports.
+absl::StatusOr<CheckReport> CheckSubnet(const LiveCheck& live, SubnetMap& map);
+
+}  // namespace madrigal::internal

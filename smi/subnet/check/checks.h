@@ -1,0 +1,28 @@
+// The checks, one by one. Each adds to `findings`. Those that take a surveyor block, and fail only
+// if it is destroyed.
+#pragma once
+
+#include "madrigal/smi/subnet/check/finding.h"
+#include "madrigal/smi/subnet/sweep/counter_reader.h"
+
+namespace madrigal::internal {
+
+// These pass over whatever the map does not say.
+void CheckGaps(const SubnetMap& map, Findings& findings);
+void CheckGuids(const SubnetMap& map, Findings& findings);
+void CheckLids(const SubnetMap& map, Findings& findings);
+void CheckRates(const SubnetMap& map, Findings& findings);
+void CheckMtus(const SubnetMap& map, Findings& findings);
+void CheckPortStates(const SubnetMap& map, Findings& findings);
+
+// The ports that have a link, or are trying to get one, and are not Active.
+std::vector<PortRef> PortsShortOfActive(const SubnetMap& map);
+
+absl::Status CheckManagers(Surveyor& smp, const SubnetMap& map, Findings& findings);
+absl::Status CheckForwarding(Surveyor& smp, const SubnetMap& map, Findings& findings);
+absl::Status CheckPartitions(Surveyor& smp, const SubnetMap& map, Findings& findings);
+
+void CheckCounters(const CounterSample& first, const CounterSample& second, const SubnetMap& map,
+                   Findings& findings);
+
+}  // namespace madrigal::internal

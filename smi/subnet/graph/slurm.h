@@ -1,0 +1,18 @@
+// Writes the topology.conf of Slurm's tree plugin.
+#pragma once
+
+#include "madrigal/smi/subnet/subnet_map.h"
+
+namespace madrigal::internal {
+
+struct SlurmTopology {
+  std::string text;
+  std::vector<NodeIndex>
+      unnamed_hosts;  // Left out, since their descriptions begin with no host name.
+};
+
+// A host's name is the first word of its adapter's description. One that has several adapters is
+// listed under the first of their switches.
+SlurmTopology WriteSlurmTopology(const SubnetMap& map);
+
+}  // namespace madrigal::internal

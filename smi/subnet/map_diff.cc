@@ -1,0 +1,131 @@
+#include "madrigal/smi/subnet/map_diff.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include "madrigal/smi/subnet/link_limits.h"
+
+namespace madrigal::internal {
+namespace {
+
+using Kind = MapChange::Kind;
+
+// Finds the nodes and ports of one map in another. Ports' GUIDs come first, since a port list has
+// no others and makes a node of each.
+class Counterparts {
+ public:
+  Counterparts(const SubnetMap& from, const SubnetMap& to) : from_(from), to_(to) {
+    for (const PortRef ref : EndPortsOf(to)) ports_.emplace(to.port(ref).guid, ref);
+    for (NodeIndex index = 0; index < to.nodes.size(); ++index)
+      nodes_.emplace(to.nodes[index].guid, index);
+  }
+
+  std::optional<NodeIndex> NodeOf(PortRef ref) const {
+    const bool has_real_guid = from_.nodes[ref.node].is_switch() || from_.port(ref).peer;
+    if (const auto port = ports_.find(from_.end_port(ref).guid);
+        has_real_guid && port != ports_.end())
+      return port->second.node;
+    const auto node = nodes_.find(from_.nodes[ref.node].guid);
+    return node != nodes_.end() ? std::optional(node->second) : std::nullopt;
+  }
+
+  bool HasNode(NodeIndex index) const {
+    for (size_t number = 0; number < from_.nodes[index].ports.size(); ++number) {
+      if (NodeOf({index, static_cast<PortNumber>(number)})) return true;
+    }
+    return false;
+  }
+
+  PortRef PortOf(PortRef ref) const {
+    const std::optional<NodeIndex> node = NodeOf(ref);
+    return node && ref.port < to_.nodes[*node].ports.size() ? PortRef{*node, ref.port} : PortRef();
+  }
+
+  // The cable that the other map has in this port.
+  Cable CableIn(PortRef ref) const {
+    const PortRef same = PortOf(ref);
+    return same && to_.port(same).peer ? Cable{same, to_.port(same).peer} : Cable();
+  }
+
+  bool HasCable(const Cable& cable) const {
+    const PortRef far = CableIn(cable.near).far;
+    return far && far == PortOf(cable.far);
+  }
+
+ private:
+  const SubnetMap& from_;
+  const SubnetMap& to_;
+  absl::flat_hash_map<Guid, PortRef> ports_;
+  absl::flat_hash_map<Guid, NodeIndex> nodes_;
+};
+
+class Comparison {
+ public:
+  Comparison(const SubnetMap& before, const SubnetMap& after)
+      : before_(before), after_(after), forward_(before, after), backward_(after, before) {}
+
+  std::vector<MapChange> Run() && {
+    for (NodeIndex index = 0; index < before_.nodes.size(); ++index) {
+      if (!forward_.HasNode(index)) changes_.push_back({Kind::kMissingNode, {.near = {index}}, {}});
+    }
+    for (NodeIndex index = 0; index < after_.nodes.size(); ++index) {
+      if (!backward_.HasNode(index)) changes_.push_back({Kind::kNewNode, {}, {.near = {index}}});
+    }
+    for (const Cable& cable : CablesOf(before_)) {
+      if (forward_.HasCable(cable)) {
+        CompareRates(cable, forward_.CableIn(cable.near));
+      } else if (!NoteIfMoved({cable.far, cable.near}) && !NoteIfMoved(cable)) {
+        changes_.push_back({Kind::kMissingCable, cable, {}});
+      }
+    }
+    for (const Cable& cable : CablesOf(after_)) {
+      if (!backward_.HasCable(cable) && !moved_.contains(cable.near))
+        changes_.push_back({Kind::kNewCable, {}, cable});
+    }
+    std::ranges::stable_sort(changes_, {}, &MapChange::kind);
+    return std::move(changes_);
+  }
+
+ private:
+  void CompareRates(const Cable& old_cable, const Cable& new_cable) {
+    const std::optional<LinkRate> old_rate = before_.port(old_cable.near).rate;
+    const std::optional<LinkRate> new_rate = after_.port(new_cable.near).rate;
+    if (!old_rate || !new_rate || old_rate == new_rate) return;
+    changes_.push_back({IsSlower(*new_rate, *old_rate) ? Kind::kSlowedCable : Kind::kFasterCable,
+                        old_cable, new_cable});
+  }
+
+  // A port that leads to a replacement for a node that is gone has not moved.
+  bool NoteIfMoved(const Cable& cable) {
+    const Cable now = forward_.CableIn(cable.near);
+    if (!now.near || moved_.contains(now.near) || !forward_.NodeOf(cable.far) ||
+        !backward_.NodeOf(now.far))
+      return false;
+    moved_.insert({now.near, now.far});
+    changes_.push_back({Kind::kMovedCable, cable, now});
+    CompareRates(cable, now);
+    return true;
+  }
+
+  const SubnetMap& before_;
+  const SubnetMap& after_;
+  const Counterparts forward_;
+  const Counterparts backward_;
+  absl::flat_hash_set<PortRef> moved_;  // Both ends, in the new map.
+  std::vector<MapChange> changes_;
+};
+
+}  // namespace
+
+std::string_view NameOf(MapChange::Kind kind) {
+  static constexpr std::array<std::string_view, Raw(Kind::kNewCable) + 1> kNames{
+      "missing_node", "missing_cable", "slowed_cable", "moved_cable",
+      "faster_cable", "new_node",      "new_cable"};
+  return kNames[Raw(kind)];
+}
+
+std::vector<MapChange> CompareMaps(const SubnetMap& before, const SubnetMap& after) {
+  return Comparison(before, after).Run();
+}
+
+}  // namespace madrigal::internal

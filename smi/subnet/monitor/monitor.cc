@@ -1,0 +1,105 @@
+#include "madrigal/smi/subnet/monitor/monitor.h"
+
+#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/sweep/discovery.h"
+
+namespace madrigal::internal {
+namespace {
+
+// So that a flapping link's traps cannot keep it sweeping.
+constexpr Duration kRestMin = std::chrono::seconds(1);
+constexpr int kRestPerSweepTime = 4;
+
+void AddFigures(const std::optional<Surveyor>& surveyor, MonitorSnapshot& snapshot) {
+  if (!surveyor) return;
+  const MadCounters counters = surveyor->counters();
+  snapshot.sent += counters.sent;
+  snapshot.retries += counters.retries;
+  snapshot.timeouts += counters.timeouts;
+  const LatencyHistogram& latencies = surveyor->latencies();
+  for (size_t index = 0; index < latencies.counts.size(); ++index)
+    snapshot.latencies.counts[index] += latencies.counts[index];
+  snapshot.latencies.sum += latencies.sum;
+}
+
+}  // namespace
+
+void Monitor::Attach(Surveyor smp, Surveyor perf) {
+  AddFigures(smp_, figures_);
+  AddFigures(perf_, figures_);
+  reader_.reset();
+  smp_ = std::move(smp);
+  perf_ = std::move(perf);
+  NoteChange();
+}
+
+Duration Monitor::Step() {
+  if (!smp_) return kRestMin;
+  if (const Instant started = smp_->now(); started >= TopologyDue()) {
+    suspects_change_ = false;
+    Record(figures_.topology, started, RefreshTopology());
+    last_refresh_ = smp_->now();
+  }
+  if (const Instant started = smp_->now(); reader_ && started >= counters_due_) {
+    Record(figures_.counters, started, PollCounters());
+    // A sweep that takes longer than the interval still leaves the fabric some rest.
+    counters_due_ = std::max(started + intervals_.counters, smp_->now() + intervals_.counters / 4);
+  }
+  const Instant due = reader_ ? std::min(TopologyDue(), counters_due_) : TopologyDue();
+  return std::max(due - smp_->now(), Duration::zero());
+}
+
+Instant Monitor::TopologyDue() const {
+  if (!last_refresh_) return {};
+  Duration rest = intervals_.topology;
+  // A subnet that is still coming up sends no trap to a port that has no LID.
+  if (!figures_.topology.last_status.ok() || !figures_.counters.last_status.ok())
+    rest = std::min(rest, intervals_.counters);
+  if (suspects_change_)
+    rest = std::min(rest, std::max(kRestMin, kRestPerSweepTime * figures_.topology.last_duration));
+  return *last_refresh_ + rest;
+}
+
+absl::Status Monitor::RefreshTopology() {
+  if (!smp_ || !perf_) return absl::FailedPreconditionError("it has no port");
+  ASSIGN_OR_RETURN(SubnetMap map, Discover(*smp_));
+  map_ = std::move(map);
+  reader_.emplace(*perf_, map_);
+  history_.NoteMap(map_, smp_->now());
+  figures_.node_count = map_.nodes.size();
+  figures_.gap_count = map_.gaps.size();
+  return absl::OkStatus();
+}
+
+absl::Status Monitor::PollCounters() {
+  if (!reader_ || !IsUnicast(map_.port(map_.origin).lid) ||
+      StateOf(map_.port(map_.origin)) != PortState::kActive) {
+    history_.NoteSample(map_, {});
+    return absl::UnavailableError("no manager has brought the local port up");
+  }
+  ASSIGN_OR_RETURN(const CounterSample sample,
+                   reader_->Read({.traffic = true, .includes = [this](PortRef ref) {
+                                    return history_.Knows(map_, ref);
+                                  }}));
+  if (history_.NoteSample(map_, sample)) NoteChange();
+  return absl::OkStatus();
+}
+
+void Monitor::Record(SweepRecord& record, Instant started, const absl::Status& status) {
+  const Instant now = smp_ ? smp_->now() : started;
+  ++record.count;
+  record.last_status = status;
+  record.last_duration = now - started;
+  if (status.ok()) record.last_success = now;
+  if (!status.ok()) ++record.failures;
+}
+
+MonitorSnapshot Monitor::Snapshot() const {
+  MonitorSnapshot snapshot = figures_;
+  snapshot.ports = history_.Records();
+  AddFigures(smp_, snapshot);
+  AddFigures(perf_, snapshot);
+  return snapshot;
+}
+
+}  // namespace madrigal::internal

@@ -1,0 +1,118 @@
+#include "madrigal/smi/subnet/monitor/port_history.h"
+
+#include "madrigal/smi/subnet/link_limits.h"
+#include "madrigal/smi/subnet/map_queries.h"
+
+namespace madrigal::internal {
+namespace {
+
+constexpr Duration kMemory = std::chrono::days(30);
+
+PortKey KeyOf(const SubnetMap& map, PortRef ref) { return {map.nodes[ref.node].guid, ref.port}; }
+
+// None unless the port has told its state. The map is in the order of GUIDs.
+PortRef Find(const SubnetMap& map, PortKey key) {
+  const auto node = std::ranges::lower_bound(map.nodes, key.node, {}, &SubnetNode::guid);
+  if (node == map.nodes.end() || node->guid != key.node || key.port >= node->ports.size() ||
+      !node->ports[key.port].info)
+    return {};
+  return {static_cast<NodeIndex>(node - map.nodes.begin()), key.port};
+}
+
+void Describe(const SubnetMap& map, PortRef ref, PortRecord& record) {
+  const SubnetPort& port = map.port(ref);
+  record.type = map.nodes[ref.node].type;
+  if (!map.nodes[ref.node].description.empty())
+    record.description = map.nodes[ref.node].description;
+  record.lid = map.end_port(ref).lid;
+  record.state = StateOf(port);
+  record.rate = port.rate;
+  const std::optional<LinkRate> best = BestCommonRate(map, ref, Ability::kSupported);
+  record.is_below_supported_rate = port.rate && best && IsSlower(*port.rate, *best);
+  if (!port.peer) return;
+  record.peer = KeyOf(map, port.peer);
+  record.peer_description = map.nodes[port.peer.node].description;
+}
+
+// A port that cannot be reached is down if the port that it was cabled to is, or has another peer.
+std::optional<PortState> StateByPeer(const SubnetMap& map, const PortRecord& record) {
+  const PortRef peer = record.peer ? Find(map, *record.peer) : PortRef();
+  if (!peer) return std::nullopt;
+  const SubnetPort& far = map.port(peer);
+  const bool has_left =
+      StateOf(far) == PortState::kDown || (far.peer && KeyOf(map, far.peer) != record.key);
+  return has_left ? std::optional(PortState::kDown) : std::nullopt;
+}
+
+// Returns the rise.
+uint64_t Accumulate(std::optional<CounterTotal>& total, CounterValue now) {
+  if (!total) {
+    total = {now.value, now};
+    return 0;
+  }
+  const CounterValue last = std::exchange(total->last, now);
+  if (last.is_wide != now.is_wide) return 0;
+  const uint64_t rise = now.value - (now.value >= last.value ? last.value : 0);
+  total->total += std::min(rise, UINT64_MAX - total->total);
+  return rise;
+}
+
+}  // namespace
+
+void PortHistory::NoteMap(const SubnetMap& map, Instant now) {
+  for (const SubnetNode& node : map.nodes) {
+    for (size_t number = 1; number < node.ports.size(); ++number) {
+      const PortKey key{node.guid, static_cast<PortNumber>(number)};
+      if (StateOf(node.ports[number]) > PortState::kDown) records_[key].key = key;
+    }
+  }
+  for (auto& [key, record] : records_) {
+    if (const PortRef ref = Find(map, key)) {
+      Describe(map, ref, record);
+    } else {
+      record.state = StateByPeer(map, record);
+      record.rate.reset();
+      record.is_below_supported_rate = record.counters_are_fresh = false;
+    }
+    if (!record.state) continue;
+    const bool is_up = record.state != PortState::kDown;
+    if (std::exchange(record.was_up, is_up) && !is_up) ++record.downs_seen;
+    if (is_up) record.last_up = now;
+  }
+  std::erase_if(records_,
+                [now](const auto& entry) { return now - entry.second.last_up > kMemory; });
+}
+
+bool PortHistory::NoteSample(const SubnetMap& map, const CounterSample& sample) {
+  for (auto& [key, record] : records_) record.counters_are_fresh = false;
+  bool any_down = false;
+  for (NodeIndex index = 0; index < sample.size(); ++index) {
+    for (const PortReading& reading : sample[index].ports) {
+      const auto entry = records_.find(KeyOf(map, {index, reading.port}));
+      if (entry == records_.end() || !reading.status.ok()) continue;
+      PortRecord& record = entry->second;
+      record.counters_are_fresh = true;
+      for (size_t place = 0; place < kWatchedCounters.size(); ++place) {
+        const std::optional<CounterValue> value = reading.Find(kWatchedCounters[place]);
+        const uint64_t rise = value ? Accumulate(record.counters[place], *value) : 0;
+        if (kWatchedCounters[place].bit != PortCountersExtended::kLinkDowns.bit) continue;
+        record.downs_counted += rise;
+        any_down = any_down || rise > 0;
+      }
+    }
+  }
+  return any_down;
+}
+
+bool PortHistory::Knows(const SubnetMap& map, PortRef ref) const {
+  return map.port(ref).info && records_.contains(KeyOf(map, ref));
+}
+
+std::vector<PortRecord> PortHistory::Records() const {
+  std::vector<PortRecord> records;
+  records.reserve(records_.size());
+  for (const auto& [key, record] : records_) records.push_back(record);
+  return records;
+}
+
+}  // namespace madrigal::internal

@@ -1,0 +1,103 @@
+// madrigal diff.
+
+#include "madrigal/al/internal/text.h"
+#include "madrigal/smi/subnet/map_diff.h"
+#include "madrigal/tools/cli/survey/map_json.h"
+#include "madrigal/tools/cli/survey/survey.h"
+
+namespace madrigal::cli {
+
+using namespace internal;
+
+namespace {
+
+using Kind = MapChange::Kind;
+
+std::string RateText(const SubnetMap& map, const Cable& cable) {
+  const std::optional<LinkRate> rate = map.port(cable.near).rate;
+  return rate ? ToString(*rate) : "an unknown rate";
+}
+
+std::string EndsText(const SubnetMap& map, const Cable& cable) {
+  return fmt::format("{} to {}", DescribePort(map, cable.near), DescribePort(map, cable.far));
+}
+
+std::string ChangeText(const SubnetMap& before, const SubnetMap& after, const MapChange& change) {
+  switch (change.kind) {
+    case Kind::kMissingNode:
+      return DescribeNode(before.nodes[change.before.near.node]);
+    case Kind::kNewNode:
+      return DescribeNode(after.nodes[change.after.near.node]);
+    case Kind::kMissingCable:
+      return EndsText(before, change.before);
+    case Kind::kNewCable:
+      return EndsText(after, change.after);
+    case Kind::kMovedCable:
+      return fmt::format("{}, but was to {}", EndsText(after, change.after),
+                         DescribePort(before, change.before.far));
+    default:
+      return fmt::format("{} runs at {}, but ran at {}", EndsText(after, change.after),
+                         RateText(after, change.after), RateText(before, change.before));
+  }
+}
+
+Json SideJson(const SubnetMap& map, const Cable& cable, bool is_node) {
+  if (!cable.near) return Json::Null();
+  return is_node ? NodeJson(map.nodes[cable.near.node]) : LinkJson(map, cable.near);
+}
+
+void PrintChanges(const Invocation& invocation, const SubnetMap& before, const SubnetMap& after,
+                  const std::vector<MapChange>& changes) {
+  Json listed = Json::Array();
+  for (const MapChange& change : changes) {
+    invocation.Print("{}: {}\n", NameOf(change.kind), ChangeText(before, after, change));
+    if (!invocation.wants_json()) continue;
+    listed.Append(Json::Object()
+                      .Set("kind", NameOf(change.kind))
+                      .Set("old", SideJson(before, change.before, change.is_of_node()))
+                      .Set("new", SideJson(after, change.after, change.is_of_node())));
+  }
+  invocation.Print("{}\n", changes.empty() ? "no difference"
+                                           : Counted(changes.size(), "difference", "differences"));
+  invocation.PrintJson(Json::Object()
+                           .Set("changes", std::move(listed))
+                           .Set("old_gaps", GapsJson(before))
+                           .Set("new_gaps", GapsJson(after)));
+}
+
+absl::Status Run(Invocation& invocation) {
+  const std::vector<std::string>& paths = invocation.arguments().operands();
+  if (paths.empty() || paths.size() > 2) return UsageError("it needs one saved topology, or two");
+  ASSIGN_OR_RETURN(SubnetMap before, LoadMap(invocation, paths[0]));
+  ASSIGN_OR_RETURN(SubnetMap after,
+                   paths.size() == 2 ? LoadMap(invocation, paths[1]) : MapOfFabric(invocation));
+  const NameMap names = ReadNames(invocation);
+  ApplyNames(names, before);
+  ApplyNames(names, after);
+  if (!before.gaps.empty())
+    invocation.Warn("the old topology is incomplete, so what seems new may have been there");
+  WarnOfGaps(invocation, after);
+  const std::vector<MapChange> changes = CompareMaps(before, after);
+  PrintChanges(invocation, before, after, changes);
+  invocation.set_exit_status(changes.empty() ? 0 : 1);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Command DiffCommand() {
+  return {.name = "diff",
+          .summary = "Show the nodes and cables that are missing, new, moved or slowed",
+          .operands = "OLD [NEW]",
+          .details =
+              "It compares a topology that ibnetdiscover has saved with another, or else with the "
+              "fabric.\n"
+              "The exit status is 0 if they are the same, 1 if they differ, and 2 if it cannot "
+              "compare.\n",
+          .options = WithSurveyOptions({}),
+          .examples = {"--fabric demo saved.topo", "saved.topo saved.topo --json"},
+          .answers_with_1 = true,
+          .run = Run};
+}
+
+}  // namespace madrigal::cli

@@ -1,0 +1,86 @@
+#include "madrigal/tools/cli/survey/error_filter.h"
+
+#include <unistd.h>
+
+#include "madrigal/al/internal/text.h"
+#include "madrigal/al/internal/text_file.h"
+
+namespace madrigal::cli {
+
+using namespace internal;
+
+namespace {
+
+constexpr const char* kDefaultThresholds = "/etc/infiniband-diags/error_thresholds";
+
+const std::vector<const Counter*>& ReportedCounters() {
+  static const std::vector<const Counter*> counters = [] {
+    std::vector<const Counter*> all;
+    all.reserve(kErrorCounters.size() + 1);
+    for (const Counter& counter : kErrorCounters) all.push_back(&counter);
+    all.push_back(&PortCountersExtended::kTransmitWait);
+    return all;
+  }();
+  return counters;
+}
+
+const Counter* CounterCalled(std::string_view label) {
+  const auto counter = std::ranges::find(ReportedCounters(), label, &Counter::label);
+  return counter != ReportedCounters().end() ? *counter : nullptr;
+}
+
+}  // namespace
+
+absl::StatusOr<ErrorFilter> ErrorFilter::Of(const Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments();
+  ErrorFilter filter;
+  for (const auto& [option, value] : arguments.given()) {
+    if (option == "suppress-common")
+      filter.suppressed_.push_back(PortCountersExtended::kReceiveSwitchRelayErrors.label);
+    if (option != "suppress") continue;
+    for (const std::string_view label : Split(value, ',')) {
+      const Counter* counter = CounterCalled(label);
+      counter != nullptr ? filter.suppressed_.push_back(counter->label)
+                         : invocation.Warn("no error counter is called " + Quoted(label));
+    }
+  }
+  const std::optional<std::string> path = arguments.Value("threshold-file");
+  if (path || access(kDefaultThresholds, F_OK) == 0)
+    RETURN_IF_ERROR(filter.ReadThresholds(invocation, path.value_or(kDefaultThresholds)));
+  return filter;
+}
+
+absl::Status ErrorFilter::ReadThresholds(const Invocation& invocation, const std::string& path) {
+  ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path, size_t{1} << 20));
+  thresholds_text_ = "Thresholds: ";
+  return ForEachLine(path, text, [&](std::string_view line, int number) -> absl::Status {
+    if (line.starts_with('#') || IsPasteDebris(line)) return absl::OkStatus();
+    const auto [label, value] = SplitOnce(SplitOnce(line, '#').first, '=');
+    const std::optional<uint64_t> threshold = ParseCNumber(std::string(Trim(value)));
+    if (!threshold)
+      return Error(Code::kInvalidArgument, "expected COUNTER=NUMBER in {}", Quoted(line));
+    if (const Counter* counter = CounterCalled(Trim(label))) {
+      thresholds_[counter->label] = *threshold;
+      thresholds_text_ += fmt::format("[{} = {}]", counter->label, *threshold);
+    } else {
+      invocation.Warn(fmt::format("{}:{}: no error counter is called {}", Escaped(path), number,
+                                  Quoted(Trim(label))));
+    }
+    return absl::OkStatus();
+  });
+}
+
+std::vector<NamedCount> ErrorFilter::ErrorsIn(const PortReading& reading) const {
+  std::vector<NamedCount> errors;
+  for (const Counter* counter : ReportedCounters()) {
+    const std::optional<CounterValue> count = reading.Find(*counter);
+    if (!count || count->value == 0 || std::ranges::count(suppressed_, counter->label) > 0)
+      continue;
+    const auto threshold = thresholds_.find(counter->label);
+    if (threshold == thresholds_.end() || count->value > threshold->second)
+      errors.push_back({counter, *count});
+  }
+  return errors;
+}
+
+}  // namespace madrigal::cli

@@ -1,0 +1,14 @@
+// What ibqueryerrors prints.
+#pragma once
+
+#include "madrigal/smi/subnet/name_map.h"
+#include "madrigal/tools/cli/survey/error_filter.h"
+
+namespace madrigal::cli {
+
+// Returns how many ports have errors. `nodes` are those that were asked.
+size_t PrintErrorReport(const Invocation& invocation, const SubnetMap& map,
+                        const internal::NameMap& names, const ErrorFilter& filter,
+                        const std::vector<NodeIndex>& nodes, const internal::CounterSample& sample);
+
+}  // namespace madrigal::cli

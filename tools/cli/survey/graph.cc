@@ -1,0 +1,69 @@
+// madrigal graph.
+
+#include "madrigal/al/internal/text.h"
+#include "madrigal/smi/subnet/check/check.h"
+#include "madrigal/smi/subnet/graph/dot.h"
+#include "madrigal/smi/subnet/graph/slurm.h"
+#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/tools/cli/survey/graphviz.h"
+#include "madrigal/tools/cli/survey/survey.h"
+
+namespace madrigal::cli {
+
+using namespace internal;
+
+namespace {
+
+absl::StatusOr<std::string> SlurmText(const Invocation& invocation, const SubnetMap& map) {
+  SlurmTopology topology = WriteSlurmTopology(map);
+  if (topology.text.find("SwitchName=") == std::string::npos)
+    return absl::NotFoundError("no switch has a host whose description begins with its name");
+  if (!topology.unnamed_hosts.empty()) {
+    invocation.Warn(
+        fmt::format("left out {} whose description begins with no host name, such as {}",
+                    Counted(topology.unnamed_hosts.size(), "node", "nodes"),
+                    DescribeNode(map.nodes[topology.unnamed_hosts[0]])));
+  }
+  return std::move(topology.text);
+}
+
+absl::Status Run(Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments();
+  if (arguments.operands().size() > 1) return UsageError("it writes at most one file");
+  std::optional<std::string> path;
+  if (!arguments.operands().empty()) path = arguments.operands()[0];
+  RETURN_IF_ERROR(invocation.CheckIsNoInput(path));
+  std::string_view format = arguments.LastOf({"dot", "svg", "slurm"});
+  if (format.empty()) format = path && path->ends_with(".svg") ? "svg" : "dot";
+
+  ASSIGN_OR_RETURN(SubnetMap map, MapOfFabric(invocation));
+  ApplyNames(ReadNames(invocation), map);
+  WarnOfGaps(invocation, map);
+  ASSIGN_OR_RETURN(std::string text, format == "slurm" ? SlurmText(invocation, map)
+                                                       : DrawSubnet(map, CheckMap(map).findings));
+  if (format == "svg") {
+    ASSIGN_OR_RETURN(text, RenderSvg(text));
+  }
+  if (invocation.wants_json())
+    text = Json::Object().Set("format", format).Set("text", text).Dump() + "\n";
+  return WriteResult(path, text);
+}
+
+}  // namespace
+
+Command GraphCommand() {
+  return {.name = "graph",
+          .summary = "Draw the subnet, or write its topology for Slurm",
+          .operands = "[FILE]",
+          .details =
+              "Switches stand in tiers, with their hosts counted and faulty links in red. A FILE "
+              "that ends in\n"
+              ".svg means --svg.\n",
+          .options = WithSurveyOptions({{"dot", 0, nullptr, "write Graphviz's DOT (the default)"},
+                                        {"svg", 0, nullptr, "write SVG, through Graphviz"},
+                                        {"slurm", 0, nullptr, "write a topology.conf"}}),
+          .examples = {"--fabric demo", "--fabric sim:fat-tree:8:3 --slurm"},
+          .run = Run};
+}
+
+}  // namespace madrigal::cli

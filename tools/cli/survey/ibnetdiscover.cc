@@ -1,0 +1,98 @@
+// madrigal ibnetdiscover.
+
+#include <ctime>
+
+#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/net_writer.h"
+#include "madrigal/tools/cli/survey/map_json.h"
+#include "madrigal/tools/cli/survey/survey.h"
+
+namespace madrigal::cli {
+
+using namespace internal;
+
+namespace {
+
+constexpr std::string_view kUseDiff = "save the topology, and compare it with 'madrigal diff'";
+constexpr Refusal kRefusals[] = {
+    {{"grouping", 'g'}, "'madrigal graph' shows the tiers"},
+    {{"show", 's'}, "a progress bar shows on a terminal, and -d traces every MAD"},
+    {{"cache", 0, "FILE"}, "the output itself can be loaded, with --fabric sim:FILE"},
+    {{"load-cache", 0, "FILE"}, "--fabric sim:FILE loads a saved topology"},
+    {{"diff", 0, "FILE"}, kUseDiff},
+    {{"diffcheck", 0, "KEYS"}, kUseDiff}};
+
+std::string LocalTime() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 64> text{};
+  return {text.data(),
+          std::strftime(text.data(), text.size(), "%a %b %e %T %Y", localtime_r(&now, &parts))};
+}
+
+std::string EffortLines(const SubnetMap& map, const Surveyor& smp) {
+  std::vector<uint32_t> hops = HopsFrom(map, {map.origin.node});
+  std::erase(hops, kUnreachable);
+  return fmt::format("# Reported max hops discovered: {}\n# Total MADs used: {}\n",
+                     std::ranges::max(hops), smp.counters().sent);
+}
+
+std::string TextOf(const SubnetMap& map, const Arguments& arguments, Survey& survey) {
+  const NameMap& names = survey.session().names;
+  if (arguments.Has("ports")) return WritePortList(map, names);
+  const std::string_view list =
+      arguments.LastOf({"list", "Hca_list", "Switch_list", "Router_list"});
+  if (list.empty()) {
+    return WriteNetFile(
+        map, {names, LocalTime(), arguments.Has("max_hops") ? EffortLines(map, survey.smp()) : "",
+              arguments.Has("full")});
+  }
+  std::string text;
+  for (const auto& [option, type] : {std::pair("Hca_list", NodeType::kCa),
+                                     {"Switch_list", NodeType::kSwitch},
+                                     {"Router_list", NodeType::kRouter}}) {
+    if (list == "list" || list == option) text += WriteNodeList(map, names, type);
+  }
+  return text;
+}
+
+absl::Status Run(Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments();
+  RETURN_IF_ERROR(Refuse(arguments, kRefusals));
+  if (arguments.operands().size() > 1) return UsageError("it writes at most one file");
+  std::optional<std::string> path;
+  if (!arguments.operands().empty()) path = arguments.operands()[0];
+  RETURN_IF_ERROR(invocation.CheckIsNoInput(path));
+  ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
+  ASSIGN_OR_RETURN(SubnetMap map, survey.Discover());
+  WarnOfGaps(invocation, map);
+  if (!invocation.wants_json()) return WriteResult(path, TextOf(map, arguments, survey));
+  ApplyNames(survey.session().names, map);
+  return WriteResult(path, MapJson(map).Dump() + "\n");
+}
+
+}  // namespace
+
+Command IbnetdiscoverCommand() {
+  return {
+      .name = "ibnetdiscover",
+      .summary = "Map the subnet's nodes and cables",
+      .operands = "[FILE]",
+      .details =
+          "It needs no subnet manager. What does not answer is named on standard error and in the\n"
+          "output's header. --fabric sim:FILE loads the output again.\n",
+      .options = WithSurveyOptions(WithRefused(
+          {{"ports", 'p', nullptr, "a line for each port"},
+           {"list", 'l', nullptr, "a line for each node"},
+           {"Hca_list", 'H', nullptr, "a line for each adapter"},
+           {"Switch_list", 'S', nullptr, "a line for each switch"},
+           {"Router_list", 'R', nullptr, "a line for each router"},
+           {"full", 'f', nullptr, "add each port's speed, width and VL codes"},
+           {"max_hops", 'm', nullptr, "add the most hops to a node, and the MADs sent"}},
+          kRefusals)),
+      .examples = {"--fabric demo", "--fabric sim:fat-tree:8:3 -S"},
+      .stock = true,
+      .run = Run};
+}
+
+}  // namespace madrigal::cli

@@ -1,0 +1,138 @@
+// madrigal ibqueryerrors.
+
+#include "madrigal/ca/internal/choose_port.h"
+#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/tools/cli/survey/error_report.h"
+#include "madrigal/tools/cli/survey/survey.h"
+
+namespace madrigal::cli {
+
+using namespace internal;
+
+namespace {
+
+constexpr Refusal kRefusals[] = {
+    {{"details"}, "'madrigal perfquery -D' and '-E' show the details of one port"},
+    {{"load-cache", 0, "FILE"}, "discovery is quick enough to do without"}};
+
+std::vector<NodeIndex> ChosenNodes(const Arguments& arguments, const Survey::Part& part) {
+  const bool all_types = arguments.LastOf({"switch", "ca", "router"}).empty();
+  std::vector<NodeIndex> nodes;
+  for (NodeIndex index = 0; index < part.map.nodes.size(); ++index) {
+    const SubnetNode& node = part.map.nodes[index];
+    const char* const option = node.is_switch()                 ? "switch"
+                               : node.type == NodeType::kRouter ? "router"
+                                                                : "ca";
+    if (part.center.value_or(index) == index && (all_types || arguments.Has(option)))
+      nodes.push_back(index);
+  }
+  return nodes;
+}
+
+// By LID. Routing for a torus or a mesh avoids deadlock only if each path's own SL is used.
+absl::StatusOr<std::vector<uint8_t>> AskServiceLevels(const StockSession& session,
+                                                      const Survey::Part& part) {
+  ASSIGN_OR_RETURN(const PortAttributes local, session.port.Query());
+  ASSIGN_OR_RETURN(const SaClient sa, session.port.OpenSaClient(session.sa_options));
+  SaQuery<PathRecord> query;
+  query.Where(PathRecord::kSourceLid, local.lid)
+      .Where(PathRecord::kPathCount, 1)
+      .Where(PathRecord::kReversible, true);
+  for (const PortRef ref : EndPortsOf(part.map)) {
+    if (ref.node == part.center) query.Where(PathRecord::kDestinationLid, part.map.port(ref).lid);
+  }
+  ASSIGN_OR_RETURN(const std::vector<PathRecord> paths, sa.GetTable(query));
+  std::vector<uint8_t> levels(UINT16_MAX + 1);
+  for (const PathRecord& path : paths)
+    levels[Raw(path.Get(PathRecord::kDestinationLid))] = path.Get(PathRecord::kSl);
+  return levels;
+}
+
+std::vector<uint8_t> ServiceLevels(const Invocation& invocation, const StockSession& session,
+                                   const Survey::Part& part) {
+  if (invocation.arguments().Has("skip-sl")) return {};
+  absl::StatusOr<std::vector<uint8_t>> levels = AskServiceLevels(session, part);
+  if (!levels.ok())
+    invocation.Warn("using SL 0, as with --skip-sl, since the SA gave no paths: " +
+                    Message(levels.status()));
+  return std::move(levels).value_or(std::vector<uint8_t>());
+}
+
+absl::Status ClearIfAsked(const Invocation& invocation, const SubnetMap& map, CounterReader& reader,
+                          const CounterSample& sample) {
+  const bool errors = invocation.arguments().Has("clear-errors");
+  const bool traffic = invocation.arguments().Has("clear-counts");
+  if (!errors && !traffic) return absl::OkStatus();
+  // What has not reached the user must not be wiped.
+  RETURN_IF_ERROR(Invocation::FlushOutput());
+  ASSIGN_OR_RETURN(const auto failures, reader.Clear(sample, errors, traffic));
+  if (failures.empty()) return absl::OkStatus();
+  const auto& [first, cause] = failures[0];
+  return WithContext(fmt::format("cannot clear the counters of {}{}", DescribePort(map, first),
+                                 failures.size() > 1 ? " and others" : ""),
+                     cause);
+}
+
+absl::Status Run(Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments();
+  RETURN_IF_ERROR(Refuse(arguments, kRefusals));
+  if (!arguments.operands().empty())
+    return UsageError("it takes no operand; -G and -D name a node");
+  ASSIGN_OR_RETURN(const ErrorFilter filter, ErrorFilter::Of(invocation));
+  ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
+  ASSIGN_OR_RETURN(const PortAttributes local, survey.session().port.Query());
+  RETURN_IF_ERROR(CheckPortHealth(survey.session().port.ca_name(), local));
+  ASSIGN_OR_RETURN(Survey::Part part, survey.DiscoverPart(1));
+  const SubnetMap& map = part.map;
+  WarnOfGaps(invocation, map);
+  if (invocation.wants_json()) ApplyNames(survey.session().names, part.map);
+
+  const std::vector<NodeIndex> nodes = ChosenNodes(arguments, part);
+  const bool only_traffic = arguments.Has("counters");
+  CounterRequest request{.errors = !only_traffic, .traffic = only_traffic || arguments.Has("data")};
+  request.includes = [&](PortRef ref) {
+    return map.port(ref).info && (ref.port != 0 || map.nodes[ref.node].enhanced_port0) &&
+           std::ranges::binary_search(nodes, ref.node);
+  };
+  if (!only_traffic)
+    request.is_worth_details = [&](const PortReading& sum) {
+      return !filter.ErrorsIn(sum).empty();
+    };
+  ASSIGN_OR_RETURN(Surveyor perf, survey.OpenPerf());
+  CounterReader reader(perf, map, ServiceLevels(invocation, survey.session(), part));
+  ASSIGN_OR_RETURN(const CounterSample sample, reader.Read(request));
+  if (PrintErrorReport(invocation, map, survey.session().names, filter, nodes, sample) > 0)
+    invocation.set_exit_status(1);
+  return ClearIfAsked(invocation, map, reader, sample);
+}
+
+}  // namespace
+
+Command IbqueryerrorsCommand() {
+  return {.name = "ibqueryerrors",
+          .summary = "Show the ports whose error counters are above their thresholds",
+          .details = "The exit status is 1 if there are any.\n",
+          .options = WithSurveyOptions(WithRefused(
+              {{"suppress", 's', "A,B,...", "counters to leave out"},
+               {"suppress-common", 'c', nullptr, "leave out PortRcvSwitchRelayErrors"},
+               {"threshold-file", 0, "FILE", "in place of /etc/infiniband-diags/error_thresholds"},
+               {"report-port", 'r', nullptr, "add each port's link"},
+               {"data", 0, nullptr, "add the traffic counters of ports with errors"},
+               {"counters", 0, nullptr, "show only the traffic counters, of every port"},
+               {"switch", 0, nullptr, "only switches"},
+               {"ca", 0, nullptr, "only adapters"},
+               {"router", 0, nullptr, "only routers"},
+               {"port-guid", 'G', "GUID", "only the node with this port"},
+               {"switch-guid", 'S', "GUID", "the same"},
+               {"Direct", 'D', "ROUTE", "only the node at this directed route, such as 0,1"},
+               {"skip-sl", 0, nullptr, "use SL 0, instead of asking the SA for each path's"},
+               {"clear-errors", 'k', nullptr, "clear the error counters after reading them"},
+               {"clear-counts", 'K', nullptr, "clear the traffic counters after reading them"},
+               {"GNDN", 'R', nullptr, "does nothing, as in the stock tool"}},
+              kRefusals)),
+          .examples = {"--fabric demo", "--fabric demo --counters --switch"},
+          .stock = true,
+          .run = Run};
+}
+
+}  // namespace madrigal::cli

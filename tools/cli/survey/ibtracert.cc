@@ -1,0 +1,156 @@
+// madrigal ibtracert.
+
+#include "madrigal/al/internal/text.h"
+#include "madrigal/al/internal/text_file.h"
+#include "madrigal/smi/subnet/sweep/route_walk.h"
+#include "madrigal/tools/cli/survey/survey.h"
+#include "madrigal/tools/cli/target.h"
+
+namespace madrigal::cli {
+
+using namespace internal;
+
+namespace {
+
+using Stop = RouteWalk::Stop;
+using AddressPair = std::array<std::string, 2>;
+
+constexpr Refusal kRefusals[] = {
+    {{"mlid", 'm', "MLID"}, "'madrigal saquery MFTR' shows the multicast tables"},
+    {{"force", 'f'}, "a route is always followed as far as it goes"}};
+
+class Tracer {
+ public:
+  Tracer(const Invocation& invocation, const StockSession& session, SmpClient smp)
+      : invocation_(invocation),
+        session_(session),
+        walk_(std::move(smp)),
+        is_brief_(invocation.arguments().Has("no_info")) {}
+
+  // A route that breaks is printed as far as it goes.
+  absl::Status Trace(std::span<const std::string> addresses) {
+    ASSIGN_OR_RETURN(const Target source, TakeTarget(invocation_, session_, addresses));
+    ASSIGN_OR_RETURN(const Target destination, TakeTarget(invocation_, session_, addresses));
+    if (const absl::Status status = walk_.Follow(source.route); !status.ok())
+      return WithContext("cannot reach the source", status);
+    const size_t first = walk_.stops().size() - 1;
+    absl::Status status = walk_.FollowLid(destination.route.lid.value_or(Lid{0}));
+    const std::span<const Stop> stops = std::span(walk_.stops()).subspan(first);
+    PrintEnd("From", stops.front());
+    Json hops = Json::Array();
+    for (const Stop& stop : stops.subspan(1)) {
+      PrintHop(stop);
+      hops.Append(StopJson(stop, stop.came_in_by).Set("left_by", stop.left_by));
+    }
+    if (status.ok()) PrintEnd("To", stops.back());
+    routes_.Append(Json::Object()
+                       .Set("from", StopJson(stops.front(), EndPortOf(stops.front())))
+                       .Set("hops", std::move(hops))
+                       .Set("arrives", status.ok()));
+    return status;
+  }
+
+  Json TakeJson() { return Json::Object().Set("routes", std::move(routes_)); }
+
+ private:
+  static PortNumber EndPortOf(const Stop& stop) { return stop.is_switch() ? 0 : stop.came_in_by; }
+
+  static std::string_view TypeOf(const Stop& stop) {
+    if (stop.is_switch()) return "switch";
+    return stop.node.Get(NodeInfo::kNodeType) == NodeType::kRouter ? "router" : "ca";
+  }
+
+  std::string LidsAndName(const Stop& stop) const {
+    const int lid = Raw(stop.end_port.Get(PortInfo::kLid));
+    return fmt::format("lid {}-{} \"{}\"", lid, lid + (1 << stop.end_port.Get(PortInfo::kLmc)) - 1,
+                       session_.NameOf(stop.node.Get(NodeInfo::kNodeGuid), stop.description));
+  }
+
+  void PrintEnd(std::string_view word, const Stop& stop) const {
+    const std::string guid = ToString(stop.node.Get(NodeInfo::kNodeGuid));
+    if (is_brief_) return invocation_.Print("{} {{{}}}[{}]\n", word, guid, EndPortOf(stop));
+    invocation_.Print("{} {} {{{}}} portnum {} {}\n", word, TypeOf(stop), guid, EndPortOf(stop),
+                      LidsAndName(stop));
+  }
+
+  void PrintHop(const Stop& stop) const {
+    const std::string port =
+        fmt::format("{{{}}}[{}]", ToString(stop.node.Get(NodeInfo::kPortGuid)), stop.came_in_by);
+    if (is_brief_) return invocation_.Print("[{}] -> {}\n", stop.left_by, port);
+    invocation_.Print("[{}] -> {} port {} {}\n", stop.left_by, TypeOf(stop), port,
+                      LidsAndName(stop));
+  }
+
+  Json StopJson(const Stop& stop, PortNumber port) const {
+    const Guid guid = stop.node.Get(NodeInfo::kNodeGuid);
+    const auto name = session_.names.find(guid);
+    return Json::Object()
+        .Set("guid", ToString(guid))
+        .Set("type", TypeOf(stop))
+        .Set("description", name != session_.names.end() ? name->second : stop.description)
+        .Set("port", port)
+        .Set("port_guid", ToString(stop.node.Get(NodeInfo::kPortGuid)))
+        .Set("lid", Raw(stop.end_port.Get(PortInfo::kLid)));
+  }
+
+  const Invocation& invocation_;
+  const StockSession& session_;
+  RouteWalk walk_;
+  const bool is_brief_;
+  Json routes_ = Json::Array();
+};
+
+absl::StatusOr<std::vector<AddressPair>> PairsToTrace(const Arguments& arguments) {
+  const std::optional<std::string> path = arguments.Value("ports-file");
+  const std::vector<std::string>& operands = arguments.operands();
+  if (operands.size() != (path ? 0 : 2))
+    return UsageError("it needs a source and a destination, or else --ports-file");
+  if (!path) return std::vector<AddressPair>{{operands[0], operands[1]}};
+  ASSIGN_OR_RETURN(const std::string text, ReadTextFile(*path, size_t{16} << 20));
+  std::vector<AddressPair> pairs;
+  RETURN_IF_ERROR(ForEachLine(*path, text, [&](std::string_view line, int) -> absl::Status {
+    const std::vector<std::string_view> words = Words(SplitOnce(line, '#').first);
+    if (words.empty() || IsPasteDebris(line)) return absl::OkStatus();
+    if (words.size() != 2)
+      return Error(Code::kInvalidArgument, "expected a source and a destination in {}",
+                   Quoted(line));
+    pairs.push_back({std::string(words[0]), std::string(words[1])});
+    return absl::OkStatus();
+  }));
+  return pairs;
+}
+
+absl::Status Run(Invocation& invocation) {
+  RETURN_IF_ERROR(Refuse(invocation.arguments(), kRefusals));
+  ASSIGN_OR_RETURN(const std::vector<AddressPair> pairs, PairsToTrace(invocation.arguments()));
+  ASSIGN_OR_RETURN(const StockSession session, StockSession::Open(invocation));
+  ASSIGN_OR_RETURN(SmpClient smp, session.port.OpenSmpClient(session.smp_options));
+  Tracer tracer(invocation, session, std::move(smp));
+  absl::Status status;
+  for (size_t index = 0; index < pairs.size() && status.ok(); ++index)
+    status = tracer.Trace(pairs[index]);
+  invocation.PrintJson(tracer.TakeJson());
+  if (const std::optional<std::string> path = invocation.arguments().Value("ports-file");
+      path && status.ok())
+    invocation.Print("{} lid/guid pairs processed from {}\n", pairs.size(), Escaped(*path));
+  return status;
+}
+
+}  // namespace
+
+Command IbtracertCommand() {
+  return {.name = "ibtracert",
+          .summary = "Show the route that packets take between two ports",
+          .operands = "SOURCE DESTINATION",
+          .options = WithStockOptions(
+              WithRefused({{"no_info", 'n', nullptr, "show only GUIDs and port numbers"},
+                           {"ports-file", 0, "FILE", "a source and a destination on each line"},
+                           kNameMapOption},
+                          kRefusals),
+              "DK"),
+          .examples = {"--fabric demo 2 8", "--fabric demo -n 8 2"},
+          .stock = true,
+          .run = Run};
+}
+
+}  // namespace madrigal::cli

@@ -1,0 +1,65 @@
+#include "madrigal/tools/cli/survey/link_text.h"
+
+#include <fmt/core.h>
+
+#include "madrigal/mad/wire/link_codes.h"
+#include "madrigal/smi/subnet/link_limits.h"
+#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/tools/cli/field_text.h"
+
+namespace madrigal::cli {
+
+using namespace internal;
+
+namespace {
+
+std::string CodeText(const PortInfo::F<uint8_t>& field, uint8_t code) {
+  return FieldText(field, PortInfo().Set(field, code).bytes);
+}
+
+std::string SpeedText(LinkSpeed speed) {
+  const SpeedCode& code = kSpeedCodes[Raw(speed)];
+  if (code.extended2 != 0) return CodeText(PortInfo::kLinkSpeedExt2Active, code.extended2);
+  if (code.extended != 0) return CodeText(PortInfo::kLinkSpeedExtActive, code.extended);
+  return CodeText(PortInfo::kLinkSpeedActive, code.base) + (code.mellanox != 0 ? " (FDR10)" : "");
+}
+
+std::string ShortfallText(const SubnetMap& map, PortRef ref) {
+  const std::optional<LinkRate> rate = map.port(ref).rate;
+  const std::optional<LinkRate> best = BestCommonRate(map, ref, Ability::kSupported);
+  if (!rate || !best) return " ";
+  const std::string width =
+      rate->width != best->width ? fmt::format("Could be {}X", Raw(best->width)) : "";
+  if (rate->speed == best->speed) return width + " ";
+  if (best->speed != LinkSpeed::kFdr10)
+    return fmt::format("{} Could be {}", width, SpeedText(best->speed));
+  return width + " Could be FDR10 (Found link at QDR but expected speed is FDR10)";
+}
+
+}  // namespace
+
+std::string LinkStateText(const SubnetMap& map, PortRef ref) {
+  const SubnetPort& port = map.port(ref);
+  const PortInfo info = port.info.value_or(PortInfo());
+  const std::string states = fmt::format("{:>6}/{:>8}", FieldText(PortInfo::kState, info.bytes),
+                                         FieldText(PortInfo::kPhysicalState, info.bytes));
+  // The other fields of a port that is down may hold anything.
+  if (StateOf(port) == PortState::kDown) return fmt::format("({:14}{})", "", states);
+  const std::optional<LinkRate> rate =
+      port.rate ? port.rate : ActiveRate(info, map.end_port(ref).info.value_or(info));
+  return fmt::format(
+      "({:>3} {:>18} {})", FieldText(PortInfo::kLinkWidthActive, info.bytes),
+      rate ? SpeedText(rate->speed) : FieldText(PortInfo::kLinkSpeedActive, info.bytes), states);
+}
+
+std::string FarEndText(const SubnetMap& map, const NameMap& names, PortRef ref, bool with_guid) {
+  const PortRef peer = map.port(ref).peer;
+  if (!peer) return "           [  ] \"\" ( )\n";
+  const SubnetNode& node = map.nodes[peer.node];
+  return fmt::format("{}{:6} {:4}[  ] \"{}\" ({})\n",
+                     with_guid ? ToString(map.end_port(peer).guid) + " " : "",
+                     Raw(map.end_port(peer).lid), peer.port,
+                     ShownName(names, node.guid, node.description), ShortfallText(map, ref));
+}
+
+}  // namespace madrigal::cli

@@ -1,0 +1,92 @@
+#include "madrigal/tools/cli/survey/map_json.h"
+
+#include "madrigal/smi/subnet/gap_line.h"
+#include "madrigal/smi/subnet/map_queries.h"
+
+namespace madrigal::cli {
+
+using namespace internal;
+
+namespace {
+
+std::string_view TypeName(NodeType type) {
+  if (type == NodeType::kSwitch) return "switch";
+  return type == NodeType::kRouter ? "router" : "ca";
+}
+
+Json WithPortAddress(Json json, const SubnetMap& map, PortRef ref) {
+  return std::move(json)
+      .Set("port", ref.port)
+      .Set("port_guid", ToString(map.end_port(ref).guid))
+      .Set("lid", Raw(map.end_port(ref).lid));
+}
+
+Json WithLink(Json json, const SubnetMap& map, PortRef ref) {
+  const SubnetPort& port = map.port(ref);
+  const std::optional<PortState> state = StateOf(port);
+  return std::move(json)
+      .Set("state", state ? Json(ToString(*state)) : Json::Null())
+      .Set("rate", RateJson(port))
+      .Set("peer", PortJson(map, port.peer));
+}
+
+Json WholeNodeJson(const SubnetMap& map, NodeIndex index) {
+  const SubnetNode& node = map.nodes[index];
+  Json ports = Json::Array();
+  for (size_t number = 0; number < node.ports.size(); ++number) {
+    const PortRef ref{index, static_cast<PortNumber>(number)};
+    if (!map.port(ref).info && !map.port(ref).peer) continue;
+    ports.Append(WithLink(
+        WithPortAddress(Json::Object(), map, ref).Set("lmc", map.end_port(ref).lmc), map, ref));
+  }
+  return NodeJson(node)
+      .Set("system_image_guid", ToString(node.system_image_guid))
+      .Set("vendor_id", node.vendor_id)
+      .Set("device_id", node.device_id)
+      .Set("port_count", node.ports.size() - 1)
+      .Set("ports", std::move(ports));
+}
+
+}  // namespace
+
+Json NodeJson(const SubnetNode& node) {
+  return Json::Object()
+      .Set("guid", ToString(node.guid))
+      .Set("type", TypeName(node.type))
+      .Set("description", node.description);
+}
+
+Json PortJson(const SubnetMap& map, PortRef ref) {
+  return ref ? WithPortAddress(NodeJson(map.nodes[ref.node]), map, ref) : Json::Null();
+}
+
+Json RateJson(const SubnetPort& port) {
+  return port.rate ? Json(ToString(*port.rate)) : Json::Null();
+}
+
+Json LinkJson(const SubnetMap& map, PortRef ref) { return WithLink(PortJson(map, ref), map, ref); }
+
+Json GapsJson(const SubnetMap& map) {
+  Json gaps = Json::Array();
+  for (const SubnetGap& gap : map.gaps) {
+    std::string kind(NameOf(gap.kind));
+    std::ranges::replace(kind, '-', '_');
+    gaps.Append(Json::Object()
+                    .Set("kind", kind)
+                    .Set("port", PortJson(map, gap.port))
+                    .Set("text", DescribeGap(map, gap)));
+  }
+  return gaps;
+}
+
+Json MapJson(const SubnetMap& map) {
+  Json nodes = Json::Array();
+  for (NodeIndex index = 0; index < map.nodes.size(); ++index)
+    nodes.Append(WholeNodeJson(map, index));
+  return Json::Object()
+      .Set("origin", PortJson(map, map.origin))
+      .Set("nodes", std::move(nodes))
+      .Set("gaps", GapsJson(map));
+}
+
+}  // namespace madrigal::cli

@@ -1,0 +1,153 @@
+#include "madrigal/tools/cli/survey/survey.h"
+
+#include "madrigal/al/internal/text.h"
+#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/sweep/route_walk.h"
+#include "madrigal/tools/cli/explain.h"
+#include "madrigal/tools/cli/output_file.h"
+#include "madrigal/tools/cli/progress.h"
+#include "madrigal/tools/cli/target.h"
+
+namespace madrigal::cli {
+
+using namespace internal;
+
+namespace {
+
+constexpr Option kWindowOption{"outstanding_smps", 'o', "COUNT",
+                               "the most requests in flight (default 32)"};
+
+absl::StatusOr<Surveyor> OpenSurveyor(const StockSession& session, QpType type, size_t window) {
+  const Port& port = session.port;
+  return Surveyor::Create(
+      port.pd(), port.number(), port.pool_key(), type, session.smp_options.m_keys,
+      {session.smp_options.send, window,
+       ProgressBar(type == QpType::kSmi ? "Asking nodes" : "Reading counters")});
+}
+
+// Nothing if the arguments name no node.
+absl::StatusOr<std::optional<Route>> CenterOf(const Invocation& invocation,
+                                              const StockSession& session) {
+  const Arguments& arguments = invocation.arguments();
+  const std::string_view option =
+      arguments.Has("Direct") ? "Direct" : arguments.LastOf({"port-guid", "switch-guid"});
+  const std::optional<std::string> text = arguments.Value(option);
+  if (!text) return std::optional<Route>();
+  ASSIGN_OR_RETURN(const Target target, option == "Direct" ? DirectedTarget(invocation, *text)
+                                                           : GuidTarget(session, *text));
+  return std::optional(target.route);
+}
+
+}  // namespace
+
+std::vector<Option> WithSurveyOptions(std::vector<Option> own) {
+  own.push_back(kNameMapOption);
+  own.push_back(kWindowOption);
+  return WithStockOptions(std::move(own), "DLGKs");
+}
+
+std::vector<Option> WithRefused(std::vector<Option> own, std::span<const Refusal> refusals) {
+  for (const Refusal& refusal : refusals) {
+    own.push_back(refusal.option);
+    own.back().help = "not supported";
+  }
+  return own;
+}
+
+absl::Status Refuse(const Arguments& arguments, std::span<const Refusal> refusals) {
+  for (const auto& [option, instead] : refusals) {
+    if (arguments.Has(option.name))
+      return UsageError(fmt::format("--{} is not supported: {}", option.name, instead));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Survey> Survey::Open(const Invocation& invocation) {
+  ASSIGN_OR_RETURN(const std::optional<uint64_t> given,
+                   invocation.arguments().Number(kWindowOption.name, Sweep::kRequestsOpenMax));
+  const size_t window = given.value_or(0) != 0 ? given.value_or(0) : SweepOptions().window_max;
+  ASSIGN_OR_RETURN(StockSession session, StockSession::Open(invocation));
+  ASSIGN_OR_RETURN(Surveyor smp, OpenSurveyor(session, QpType::kSmi, window));
+  return Survey(invocation, std::move(session), std::move(smp), window);
+}
+
+absl::StatusOr<Surveyor> Survey::OpenPerf() const {
+  return OpenSurveyor(session_, QpType::kGsi, window_);
+}
+
+absl::StatusOr<SubnetMap> Survey::Discover(const DiscoveryScope& scope) {
+  absl::StatusOr<SubnetMap> map = internal::Discover(smp_, scope);
+  if (!map.ok()) return Explained(map.status(), session_, Route::Directed(scope.start));
+  return map;
+}
+
+absl::StatusOr<Survey::Part> Survey::DiscoverPart(uint32_t hops) {
+  ASSIGN_OR_RETURN(const std::optional<Route> center, CenterOf(*invocation_, session_));
+  if (!center) {
+    ASSIGN_OR_RETURN(SubnetMap map, Discover());
+    return Part{std::move(map)};
+  }
+  ASSIGN_OR_RETURN(SmpClient smp, session_.port.OpenSmpClient(session_.smp_options));
+  RouteWalk walk(std::move(smp));
+  RETURN_IF_ERROR(walk.Follow(*center));
+  DiscoveryScope scope{walk.path(), hops};
+  // An adapter passes no SMP on, so the way to its neighbours starts at its switch.
+  if (!walk.stops().back().is_switch() && !scope.start.empty()) {
+    scope.start.pop_back();
+    scope.hops_max = std::max(hops - 1, 1U);
+  }
+  ASSIGN_OR_RETURN(SubnetMap map, Discover(scope));
+  const PortRef port = FindPortByGuid(map, walk.stops().back().node.Get(NodeInfo::kPortGuid));
+  if (!port) return Error(Code::kUnavailable, "{} has stopped answering", walk.name());
+  return Part{std::move(map), port.node};
+}
+
+void WarnOfGaps(const Invocation& invocation, const SubnetMap& map) {
+  constexpr size_t kNamedMax = 20;
+  for (const SubnetGap& gap : std::span(map.gaps).first(std::min(map.gaps.size(), kNamedMax)))
+    invocation.Warn(DescribeGap(map, gap));
+  if (map.gaps.size() > kNamedMax)
+    invocation.Warn(
+        fmt::format("and {} more; 'madrigal check --all' names each", map.gaps.size() - kNamedMax));
+}
+
+absl::StatusOr<SubnetMap> LoadMap(const Invocation& invocation, const std::string& path) {
+  std::vector<std::string> warnings;
+  absl::StatusOr<SubnetMap> map = LoadSubnetMap(path, &warnings);
+  for (const std::string& warning : warnings) invocation.Warn(warning);
+  return map;
+}
+
+std::optional<std::string> FileOfFabric(const Invocation& invocation) {
+  const std::string name = invocation.fabric_name();
+  const auto [kind, source] = SplitOnce(name, ':');
+  if (kind != "sim" || source.empty() || SplitOnce(source, ':').first == "fat-tree")
+    return std::nullopt;
+  return std::string(source);
+}
+
+absl::StatusOr<SubnetMap> MapOfFabric(const Invocation& invocation) {
+  if (const std::optional<std::string> path = FileOfFabric(invocation))
+    return LoadMap(invocation, *path);
+  ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
+  return survey.Discover();
+}
+
+void ApplyNames(const NameMap& names, SubnetMap& map) {
+  for (SubnetNode& node : map.nodes) {
+    if (const auto name = names.find(node.guid); name != names.end())
+      node.description = name->second;
+  }
+}
+
+absl::Status WriteResult(const std::optional<std::string>& path, std::string_view bytes) {
+  if (!path) {
+    Invocation::Write(bytes);
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> file, OutputFile::Create(*path));
+  file->Write(bytes);
+  return file->Commit();
+}
+
+}  // namespace madrigal::cli

@@ -1,0 +1,65 @@
+// What the commands that look at a whole fabric share.
+#pragma once
+
+#include "madrigal/smi/subnet/sweep/discovery.h"
+#include "madrigal/tools/cli/stock_session.h"
+
+namespace madrigal::cli {
+
+// `own`, the name map, -o, and the stock tools' common options but for those that address one node.
+std::vector<Option> WithSurveyOptions(std::vector<Option> own);
+
+// Fails if one of these options of the stock tool was given, saying what to use instead.
+struct Refusal {
+  Option option;
+  std::string_view instead;
+};
+std::vector<Option> WithRefused(std::vector<Option> own, std::span<const Refusal> refusals);
+absl::Status Refuse(const Arguments& arguments, std::span<const Refusal> refusals);
+
+class Survey {
+ public:
+  static absl::StatusOr<Survey> Open(const Invocation& invocation);
+
+  const StockSession& session() const { return session_; }
+  internal::Surveyor& smp() { return smp_; }
+  absl::StatusOr<internal::Surveyor> OpenPerf() const;
+
+  // Explains a failure.
+  absl::StatusOr<SubnetMap> Discover(const internal::DiscoveryScope& scope = {});
+
+  struct Part {
+    SubnetMap map;
+    std::optional<NodeIndex> center;
+  };
+  // The nodes within `hops` of the one that -D, -G or -S names, or without those all of them.
+  absl::StatusOr<Part> DiscoverPart(uint32_t hops);
+
+ private:
+  Survey(const Invocation& invocation, StockSession session, internal::Surveyor smp, size_t window)
+      : invocation_(&invocation),
+        session_(std::move(session)),
+        smp_(std::move(smp)),
+        window_(window) {}
+
+  const Invocation* invocation_;
+  StockSession session_;
+  internal::Surveyor smp_;
+  size_t window_;
+};
+
+// Names the first few, and counts the rest.
+void WarnOfGaps(const Invocation& invocation, const SubnetMap& map);
+
+absl::StatusOr<SubnetMap> LoadMap(const Invocation& invocation, const std::string& path);
+// The saved topology that --fabric names, if it names one.
+std::optional<std::string> FileOfFabric(const Invocation& invocation);
+// That file as it is, with nothing that an embedded fabric would make up, or else a discovery.
+absl::StatusOr<SubnetMap> MapOfFabric(const Invocation& invocation);
+// Puts the names of --node-name-map in place of descriptions.
+void ApplyNames(const internal::NameMap& names, SubnetMap& map);
+
+// To the file, whole or not at all, or without one to standard output.
+absl::Status WriteResult(const std::optional<std::string>& path, std::string_view bytes);
+
+}  // namespace madrigal::cli
