@@ -154,8 +154,12 @@ absl::StatusOr<Port> Fabric::OpenPort(const PortChoice& choice, std::string_view
   return Port::Open(opened.first, {choice.ca, choice.port ? choice.port : opened.second});
 }
 
+EmbeddedFabric* FabricAccess::EmbeddedOf(const Fabric& fabric) {
+  return fabric.state_->embedded.get();
+}
+
 absl::StatusOr<Place> FabricAccess::FindPlace(const Fabric& fabric, std::string_view from) {
-  const std::shared_ptr<EmbeddedFabric>& embedded = fabric.state_->embedded;
+  const EmbeddedFabric* const embedded = EmbeddedOf(fabric);
   if (embedded == nullptr) {
     if (!from.empty() && fabric.state_->script == nullptr)
       return OnlyWhenEmbedded("choosing the node to sit on");

@@ -6,6 +6,8 @@
 
 namespace madrigal::internal {
 
+class EmbeddedFabric;
+
 // Where on a fabric a caller sits.
 struct Place {
   Guid node{};                     // 0 where there is only this machine.
@@ -15,6 +17,8 @@ struct Place {
 struct FabricAccess {
   // For any fabric but a daemon's.
   static absl::StatusOr<Place> FindPlace(const Fabric& fabric, std::string_view from);
+  // Null unless the fabric is an embedded one.
+  static EmbeddedFabric* EmbeddedOf(const Fabric& fabric);
   static SimulationTarget& TargetOf(const Simulation& simulation) { return *simulation.target_; }
 };
 

@@ -10,8 +10,8 @@ namespace {
 
 using Kind = MapChange::Kind;
 
-// Finds the nodes and ports of one map in another. Ports' GUIDs come first, since a port list has
-// no others and makes a node of each.
+// Finds the nodes and ports of one map in another. A port list has only ports' GUIDs and makes a
+// node of each, so those count unless the other map has the very same node.
 class Counterparts {
  public:
   Counterparts(const SubnetMap& from, const SubnetMap& to) : from_(from), to_(to) {
@@ -21,11 +21,14 @@ class Counterparts {
   }
 
   std::optional<NodeIndex> NodeOf(PortRef ref) const {
-    const bool has_real_guid = from_.nodes[ref.node].is_switch() || from_.port(ref).peer;
+    const SubnetNode& own = from_.nodes[ref.node];
+    const auto node = nodes_.find(own.guid);
+    if (node != nodes_.end() && to_.nodes[node->second].ports.size() == own.ports.size())
+      return node->second;
+    const bool has_real_guid = own.is_switch() || from_.port(ref).peer;
     if (const auto port = ports_.find(from_.end_port(ref).guid);
         has_real_guid && port != ports_.end())
       return port->second.node;
-    const auto node = nodes_.find(from_.nodes[ref.node].guid);
     return node != nodes_.end() ? std::optional(node->second) : std::nullopt;
   }
 

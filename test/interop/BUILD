@@ -69,6 +69,11 @@ madrigal_test(
     deps = [":ibsim"],
 )
 
+madrigal_test(
+    name = "survey_test",
+    deps = [":ibsim"],
+)
+
 # The sandbox has only one user.
 madrigal_test(
     name = "crowd_test",

@@ -14,13 +14,13 @@ size_t CountPrompts(const std::string& output) { return CountOf(output, "sim> ")
 
 }  // namespace
 
-Ibsim::Ibsim()
+Ibsim::Ibsim(const std::string& topology)
     : socket_name_("madrigal" + std::to_string(std::random_device()())),
       folder_(TestFolder() + "/" + socket_name_) {
   std::filesystem::create_directory(folder_);
-  simulator_ = std::make_unique<Process>(CommandLine{"IBSIM_SOCKNAME=" + socket_name_} +
-                                         Peer("usr/bin/ibsim") +
-                                         CommandLine{"-s", DataPath("test/interop/fabric.net")});
+  simulator_ = std::make_unique<Process>(
+      CommandLine{"IBSIM_SOCKNAME=" + socket_name_} + Peer("usr/bin/ibsim") +
+      CommandLine{"-N50000", "-S4000", "-P320000", "-s", topology});
   if (!WaitFor([&] { return CountPrompts(simulator_->OutputSoFar()) > 0; }))
     throw std::runtime_error("ibsim did not start");
 }

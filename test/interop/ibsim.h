@@ -11,8 +11,8 @@ namespace madrigal::testing_support {
 
 class Ibsim {
  public:
-  // Loads test/interop/fabric.net, on a socket name of its own.
-  Ibsim();
+  // On a socket name of its own.
+  explicit Ibsim(const std::string& topology = DataPath("test/interop/fabric.net"));
 
   // Returns once the subnet is up.
   void StartOpenSm(const CommandLine& options = {});

@@ -146,8 +146,8 @@ class Drawing {
     for (const auto& [ends, count] : bundles) {
       if (count == 0) continue;
       const bool is_level = blocks_[ends.first][0]->tier == blocks_[ends.second][0]->tier;
-      Add("  b{}{} -> b{}:n [penwidth={:.1f}, tooltip=\"{}\"];\n", ends.first,
-          is_level ? ":n" : ":s", ends.second, 1 + std::log2(count) / 3,
+      Add("  b{}{} -> b{}{} [penwidth={:.1f}, tooltip=\"{}\"];\n", ends.first, is_level ? "" : ":s",
+          ends.second, is_level ? "" : ":n", 1 + std::log2(count) / 3,
           Counted(count, "cable", "cables"));
     }
   }
@@ -175,7 +175,8 @@ class Drawing {
     if (!port.peer) Add("  {} [shape=circle, color=\"{}\", label=\"?\"];\n", far, kFaultInk);
     const bool is_rate =
         kind == Finding::Kind::kLinkRate || kind == Finding::Kind::kSlowerThanNeighbors;
-    Add("  {0} -> {1} [color=\"{2}\", fontcolor=\"{2}\", penwidth=2.5, xlabel=\"port {3}: {4}\"];\n",
+    Add("  {0} -> {1} [color=\"{2}\", fontcolor=\"{2}\", penwidth=2.5, xlabel=\"port {3}: "
+        "{4}\"];\n",
         near, far, kFaultInk, ref.port,
         is_rate && port.rate ? ToString(*port.rate) : std::string(NameOf(kind)));
   }

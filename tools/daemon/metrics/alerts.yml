@@ -26,7 +26,7 @@ groups:
         annotations:
           summary: "{{ $labels.description }} port {{ $labels.port }} receives damaged data from {{ $labels.peer_description }} port {{ $labels.peer_port }}"
       - alert: InfinibandCounterSaturated
-        expr: madrigal_port_counter_saturated * on (instance, guid, port) group_left (description) madrigal_port_info
+        expr: madrigal_port_saturated * on (instance, guid, port) group_left (description) madrigal_port_info
         for: 1h
         labels: {severity: info}
         annotations:

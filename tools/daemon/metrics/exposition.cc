@@ -69,8 +69,7 @@ class Exposition {
       Add(key, port.counters_are_fresh ? 1 : 0);
     });
     for (size_t place = 0; place < kWatchedCounters.size(); ++place) AddCounter(place);
-    Begin("port_counter_saturated", "gauge",
-          "There only while the counter is full, and so misses events.");
+    Begin("port_saturated", "gauge", "There only while the counter is full, and so misses events.");
     ForEachPort([&](const PortRecord& port, const std::string& key) {
       for (size_t place = 0; place < kWatchedCounters.size() && port.counters_are_fresh; ++place) {
         if (port.counters[place].value_or(CounterTotal()).last.is_saturated)
