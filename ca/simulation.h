@@ -26,6 +26,10 @@ struct SimFaults {
   double reorder_percent = 0;
   Duration reorder_delay_max = std::chrono::milliseconds(1);
   Duration delay_per_hop{};
+  // How long a node's subnet management or performance agent takes over a request. It holds at most
+  // `agent_queue_max`, counting that one, and drops any more; 0 is no limit.
+  Duration agent_delay{};
+  uint32_t agent_queue_max = 0;
 
   bool operator==(const SimFaults&) const = default;
 };

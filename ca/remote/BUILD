@@ -6,7 +6,9 @@ package(default_visibility = layer_visibility("ca"))
 PROTOCOL = [
     "ping.h",
     "protocol.h",
+    "shared_rings.h",
     "socket_path.h",
+    "spin.h",
 ]
 
 madrigal_library(

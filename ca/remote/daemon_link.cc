@@ -1,7 +1,5 @@
 #include "madrigal/ca/remote/daemon_link.h"
 
-#include <poll.h>
-
 #include "madrigal/al/internal/text.h"
 #include "madrigal/al/trace/point.h"
 #include "madrigal/ca/remote/socket_path.h"
@@ -55,18 +53,28 @@ absl::Status DaemonLink::Open() {
   greeting_ = true;
   const absl::StatusOr<Hello::Answer> welcome = Call(Hello{.from = from_});
   greeting_ = false;
-  if (welcome.ok()) {
-    welcome_ = *welcome;
-  } else {
+  if (!welcome.ok()) {
     stream_.reset();
+    return welcome.status();
   }
-  return welcome.status();
+  welcome_ = *welcome;
+  return SwitchToRings();
+}
+
+// A daemon that has no memory to share still serves by the socket.
+absl::Status DaemonLink::SwitchToRings() {
+  Descriptor file;
+  if (!Call(OpenRings(), &file).ok()) return connected() ? absl::OkStatus() : failure_;
+  std::unique_ptr<SharedRings> rings = SharedRings::Map(file);
+  if (rings == nullptr) return Break(SystemError(errno, "cannot map its shared memory"));
+  stream_->UseRings(std::move(rings));
+  return absl::OkStatus();
 }
 
 absl::Status DaemonLink::Check() {
   // A loop that has not been running has not seen the daemon go, and it may be back already. But a
   // daemon that turns a client away hangs up at once, and its reason is still to be read.
-  if (connected() && !greeting_ && stream_->queued_bytes() == 0 && HasHungUp(stream_->descriptor()))
+  if (connected() && !greeting_ && stream_->HasEndedUnnoticed())
     Break(absl::UnavailableError("it closed the connection")).IgnoreError();
   if (!connected() && loop_.now() >= next_attempt_) Restore();
   return connected() ? absl::OkStatus() : failure_;
@@ -103,13 +111,15 @@ absl::Status DaemonLink::Break(const absl::Status& cause) {
   return failure_;
 }
 
-absl::StatusOr<ByteView> DaemonLink::AwaitReply() {
+absl::StatusOr<ByteView> DaemonLink::AwaitReply(Descriptor* file) {
   const Instant deadline = loop_.now() + std::chrono::seconds(kPatienceSeconds);
   while (true) {
     const absl::StatusOr<std::optional<Frame>> next = stream_->Next(kMessageBytesMax);
     if (!next.ok()) return Break(next.status());
     if (const std::optional<Frame>& frame = *next; !frame) {
-      if (const absl::Status status = AwaitInput(deadline); !status.ok()) return Break(status);
+      if (!stream_->AwaitInput(deadline))
+        return Break(Error(Code::kUnavailable, "it has not answered in {} s", kPatienceSeconds));
+      if (const absl::Status status = stream_->Fill(file); !status.ok()) return Break(status);
     } else if (frame->type != Type::kReply) {
       postponed_.emplace_back(frame->type,
                               std::vector(frame->message.begin(), frame->message.end()));
@@ -118,16 +128,6 @@ absl::StatusOr<ByteView> DaemonLink::AwaitReply() {
       return frame->message;
     }
   }
-}
-
-absl::Status DaemonLink::AwaitInput(Instant deadline) {
-  stream_->Flush();
-  const auto events = static_cast<int16_t>(stream_->queued_bytes() > 0 ? POLLIN | POLLOUT : POLLIN);
-  pollfd watched{stream_->descriptor(), events, 0};
-  const auto left = std::chrono::ceil<milliseconds>(deadline - loop_.now());
-  if (left <= milliseconds(0) || poll(&watched, 1, static_cast<int>(left.count())) == 0)
-    return Error(Code::kUnavailable, "it has not answered in {} s", kPatienceSeconds);
-  return stream_->Fill();
 }
 
 void DaemonLink::OnReady() {

@@ -48,11 +48,12 @@ class DaemonLink {
 
   // Blocks for the reply, as a call into a driver would.
   template <typename Request>
-  absl::StatusOr<typename Request::Answer> Call(const Request& request) {
+  absl::StatusOr<typename Request::Answer> Call(const Request& request,
+                                                internal::Descriptor* file = nullptr) {
     RETURN_IF_ERROR(Check());
     if (++last_call_ == 0) ++last_call_;
     stream_->Put(request, last_call_);
-    ASSIGN_OR_RETURN(const ByteView bytes, AwaitReply());
+    ASSIGN_OR_RETURN(const ByteView bytes, AwaitReply(file));
     auto reply = Decode<Reply<typename Request::Answer>>(bytes);
     if (reply && reply->answer) return *std::move(reply->answer);
     if (reply && reply->outcome.code != absl::StatusCode::kOk) return ToStatus(reply->outcome);
@@ -70,8 +71,8 @@ class DaemonLink {
   absl::Status Open();
   void Restore();
   absl::Status Break(const absl::Status& cause);
-  absl::StatusOr<ByteView> AwaitReply();
-  absl::Status AwaitInput(Instant deadline);
+  absl::Status SwitchToRings();
+  absl::StatusOr<ByteView> AwaitReply(internal::Descriptor* file);
   void OnReady();
   absl::StatusOr<std::optional<Frame>> TakeFrame();
 

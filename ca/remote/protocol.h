@@ -15,7 +15,7 @@ MADRIGAL_FIELDS_OF(Claim, m.management_class, m.class_version, m.oui, m.methods)
 MADRIGAL_FIELDS_OF(SaOptions, m.sm_key, m.send.timeout, m.send.timeout_max, m.send.retries,
                    m.sa_address, m.restore_jitter_max);
 MADRIGAL_FIELDS_OF(SimFaults, m.loss_percent, m.duplicate_percent, m.reorder_percent,
-                   m.reorder_delay_max, m.delay_per_hop);
+                   m.reorder_delay_max, m.delay_per_hop, m.agent_delay, m.agent_queue_max);
 MADRIGAL_FIELDS_OF(FabricChange, m.kind, m.node, m.port, m.value, m.counter, m.faults);
 
 }  // namespace madrigal::internal
@@ -56,6 +56,7 @@ enum class Type : uint16_t {
   kListClients = 17,
   kDumpTree = 18,
   kSelectTrace = 19,
+  kOpenRings = 20,
 
   kReply = 0x100,
   kReceived = 0x101,
@@ -199,6 +200,15 @@ struct OpenManagerFile {
 // one nothing but replies.
 struct OpenDeliveries : Nothing {
   static constexpr Type kType = Type::kOpenDeliveries;
+  using Answer = Nothing;
+};
+
+// The Reply carries a file with SharedRings. From then on they stand in for the second socket if
+// there is one, and otherwise for this one. Beside a second socket they take nothing but Sends that
+// are no calls; each is handled before any later frame on this socket, and one that fails comes
+// back Expired.
+struct OpenRings : Nothing {
+  static constexpr Type kType = Type::kOpenRings;
   using Answer = Nothing;
 };
 

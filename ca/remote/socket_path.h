@@ -1,4 +1,4 @@
-// Finding the daemon's socket and connecting to it.
+// Finding the daemon's socket, connecting to it and reading it.
 #pragma once
 
 #include <fcntl.h>
@@ -6,9 +6,12 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "madrigal/al/internal/descriptor.h"
@@ -50,6 +53,24 @@ inline sockaddr_un SocketAddress(const std::string& path) {
 inline bool HasHungUp(int socket) {
   pollfd watched{socket, POLLRDHUP, 0};
   return poll(&watched, 1, 0) > 0;
+}
+
+// As recv() without waiting. With no `file`, the kernel drops any that come along.
+inline ssize_t ReceiveWithFile(int socket, std::span<uint8_t> bytes, internal::Descriptor* file) {
+  if (file == nullptr) return recv(socket, bytes.data(), bytes.size(), MSG_DONTWAIT);
+  iovec part{bytes.data(), bytes.size()};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr message{.msg_iov = &part,
+                 .msg_iovlen = 1,
+                 .msg_control = control.data(),
+                 .msg_controllen = control.size()};
+  const ssize_t count = recvmsg(socket, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+  if (const cmsghdr* header = count > 0 ? CMSG_FIRSTHDR(&message) : nullptr) {
+    int number = -1;
+    std::memcpy(&number, CMSG_DATA(header), sizeof(number));
+    *file = internal::Descriptor(number);
+  }
+  return count;
 }
 
 // A blocking socket, or an invalid one with the cause in errno. The path may have any length.

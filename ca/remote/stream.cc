@@ -1,8 +1,7 @@
 #include "madrigal/ca/remote/stream.h"
 
-#include <sys/socket.h>
-
 #include "madrigal/al/internal/status.h"
+#include "madrigal/ca/remote/socket_path.h"
 
 namespace madrigal::remote {
 namespace {
@@ -13,12 +12,16 @@ constexpr size_t kReadSize = size_t{32} << 10;
 // A buffer that one long message has grown beyond this is given back when it is empty.
 constexpr size_t kKeptBytesMax = size_t{1} << 20;
 
+absl::Status EndError() { return absl::UnavailableError("it closed the connection"); }
+
+bool IsTransient(ssize_t count) { return count < 0 && (errno == EAGAIN || errno == EINTR); }
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Stream>> Stream::Open(EventLoop& loop, Descriptor socket,
                                                      absl::AnyInvocable<void()> on_ready) {
   auto stream = std::make_unique<Stream>(loop, std::move(socket), std::move(on_ready));
-  RETURN_IF_ERROR(loop.Watch(stream->descriptor(), stream->ready_));
+  RETURN_IF_ERROR(loop.Watch(stream->descriptor(), stream->socket_ready_));
   return stream;
 }
 
@@ -27,22 +30,19 @@ Stream::Stream(EventLoop& loop, Descriptor socket, absl::AnyInvocable<void()> on
 
 Stream::~Stream() {
   Flush();
+  if (uses_rings()) rings_->CloseInput();
   loop_.Unwatch(descriptor());
 }
 
-void Stream::OnReady() {
+void Stream::OnSocketReady() {
+  if (uses_rings()) TakeRings();
   if (awaits_room_) Flush();
+  ready_.Cancel();
   on_ready_();
 }
 
 void Stream::Flush() {
-  while (queued_bytes() > 0) {
-    const ssize_t count =
-        send(descriptor(), &output_[written_], queued_bytes(), MSG_DONTWAIT | MSG_NOSIGNAL);
-    if (count < 0 && (errno == EAGAIN || errno == EINTR)) break;
-    if (count < 0) shutdown(descriptor(), SHUT_RDWR);
-    written_ += count >= 0 ? static_cast<size_t>(count) : queued_bytes();
-  }
+  uses_rings() ? WriteToRing() : WriteToSocket();
   if (written_ >= queued_bytes()) {
     output_.erase(output_.begin(),
                   output_.begin() + static_cast<ptrdiff_t>(std::exchange(written_, 0)));
@@ -50,11 +50,31 @@ void Stream::Flush() {
   }
   if (awaits_room_ == output_.empty()) {
     awaits_room_ = !output_.empty();
-    loop_.WatchForRoom(descriptor(), awaits_room_);
+    if (!uses_rings()) loop_.WatchForRoom(descriptor(), awaits_room_);
   }
 }
 
-void Stream::FlushWithFile(int file) {
+void Stream::WriteToSocket() {
+  while (queued_bytes() > 0) {
+    const ssize_t count =
+        send(descriptor(), &output_[written_], queued_bytes(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (IsTransient(count)) break;
+    if (count < 0) shutdown(descriptor(), SHUT_RDWR);
+    written_ += count >= 0 ? static_cast<size_t>(count) : queued_bytes();
+  }
+}
+
+void Stream::WriteToRing() {
+  const auto write = [this] {
+    written_ += rings_->Write(ByteView(output_).subspan(written_), descriptor());
+  };
+  write();
+  if (queued_bytes() == 0) return;
+  rings_->AskToBeRungForRoom();
+  write();
+}
+
+bool Stream::FlushWithFile(int file) {
   iovec first_byte{&output_[written_], 1};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(file))> control{};
   msghdr message{.msg_iov = &first_byte,
@@ -67,20 +87,36 @@ void Stream::FlushWithFile(int file) {
   header->cmsg_type = SCM_RIGHTS;
   std::memcpy(CMSG_DATA(header), &file, sizeof(file));
   // A peer that has let its socket fill up gets the frame without the file.
-  if (sendmsg(descriptor(), &message, MSG_DONTWAIT | MSG_NOSIGNAL) == 1) ++written_;
+  const bool went =
+      !uses_rings() && sendmsg(descriptor(), &message, MSG_DONTWAIT | MSG_NOSIGNAL) == 1;
+  if (went) ++written_;
   Flush();
+  return went;
 }
 
-absl::Status Stream::Fill() {
+void Stream::End() {
+  if (uses_rings()) rings_->CloseInput();
+  shutdown(descriptor(), SHUT_WR);
+}
+
+absl::Status Stream::Fill(Descriptor* file) {
   if (taken_ > 0) {
     std::memmove(input_.data(), input_.data() + taken_, filled_ - taken_);
     filled_ -= std::exchange(taken_, 0);
   }
   if (filled_ == 0 && input_.size() > kKeptBytesMax) input_ = std::vector<uint8_t>();
   input_.resize(std::max(input_.size(), filled_ + kReadSize));
-  const ssize_t count = recv(descriptor(), &input_[filled_], kReadSize, MSG_DONTWAIT);
-  if (count < 0 && (errno == EAGAIN || errno == EINTR)) return absl::OkStatus();
-  if (count <= 0) return absl::UnavailableError("it closed the connection");
+  const ByteSpan room = ByteSpan(input_).subspan(filled_, kReadSize);
+  if (uses_rings()) {
+    const size_t count = rings_->Read(room, descriptor());
+    filled_ += count;
+    has_had_input_ = has_had_input_ || count > 0;
+    WatchRing();
+    return count == 0 && has_ended_ ? EndError() : absl::OkStatus();
+  }
+  const ssize_t count = ReceiveWithFile(descriptor(), room, file);
+  if (IsTransient(count)) return absl::OkStatus();
+  if (count <= 0) return EndError();
   filled_ += static_cast<size_t>(count);
   return absl::OkStatus();
 }
@@ -96,6 +132,57 @@ absl::StatusOr<std::optional<Frame>> Stream::Next(size_t message_bytes_max) {
   if (waiting.size() - FrameHeader::kSize < header->size) return std::nullopt;
   taken_ += FrameHeader::kSize + header->size;
   return Frame{header->type, header->call, waiting.subspan(FrameHeader::kSize, header->size)};
+}
+
+void Stream::TakeRings() {
+  std::array<char, 256> rings{};
+  const ssize_t count = recv(descriptor(), rings.data(), rings.size(), MSG_DONTWAIT);
+  has_ended_ = has_ended_ || (count <= 0 && !IsTransient(count));
+}
+
+// After each read, either a task is left that looks at the ring again, or the peer is asked to
+// ring.
+void Stream::WatchRing() {
+  if (std::exchange(has_had_input_, false) && !loop_.virtual_time() && spin_policy_.WantsToSpin()) {
+    spin_end_ = loop_.now() + SpinPolicy::kLength;
+    return loop_.Post(spin_);
+  }
+  if (spin_.pending()) return;
+  rings_->AskToBeRungForInput();
+  if (rings_->has_input()) ComeBack();
+}
+
+// As a task, so that the loop goes on with all else meanwhile.
+void Stream::Spin() {
+  const bool has_input = rings_->has_input();
+  if (!has_input && loop_.now() < spin_end_) return loop_.Post(spin_);
+  spin_policy_.NoteOutcome(has_input);
+  if (!has_input) return WatchRing();
+  // One that has had to give way comes back in its turn.
+  if (!ready_.pending()) on_ready_();
+}
+
+bool Stream::HasEndedUnnoticed() const {
+  if (queued_bytes() > 0 || flush_.pending() || (spin_.pending() && loop_.now() < spin_end_))
+    return false;
+  return HasHungUp(descriptor());
+}
+
+bool Stream::AwaitInput(Instant deadline) {
+  Flush();
+  if (uses_rings()) {
+    if (!awaits_room_ && spin_policy_.SpinUntil([this] { return rings_->has_input(); }))
+      return true;
+    rings_->AskToBeRungForInput();
+    if (rings_->has_input()) return true;
+  }
+  const auto events =
+      static_cast<int16_t>(awaits_room_ && !uses_rings() ? POLLIN | POLLOUT : POLLIN);
+  pollfd watched{descriptor(), events, 0};
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - loop_.now());
+  if (left.count() <= 0 || poll(&watched, 1, static_cast<int>(left.count())) == 0) return false;
+  if (uses_rings()) TakeRings();
+  return true;
 }
 
 }  // namespace madrigal::remote

@@ -1,8 +1,11 @@
-// Frames in both directions over a socket, without ever blocking the loop.
+// Frames in both directions over a socket, or over shared rings beside it, without blocking the
+// loop.
 #pragma once
 
 #include "madrigal/al/internal/event_loop.h"
 #include "madrigal/ca/remote/protocol.h"
+#include "madrigal/ca/remote/shared_rings.h"
+#include "madrigal/ca/remote/spin.h"
 
 namespace madrigal::remote {
 
@@ -26,26 +29,53 @@ class Stream {
   int descriptor() const { return socket_.get(); }
   size_t queued_bytes() const { return output_.size() - written_; }
 
+  // From now on frames go through these, and the socket only wakes the two ends. Nothing may be
+  // queued.
+  void UseRings(std::unique_ptr<SharedRings> rings) { rings_ = std::move(rings); }
+  bool uses_rings() const { return rings_ != nullptr; }
+  bool has_unread_input() const {
+    return taken_ < filled_ || (uses_rings() && rings_->has_input());
+  }
+
   // The frames of one turn of the loop go out together.
   template <typename Message>
   void Put(const Message& message, uint32_t call = 0) {
     AppendFrame(output_, message, call);
-    if (!awaits_room_ && !flush_.pending()) loop_.Post(flush_);
+    if (awaits_room_) return;
+    if (uses_rings() && queued_bytes() >= kEarlyFlushBytes) Flush();
+    if (!flush_.pending()) loop_.Post(flush_);
   }
   // Writes what the socket takes now. If the peer has gone, the next Fill() says so.
   void Flush();
-  // The same, with `file` attached to the first byte.
-  void FlushWithFile(int file);
+  // The same, with `file` attached to the first byte. Returns whether it went; it never does by
+  // rings.
+  bool FlushWithFile(int file);
+  // Tells the peer that nothing more will come or be taken.
+  void End();
 
-  // Reads once. It fails when the peer has gone.
-  absl::Status Fill();
+  // Reads once. It fails when the peer has gone. `file` gets one that comes along.
+  absl::Status Fill(internal::Descriptor* file = nullptr);
   // The next whole frame, which is valid until Fill(). It fails if the frame is too long.
   absl::StatusOr<std::optional<Frame>> Next(size_t message_bytes_max);
   // Has `on_ready` run again, after others have had their turn.
   void ComeBack() { loop_.Schedule(ready_, Duration::zero()); }
 
+  // Whether the peer has gone. It costs a system call, and so does not look while frames are
+  // moving.
+  bool HasEndedUnnoticed() const;
+  // Flushes, and blocks until Fill() may have something. False if the deadline comes first.
+  bool AwaitInput(Instant deadline);
+
  private:
-  void OnReady();
+  // Through rings a write is cheap, and lets the peer work on the first frames meanwhile.
+  static constexpr size_t kEarlyFlushBytes = 2048;
+
+  void OnSocketReady();
+  void WriteToSocket();
+  void WriteToRing();
+  void TakeRings();
+  void WatchRing();
+  void Spin();
 
   internal::EventLoop& loop_;
   const internal::Descriptor socket_;
@@ -56,7 +86,16 @@ class Stream {
   std::vector<uint8_t> output_;
   size_t written_ = 0;
   bool awaits_room_ = false;
-  internal::Task ready_{[this] { OnReady(); }};
+
+  std::unique_ptr<SharedRings> rings_;
+  bool has_ended_ = false;
+  bool has_had_input_ = false;  // Since the last spin.
+  SpinPolicy spin_policy_;
+  Instant spin_end_;
+
+  internal::Task socket_ready_{[this] { OnSocketReady(); }};
+  internal::Task ready_{[this] { on_ready_(); }};
+  internal::Task spin_{[this] { Spin(); }};
   internal::Task flush_{[this] { Flush(); }};
 };
 

@@ -16,6 +16,7 @@ struct Datagram {
   uint8_t sl = 0;
   std::optional<GlobalRoute> global;  // As the receiver sees it, so with the sender's GID.
   Gid destination_gid;
+  bool has_queued = false;  // At its destination's agent.
 
   bool is_smp() const { return destination_qp == kSmiQp; }
 };

@@ -23,7 +23,8 @@ absl::Status CheckFaults(const SimFaults& faults) {
                    percent);
     }
   }
-  for (const Duration delay : {faults.reorder_delay_max, faults.delay_per_hop}) {
+  for (const Duration delay :
+       {faults.reorder_delay_max, faults.delay_per_hop, faults.agent_delay}) {
     if (delay < Duration::zero() || delay > std::chrono::hours(1)) {
       return absl::InvalidArgumentError("a delay must be from 0 to an hour");
     }
@@ -41,6 +42,27 @@ void Network::Transmit(PortRef from, const Datagram& datagram) {
   for (const Journey& journey : CarryToGroup(subnet_, from, datagram)) {
     if (Flight* flight = NewFlight(datagram)) Finish(*flight, journey);
   }
+}
+
+bool Network::QueueAtAgent(PortRef at, const Datagram& request) {
+  if (faults_.agent_delay == Duration::zero() || request.has_queued) return false;
+  agent_idle_from_.resize(subnet_.node_count());
+  const Instant now = loop_.now();
+  const Instant done = std::max(agent_idle_from_[at.node], now) + faults_.agent_delay;
+  const auto place = (done - now + faults_.agent_delay - Duration(1)) / faults_.agent_delay;
+  if (faults_.agent_queue_max != 0 && place > faults_.agent_queue_max) {
+    TRACE_ERROR(kCa, "drop tid={:#x} node={} reason=the agent's queue is full",
+                request.mad.Get(Header::kTid), subnet_.Describe(at.node));
+    subnet_.port(at).Counters().Add(
+        request.is_smp() ? PortCountersExtended::kVl15Dropped : PortCountersExtended::kQp1Dropped,
+        1);
+  } else if (Flight* flight = NewFlight(request)) {
+    flight->datagram.has_queued = true;
+    flight->destination = at;
+    loop_.ScheduleAt(flight->arrive, done);
+    agent_idle_from_[at.node] = done;
+  }
+  return true;
 }
 
 void Network::Finish(Flight& flight, Journey journey) {

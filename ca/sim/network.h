@@ -35,6 +35,9 @@ class Network {
 
   // The arrival is always a later task.
   void Transmit(PortRef from, const Datagram& datagram);
+  // Whether a request that has arrived must wait for a slow agent. If so it arrives again when the
+  // agent is done with it, or is dropped.
+  bool QueueAtAgent(PortRef at, const Datagram& request);
 
  private:
   struct Flight : ListNode<Flight> {
@@ -58,6 +61,7 @@ class Network {
   std::mt19937_64 random_;
   std::deque<Flight> flights_;
   List<Flight> spare_flights_;
+  std::vector<Instant> agent_idle_from_;  // By node.
 };
 
 }  // namespace madrigal::internal

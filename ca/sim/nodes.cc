@@ -57,6 +57,7 @@ void Nodes::OnArrival(PortRef at, Datagram& datagram) {
 }
 
 void Nodes::RunAgent(PortRef at, Datagram& datagram) {
+  if (network_.QueueAtAgent(at, datagram)) return;
   const AgentEffects effects =
       HandleSmp(subnet_.node(at.node), at.port, loop_->now(), datagram.mad.bytes);
   if (effects.respond) SendBack(subnet_.EndPortOf(at), datagram);
@@ -68,6 +69,7 @@ void Nodes::RunAgent(PortRef at, Datagram& datagram) {
 }
 
 void Nodes::RunPerfAgent(PortRef at, Datagram& datagram) {
+  if (network_.QueueAtAgent(at, datagram)) return;
   NodeState& node = subnet_.node(at.node);
   const auto counters = [&](PortNumber port) -> PortCounterSet& {
     return node.ports[port].Counters();

@@ -18,6 +18,10 @@ void ForEachPort(const SubnetMap& map, Visit visit) {
 
 }  // namespace
 
+bool IsHost(const SubnetNode& node) {
+  return !node.is_switch() && node.description.find("Aggregation Node") == std::string::npos;
+}
+
 std::vector<Cable> CablesOf(const SubnetMap& map) {
   const auto rank = [&](PortRef ref) { return std::pair(!map.nodes[ref.node].is_switch(), ref); };
   std::vector<Cable> cables;

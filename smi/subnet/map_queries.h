@@ -5,6 +5,10 @@
 
 namespace madrigal::internal {
 
+// An adapter or a router, but not the aggregation engine that a switch with SHARP shows as an
+// adapter.
+bool IsHost(const SubnetNode& node);
+
 struct Cable {
   PortRef near;  // A switch if either end is one, and otherwise the end that comes first.
   PortRef far;

@@ -21,7 +21,8 @@ Ibsim::Ibsim(const std::string& topology)
   simulator_ = std::make_unique<Process>(
       CommandLine{"IBSIM_SOCKNAME=" + socket_name_} + Peer("usr/bin/ibsim") +
       CommandLine{"-N50000", "-S4000", "-P320000", "-s", topology});
-  if (!WaitFor([&] { return CountPrompts(simulator_->OutputSoFar()) > 0; }))
+  if (!WaitFor([&] { return CountPrompts(simulator_->OutputSoFar()) > 0; },
+               std::chrono::minutes(10)))
     throw std::runtime_error("ibsim did not start");
 }
 

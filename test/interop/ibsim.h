@@ -1,6 +1,7 @@
 // ibsim with OpenSM on it, and our command beside the stock one.
 #pragma once
 
+#include <csignal>
 #include <memory>
 
 #include <gtest/gtest.h>
@@ -17,6 +18,7 @@ class Ibsim {
   // Returns once the subnet is up.
   void StartOpenSm(const CommandLine& options = {});
   void StopOpenSm();
+  Finished Stop() { return simulator_->Stop(SIGKILL); }
   const std::string& opensm_folder() const { return folder_; }
   // A command for ibsim's console.
   void Console(const std::string& line);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -81,9 +82,11 @@ void Process::Signal(int signal) const { kill(pid_, signal); }
 Finished Process::Wait() {
   close(input_);
   int status = 0;
-  waitpid(std::exchange(pid_, 0), &status, 0);
+  rusage usage{};
+  wait4(std::exchange(pid_, 0), &status, 0, &usage);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started_;
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), OutputSoFar(),
-          ErrorsSoFar()};
+          ErrorsSoFar(), elapsed.count(), 1024 * static_cast<double>(usage.ru_maxrss)};
 }
 
 Finished Process::Stop(int signal) {

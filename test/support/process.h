@@ -21,6 +21,8 @@ struct Finished {
   int status = -1;  // The exit status, or 128 plus the signal.
   std::string out;
   std::string err;
+  double seconds = 0;
+  double peak_bytes = 0;
 };
 
 // Runs in the test's own folder, and is killed when this is destroyed or the test dies.
@@ -40,6 +42,7 @@ class Process {
   Finished Stop(int signal);
 
  private:
+  const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   pid_t pid_ = 0;
   int input_ = -1;
   std::string out_path_;

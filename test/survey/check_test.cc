@@ -205,6 +205,33 @@ TEST_F(Check, ForwardingHolesOfEachKind) {
   EXPECT_TRUE(Contains(Findings(), "to this port, which is down @ leaf0003 4\n"));
 }
 
+TEST_F(Check, ARouteOverALinkInInitIsAHole) {
+  ASSERT_OK(net.simulation.StopManager());
+  for (const bool up : {false, true}) ASSERT_OK(net.simulation.SetLinkUp("leaf0003", 4, up));
+  EXPECT_TRUE(
+      Contains(Findings(), "to this port, which is not Active @ leaf0003 4 - spine0001 4\n"));
+}
+
+class CheckWithSharp : public Check {
+ protected:
+  CheckWithSharp()
+      : Check("sim:" + WriteTestFile("sharp", R"(Ca 1 "host"
+[1] "leaf"[1] # lid 1 lmc 0
+Switch 3 "leaf"
+[2] "left"[1]
+[3] "right"[1]
+Switch 2 "left"
+[2] "Aggregation Node"[1]
+Switch 2 "right" # "right" base port 0 lid 9 lmc 0
+Ca 1 "Aggregation Node"
+)")) {}
+};
+
+TEST_F(CheckWithSharp, AnAggregationNodeDoesNotMakeRoutesBetweenSpinesNecessary) {
+  Forward("left", 9, LinearForwardingTable::kNoRoute);
+  EXPECT_EQ(Findings(), "");
+}
+
 TEST_F(Check, AForwardingLoop) {
   Forward("leaf0001", 3, 3);
   Forward("spine0000", 3, 2);
@@ -253,6 +280,15 @@ TEST_F(Check, CountersThatRiseOrAreSaturatedButNotOldErrors) {
       "warning counter_rising: PortXmitDiscards rose by 1 at this end @ spine0000 1 - leaf0000 3\n"
       "warning counter_saturated: LinkErrorRecoveryCounter is stuck at 255 at this end, and shows "
       "no more until it is cleared @ node00007 1 - leaf0003 2\n");
+}
+
+TEST_F(Check, CountersThatOnlyTheSecondSampleGotAreNotPassedOver) {
+  const Instant until = net.fabric.loop().now() + 4s;
+  net.tap = [&](Packet& mad) {
+    return mad.Get(Header::kClass) != ManagementClass::kPerformance || mad.bytes[65] != 4 ||
+           net.fabric.loop().now() > until;
+  };
+  EXPECT_TRUE(Contains(Findings(), "warning no_answer: the node's counters cannot be read"));
 }
 
 TEST_F(Check, ANodeThatDoesNotAnswer) {

@@ -152,7 +152,7 @@ TEST(SurveyCommands, NeverWriteOverTheirInputAndSayWhatTheyDoNotSupport) {
   const std::string path = WriteTestFile("rack", kRack);
   for (const char* arguments :
        {"ibnetdiscover --fabric sim:rack rack", "graph --fabric sim:rack ./rack",
-        "diff rack --fabric demo --trace rack"})
+        "graph --fabric demo rack", "diff rack --fabric demo --trace rack"})
     EXPECT_TRUE(Contains(Madrigal(arguments).err, "would overwrite")) << arguments;
   EXPECT_EQ(ReadWholeFile(path), kRack);
   EXPECT_TRUE(

@@ -132,6 +132,31 @@ TEST(Discovery, KeepsTwoRequestsAtATargetAndItsWindowInAll) {
   EXPECT_GT(reports, 1U);
 }
 
+TEST(Discovery, AgentsThatAreSlowAndHoldFourRequestsLoseItNothingAndLittleTime) {
+  const TappedFabric net(
+      "sim:fat-tree:12:3",
+      {.faults = {.delay_per_hop = 5us, .agent_delay = 100us, .agent_queue_max = 4}});
+  const Instant start = net.fabric.loop().now();
+  const SubnetMap map = net.Discover();
+  EXPECT_EQ(map.nodes.size(), 432U + 180);
+  EXPECT_EQ(GapsText(map), "");
+  EXPECT_LT(net.fabric.loop().now() - start, 100ms);
+}
+
+TEST(SlowAgents, AnswerInTurnAndDropWhatTheyCannotHold) {
+  const TappedFabric net("demo", {.faults = {.agent_delay = 1ms, .agent_queue_max = 4}});
+  const SmpClient smp = Must(net.port.OpenSmpClient({.send = {.retries = 0}}));
+  const Instant start = net.fabric.loop().now();
+  std::vector<Duration> answers;
+  for (int count = 0; count < 6; ++count) {
+    ASSERT_OK(smp.Get<NodeInfo>(Lid{2}, 0, [&](const absl::StatusOr<NodeInfo>& info) {
+      if (info.ok()) answers.push_back(net.fabric.loop().now() - start);
+    }));
+  }
+  net.Settle();
+  EXPECT_EQ(answers, (std::vector<Duration>{1ms, 2ms, 3ms, 4ms}));
+}
+
 TEST(Window, HalvesOnceForABurstOfLossesAndGrowsBackSlowly) {
   Window window(32);
   for (int answer = 0; answer < 100; ++answer) window.NoteAnswer(10us);

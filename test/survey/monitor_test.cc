@@ -112,6 +112,20 @@ TEST_F(Monitoring, ASilentNodeIsUnknownRatherThanDown) {
   EXPECT_EQ(RecordOf(kLeafPort).peer, kHostPort);
   EXPECT_EQ(monitor.Snapshot().gap_count, 1U);
   EXPECT_GE(monitor.Snapshot().timeouts, 1U);
+  ASSERT_OK(net.simulation.SetSilent("node00003", false));
+  RunFor(30s);
+  EXPECT_EQ(RecordOf(kHostPort).state, PortState::kActive);
+}
+
+TEST_F(Monitoring, LooksAgainSoonAtALinkThatWasOnItsWayUp) {
+  ASSERT_OK(net.simulation.StopManager());
+  for (const bool up : {false, true}) ASSERT_OK(net.simulation.SetLinkUp("leaf0001", 2, up));
+  monitor.NoteChange();
+  RunFor(1s);
+  EXPECT_EQ(RecordOf(kLeafPort).state, PortState::kInit);
+  ASSERT_OK(net.simulation.MoveManager("node00000"));
+  RunFor(3s);
+  EXPECT_EQ(RecordOf(kLeafPort).state, PortState::kActive);
 }
 
 }  // namespace

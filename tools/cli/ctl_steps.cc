@@ -79,11 +79,10 @@ absl::StatusOr<Step> AddToCounter(const Values& values) {
   return ApplyToPort(Kind::kAddToCounter, values, *amount, values[2]);
 }
 
-template <typename T>
-Step SetFault(T SimFaults::* member, T value) {
-  return [=](const Invocation&, DaemonControl& daemon) -> absl::Status {
+Step ChangeFaults(std::function<void(SimFaults&)> change) {
+  return [change = std::move(change)](const Invocation&, DaemonControl& daemon) -> absl::Status {
     ASSIGN_OR_RETURN(SimFaults faults, daemon.QueryFaults());
-    faults.*member = value;
+    change(faults);
     return daemon.Apply({.kind = Kind::kFaults, .faults = faults});
   };
 }
@@ -92,12 +91,23 @@ absl::StatusOr<Step> SetLoss(const Values& values) {
   const std::optional<double> percent = ParsePercent(values[0]);
   if (!percent || !(*percent >= 0 && *percent <= 100))
     return UsageError(Quoted(values[0]) + " is not a percentage from 0 to 100");
-  return SetFault(&SimFaults::loss_percent, *percent);
+  return ChangeFaults([loss = *percent](SimFaults& faults) { faults.loss_percent = loss; });
 }
 
 absl::StatusOr<Step> SetDelay(const Values& values) {
   ASSIGN_OR_RETURN(const Duration delay, ParseDuration(values[0]));
-  return SetFault(&SimFaults::delay_per_hop, delay);
+  return ChangeFaults([delay](SimFaults& faults) { faults.delay_per_hop = delay; });
+}
+
+absl::StatusOr<Step> SlowAgents(const Values& values) {
+  ASSIGN_OR_RETURN(const Duration delay, ParseDuration(values[0]));
+  const std::optional<uint64_t> count = ParseNumber(values[1]);
+  if (!count || *count > UINT32_MAX)
+    return UsageError(Quoted(values[1]) + " is not a count of requests");
+  return ChangeFaults([delay, queue_max = static_cast<uint32_t>(*count)](SimFaults& faults) {
+    faults.agent_delay = delay;
+    faults.agent_queue_max = queue_max;
+  });
 }
 
 absl::StatusOr<Step> Sleep(const Values& values) {
@@ -136,6 +146,7 @@ constexpr Form kForms[] = {
     {"link speed NODE PORT SPEED", "likewise, such as FDR", SetSpeed},
     {"loss PERCENT", "the share of packets to lose", SetLoss},
     {"delay TIME", "how long each hop takes, such as 5us", SetDelay},
+    {"agents TIME COUNT", "how long agents take, and how many requests each holds", SlowAgents},
     {"silence NODE", "make a node drop all that is addressed to it",
      SwitchNode<Kind::kSilent, true>},
     {"unsilence NODE", "let it answer again", SwitchNode<Kind::kSilent, false>},

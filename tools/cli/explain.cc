@@ -23,6 +23,9 @@ absl::Status FindCause(const StockSession& session, const Route& route) {
   ASSIGN_OR_RETURN(SmpClient smp, session.port.OpenSmpClient(session.smp_options));
   RouteWalk walk(std::move(smp));
   RETURN_IF_ERROR(walk.Follow(route));
+  if (const std::optional<std::string>& link = walk.inactive_link();
+      link && !route.path && route.lid)
+    return Error(Code::kUnavailable, "{}", *link);
   return Error(
       Code::kUnavailable,
       "the route leads to {}, which does answer NodeInfo by plain directed route: it drops this "

@@ -1,8 +1,5 @@
 #include "madrigal/tools/umad/open_port.h"
 
-#include <fcntl.h>
-#include <sys/socket.h>
-
 #include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/tools/umad/buffer.h"
 #include "madrigal/tools/umad/choice.h"
@@ -36,12 +33,10 @@ std::shared_ptr<OpenPort> OpenPort::Open(const char* ca_name, int port_number) {
   std::unique_ptr<Session> session = Session::Open();
   if (session == nullptr) return nullptr;
   const std::optional<Choice> choice = Choose(*session, ca_name, port_number);
-  internal::Descriptor deliveries;
-  if (!choice || !session->Call(remote::OpenDeliveries(), &deliveries) ||
-      !session->Call(remote::OpenCa{kCa, choice->adapter.name}))
+  std::unique_ptr<Lane> lane = choice ? Lane::Open(*session) : nullptr;
+  if (!choice || lane == nullptr || !session->Call(remote::OpenCa{kCa, choice->adapter.name}))
     return nullptr;
-  if (fcntl(deliveries.get(), F_SETFL, O_NONBLOCK) != 0) return nullptr;
-  return std::make_shared<OpenPort>(std::move(session), choice->port.number, std::move(deliveries));
+  return std::make_shared<OpenPort>(std::move(session), choice->port.number, std::move(lane));
 }
 
 // By a call, so that the methods are free when umad_close_port() returns. As with the kernel, a
@@ -60,7 +55,8 @@ bool OpenPort::Register(const umad_reg_attr& attributes, uint32_t& agent) {
   const remote::OpenAgent request{
       kFirstAgent + free, kCa, port_, IsSmpClass(management_class) ? QpType::kSmi : QpType::kGsi,
       attributes.rmpp_version != 0 && (attributes.flags & UMAD_USER_RMPP) == 0};
-  if (!session_->Call(request)) return Refuse(errno == EIO ? EPIPE : errno);
+  const std::optional<remote::OpenAgent::Answer> opened = session_->Call(request);
+  if (!opened) return Refuse(errno == EIO ? EPIPE : errno);
   const internal::Claim claim{attributes.mgmt_class, attributes.mgmt_class_version,
                               HasOui(management_class) ? attributes.oui : 0,
                               std::bitset<128>(attributes.method_mask[1]) << 64 |
@@ -72,6 +68,8 @@ bool OpenPort::Register(const umad_reg_attr& attributes, uint32_t& agent) {
     return Refuse(cause);
   }
   agents_.set(free);
+  sure_sends_[free] =
+      SureSends(request.type, port_, session_->welcome().read_only ? 0 : opened->in_flight_max);
   agent = free;
   return true;
 }
@@ -80,6 +78,7 @@ bool OpenPort::Unregister(uint32_t agent) {
   const std::lock_guard lock(agents_mutex_);
   if (agent >= agents_.size() || !agents_[agent]) return Refuse(EINVAL);
   agents_.reset(agent);
+  sure_sends_[agent] = {};
   return session_->Call(remote::Close{kFirstAgent + agent}).has_value();
 }
 
@@ -94,41 +93,39 @@ bool OpenPort::Send(const ib_user_mad& header, ByteView mad) {
                           .timeout = std::chrono::milliseconds(header.timeout_ms),
                           .retries = header.retries,
                           .mad = mad};
-  return session_->Call(send) || Refuse(errno == EPIPE ? EIO : errno);
+  std::unique_lock lock(agents_mutex_);
+  const bool is_sure = sure_sends_[header.agent_id].Note(send);
+  lock.unlock();
+  if ((is_sure && lane_->Post(send)) || session_->Call(send)) return true;
+  const int cause = errno == EPIPE ? EIO : errno;
+  if (IsRequest(send) && send.timeout > Duration::zero()) NoteEnd(header.agent_id);
+  return Refuse(cause);
 }
 
-bool OpenPort::ReadAllButLastByte() {
-  std::array<uint8_t, remote::FrameHeader::kSize> bytes{};
-  const ssize_t count = recv(descriptor(), bytes.data(), bytes.size(), MSG_DONTWAIT);
-  if (count < 0 && errno == EAGAIN) return false;
-  if (count <= 0 || !ReadExactly(descriptor(), ByteSpan(bytes).subspan(static_cast<size_t>(count))))
-    return Refuse(EIO);
-  const remote::FrameHeader header = *remote::Decode<remote::FrameHeader>(bytes);
-  head_bytes_.resize(header.size);
-  if (header.size == 0 || !ReadExactly(descriptor(), ByteSpan(head_bytes_).first(header.size - 1)))
-    return Refuse(EIO);
-  head_ = header;
-  return true;
+void OpenPort::NoteEnd(uint32_t agent) {
+  const std::scoped_lock lock(agents_mutex_);
+  if (agent < sure_sends_.size()) sure_sends_[agent].NoteEnd();
 }
 
-bool OpenPort::Receive(ib_user_mad& header, int& length) {
-  const std::lock_guard lock(receive_mutex_);
-  if (!head_ && !ReadAllButLastByte()) return false;
-  const std::optional<remote::Received> delivery = remote::Decode<remote::Received>(head_bytes_);
-  if (!delivery) return Refuse(EIO);
-  const ByteView mad = delivery->mad;
-  const auto room = static_cast<size_t>(std::max(length, 0));
-  if (room < std::min(mad.size(), kMadSize)) return Refuse(EINVAL);
-  const bool fits = mad.size() <= room;
-  header = {.agent_id = delivery->agent - kFirstAgent,
-            .status = head_->type == remote::Type::kExpired ? ETIMEDOUT : 0U,
-            .length = static_cast<uint32_t>(sizeof(header) + mad.size()),
-            .addr = WriteAddress(delivery->peer, delivery->p_key_index)};
-  if (fits) head_.reset();
-  if (fits && !ReadExactly(descriptor(), ByteSpan(head_bytes_).last(1))) return Refuse(EIO);
-  std::memcpy(&header + 1, mad.data(), fits ? mad.size() : kMadSize);
-  length = static_cast<int>(mad.size());
-  return fits || Refuse(ENOSPC);
+bool OpenPort::Receive(ib_user_mad& header, int& length, bool may_spin) {
+  int cause = 0;
+  const auto take = [&](const Lane::Delivery& delivery) {
+    const remote::Received& received = delivery.received;
+    const ByteView mad = received.mad;
+    const auto room = static_cast<size_t>(std::max(length, 0));
+    if (mad.size() > room) cause = room < kMadSize ? EINVAL : ENOSPC;
+    if (cause == EINVAL) return false;
+    const bool has_expired = delivery.type == remote::Type::kExpired;
+    header = {.agent_id = received.agent - kFirstAgent,
+              .status = has_expired ? ETIMEDOUT : 0U,
+              .length = static_cast<uint32_t>(sizeof(header) + mad.size()),
+              .addr = WriteAddress(received.peer, received.p_key_index)};
+    std::memcpy(&header + 1, mad.data(), cause == 0 ? mad.size() : kMadSize);
+    length = static_cast<int>(mad.size());
+    if (cause == 0 && EndsRequest(mad, has_expired)) NoteEnd(header.agent_id);
+    return cause == 0;
+  };
+  return lane_->WithDelivery(may_spin, take) && (cause == 0 || Refuse(cause));
 }
 
 }  // namespace madrigal::umad

@@ -56,6 +56,13 @@ bool WithPort(int descriptor, Action action) {
   return succeeded;
 }
 
+// A thread can be cancelled only here and at the start of a call, where it holds nothing.
+int AwaitReadable(int descriptor, int timeout_ms) {
+  pollfd watched{descriptor, POLLIN, 0};
+  const int count = poll(&watched, 1, timeout_ms);
+  return count > 0 ? 0 : count == 0 ? -ETIMEDOUT : -EIO;
+}
+
 int RegisterOldStyle(int descriptor, int management_class, int version, uint8_t rmpp_version,
                      uint32_t oui, const void* method_mask) {
   umad_reg_attr attributes{.mgmt_class = static_cast<uint8_t>(management_class),
@@ -133,20 +140,29 @@ int umad_send(int portid, int agentid, void* umad, int length, int timeout_ms, i
   return WithPort(portid, [&](OpenPort& port) { return port.Send(header, mad); }) ? 0 : -EIO;
 }
 
-// The one place where a thread can be cancelled, and it holds nothing there.
 int umad_poll(int portid, int timeout_ms) {
-  pollfd watched{portid, POLLIN, 0};
-  const int count = poll(&watched, 1, timeout_ms);
-  return count > 0 ? 0 : count == 0 ? -ETIMEDOUT : -EIO;
+  pthread_testcancel();
+  if (timeout_ms != 0 &&
+      WithPort(portid, [](OpenPort& port) { return port.HasMad(/*may_spin=*/true); }))
+    return 0;
+  return AwaitReadable(portid, timeout_ms);
 }
 
 int umad_recv(int portid, void* umad, int* length, int timeout_ms) {
   if (umad == nullptr || length == nullptr) return Failure(EINVAL);
-  if (const int waited = timeout_ms != 0 ? umad_poll(portid, timeout_ms) : 0; waited < 0)
-    return waited == -ETIMEDOUT ? Failure(ETIMEDOUT) : waited;
   auto& header = *static_cast<ib_user_mad*>(umad);
-  if (WithPort(portid, [&](OpenPort& port) { return port.Receive(header, *length); }))
-    return static_cast<int>(header.agent_id);
+  const auto receive = [&](bool may_spin) {
+    return WithPort(portid,
+                    [&](OpenPort& port) { return port.Receive(header, *length, may_spin); });
+  };
+  pthread_testcancel();
+  bool received = receive(timeout_ms != 0);
+  if (!received && errno == EAGAIN && timeout_ms != 0) {
+    if (const int waited = AwaitReadable(portid, timeout_ms); waited < 0)
+      return waited == -ETIMEDOUT ? Failure(ETIMEDOUT) : waited;
+    received = receive(false);
+  }
+  if (received) return static_cast<int>(header.agent_id);
   const int cause = errno;
   if (cause == EIO && timeout_ms < 0) poll(nullptr, 0, kPauseAfterFailureMs);
   return Failure(cause);

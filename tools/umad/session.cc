@@ -36,28 +36,11 @@ int ErrorNumberOf(StatusCode code) {
   }
 }
 
-ssize_t ReadSome(int socket, ByteSpan bytes, Descriptor* file) {
-  iovec part{bytes.data(), bytes.size()};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
-  msghdr message{.msg_iov = &part,
-                 .msg_iovlen = 1,
-                 .msg_control = control.data(),
-                 .msg_controllen = control.size()};
-  const ssize_t count = recvmsg(socket, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
-  if (const cmsghdr* header = count > 0 ? CMSG_FIRSTHDR(&message) : nullptr) {
-    int number = -1;
-    std::memcpy(&number, CMSG_DATA(header), sizeof(number));
-    Descriptor received(number);
-    if (file != nullptr) *file = std::move(received);
-  }
-  return count;
-}
-
 }  // namespace
 
 bool ReadExactly(int socket, ByteSpan bytes, Descriptor* file) {
   while (!bytes.empty()) {
-    const ssize_t count = ReadSome(socket, bytes, file);
+    const ssize_t count = remote::ReceiveWithFile(socket, bytes, file);
     if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) return false;
     if (count > 0) bytes = bytes.subspan(static_cast<size_t>(count));
     pollfd watched{socket, POLLIN, 0};

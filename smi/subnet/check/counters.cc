@@ -59,6 +59,8 @@ void CheckCounters(const CounterSample& first, const CounterSample& second, cons
     const std::vector<PortReading>& before = first[index].ports;
     const std::vector<PortReading>& after = second[index].ports;
     absl::Status status = second[index].status;
+    status.Update(first[index].status);
+    for (const PortReading& reading : before) status.Update(reading.status);
     for (size_t place = 0; place < after.size(); ++place) {
       status.Update(after[place].status);
       CheckPort({index, after[place].port}, place < before.size() ? before[place] : PortReading(),

@@ -43,7 +43,7 @@ class ForwardingCheck {
   explicit ForwardingCheck(const SubnetMap& map)
       : map_(map), destinations_(DestinationsIn(map)), places_(map.nodes.size()) {
     const auto leads_to_host = [&](const SubnetPort& port) {
-      return port.peer && !map.nodes[port.peer.node].is_switch();
+      return port.peer && IsHost(map.nodes[port.peer.node]);
     };
     for (NodeIndex index = 0; index < map.nodes.size(); ++index) {
       if (map.nodes[index].is_switch())
@@ -68,7 +68,7 @@ class ForwardingCheck {
   void Report(Findings& findings) {
     for (const Destination& destination : destinations_) {
       const uint32_t first_walk = walk_ + 1;
-      const bool to_host = destination.port.port != 0;
+      const bool to_host = IsHost(map_.nodes[destination.port.node]);
       for (Switch& start : switches_) {
         // Fat-tree and up/down routing leave out routes between upper switches on purpose.
         if (start.last_walk < first_walk && (start.has_hosts || to_host))
@@ -86,7 +86,7 @@ class ForwardingCheck {
   }
 
  private:
-  enum class Cause : uint8_t { kNoRoute, kPortDown, kWrongNode, kLoop };
+  enum class Cause : uint8_t { kNoRoute, kPortDown, kPortNotActive, kWrongNode, kLoop };
   using Place = std::pair<PortRef, Cause>;
 
   struct Fault {
@@ -128,9 +128,10 @@ class ForwardingCheck {
       if (*port >= map_.nodes[at->node].ports.size()) return note({at->node, 0}, Cause::kNoRoute);
       const PortRef out{at->node, *port};
       const PortRef next = *port == 0 ? out : map_.port(out).peer;
-      if (next == destination.port) return;
-      if (!next && StateOf(map_.port(out)) == PortState::kDown) return note(out, Cause::kPortDown);
-      if (!next) return;
+      const PortState state = StateOf(map_.port(out)).value_or(PortState::kActive);
+      if (*port != 0 && state != PortState::kActive)
+        return note(out, state == PortState::kDown ? Cause::kPortDown : Cause::kPortNotActive);
+      if (!next || next == destination.port) return;
       if (*port == 0 || places_[next.node] == nullptr) return note(out, Cause::kWrongNode);
       at = places_[next.node];
       if (at->last_walk == walk_) return note(out, Cause::kLoop);
@@ -138,8 +139,9 @@ class ForwardingCheck {
   }
 
   Finding FindingOf(const Place& place, const Fault& fault) const {
-    static constexpr std::array<std::string_view, 4> kWords{
+    static constexpr std::array<std::string_view, 5> kWords{
         "has no route to {}", "sends {} to this port, which is down",
+        "sends {} to this port, which is not Active",
         "sends {} to this port, which leads to another node",
         "sends {} round a loop through this cable"};
     std::string lids = fmt::format("LID {} of {}", Raw(fault.first.lid),

@@ -29,7 +29,7 @@ std::optional<std::string> HostNameOf(const SubnetNode& node) {
   const std::vector<std::string_view> words = Words(node.description);
   if (node.type != NodeType::kCa || words.empty() || !IsPlainName(words[0]) ||
       node.description.find("Mellanox Technologies") != std::string::npos ||
-      words[0].starts_with("HCA-")) {
+      words[0].starts_with("HCA-") || words[0].starts_with("localhost")) {
     return std::nullopt;
   }
   return std::string(words[0]);

@@ -3,14 +3,6 @@
 #include "madrigal/smi/subnet/map_queries.h"
 
 namespace madrigal::internal {
-namespace {
-
-// A switch with SHARP shows its aggregation engine as an adapter on an extra port.
-bool IsHost(const SubnetNode& node) {
-  return !node.is_switch() && node.description.find("Aggregation Node") == std::string::npos;
-}
-
-}  // namespace
 
 std::vector<TieredSwitch> SortIntoTiers(const SubnetMap& map) {
   std::vector<TieredSwitch> switches;

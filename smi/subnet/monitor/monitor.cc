@@ -8,7 +8,17 @@ namespace {
 
 // So that a flapping link's traps cannot keep it sweeping.
 constexpr Duration kRestMin = std::chrono::seconds(1);
-constexpr int kRestPerSweepTime = 4;
+constexpr Duration kFirstRecheck = std::chrono::seconds(2);
+
+// No trap says that a port has gone on to Active, or that a node answers again.
+bool IsSettled(const SubnetMap& map) {
+  const auto is_on_its_way = [](const SubnetPort& port) {
+    return port.peer && (StateOf(port) == PortState::kInit || StateOf(port) == PortState::kArmed);
+  };
+  return map.gaps.empty() && std::ranges::none_of(map.nodes, [&](const SubnetNode& node) {
+           return std::ranges::any_of(node.ports, is_on_its_way);
+         });
+}
 
 void AddFigures(const std::optional<Surveyor>& surveyor, MonitorSnapshot& snapshot) {
   if (!surveyor) return;
@@ -36,7 +46,7 @@ void Monitor::Attach(Surveyor smp, Surveyor perf) {
 Duration Monitor::Step() {
   if (!smp_) return kRestMin;
   if (const Instant started = smp_->now(); started >= TopologyDue()) {
-    suspects_change_ = false;
+    if (std::exchange(suspects_change_, false)) recheck_.reset();
     Record(figures_.topology, started, RefreshTopology());
     last_refresh_ = smp_->now();
   }
@@ -51,12 +61,11 @@ Duration Monitor::Step() {
 
 Instant Monitor::TopologyDue() const {
   if (!last_refresh_) return {};
-  Duration rest = intervals_.topology;
+  Duration rest = std::min(intervals_.topology, recheck_.value_or(Duration::max()));
   // A subnet that is still coming up sends no trap to a port that has no LID.
   if (!figures_.topology.last_status.ok() || !figures_.counters.last_status.ok())
     rest = std::min(rest, intervals_.counters);
-  if (suspects_change_)
-    rest = std::min(rest, std::max(kRestMin, kRestPerSweepTime * figures_.topology.last_duration));
+  if (suspects_change_) rest = std::min(rest, std::max(kRestMin, figures_.topology.last_duration));
   return *last_refresh_ + rest;
 }
 
@@ -68,6 +77,8 @@ absl::Status Monitor::RefreshTopology() {
   history_.NoteMap(map_, smp_->now());
   figures_.node_count = map_.nodes.size();
   figures_.gap_count = map_.gaps.size();
+  const Duration next = recheck_ ? std::min(2 * *recheck_, intervals_.topology) : kFirstRecheck;
+  recheck_ = IsSettled(map_) ? std::nullopt : std::optional(next);
   return absl::OkStatus();
 }
 

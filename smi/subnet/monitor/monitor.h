@@ -64,6 +64,8 @@ class Monitor {
   MonitorSnapshot figures_;  // With no ports, and with only the earlier surveyors' requests.
   bool suspects_change_ = true;
   std::optional<Instant> last_refresh_;  // When it ended.
+  std::optional<Duration>
+      recheck_;  // The rest before another look at a subnet that has not settled.
   Instant counters_due_;
 };
 

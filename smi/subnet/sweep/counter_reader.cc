@@ -84,14 +84,17 @@ class CounterReader::Reading {
     for (size_t number = 0; number < node.ports.size(); ++number) {
       const PortRef ref{index_, static_cast<PortNumber>(number)};
       if (!request_.includes(ref)) continue;
+      if (!IsUnicast(reader_.map_.end_port(ref).lid)) {
+        result_.status =
+            Error(Code::kFailedPrecondition, "port {} has no LID", node.is_switch() ? 0 : number);
+        continue;
+      }
       const bool shares_target = node.is_switch() && !ports_.empty();
       ports_.emplace_back(
           ref.port, shares_target ? ports_[0].second : sweep_.AddTarget(reader_.AddressOf(ref)));
     }
     if (ports_.empty()) return;
-    if (!IsUnicast(reader_.map_.end_port({index_, ports_[0].first}).lid)) {
-      result_.status = absl::FailedPreconditionError("it has no LID");
-    } else if (const std::optional<AgentFeatures>& known = reader_.features_[index_]) {
+    if (const std::optional<AgentFeatures>& known = reader_.features_[index_]) {
       OnFeatures(*known);
     } else {
       AskFeatures();
@@ -102,7 +105,7 @@ class CounterReader::Reading {
   void AskFeatures() {
     sweep_.Get<ClassPortInfo>(ports_[0].second, {},
                               [this](const absl::StatusOr<ClassPortInfo>& info) {
-                                result_.status = info.status();
+                                result_.status.Update(info.status());
                                 if (info.ok())
                                   OnFeatures(reader_.features_[index_].emplace(FeaturesIn(*info)));
                               });

@@ -16,6 +16,7 @@ absl::Status Finding(fmt::format_string<Values...> format, Values&&... values) {
 absl::Status RouteWalk::Follow(const Route& route) {
   path_.clear();
   stops_.clear();
+  inactive_link_.reset();
   RETURN_IF_ERROR(Arrive(0));
   if (route.lid) RETURN_IF_ERROR(FollowLid(*route.lid));
   for (const PortNumber port : route.path.value_or(std::vector<PortNumber>()))
@@ -25,6 +26,7 @@ absl::Status RouteWalk::Follow(const Route& route) {
 
 absl::Status RouteWalk::FollowLid(Lid lid) {
   const size_t first = stops_.size() - 1;
+  inactive_link_.reset();
   while (true) {
     const Stop& stop = stops_.back();
     const Lid own = stop.end_port.Get(PortInfo::kLid);
@@ -75,6 +77,12 @@ absl::Status RouteWalk::Leave(PortNumber port) {
   ASSIGN_OR_RETURN(const PortInfo link, smp_.Get<PortInfo>(here(), port));
   if (link.Get(PortInfo::kState) == PortState::kDown)
     return Finding("the route leaves {} by port {}, which is down", name(), port);
+  if (const PortState state = link.Get(PortInfo::kState);
+      state != PortState::kActive && !inactive_link_) {
+    inactive_link_ =
+        fmt::format("the route leaves {} by port {}, which is in {} and passes only SMPs", name(),
+                    port, ToString(state));
+  }
   path_.push_back(port);
   return Arrive(port);
 }

@@ -31,6 +31,8 @@ class RouteWalk {
   // Of the last stop.
   const std::vector<PortNumber>& path() const { return path_; }
   std::string name() const;
+  // Names the first link so far that is up but not Active, and so passes only SMPs.
+  const std::optional<std::string>& inactive_link() const { return inactive_link_; }
 
  private:
   Route here() const { return Route::Directed(path_); }
@@ -42,6 +44,7 @@ class RouteWalk {
   const SmpClient smp_;
   std::vector<PortNumber> path_;
   std::vector<Stop> stops_;
+  std::optional<std::string> inactive_link_;
 };
 
 }  // namespace madrigal::internal

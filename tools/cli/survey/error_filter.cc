@@ -56,7 +56,8 @@ absl::Status ErrorFilter::ReadThresholds(const Invocation& invocation, const std
   return ForEachLine(path, text, [&](std::string_view line, int number) -> absl::Status {
     if (line.starts_with('#') || IsPasteDebris(line)) return absl::OkStatus();
     const auto [label, value] = SplitOnce(SplitOnce(line, '#').first, '=');
-    const std::optional<uint64_t> threshold = ParseCNumber(std::string(Trim(value)));
+    const std::optional<uint64_t> threshold =
+        Trim(value) == "-1" ? UINT64_MAX : ParseCNumber(std::string(Trim(value)));
     if (!threshold)
       return Error(Code::kInvalidArgument, "expected COUNTER=NUMBER in {}", Quoted(line));
     if (const Counter* counter = CounterCalled(Trim(label))) {

@@ -1,5 +1,7 @@
 // madrigal graph.
 
+#include <filesystem>
+
 #include "madrigal/al/internal/text.h"
 #include "madrigal/smi/subnet/check/check.h"
 #include "madrigal/smi/subnet/graph/dot.h"
@@ -27,12 +29,25 @@ absl::StatusOr<std::string> SlurmText(const Invocation& invocation, const Subnet
   return std::move(topology.text);
 }
 
+// The operand is easily taken for the input.
+absl::Status CheckOutputName(const std::string& path) {
+  if (path.ends_with(".png") || path.ends_with(".pdf") || path.ends_with(".jpg"))
+    return UsageError("it writes DOT and SVG; 'dot -Tpng' and the like convert the first");
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(path, ignored) && LoadSubnetMap(path).ok())
+    return UsageError(fmt::format(
+        "{} is a topology, which the output would overwrite; to draw it, give --fabric sim:FILE",
+        Quoted(path)));
+  return absl::OkStatus();
+}
+
 absl::Status Run(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   if (arguments.operands().size() > 1) return UsageError("it writes at most one file");
   std::optional<std::string> path;
   if (!arguments.operands().empty()) path = arguments.operands()[0];
   RETURN_IF_ERROR(invocation.CheckIsNoInput(path));
+  if (path) RETURN_IF_ERROR(CheckOutputName(*path));
   std::string_view format = arguments.LastOf({"dot", "svg", "slurm"});
   if (format.empty()) format = path && path->ends_with(".svg") ? "svg" : "dot";
 

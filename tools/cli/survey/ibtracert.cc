@@ -13,7 +13,11 @@ using namespace internal;
 namespace {
 
 using Stop = RouteWalk::Stop;
-using AddressPair = std::array<std::string, 2>;
+
+struct AddressPair {
+  std::array<std::string, 2> addresses;
+  int line = 0;  // In the ports file.
+};
 
 constexpr Refusal kRefusals[] = {
     {{"mlid", 'm', "MLID"}, "'madrigal saquery MFTR' shows the multicast tables"},
@@ -43,6 +47,7 @@ class Tracer {
       hops.Append(StopJson(stop, stop.came_in_by).Set("left_by", stop.left_by));
     }
     if (status.ok()) PrintEnd("To", stops.back());
+    if (const std::optional<std::string>& link = walk_.inactive_link()) invocation_.Warn(*link);
     routes_.Append(Json::Object()
                        .Set("from", StopJson(stops.front(), EndPortOf(stops.front())))
                        .Set("hops", std::move(hops))
@@ -105,16 +110,16 @@ absl::StatusOr<std::vector<AddressPair>> PairsToTrace(const Arguments& arguments
   const std::vector<std::string>& operands = arguments.operands();
   if (operands.size() != (path ? 0 : 2))
     return UsageError("it needs a source and a destination, or else --ports-file");
-  if (!path) return std::vector<AddressPair>{{operands[0], operands[1]}};
+  if (!path) return std::vector<AddressPair>{{{operands[0], operands[1]}}};
   ASSIGN_OR_RETURN(const std::string text, ReadTextFile(*path, size_t{16} << 20));
   std::vector<AddressPair> pairs;
-  RETURN_IF_ERROR(ForEachLine(*path, text, [&](std::string_view line, int) -> absl::Status {
+  RETURN_IF_ERROR(ForEachLine(*path, text, [&](std::string_view line, int number) -> absl::Status {
     const std::vector<std::string_view> words = Words(SplitOnce(line, '#').first);
     if (words.empty() || IsPasteDebris(line)) return absl::OkStatus();
-    if (words.size() != 2)
+    if (words.size() < 2)
       return Error(Code::kInvalidArgument, "expected a source and a destination in {}",
                    Quoted(line));
-    pairs.push_back({std::string(words[0]), std::string(words[1])});
+    pairs.push_back({{std::string(words[0]), std::string(words[1])}, number});
     return absl::OkStatus();
   }));
   return pairs;
@@ -127,11 +132,14 @@ absl::Status Run(Invocation& invocation) {
   ASSIGN_OR_RETURN(SmpClient smp, session.port.OpenSmpClient(session.smp_options));
   Tracer tracer(invocation, session, std::move(smp));
   absl::Status status;
-  for (size_t index = 0; index < pairs.size() && status.ok(); ++index)
-    status = tracer.Trace(pairs[index]);
+  const std::optional<std::string> path = invocation.arguments().Value("ports-file");
+  for (size_t index = 0; index < pairs.size() && status.ok(); ++index) {
+    status = tracer.Trace(pairs[index].addresses);
+    if (!status.ok() && path)
+      status = WithContext(fmt::format("{}:{}", Escaped(*path), pairs[index].line), status);
+  }
   invocation.PrintJson(tracer.TakeJson());
-  if (const std::optional<std::string> path = invocation.arguments().Value("ports-file");
-      path && status.ok())
+  if (path && status.ok())
     invocation.Print("{} lid/guid pairs processed from {}\n", pairs.size(), Escaped(*path));
   return status;
 }

@@ -4,6 +4,7 @@
 
 #include "madrigal/al/internal/text.h"
 #include "madrigal/al/trace/point.h"
+#include "madrigal/tools/daemon/server/agent.h"
 #include "madrigal/tools/daemon/server/server.h"
 
 namespace madrigal::daemon {
@@ -68,30 +69,51 @@ void Connection::CutOff(const absl::Status& cause) {
 }
 
 void Connection::OnReady() {
+  if (!ServeFrames(*stream_, kSendsPerTurn) && !cut_off_) stream_->ComeBack();
+}
+
+void Connection::OnDeliveriesReady() {
+  remote::Stream& stream = outbox_->mad_stream();
+  if (!ServeFrames(stream, kSendsPerTurn) && !cut_off_) stream.ComeBack();
+}
+
+bool Connection::ServeFrames(remote::Stream& stream, int count_max) {
+  const bool is_first = &stream == stream_.get();
   bool filled = false;
-  for (int count = 0; count < kSendsPerTurn && !cut_off_; ++count) {
-    const bool may_send_long = al_.alive() && !read_only();
+  for (int count = 0; count < count_max && !cut_off_; ++count) {
+    const bool may_send_long = is_first && al_.alive() && !read_only();
     const absl::StatusOr<std::optional<Frame>> frame =
-        stream_->Next(kEnvelopeBytesMax +
-                      (may_send_long ? remote::kSendBytesMax : remote::kReadOnlySendBytesMax));
-    if (!frame.ok()) return CutOff(frame.status());
-    if (*frame) {
-      const bool is_cheap = (*frame)->type == remote::Type::kSend;
-      if (const absl::Status status = Dispatch(**frame); !status.ok()) return CutOff(status);
-      if (!is_cheap) break;
+        stream.Next(kEnvelopeBytesMax +
+                    (may_send_long ? remote::kSendBytesMax : remote::kReadOnlySendBytesMax));
+    if (!frame.ok()) {
+      CutOff(frame.status());
+    } else if (const std::optional<Frame>& whole = *frame) {
+      if (const absl::Status status = is_first ? Dispatch(*whole) : ServePosted(*whole);
+          !status.ok())
+        CutOff(status);
+      if (whole->type != remote::Type::kSend) break;
     } else if (std::exchange(filled, true)) {
-      return;
-    } else if (!stream_->Fill().ok()) {
-      return CutOff(absl::OkStatus());
+      return true;
+    } else if (!stream.Fill().ok()) {
+      CutOff(absl::OkStatus());
     }
   }
-  if (!cut_off_) stream_->ComeBack();
+  return false;
 }
 
 void Connection::NoteRefusal(const absl::Status& status) {
   if (!absl::IsPermissionDenied(status) && !absl::IsResourceExhausted(status)) return;
   if (outbox_->traffic().refused++ == 0)
     server_.Log(fmt::format("{} is refused: {}", Name(), Message(status)));
+}
+
+void Connection::PassFile() {
+  const Descriptor file = std::move(file_to_pass_);
+  const bool went = stream_->queued_bytes() > 0 && stream_->FlushWithFile(file.get());
+  if (rings_to_use_ == nullptr) return;
+  if (!went || outbox_->queued_bytes() > 0)
+    return CutOff(absl::InvalidArgumentError("it asked for rings while it had frames to read"));
+  outbox_->mad_stream().UseRings(std::move(rings_to_use_));
 }
 
 template <typename Request>
@@ -102,8 +124,7 @@ absl::Status Connection::Serve(const Frame& frame) {
   const Result<Request> result = Do(*request);
   NoteRefusal(result.status());
   if (frame.call != 0) outbox_->Reply(frame.call, result);
-  if (const Descriptor file = std::move(file_to_pass_); file.valid() && stream_->queued_bytes() > 0)
-    stream_->FlushWithFile(file.get());
+  if (file_to_pass_.valid()) PassFile();
   return absl::OkStatus();
 }
 
@@ -122,13 +143,35 @@ absl::Status Connection::ServeOneOf(const Frame& frame) {
   return absl::OkStatus();
 }
 
+absl::Status Connection::ServePosted(const Frame& frame) {
+  TRACE_CALL(kCa);
+  const std::optional<remote::Send> send = remote::Decode<remote::Send>(frame.message);
+  if (frame.type != remote::Type::kSend || frame.call != 0 || !send)
+    return absl::InvalidArgumentError("it sent something other than a MAD on its second socket");
+  const absl::StatusOr<Agent*> agent = objects_.Find<Agent>(send->agent);
+  if (!agent.ok()) return absl::OkStatus();
+  const absl::Status status = (*agent)->Accept(*send);
+  NoteRefusal(status);
+  if (!status.ok()) (*agent)->ReportExpiry(send->mad, send->to);
+  return absl::OkStatus();
+}
+
+// No further than a ring can hold, however fast the client fills it again.
+void Connection::CatchUpOnPosted() {
+  constexpr size_t kTurnsMax = remote::Ring::kCapacity / kMadSize / kSendsPerTurn + 8;
+  if (!outbox_->diverted() || !outbox_->mad_stream().uses_rings()) return;
+  for (size_t turn = 0; turn < kTurnsMax && outbox_->mad_stream().has_unread_input(); ++turn)
+    OnDeliveriesReady();
+}
+
 absl::Status Connection::Dispatch(const Frame& frame) {
   TRACE_CALL(kCa);
   using namespace remote;
   if (al_.alive()) {
+    CatchUpOnPosted();
     return ServeOneOf<Send, ListCas, QueryCa, OpenCa, OpenAgent, AddClaim, RemoveClaim, SetAttached,
-                      Register, OpenManagerFile, OpenDeliveries, Close, ChangeFabric, QueryFaults,
-                      QueryStatus, ListClients, DumpTree, SelectTrace>(frame);
+                      Register, OpenManagerFile, OpenDeliveries, OpenRings, Close, ChangeFabric,
+                      QueryFaults, QueryStatus, ListClients, DumpTree, SelectTrace>(frame);
   }
   if (frame.type != Type::kHello || Decode<uint32_t>(frame.message) != kMagic)
     return absl::InvalidArgumentError("it does not speak this protocol");

@@ -28,7 +28,13 @@ class Connection {
 
   std::string Name() const;
   void OnReady();
+  void OnDeliveriesReady();
+  // Returns whether it has run out of frames.
+  bool ServeFrames(remote::Stream& stream, int count_max);
+  void PassFile();
   absl::Status Dispatch(const remote::Frame& frame);
+  absl::Status ServePosted(const remote::Frame& frame);
+  void CatchUpOnPosted();
   // Fails only if the frame cannot be read. Any other failure is the client's to hear.
   template <typename Request>
   absl::Status Serve(const remote::Frame& frame);
@@ -49,6 +55,7 @@ class Connection {
   Result<remote::Register> Do(const remote::Register& request);
   Result<remote::OpenManagerFile> Do(const remote::OpenManagerFile& request);
   Result<remote::OpenDeliveries> Do(const remote::OpenDeliveries& request);
+  Result<remote::OpenRings> Do(const remote::OpenRings& request);
   Result<remote::Close> Do(const remote::Close& request);
   Result<remote::ChangeFabric> Do(const remote::ChangeFabric& request);
   Result<remote::QueryFaults> Do(const remote::QueryFaults& request);
@@ -65,8 +72,9 @@ class Connection {
   Allowance allowance_;
   Al al_;  // Empty until Hello.
   Guid node_{};
-  ClientObjects objects_;              // After all that they use.
-  internal::Descriptor file_to_pass_;  // With the next reply.
+  ClientObjects objects_;                              // After all that they use.
+  internal::Descriptor file_to_pass_;                  // With the next reply.
+  std::unique_ptr<remote::SharedRings> rings_to_use_;  // After it.
   bool cut_off_ = false;
   internal::Task end_;
   internal::Task too_late_;

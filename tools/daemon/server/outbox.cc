@@ -1,7 +1,5 @@
 #include "madrigal/tools/daemon/server/outbox.h"
 
-#include <sys/socket.h>
-
 #include "madrigal/al/internal/status.h"
 #include "madrigal/mad/wire/keys.h"
 #include "madrigal/mad/wire/rules.h"
@@ -43,13 +41,8 @@ void Outbox::Deliver(const remote::Expired& expired) {
   Put(mad_stream(), expired);
 }
 
-bool Outbox::DeliveriesHaveEnded() const {
-  char byte = 0;
-  return recv(deliveries_->descriptor(), &byte, 1, MSG_DONTWAIT) >= 0 || errno != EAGAIN;
-}
-
 void Outbox::EndDeliveries() const {
-  if (diverted()) shutdown(deliveries_->descriptor(), SHUT_WR);
+  if (diverted()) deliveries_->End();
 }
 
 }  // namespace madrigal::daemon

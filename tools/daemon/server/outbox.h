@@ -39,11 +39,10 @@ class Outbox {
   void Deliver(const remote::Expired& expired);
   // Where MADs are diverted, the client learns of a removed adapter by that socket's end.
   void EndDeliveries() const;
-  // Whether the client has closed that socket, or written to it, which it has no reason to.
-  bool DeliveriesHaveEnded() const;
+  // The second socket if there is one, and otherwise the first.
+  remote::Stream& mad_stream() const { return diverted() ? *deliveries_ : stream_; }
 
  private:
-  remote::Stream& mad_stream() const { return diverted() ? *deliveries_ : stream_; }
   bool HasRoom();
 
   template <typename Message>

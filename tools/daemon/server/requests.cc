@@ -120,12 +120,20 @@ auto Connection::Do(const remote::OpenDeliveries& /*request*/) -> Result<remote:
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     return SystemError(errno, "the daemon cannot open another socket");
   Descriptor theirs(ends[1]);
-  ASSIGN_OR_RETURN(auto deliveries,
-                   remote::Stream::Open(server_.loop(), Descriptor(ends[0]), [this] {
-                     if (outbox_->DeliveriesHaveEnded()) CutOff(absl::OkStatus());
-                   }));
+  ASSIGN_OR_RETURN(auto deliveries, remote::Stream::Open(server_.loop(), Descriptor(ends[0]),
+                                                         [this] { OnDeliveriesReady(); }));
   outbox_->DivertMads(std::move(deliveries));
   file_to_pass_ = std::move(theirs);
+  return Nothing();
+}
+
+auto Connection::Do(const remote::OpenRings& /*request*/) -> Result<remote::OpenRings> {
+  if (stream_->uses_rings() || outbox_->mad_stream().uses_rings())
+    return absl::AlreadyExistsError("this connection has its rings");
+  Descriptor file;
+  rings_to_use_ = remote::SharedRings::Create(file);
+  if (rings_to_use_ == nullptr) return SystemError(errno, "the daemon cannot share memory");
+  file_to_pass_ = std::move(file);
   return Nothing();
 }
 
