@@ -47,9 +47,13 @@ inline constexpr bool kIs = false;
 template <template <typename...> class Template, typename... Arguments>
 inline constexpr bool kIs<Template<Arguments...>, Template> = true;
 
-class Encoder {
+// With no place to write to, it only measures.
+template <bool kWrites>
+class EncodingPass {
  public:
-  explicit Encoder(std::vector<uint8_t>& output) : output_(output) {}
+  explicit EncodingPass(uint8_t* output = nullptr) : output_(output) {}
+
+  size_t size() const { return size_; }
 
   template <typename T>
   void Put(const T& value) {
@@ -82,10 +86,29 @@ class Encoder {
 
  private:
   void PutBytes(const void* bytes, size_t size) {
-    const auto* first = static_cast<const uint8_t*>(bytes);
-    output_.insert(output_.end(), first, first + size);
+    if (kWrites && size > 0) std::memcpy(output_ + size_, bytes, size);
+    size_ += size;
   }
 
+  uint8_t* const output_;
+  size_t size_ = 0;
+};
+
+// Appends to a buffer. It measures first, since growing that for each member costs far more.
+class Encoder {
+ public:
+  explicit Encoder(std::vector<uint8_t>& output) : output_(output) {}
+
+  template <typename... Values>
+  void Put(const Values&... values) {
+    EncodingPass<false> measure;
+    (measure.Put(values), ...);
+    output_.resize(output_.size() + measure.size());
+    EncodingPass<true> write(output_.data() + output_.size() - measure.size());
+    (write.Put(values), ...);
+  }
+
+ private:
   std::vector<uint8_t>& output_;
 };
 
@@ -175,9 +198,7 @@ class Decoder {
 template <typename Header, typename Body>
 void AppendSized(std::vector<uint8_t>& output, const Header& header, const Body& body) {
   const size_t start = output.size();
-  Encoder encoder(output);
-  encoder.Put(header);
-  encoder.Put(body);
+  Encoder(output).Put(header, body);
   const uint32_t size = htole32(static_cast<uint32_t>(output.size() - start - Header::kSize));
   std::memcpy(&output[start], &size, sizeof(size));
 }

@@ -20,6 +20,12 @@ uint64_t WatchForForks() {
   return fork_generation;
 }
 
+Duration ReadCoarseClock(int (*read)(clockid_t, timespec*)) {
+  timespec time{};
+  read(CLOCK_MONOTONIC_COARSE, &time);
+  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+}
+
 std::optional<Instant> Sooner(std::optional<Instant> left, std::optional<Instant> right) {
   return left && (!right || *left < *right) ? left : right;
 }
@@ -60,6 +66,13 @@ void EventLoop::ScheduleAt(Task& task, Instant deadline) {
   } else {
     SetAlarm(deadline);
   }
+}
+
+void EventLoop::ScheduleTimeout(Task& task, Duration delay) {
+  // The coarse clock is behind by a tick of the kernel, or by two if a tick is late.
+  static const Duration lag_max = 2 * ReadCoarseClock(clock_getres);
+  if (virtual_time_ || delay < 10 * lag_max) return Schedule(task, delay);
+  ScheduleAt(task, Instant(ReadCoarseClock(clock_gettime) + lag_max + delay));
 }
 
 void EventLoop::Defer(Duration delay, absl::AnyInvocable<void()> work) {

@@ -65,6 +65,8 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   }
   void Schedule(Task& task, Duration delay) { ScheduleAt(task, now() + delay); }
   void ScheduleAt(Task& task, Instant deadline);
+  // For a timeout, which may be up to a tenth late. It spares reading the clock.
+  void ScheduleTimeout(Task& task, Duration delay);
 
   // Runs `work` once after `delay`. This allocates; a path that every MAD takes keeps a Task.
   void Defer(Duration delay, absl::AnyInvocable<void()> work);

@@ -71,8 +71,11 @@ Collector& TheCollector() {
   return *collector;
 }
 
+// Every trace point reads it, so it is a plain pointer that needs no guard.
+thread_local Ring* this_threads_ring = nullptr;
+
 // Null once the thread has begun to destroy its thread-local variables.
-Ring* ThisThreadsRing() {
+[[gnu::noinline]] Ring* MakeThisThreadsRing() {
   static thread_local bool ended = false;
   struct Owner {
     Owner() {
@@ -80,12 +83,15 @@ Ring* ThisThreadsRing() {
       TheCollector().rings.push_back(ring);
       anything_written = true;
     }
-    ~Owner() { ended = true; }
+    ~Owner() {
+      ended = true;
+      this_threads_ring = nullptr;
+    }
     std::shared_ptr<Ring> ring = std::make_shared<Ring>(kRingBytes, gettid());
   };
   if (ended) return nullptr;
   static thread_local const Owner owner;
-  return owner.ring.get();
+  return this_threads_ring = owner.ring.get();
 }
 
 void Print(Collector& collector, const std::vector<Record>& records, uint64_t dropped) {
@@ -109,7 +115,8 @@ void Drain(Collector& collector) {
     return thread_ended;
   });
   if (records.empty() && dropped == 0) return;
-  std::ranges::sort(records, {}, [](const Record& record) { return record.header.sequence; });
+  const auto sequence = [](const Record& record) { return record.header.sequence; };
+  if (!std::ranges::is_sorted(records, {}, sequence)) std::ranges::sort(records, {}, sequence);
   collector.file != nullptr ? collector.file->Write(std::move(records), dropped)
                             : Print(collector, records, dropped);
 }
@@ -202,14 +209,17 @@ bool IsRecording() { return recording.load(std::memory_order_relaxed); }
 bool KeepsKeys() { return keeping_keys.load(std::memory_order_relaxed); }
 
 void Write(const Point& point, RecordKind kind, std::initializer_list<Value> values) {
-  Ring* ring = ThisThreadsRing();
+  Ring* const ring = this_threads_ring != nullptr ? this_threads_ring : MakeThisThreadsRing();
   if (ring == nullptr) {
     ++dropped_at_thread_ends;
     return;
   }
-  const Duration now = std::chrono::system_clock::now().time_since_epoch();
+  const uint64_t sequence = last_sequence.fetch_add(1, std::memory_order_relaxed) + 1;
+  timespec time{};
+  clock_gettime(CLOCK_REALTIME, &time);
+  const Duration now = std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
   ring->Push({.point = &point,
-              .sequence = last_sequence.fetch_add(1, std::memory_order_relaxed) + 1,
+              .sequence = sequence,
               .unix_time_ns = now.count() + skipped_ns.load(std::memory_order_relaxed),
               .cpu = static_cast<uint16_t>(sched_getcpu()),
               .kind = kind},

@@ -35,10 +35,10 @@ PortRef CrossLink(Subnet& subnet, PortRef from, const Datagram& datagram) {
 
 class Carrier {
  public:
-  Carrier(Subnet& subnet, PortRef from, Datagram& datagram)
-      : subnet_(subnet), datagram_(datagram), smp_(datagram.mad.bytes), journey_{from} {}
+  Carrier(Subnet& subnet, Datagram& datagram, Journey& journey)
+      : subnet_(subnet), datagram_(datagram), smp_(datagram.mad.bytes), journey_(journey) {}
 
-  Journey Run() {
+  void Run() {
     if (!datagram_.is_smp() || !IsDirected(smp_)) {
       FollowLid();
     } else if (datagram_.destination_lid == kPermissiveLid) {
@@ -46,7 +46,6 @@ class Carrier {
     } else if (FollowLid()) {
       FollowPath(HopAfterLidPart());
     }
-    return journey_;
   }
 
  private:
@@ -103,10 +102,16 @@ class Carrier {
                                                            : ApplyReceiveRule(smp_, hop_node());
   }
 
-  void FollowPath(Hop hop) {
-    for (; hop.action == Action::kLeave; hop = ApplyReceiveRule(smp_, hop_node())) {
+  void FollowPath(const Hop& first) {
+    if (!Take(first)) return;
+    while (Take(ApplyReceiveRule(smp_, hop_node()))) continue;
+  }
+
+  // Returns whether the directed part goes on.
+  bool Take(const Hop& hop) {
+    if (hop.action == Action::kLeave) {
       datagram_.source_lid = datagram_.destination_lid = kPermissiveLid;
-      if (!Cross(hop.port)) return;
+      return Cross(hop.port);
     }
     if (hop.action == Action::kDiscard) Drop(hop.reason);
     if (hop.action == Action::kByLid) {
@@ -114,18 +119,21 @@ class Carrier {
       datagram_.destination_lid = hop.lid;
       FollowLid();
     }
+    return false;
   }
 
   Subnet& subnet_;
   Datagram& datagram_;
   ByteSpan smp_;
-  Journey journey_;
+  Journey& journey_;
 };
 
 }  // namespace
 
 Journey Carry(Subnet& subnet, PortRef from, Datagram& datagram) {
-  return Carrier(subnet, from, datagram).Run();
+  Journey journey{from};
+  Carrier(subnet, datagram, journey).Run();
+  return journey;
 }
 
 std::vector<Journey> CarryToGroup(Subnet& subnet, PortRef from, const Datagram& datagram) {

@@ -13,9 +13,11 @@ Mad MadAccess::Adopt(MadBuffer& buffer) {
 
 void MadAccess::Assign(Mad& mad, ByteView packet, const Address& source) {
   MadBuffer& buffer = *mad.buffer_;
-  buffer.packet = Packet::FromBytes(packet);
+  const size_t size = std::min(packet.size(), kMadSize);
+  std::fill(std::copy_n(packet.begin(), size, buffer.packet.bytes.begin()),
+            buffer.packet.bytes.end(), 0);
   buffer.source = source;
-  mad.bytes_ = ByteSpan(buffer.packet.bytes).first(std::min(packet.size(), kMadSize));
+  mad.bytes_ = ByteSpan(buffer.packet.bytes).first(size);
 }
 
 void MadAccess::Assign(Mad& mad, std::vector<uint8_t> message, const Address& source) {
@@ -94,7 +96,10 @@ std::string MadPoolObject::Details() const {
 absl::StatusOr<Mad> PoolKeyObject::TakeZeroed() const {
   if (!alive()) return DeadError();
   absl::StatusOr<Mad> mad = pool().TakeDirty();
-  if (mad.ok()) MadAccess::Assign(*mad, ByteView(Packet().bytes), Address());
+  if (!mad.ok()) return mad;
+  MadBuffer& buffer = MadAccess::BufferOf(*mad);
+  buffer.packet = {};
+  buffer.source = {};
   return mad;
 }
 

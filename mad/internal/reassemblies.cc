@@ -38,7 +38,7 @@ void Reassemblies::OnData(const Incoming& segment) {
   if (step.refused != RmppStatus::kNormal)
     return Break(*entry, RmppError("this end", step.refused));
   if (step.completed) return Complete(*entry);
-  if (step.progressed) dispatcher_.loop().Schedule(entry->stalled, entry->idle_timeout);
+  if (step.progressed) dispatcher_.loop().ScheduleTimeout(entry->stalled, entry->idle_timeout);
 }
 
 Reassemblies::Entry* Reassemblies::Begin(const TransferKey& key, const Incoming& first) {

@@ -119,7 +119,7 @@ absl::StatusOr<Mad> ServiceObject::NewMad(Method method, AttributeId attribute,
 
 absl::StatusOr<SendId> ServiceObject::Request(Mad request, const Destination& to,
                                               const SendOptions& options,
-                                              MadService::ResponseCallback done, Caller caller) {
+                                              MadService::ResponseCallback&& done, Caller caller) {
   TRACE_CALL(kMad);
   if (!done) return absl::InvalidArgumentError("a request needs a callback");
   RETURN_IF_ERROR(CheckSendOptions(options));
@@ -180,7 +180,7 @@ absl::Status ServiceObject::CheckSendable(const Mad& mad) const {
 
 absl::StatusOr<Transaction*> ServiceObject::Admit(Mad mad, const Destination& to,
                                                   const SendOptions& options,
-                                                  Completion completion) {
+                                                  Completion&& completion) {
   RETURN_IF_ERROR(CheckSendable(mad));
   if (pending_count_ >= options_.pending_max) {
     return Error(Code::kResourceExhausted, "{} has {} sends pending, which is its pending_max",

@@ -19,7 +19,7 @@ class ServiceObject : public Object, private DispatchClient {
 
   absl::StatusOr<Mad> NewMad(Method method, AttributeId attribute, uint32_t modifier = 0) const;
   absl::StatusOr<SendId> Request(Mad request, const Destination& to, const SendOptions& options,
-                                 MadService::ResponseCallback done,
+                                 MadService::ResponseCallback&& done,
                                  Caller caller = Caller::kLibrary);
   absl::StatusOr<SendId> Send(Mad mad, const Destination& to,
                               MadService::SendCallback done = nullptr,
@@ -48,7 +48,7 @@ class ServiceObject : public Object, private DispatchClient {
   absl::Status ClaimMethods();
   absl::Status CheckSendable(const Mad& mad) const;
   absl::StatusOr<Transaction*> Admit(Mad mad, const Destination& to, const SendOptions& options,
-                                     Completion completion);
+                                     Completion&& completion);
   void AskForTurnIfReady();
   void HandleNextRequest();
 

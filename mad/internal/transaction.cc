@@ -35,7 +35,7 @@ ByteSpan Transaction::packet() const { return MadAccess::FirstPacket(mad_); }
 Dispatcher& Transaction::dispatcher() const { return service_.dispatcher(); }
 
 void Transaction::Prepare(Mad mad, const Address& to, AvObject* av, const SendOptions& options,
-                          Completion completion) {
+                          Completion&& completion) {
   id_ += uint64_t{1} << 32;
   state_ = State::kQueued;
   redirects_ = 0;
@@ -83,7 +83,7 @@ void Transaction::Try() {
   ++service_.counters().sent;
   if (is_request()) {
     provider_waits_ = provider.tracks_requests;
-    service_.loop().Schedule(task_, timeout + provider.expiry_grace);
+    service_.loop().ScheduleTimeout(task_, timeout + provider.expiry_grace);
   } else if (!provider.reports_send_completion) {
     Decide(absl::OkStatus());
   }
@@ -234,23 +234,22 @@ void Transaction::Decide(absl::Status outcome) {
 
 void Transaction::Deliver() {
   TRACE_CALL(kMad);
-  Completion completion = std::exchange(completion_, {});
+  const Caller caller = completion_.caller;
+  MadService::ResponseCallback on_response = std::move(completion_.on_response);
+  MadService::SendCallback on_sent = on_response ? nullptr : std::move(completion_.on_sent);
   const absl::Status outcome = std::exchange(outcome_, absl::OkStatus());
   Mad response = std::move(mad_);
-  if (!outcome.ok() || !completion.on_response) response = {};
+  if (!outcome.ok() || !on_response) response = {};
   state_ = State::kFree;
   // The service's second phase is a later task, so it outlasts the callback.
   service_.Recycle(*this);
-  if (!completion.on_response && !completion.on_sent) return;
+  if (!on_response && !on_sent) return;
   // The callback is destroyed in here too, since what it has captured is the caller's.
-  service_.loop().CallBack(completion.caller, [&] {
-    if (completion.on_response) {
-      using Result = absl::StatusOr<Mad>;
-      std::exchange(completion.on_response,
-                    nullptr)(outcome.ok() ? Result(std::move(response)) : Result(outcome));
-    } else {
-      std::exchange(completion.on_sent, nullptr)(outcome);
-    }
+  service_.loop().CallBack(caller, [&] {
+    if (!on_response) return std::exchange(on_sent, nullptr)(outcome);
+    using Result = absl::StatusOr<Mad>;
+    MadService::ResponseCallback callback = std::move(on_response);
+    std::move(callback)(outcome.ok() ? Result(std::move(response)) : Result(outcome));
   });
 }
 

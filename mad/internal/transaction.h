@@ -26,7 +26,7 @@ class Transaction final : public TicketHolder, public ListNode<Transaction> {
 
   // `av`, if there is one, overrides `to`.
   void Prepare(Mad mad, const Address& to, AvObject* av, const SendOptions& options,
-               Completion completion);
+               Completion&& completion);
   void Start();
   // Ends it with `cause`, to which it adds what was being sent to whom.
   void Fail(const absl::Status& cause);

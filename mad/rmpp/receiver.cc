@@ -1,6 +1,23 @@
 #include "madrigal/mad/rmpp/receiver.h"
 
+#include <sys/mman.h>
+
+#include <memory>
+
 namespace madrigal::internal {
+
+namespace {
+
+// One page fault then serves for 512.
+void PreferHugePages(std::vector<uint8_t>& bytes) {
+  constexpr size_t kHugePage = size_t{2} << 20;
+  void* start = bytes.data();
+  size_t size = bytes.capacity();
+  if (std::align(kHugePage, kHugePage, start, size) != nullptr)
+    madvise(start, size - size % kHugePage, MADV_HUGEPAGE);
+}
+
+}  // namespace
 
 RmppReceiver::Step RmppReceiver::OnSegment(ByteView packet) {
   const uint32_t segment = Read(packet, RmppHeader::kSegment);
@@ -40,11 +57,31 @@ RmppStatus RmppReceiver::Store(ByteView packet, uint32_t segment) {
   // once.
   const size_t announced = segment == 1 ? length / kSegmentPayloadSize * per_segment : 0;
   if (std::max(offset + size, announced) > message_bytes_max_) return RmppStatus::kNoResources;
-  if (segment == 1)
+  if (segment == 1) {
+    announced_ = announced + kMadSize;
     message_.assign(packet.begin(), packet.begin() + static_cast<ptrdiff_t>(headers));
-  message_.resize(std::max(message_.size(), offset + size));
-  std::ranges::copy(packet.subspan(headers, size), message_.data() + offset);
+  }
+  Place(packet.subspan(headers, size), offset);
   return RmppStatus::kNormal;
+}
+
+// Fresh memory costs more than all else in a long transfer, so it grows in few steps. But the
+// length that a sender announces is trusted only in proportion to what it has sent.
+void RmppReceiver::Place(ByteView data, size_t offset) {
+  constexpr size_t kGrowth = 16;
+  const size_t end = offset + data.size();
+  if (end > message_.capacity()) {
+    size_t room = std::max(announced_, 2 * end);
+    while (room > 2 * kGrowth * end) room /= kGrowth;
+    message_.reserve(end <= announced_ ? std::min(room, announced_) : room);
+    PreferHugePages(message_);
+  }
+  if (offset == message_.size()) {
+    message_.insert(message_.end(), data.begin(), data.end());
+    return;
+  }
+  message_.resize(std::max(message_.size(), end));
+  std::ranges::copy(data, message_.data() + offset);
 }
 
 Packet RmppReceiver::Acknowledge(ByteView packet) {

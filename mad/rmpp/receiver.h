@@ -30,11 +30,13 @@ class RmppReceiver {
 
  private:
   RmppStatus Store(ByteView packet, uint32_t segment);
+  void Place(ByteView data, size_t offset);
   Packet Acknowledge(ByteView packet);
   bool complete() const { return last_segment_ != 0 && contiguous_ == last_segment_; }
 
   const size_t message_bytes_max_;
   std::vector<uint8_t> message_;
+  size_t announced_ = 0;  // At least the size that the first segment gives, if it gives one.
   uint32_t contiguous_ = 0;
   uint64_t held_beyond_ = 0;  // Bit i: segment contiguous_ + 1 + i has come.
   uint32_t acknowledged_ = 0;

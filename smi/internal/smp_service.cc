@@ -35,7 +35,7 @@ absl::StatusOr<Mad> SmpServiceObject::NewSmp(Method method, AttributeId attribut
 
 absl::StatusOr<SendId> SmpServiceObject::Start(Method method, AttributeId attribute,
                                                uint32_t modifier, ByteView data, const Route& route,
-                                               MadService::ResponseCallback done, Caller caller) {
+                                               MadService::ResponseCallback&& done, Caller caller) {
   TRACE_CALL(kSmi);
   ASSIGN_OR_RETURN(Mad smp, NewSmp(method, attribute, modifier, data, route));
   return Request(std::move(smp), AddressOf(route), smp_options_.send, std::move(done), caller);

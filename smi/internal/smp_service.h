@@ -20,7 +20,8 @@ class SmpServiceObject : public ServiceObject {
   absl::StatusOr<Mad> NewSmp(Method method, AttributeId attribute, uint32_t modifier, ByteView data,
                              const Route& route) const;
   absl::StatusOr<SendId> Start(Method method, AttributeId attribute, uint32_t modifier,
-                               ByteView data, const Route& route, MadService::ResponseCallback done,
+                               ByteView data, const Route& route,
+                               MadService::ResponseCallback&& done,
                                Caller caller = Caller::kLibrary);
 
  private:

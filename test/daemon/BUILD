@@ -14,8 +14,10 @@ madrigal_test(
     srcs = [
         "guards_test.cc",
         "raw_client.h",
+        "rings_test.cc",
     ],
     deps = [
+        "//test/support:daemon_process",
         "//test/support:sa_helpers",
         "//test/support:served_fabric",
     ],

@@ -45,6 +45,19 @@ class RawClient {
     return *reply->answer;
   }
 
+  template <typename Request>
+  internal::Descriptor CallForFile(const Request& request) {
+    Tell(request, 1);
+    pollfd watched{socket_.get(), POLLIN, 0};
+    poll(&watched, 1, 30'000);
+    internal::Descriptor file;
+    bytes_.resize(256);
+    if (remote::ReceiveWithFile(socket_.get(), bytes_, &file) <= 0 || !file.valid())
+      throw std::runtime_error("no file came");
+    return file;
+  }
+  int descriptor() const { return socket_.get(); }
+
   // Passes over other frames. Nothing if the daemon hangs up first.
   template <typename Message>
   std::optional<Message> Await() {

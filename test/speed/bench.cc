@@ -67,7 +67,7 @@ void RoundTrips(Table& table) {
   const Probe bare = FigurePrintedBy(OnFirstHost(ibsim, PeerLoop("bare 100000")));
   table.Add({"NodeInfo round trips to the embedded fabric, on one core",
              FigurePrintedBy(OurLoop("pipelined demo 32 2000000")), "libibmad on ibsim", libibmad,
-             50, Unit::kRate});
+             50, Unit::kRate, 9});
   table.Add({"The same through `ca/rdma` on ibsim",
              FigurePrintedBy(OnFirstHost(ibsim, OurLoop("pipelined rdma 32 100000"))),
              "A bare libibumad loop", bare, 0.85, Unit::kRate, 9});

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <poll.h>
 
 #include <infiniband/umad_str.h>
 
@@ -70,6 +71,34 @@ TEST(Replacement, DirectedRoutesFollowTheKernelsRules) {
 
   EXPECT_EQ(umad_send(port, agent, DirectedGet({2}).umad(), 256, 100, 0), -EIO);
   EXPECT_EQ(errno, EINVAL);
+  umad_close_port(port);
+}
+
+TEST(Replacement, TheDescriptorIsReadableExactlyWhileAMadWaitsAndABurstArrivesInOrder) {
+  SitOn("node00001");
+  const int port = umad_open_port(nullptr, 0);
+  const int agent = umad_register(port, Raw(ManagementClass::kSubnetDirected), 1, 0, nullptr);
+  const auto is_readable = [&] {
+    pollfd watched{umad_get_fd(port), POLLIN, 0};
+    return poll(&watched, 1, 0) == 1;
+  };
+  uint64_t tid = 0;
+  // The last is more than the rings hold.
+  for (const uint64_t burst : {1, 1, 2, 3, 40, 1, 2000}) {
+    for (uint64_t count = 0; count < burst; ++count) {
+      Buffer request = DirectedGet({1});
+      internal::Write(ByteSpan(request.mad(), kMadSize), Header::kTid, ++tid);
+      ASSERT_EQ(umad_send(port, agent, request.umad(), request.size, 60'000, 0), 0);
+    }
+    for (uint64_t expected = tid - burst + 1; expected <= tid; ++expected) {
+      ASSERT_EQ(umad_poll(port, 60'000), 0);
+      ASSERT_TRUE(is_readable());
+      Buffer response;
+      ASSERT_EQ(umad_recv(port, response.umad(), &response.size, 0), agent);
+      ASSERT_EQ(response.tid() & UINT32_MAX, expected);
+    }
+    ASSERT_FALSE(is_readable());
+  }
   umad_close_port(port);
 }
 

@@ -1,17 +1,36 @@
 """Runs clang-tidy on each source file as a build action, so that Bazel caches the results."""
 
+_STANDARD = "-std=c++20"
+
+def _precompiled_header_impl(ctx):
+    output = ctx.actions.declare_file(ctx.label.name + ".pch")
+    ctx.actions.run_shell(
+        outputs = [output],
+        arguments = [_STANDARD, "-fpch-instantiate-templates", "-o", output.path] + ["-include" + name for name in ctx.attr.headers],
+        command = 'clang++-22 "$@" -x c++-header /dev/null',
+        use_default_shell_env = True,
+    )
+    return [DefaultInfo(files = depset([output]))]
+
+# Parsing the same system headers for each file would be most of clang-tidy's time.
+precompiled_header = rule(
+    implementation = _precompiled_header_impl,
+    attrs = {"headers": attr.string_list()},
+)
+
 def _clang_tidy_impl(target, ctx):
     if CcInfo not in target:
         return []
     context = target[CcInfo].compilation_context
-    flags = ["-std=c++20"] + ["-I" + folder for folder in context.includes.to_list()]
+    header = ctx.file._test_header if ctx.rule.attr.testonly else ctx.file._header
+    flags = [_STANDARD, "-include-pch", header.path] + ["-I" + folder for folder in context.includes.to_list()]
     stamps = []
     for source in getattr(ctx.rule.files, "srcs", []):
         if source.extension != "cc":
             continue
         stamp = ctx.actions.declare_file("%s.%s.tidy" % (ctx.label.name, source.short_path.replace("/", "_")))
         ctx.actions.run_shell(
-            inputs = depset([source, ctx.file._config], transitive = [context.headers]),
+            inputs = depset([source, ctx.file._config, header], transitive = [context.headers]),
             outputs = [stamp],
             arguments = [stamp.path, "--config-file=" + ctx.file._config.path, source.path, "--"] + flags,
             command = 'stamp=$1; shift; clang-tidy-22 --quiet "$@" >"$stamp" 2>&1 || { cat "$stamp"; exit 1; }',
@@ -24,5 +43,9 @@ def _clang_tidy_impl(target, ctx):
 
 clang_tidy = aspect(
     implementation = _clang_tidy_impl,
-    attrs = {"_config": attr.label(default = "//:.clang-tidy", allow_single_file = True)},
+    attrs = {
+        "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
+        "_header": attr.label(default = "//tools/build:system_headers", allow_single_file = True),
+        "_test_header": attr.label(default = "//tools/build:test_headers", allow_single_file = True),
+    },
 )

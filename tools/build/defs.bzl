@@ -5,6 +5,13 @@ _LAYERS = ["al", "pnp", "mad", "smi", "ca", "tools", "test"]
 # Designated initialisers that leave the other members at their defaults are the house style.
 _WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wno-missing-field-initializers"]
 
+# In position-independent code GCC would not inline one function of a file into another. On x86-64 it
+# would copy a MAD with "rep movs", which takes longer to start than memcpy() takes to finish.
+_SPEED = ["-fno-semantic-interposition"] + select({
+    "//tools/build:gcc_on_x86_64": ["-mstringop-strategy=libcall"],
+    "//conditions:default": [],
+})
+
 _BASE_DEPS = ["//third_party:abseil", "//third_party:fmt"]
 
 def layer_visibility(layer):
@@ -14,14 +21,14 @@ def layer_visibility(layer):
 def madrigal_library(name, deps = [], **attrs):
     native.cc_library(
         name = name,
-        copts = _WARNINGS + ["-Wconversion"],
+        copts = _WARNINGS + ["-Wconversion"] + _SPEED,
         include_prefix = "madrigal/" + native.package_name(),
         deps = deps + _BASE_DEPS,
         **attrs
     )
 
 def madrigal_binary(name, deps = [], copts = [], **attrs):
-    native.cc_binary(name = name, copts = _WARNINGS + ["-Wconversion"] + copts, deps = deps + _BASE_DEPS, **attrs)
+    native.cc_binary(name = name, copts = _WARNINGS + ["-Wconversion"] + _SPEED + copts, deps = deps + _BASE_DEPS, **attrs)
 
 def madrigal_test(name, srcs = None, deps = [], optimise = False, **attrs):
     """A GoogleTest program. Unoptimised unless asked, since it then compiles in a third of the time."""

@@ -97,7 +97,7 @@ class PcapExport : public Export {
   // Little-endian, each as wide as its type.
   void Write(auto... numbers) {
     std::vector<uint8_t> bytes;
-    (Encoder(bytes).Put(numbers), ...);
+    Encoder(bytes).Put(numbers...);
     WriteBytes(bytes);
   }
 

@@ -13,20 +13,34 @@ constexpr int kWordsBeforeDate = 6;
 bool IsBlank(char character) { return character == ' ' || character == '\t'; }
 bool IsDigit(char character) { return character >= '0' && character <= '9'; }
 
-Time TakeTime(Cursor& cursor) {
+uint64_t TakeSecond(Cursor& cursor) {
   const uint64_t month = cursor.Decimal();
   const uint64_t day = cursor.Expect("\\").Decimal();
   const uint64_t year = cursor.Expect("\\").Decimal();
   uint64_t seconds = cursor.Expect("-").Decimal() % 24;
   seconds = seconds * 60 + cursor.Expect(":").Decimal() % 60;
   seconds = seconds * 60 + cursor.Expect(":").Decimal() % 61;
-  const uint64_t fraction = cursor.Expect(":").Decimal();
+  cursor.Expect(":");
   const std::chrono::sys_days date =
       std::chrono::year(static_cast<int>(std::clamp<uint64_t>(year, 1970, 2100))) /
       static_cast<int>(std::clamp<uint64_t>(month, 1, 12)) /
       static_cast<int>(std::clamp<uint64_t>(day, 1, 31));
-  return TimeFrom(static_cast<uint64_t>(date.time_since_epoch().count()) * 86'400 + seconds,
-                  fraction, cursor.digits());
+  return static_cast<uint64_t>(date.time_since_epoch().count()) * 86'400 + seconds;
+}
+
+[[gnu::always_inline]] inline Time TakeTime(Cursor& cursor, AlLine::Second& last) {
+  uint64_t seconds = last.since_epoch.value_or(0);
+  if (!last.since_epoch || !cursor.Skip({last.text.data(), last.text.size()})) {
+    Cursor ahead = cursor;  // A copy, so that the call does not force the caller's into memory.
+    seconds = TakeSecond(ahead);
+    const bool is_usual =
+        ahead.ok() && cursor.rest().size() - ahead.rest().size() == last.text.size();
+    last.since_epoch = is_usual ? std::optional(seconds) : std::nullopt;
+    cursor.rest().copy(last.text.data(), last.text.size());
+    cursor = ahead;
+  }
+  const uint64_t fraction = cursor.Decimal();
+  return TimeFrom(seconds, fraction, cursor.digits());
 }
 
 // A torn head still has its line number and the program's name.
@@ -40,6 +54,21 @@ size_t FindTornHead(std::string_view body, std::string_view program) {
     }
   }
   return kNone;
+}
+
+// Whether there are too few words before a date for its head to begin anywhere but at the start.
+// This spares most lines the walk back, and counts eight bytes at a time.
+bool HasNoRoomBeforeHead(std::string_view before_date) {
+  constexpr uint64_t kEachByte = 0x0101'0101'0101'0101;
+  if (before_date.size() > kHeadBytesMax || !before_date.ends_with(' ')) return false;
+  uint64_t blanks = 0;  // Or control characters, for each of the eight places.
+  for (; before_date.size() >= sizeof(blanks); before_date.remove_prefix(sizeof(blanks))) {
+    uint64_t bytes = 0;
+    std::memcpy(&bytes, before_date.data(), sizeof(bytes));
+    blanks += ~((bytes & 0x7F * kEachByte) + 0x5F * kEachByte) >> 7 & kEachByte;
+  }
+  for (const char character : before_date) blanks += IsBlank(character) ? 1U : 0U;
+  return blanks * kEachByte >> 56 <= kWordsBeforeDate;
 }
 
 void ParseBody(std::string_view body, AlLine& line) {
@@ -61,7 +90,7 @@ void ParseBody(std::string_view body, AlLine& line) {
 
 }  // namespace
 
-std::optional<AlLine> AlLine::Parse(std::string_view piece) {
+std::optional<AlLine> AlLine::Parse(std::string_view piece, Second& last) {
   Cursor cursor(piece);
   cursor.Blanks().Decimal();
   if (cursor.digits() < kLineNumberDigits) return std::nullopt;
@@ -72,7 +101,7 @@ std::optional<AlLine> AlLine::Parse(std::string_view piece) {
   const auto cpu = static_cast<uint32_t>(cursor.Blanks().Decimal());
   if (line.thread.id == 0) line.thread.cpu = cpu;
   line.sequence = cursor.Blanks().Decimal();
-  line.time = TakeTime(cursor.Blanks());
+  line.time = TakeTime(cursor.Blanks(), last);
   if (!cursor.ok()) return std::nullopt;
   std::string_view body = cursor.Blanks().rest();
   if (const size_t torn = FindTornHead(body, program); torn != kNone) {
@@ -88,6 +117,10 @@ size_t AlLine::FindNext(std::string_view line) {
   for (size_t at = line.find('\\', 2); at != kNone && at + 3 < line.size();
        at = line.find('\\', at + 1)) {
     if (line[at + 3] != '\\' || !IsDigit(line[at - 1]) || !IsDigit(line[at + 1])) continue;
+    if (HasNoRoomBeforeHead(line.substr(0, at - 2))) {
+      at += 3;
+      continue;
+    }
     const size_t floor = at - std::min(at, kHeadBytesMax);
     size_t start = at - 2;
     for (int word = 0; word < kWordsBeforeDate; ++word) {

@@ -9,8 +9,18 @@
 namespace madrigal::replay {
 
 struct AlLine {
+  // "01\02\2007-15:29:02:" and what it means. Thousands of records in a row have the same.
+  struct Second {
+    std::array<char, 20> text{};
+    std::optional<uint64_t> since_epoch;
+  };
+
   // Nothing unless the piece begins with a whole head.
-  static std::optional<AlLine> Parse(std::string_view piece);
+  static std::optional<AlLine> Parse(std::string_view piece, Second& last);
+  static std::optional<AlLine> Parse(std::string_view piece) {
+    Second none;
+    return Parse(piece, none);
+  }
   // Where a head begins, after the first byte.
   static size_t FindNext(std::string_view line);
   // Whether it is what is left of a head.

@@ -1,7 +1,10 @@
-// Takes a record apart from the left. It is quick, since it meets every byte of a log.
+// Takes a record apart from the left. It is quick, since it meets every byte of a log: all of it is
+// inlined, so that its marks are constants and its state stays in registers.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string_view>
 
@@ -10,45 +13,50 @@ namespace madrigal::replay {
 // After any step has failed, ok() is false and what later steps give means nothing.
 class Cursor {
  public:
-  explicit Cursor(std::string_view text) : rest_(text) {}
+  explicit Cursor(std::string_view text) : at_(text.data()), end_(text.data() + text.size()) {}
 
   bool ok() const { return ok_; }
-  std::string_view rest() const { return rest_; }
+  std::string_view rest() const { return {at_, left()}; }
 
-  bool Skip(std::string_view prefix) {
-    const bool found = rest_.starts_with(prefix);
-    if (found) rest_.remove_prefix(prefix.size());
+  [[gnu::always_inline]] bool Skip(std::string_view prefix) {
+    const bool found = prefix.empty() || (left() >= prefix.size() &&
+                                          std::memcmp(at_, prefix.data(), prefix.size()) == 0);
+    if (found) at_ += prefix.size();
     return found;
   }
-  Cursor& Expect(std::string_view prefix) {
+  [[gnu::always_inline]] Cursor& Expect(std::string_view prefix) {
     ok_ &= Skip(prefix);
     return *this;
   }
-  Cursor& Blanks() {
-    while (!rest_.empty() && (rest_[0] == ' ' || rest_[0] == '\t')) rest_.remove_prefix(1);
+  [[gnu::always_inline]] Cursor& Blanks() {
+    while (at_ != end_ && IsBlank(*at_)) ++at_;
     return *this;
   }
   // Moves past the first `mark`.
-  Cursor& After(std::string_view mark) {
+  [[gnu::always_inline]] Cursor& After(std::string_view mark) {
     Until(mark);
     return *this;
   }
   // What comes before the first `mark`, which is passed too.
-  std::string_view Until(std::string_view mark) {
-    const size_t at = rest_.find(mark);
-    ok_ &= at != std::string_view::npos;
-    return Take(ok_ ? at : 0, ok_ ? mark.size() : 0);
+  [[gnu::always_inline]] std::string_view Until(std::string_view mark) {
+    const char* const start = at_;
+    while (ok_ && !Skip(mark)) {
+      const size_t next = rest().find(mark[0], 1);
+      ok_ = next != std::string_view::npos;
+      at_ = ok_ ? at_ + next : start;
+    }
+    return {start, ok_ ? static_cast<size_t>(at_ - start) - mark.size() : 0};
   }
-  std::string_view Word() {
-    size_t size = 0;
-    while (size < rest_.size() && rest_[size] != ' ' && rest_[size] != '\t') ++size;
-    ok_ &= size > 0;
-    return Take(size, 0);
+  [[gnu::always_inline]] std::string_view Word() {
+    const char* const start = at_;
+    while (at_ != end_ && !IsBlank(*at_)) ++at_;
+    ok_ &= at_ != start;
+    return {start, static_cast<size_t>(at_ - start)};
   }
 
   // Digits past those that fit are an error.
-  uint64_t Decimal() { return Digits(10, 18); }
-  uint64_t Hex() {
+  [[gnu::always_inline]] uint64_t Decimal() { return Digits(10, 18); }
+  [[gnu::always_inline]] uint64_t Hex() {
     Skip("0x");
     return Digits(16, 16);
   }
@@ -56,30 +64,34 @@ class Cursor {
   size_t digits() const { return digits_; }
 
  private:
-  static unsigned ValueOf(char digit) {
-    const auto lower = static_cast<unsigned>(digit | 0x20);
-    return digit >= '0' && digit <= '9'   ? static_cast<unsigned>(digit - '0')
-           : lower >= 'a' && lower <= 'f' ? lower - 'a' + 10
-                                          : 16;
-  }
+  static constexpr std::array<uint8_t, 256> kHexValues = [] {
+    std::array<uint8_t, 256> values{};
+    values.fill(16);
+    for (uint8_t value = 0; value < 10; ++value) values['0' + value] = value;
+    for (uint8_t value = 10; value < 16; ++value)
+      values['a' - 10 + value] = values['A' - 10 + value] = value;
+    return values;
+  }();
 
-  uint64_t Digits(unsigned base, size_t digits_max) {
+  static bool IsBlank(char character) { return character == ' ' || character == '\t'; }
+  size_t left() const { return static_cast<size_t>(end_ - at_); }
+
+  [[gnu::always_inline]] uint64_t Digits(unsigned base, size_t digits_max) {
+    const char* const start = at_;
     uint64_t number = 0;
-    size_t size = 0;
-    for (; size < rest_.size() && ValueOf(rest_[size]) < base; ++size)
-      number = number * base + ValueOf(rest_[size]);
-    ok_ &= size > 0 && size <= digits_max;
-    digits_ = Take(size, 0).size();
+    for (; at_ != end_; ++at_) {
+      const auto byte = static_cast<uint8_t>(*at_);
+      const unsigned value = base == 10 ? byte - unsigned{'0'} : kHexValues[byte];
+      if (value >= base) break;
+      number = number * base + value;
+    }
+    digits_ = static_cast<size_t>(at_ - start);
+    ok_ &= digits_ - 1 < digits_max;
     return number;
   }
 
-  std::string_view Take(size_t size, size_t passed) {
-    const std::string_view taken = rest_.substr(0, size);
-    rest_.remove_prefix(size + passed);
-    return taken;
-  }
-
-  std::string_view rest_;
+  const char* at_;
+  const char* end_;
   bool ok_ = true;
   size_t digits_ = 0;
 };

@@ -20,7 +20,7 @@ struct Line {
   std::string_view text;
 };
 
-bool BeginsLikeARecord(Cursor& cursor) {
+[[gnu::always_inline]] inline bool BeginsLikeARecord(Cursor& cursor) {
   cursor.Blanks().Hex();
   return cursor.digits() == kMaskDigits && cursor.Skip(":");
 }

@@ -2,21 +2,28 @@
 
 namespace madrigal::replay {
 
-bool Sequencer::Offer(uint64_t sequence, std::string_view piece, const Position& position) {
-  if (sequence < next_ && WasGivenUpOn(sequence)) return true;
-  // A number that has been seen begins another session's trace.
-  if (sequence < next_ || (sequence != next_ && waiting_.contains(sequence))) {
+void Sequencer::Offer(const AlLine& line, const Position& position) {
+  const uint64_t sequence = line.sequence;
+  if (sequence < next_ && WasGivenUpOn(sequence)) return take_(line, position);
+  if (sequence < next_ || (sequence > next_ && !Keep(line, position))) {
+    // A number that has been seen begins another session's trace.
     TakeAll();
     gaps_.clear();
+    arrivals_.clear();
+    sorted_arrivals_ = {};
     next_ = std::min<uint64_t>(sequence, 1);
+    if (sequence > next_) Keep(line, position);
   }
   if (sequence == next_) {
     ++next_;
-    return true;
+    take_(line, position);
+    while (TakeNext()) continue;
   }
-  waiting_.emplace_hint(waiting_.end(), sequence, Waiting{std::string(piece), position});
-  waiting_bytes_ += piece.size();
-  return false;
+  while (waiting_.size() > kWaitingMax || waiting_bytes_ > kWaitingBytesMax) SkipToFirst();
+}
+
+void Sequencer::TakeAll() {
+  while (!waiting_.empty()) SkipToFirst();
 }
 
 // What comes before the first record is no gap, since a trace may begin anywhere.
@@ -26,24 +33,62 @@ bool Sequencer::WasGivenUpOn(uint64_t sequence) const {
   });
 }
 
-void Sequencer::TakeWhatIsDue() {
-  while (!waiting_.empty() && (waiting_.begin()->first == next_ || waiting_.size() > kWaitingMax ||
-                               waiting_bytes_ > kWaitingBytesMax))
-    TakeFirst();
+// False if its number is waiting already.
+bool Sequencer::Keep(const AlLine& line, const Position& position) {
+  const auto [entry, is_new] = waiting_.try_emplace(line.sequence);
+  if (!is_new) return false;
+  if (free_places_.empty()) {
+    if (places_used_ == places_.size()) places_.emplace_back();
+    free_places_.push_back(&places_[places_used_++]);
+  }
+  Waiting& place = *(entry->second = free_places_.back());
+  free_places_.pop_back();
+  place.texts.assign(line.function).append(line.text);
+  place.position = position;
+  place.line = line;
+  place.line.function = std::string_view(place.texts).substr(0, line.function.size());
+  place.line.text = std::string_view(place.texts).substr(line.function.size());
+  place.line.component = place.line.torn_tail = {};
+  waiting_bytes_ += place.texts.size();
+  arrivals_.push_back(line.sequence);
+  if (arrivals_.size() > kWaitingMax) SortArrivals();
+  return true;
 }
 
-void Sequencer::TakeAll() {
-  while (!waiting_.empty()) TakeFirst();
+bool Sequencer::TakeNext() {
+  constexpr size_t kKeptBytesMax = 128;
+  const auto entry = waiting_.empty() ? waiting_.end() : waiting_.find(next_);
+  if (entry == waiting_.end()) return false;
+  Waiting& place = *entry->second;
+  waiting_.erase(entry);
+  ++next_;
+  waiting_bytes_ -= place.texts.size();
+  take_(place.line, place.position);
+  if (place.texts.capacity() > kKeptBytesMax) std::string().swap(place.texts);
+  free_places_.push_back(&place);
+  if (waiting_.empty()) {
+    // Filling the places in their order again is far kinder to the cache.
+    free_places_.clear();
+    places_used_ = 0;
+  }
+  return true;
 }
 
-void Sequencer::TakeFirst() {
+void Sequencer::SkipToFirst() {
   constexpr size_t kGapsMax = 64;
-  const auto first = waiting_.extract(waiting_.begin());
-  if (first.key() != next_) gaps_.emplace_back(next_, first.key());
+  SortArrivals();
+  gaps_.emplace_back(next_, sorted_arrivals_.top());
   if (gaps_.size() > kGapsMax) gaps_.pop_front();
-  next_ = first.key() + 1;
-  waiting_bytes_ -= first.mapped().piece.size();
-  take_(first.mapped().piece, first.mapped().position);
+  next_ = sorted_arrivals_.top();
+  while (TakeNext()) continue;
+}
+
+void Sequencer::SortArrivals() {
+  while (!sorted_arrivals_.empty() && sorted_arrivals_.top() < next_) sorted_arrivals_.pop();
+  for (const uint64_t sequence : arrivals_) {
+    if (sequence >= next_) sorted_arrivals_.push(sequence);
+  }
+  arrivals_.clear();
 }
 
 }  // namespace madrigal::replay

@@ -3,15 +3,17 @@
 
 #include <deque>
 #include <functional>
-#include <map>
+#include <queue>
 
-#include "madrigal/tools/replay/model/record.h"
+#include <absl/container/flat_hash_map.h>
+
+#include "madrigal/tools/replay/readers/al_line.h"
 
 namespace madrigal::replay {
 
 class Sequencer {
  public:
-  using Take = std::function<void(std::string_view piece, const Position& position)>;
+  using Take = std::function<void(const AlLine& line, const Position& position)>;
 
   // A record that is still missing when this many wait for it is given up on.
   static constexpr size_t kWaitingMax = 200'000;
@@ -19,27 +21,36 @@ class Sequencer {
 
   explicit Sequencer(Take take) : take_(std::move(take)) {}
 
-  // Returns true if the record is due now, and so is the caller's to take. Otherwise it is kept.
-  // Either way, call TakeWhatIsDue() next.
-  bool Offer(uint64_t sequence, std::string_view piece, const Position& position);
-  void TakeWhatIsDue();
+  // Passes on this record, if it is due, and all that were waiting for it.
+  void Offer(const AlLine& line, const Position& position);
   void TakeAll();
 
  private:
+  // Most records of such a trace wait, so their places are used again.
   struct Waiting {
-    std::string piece;
+    AlLine line;
     Position position;
+    std::string texts;  // What the line's views point into.
   };
 
   bool WasGivenUpOn(uint64_t sequence) const;
-  void TakeFirst();
+  bool Keep(const AlLine& line, const Position& position);
+  bool TakeNext();
+  void SkipToFirst();
+  void SortArrivals();
 
   const Take take_;
   uint64_t next_ = 1;
-  std::map<uint64_t, Waiting> waiting_;
+  std::deque<Waiting> places_;
+  size_t places_used_ = 0;
+  std::vector<Waiting*> free_places_;  // Among those.
+  absl::flat_hash_map<uint64_t, Waiting*> waiting_;
   size_t waiting_bytes_ = 0;
-  std::deque<std::pair<uint64_t, uint64_t>>
-      gaps_;  // The latest, each from its first to past its last.
+  // Only a gap needs the numbers in order. Both may still hold some that have been taken.
+  std::vector<uint64_t> arrivals_;
+  std::priority_queue<uint64_t, std::vector<uint64_t>, std::greater<>> sorted_arrivals_;
+  // The latest, each from its first to past its last.
+  std::deque<std::pair<uint64_t, uint64_t>> gaps_;
 };
 
 }  // namespace madrigal::replay

@@ -1,5 +1,7 @@
 #include "madrigal/tools/replay/readers/text_log.h"
 
+#include <future>
+
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text_file.h"
 
@@ -9,6 +11,7 @@ namespace {
 using namespace internal;
 
 constexpr size_t kPieceBytesMax = size_t{64} << 10;
+constexpr size_t kBlockBytes = size_t{1} << 20;
 constexpr size_t kNone = std::string_view::npos;
 
 class Splitter {
@@ -80,26 +83,28 @@ absl::Status ReadTextLog(InputFile& file, const TextFormat& format, Model& model
     too_long ? model.NoteDamaged(position, piece) : reader->Take(piece, position);
   };
   Splitter splitter(format, take);
-  ASSIGN_OR_RETURN(std::string_view bytes, file.Peek(kPieceBytesMax));
-  TextDecoder decoder(bytes);
+  ASSIGN_OR_RETURN(const std::string_view start, file.Peek(kPieceBytesMax));
+  TextDecoder decoder(start);
+  std::string ahead;
+  // Returns whether that was the last.
+  const auto read_ahead = [&]() -> absl::StatusOr<bool> {
+    ASSIGN_OR_RETURN(const std::string_view bytes, file.Peek(kBlockBytes));
+    ahead.clear();
+    decoder.Decode(bytes, bytes.empty(), ahead);
+    file.Skip(bytes.size());
+    return bytes.empty();
+  };
+  // Reading is a third of the work, so another thread does it if one can be had.
+  std::future<absl::StatusOr<bool>> reading = std::async(read_ahead);
   std::string text;
   for (bool last = false; !last;) {
-    ASSIGN_OR_RETURN(bytes, file.Peek(kPieceBytesMax));
-    last = bytes.empty();
-    decoder.Decode(bytes, last, text);
-    file.Skip(bytes.size());
+    ASSIGN_OR_RETURN(last, reading.get());
+    text += ahead;
+    if (!last) reading = std::async(read_ahead);
     text.erase(0, splitter.Split(text, last));
   }
   reader->Finish();
   return absl::OkStatus();
-}
-
-Time TimeFrom(uint64_t seconds, uint64_t fraction, size_t digits) {
-  constexpr uint64_t kSecondsMax = uint64_t{1} << 32;
-  constexpr size_t kDigitsMax = 9;
-  for (size_t place = digits; place < kDigitsMax; ++place) fraction *= 10;
-  return {std::chrono::seconds(std::min(seconds, kSecondsMax)) + Duration(fraction % 1'000'000'000),
-          static_cast<uint8_t>(std::min(digits, kDigitsMax))};
 }
 
 }  // namespace madrigal::replay

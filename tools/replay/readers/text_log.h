@@ -39,6 +39,12 @@ size_t CountRecognised(const TextFormat& format, std::string_view decoded_start)
 absl::Status ReadTextLog(internal::InputFile& file, const TextFormat& format, Model& model);
 
 // From a clock's parts. `fraction` has `digits` digits.
-Time TimeFrom(uint64_t seconds, uint64_t fraction, size_t digits);
+inline Time TimeFrom(uint64_t seconds, uint64_t fraction, size_t digits) {
+  constexpr uint64_t kSecondsMax = uint64_t{1} << 32;
+  constexpr size_t kDigitsMax = 9;
+  for (size_t place = digits; place < kDigitsMax; ++place) fraction *= 10;
+  return {std::chrono::seconds(std::min(seconds, kSecondsMax)) + Duration(fraction % 1'000'000'000),
+          static_cast<uint8_t>(std::min(digits, kDigitsMax))};
+}
 
 }  // namespace madrigal::replay

@@ -49,7 +49,7 @@ class WinofReader : public TextReader {
   explicit WinofReader(Model& model) : model_(model) {}
 
   void Take(std::string_view piece, const Position& position) override {
-    const std::optional<AlLine> line = AlLine::Parse(piece);
+    const std::optional<AlLine> line = AlLine::Parse(piece, last_second_);
     if (!line)
       return AlLine::IsTorn(piece) ? model_.NoteDamaged(position, piece)
                                    : model_.NoteStray(position, piece);
@@ -58,8 +58,7 @@ class WinofReader : public TextReader {
       model_.NoteDamaged({position.record, position.line, position.column + offset},
                          line->torn_tail);
     }
-    if (sequencer_.Offer(line->sequence, piece, position)) Interpret(*line, position);
-    sequencer_.TakeWhatIsDue();
+    sequencer_.Offer(*line, position);
   }
 
   void Finish() override { sequencer_.TakeAll(); }
@@ -177,10 +176,10 @@ class WinofReader : public TextReader {
   }
 
   Model& model_;
+  AlLine::Second last_second_;
   absl::flat_hash_map<uint64_t, Subject> subjects_;
-  Sequencer sequencer_{[this](std::string_view piece, const Position& position) {
-    Interpret(*AlLine::Parse(piece), position);
-  }};
+  Sequencer sequencer_{
+      [this](const AlLine& line, const Position& position) { Interpret(line, position); }};
 };
 
 bool Recognises(std::string_view piece) {

@@ -1,0 +1,130 @@
+// The memory that the daemon shares with a client, who may do anything to it.
+
+#include <random>
+
+#include "madrigal/ca/remote/socket_path.h"
+#include "madrigal/ca/remote/spin.h"
+#include "madrigal/test/support/daemon_process.h"
+#include "madrigal/test/support/served_fabric.h"
+#include "raw_client.h"
+
+namespace madrigal::testing_support {
+namespace {
+
+using internal::Descriptor;
+using remote::Ring;
+using remote::SharedRings;
+
+class Rings : public testing::Test {
+ protected:
+  Rings() { EXPECT_EQ(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, sockets.data()), 0); }
+  ~Rings() override { std::ranges::for_each(sockets, close); }
+
+  ssize_t RingsHeardBy(size_t end) const {
+    std::array<char, 16> bytes{};
+    return std::max<ssize_t>(read(sockets[end], bytes.data(), bytes.size()), 0);
+  }
+
+  std::array<int, 2> sockets{};
+  Descriptor file;
+  const std::unique_ptr<SharedRings> daemon = SharedRings::Create(file);
+  const std::unique_ptr<SharedRings> client = SharedRings::Map(file);
+};
+
+TEST_F(Rings, CarryAnyPiecesInOrderRoundAndRound) {
+  std::mt19937 random(1);
+  std::vector<uint8_t> sent(10 * Ring::kCapacity);
+  std::ranges::generate(sent, random);
+  std::vector<uint8_t> received(sent.size());
+  for (size_t written = 0, read = 0; read < sent.size();) {
+    written += client->Write(
+        ByteView(sent).subspan(written, std::min<size_t>(random() % 90'000, sent.size() - written)),
+        sockets[1]);
+    read += daemon->Read(
+        ByteSpan(received).subspan(read, std::min<size_t>(random() % 70'000, sent.size() - read)),
+        sockets[0]);
+  }
+  EXPECT_TRUE(received == sent);
+}
+
+TEST_F(Rings, RingOnceAndOnlyWhoHasAskedForIt) {
+  std::vector<uint8_t> bytes(Ring::kCapacity / 2);
+  EXPECT_EQ(client->Write(bytes, sockets[1]) + client->Write(bytes, sockets[1]), Ring::kCapacity);
+  EXPECT_EQ(RingsHeardBy(0), 1);
+  EXPECT_FALSE(daemon->StopSleeping());
+  EXPECT_EQ(client->Write(bytes, sockets[1]), 0U);
+  client->AskToBeRungForRoom();
+  EXPECT_EQ(daemon->Read(bytes, sockets[0]) + daemon->Read(bytes, sockets[0]), Ring::kCapacity);
+  EXPECT_EQ(RingsHeardBy(1), 1);
+  client->Write(bytes, sockets[1]);
+  EXPECT_EQ(RingsHeardBy(0), 0);
+}
+
+TEST_F(Rings, CannotBeShrunkUnderTheDaemon) { EXPECT_NE(ftruncate(file.get(), 0), 0); }
+
+TEST(SpinPolicy, SpinsEverMoreRarelyWhileItIsInVain) {
+  remote::SpinPolicy policy;
+  int spins = 0;
+  for (int wait = 0; wait < 10'000; ++wait) {
+    if (!policy.WantsToSpin()) continue;
+    ++spins;
+    policy.NoteOutcome(false);
+  }
+  EXPECT_EQ(spins, 47);
+  policy.NoteOutcome(true);
+  EXPECT_TRUE(policy.WantsToSpin());
+}
+
+TEST(SharedMemory, AClientThatScribblesOnItHarmsOnlyItself) {
+  const ServedFabric served;
+  const Port port = Must(served.Connect().OpenPort());
+  const SmpClient smp = Must(port.OpenSmpClient());
+  const std::string before = served.Ask(remote::DumpTree());
+  for (uint32_t seed = 1; seed <= 60; ++seed) {
+    std::mt19937 random(seed);
+    RawClient raw(served.socket());
+    raw.OpenAgents();
+    const Descriptor second =
+        seed % 2 == 0 ? raw.CallForFile(remote::OpenDeliveries()) : Descriptor();
+    const int bell = second.valid() ? second.get() : raw.descriptor();
+    const Descriptor file = raw.CallForFile(remote::OpenRings());
+    const std::unique_ptr<SharedRings> rings = SharedRings::Map(file);
+    const Packet request = Packet()
+                               .Set(Header::kBaseVersion, 1)
+                               .Set(Header::kClass, ManagementClass::kSubnetLidRouted)
+                               .Set(Header::kMethod, Method::kGet);
+    std::vector<uint8_t> frame;
+    remote::AppendFrame(frame, remote::Send{.agent = RawClient::kSmi,
+                                            .to = {.lid = Lid{2}},
+                                            .timeout = std::chrono::seconds(1),
+                                            .mad = request.bytes});
+    for (int step = 0; step < 200; ++step) {
+      rings->Write(frame, bell);
+      const auto junk = static_cast<uint32_t>(random() >> random() % 32);
+      const size_t offset = random() % 2 * sizeof(Ring) +
+                            (random() % 4 == 0 ? 192 + random() % 4096 : random() % 3 * 64);
+      if (random() % 8 == 0) {
+        ASSERT_EQ(pwrite(file.get(), &junk, sizeof(junk), static_cast<off_t>(offset)), 4);
+      }
+      send(bell, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+    }
+    ASSERT_OK(smp.Get<NodeInfo>(Lid{2}));
+  }
+  EXPECT_TRUE(WaitFor([&] { return served.Ask(remote::DumpTree()) == before; }));
+}
+
+TEST(SharedMemory, TheDaemonGoesBackToSleepWithItsClientsStillThere) {
+  DaemonProcess daemon("--fabric demo");
+  const Port port = Must(Must(Fabric::Open(daemon.fabric())).OpenPort());
+  const SmpClient smp = Must(port.OpenSmpClient());
+  const std::string process = "/proc/" + std::to_string(daemon.process().pid());
+  for (int burst = 0; burst < 3; ++burst) {
+    for (int count = 0; count < 100; ++count) ASSERT_OK(smp.Get<NodeInfo>(Lid{2}));
+    EXPECT_TRUE(
+        WaitFor([&] { return CountOf(ReadWholeFile(process + "/status"), "S (sleeping)") == 1; }));
+  }
+  EXPECT_EQ(CountOf(ReadWholeFile(process + "/maps"), "madrigal-rings"), 1U);
+}
+
+}  // namespace
+}  // namespace madrigal::testing_support
