@@ -52,6 +52,7 @@ class UmadChannel : public Channel {
     // ibsim never advances the hop pointer, and drops a response that has it anywhere but at 0.
     if (emulated() && IsDirected(outgoing.mad)) Write(buffer.mad(), DirectedHeader::kHopPointer, 0);
     RETURN_IF_ERROR(WriteAddress(outgoing.to, buffer));
+    if (emulated() && outgoing.response_timeout > Duration::zero()) reader_->ExpectResponse();
     return port_->Send(buffer, outgoing.response_timeout);
   }
 

@@ -11,6 +11,7 @@ namespace {
 
 // Only a wake-up that goes astray has to wait for this.
 constexpr int kWaitMs = 1000;
+constexpr int kGatheringMs = 1;
 constexpr size_t kBacklogMax = size_t{1} << 16;
 // No request has it.
 constexpr Ticket kWakeUpTicket = 0;
@@ -37,24 +38,34 @@ void UmadReader::TakeAll(std::vector<UmadBuffer>& buffers) {
   buffers.swap(received_);
 }
 
+// Waking the loop for each MAD would cost more than reading it. So while many responses are on
+// their way, a quarter of them go together.
 void UmadReader::Run() {
-  while (true) {
+  for (int unannounced = 0;;) {
     UmadBuffer buffer;
-    const int error_number = port_.Receive(buffer, kWaitMs);
-    if (stopping_ && (error_number != 0 || TicketOf(buffer.mad()) == kWakeUpTicket)) return;
-    if (error_number != 0) {
+    const int error_number = port_.Receive(buffer, unannounced > 0 ? kGatheringMs : kWaitMs);
+    const bool is_last =
+        error_number == 0 ? TicketOf(buffer.mad()) == kWakeUpTicket : unannounced == 0;
+    if (stopping_ && is_last) return;
+    if (error_number == 0) {
+      Keep(buffer);
+      ++unannounced;
+      if (expected_ > 0) --expected_;
+    } else {
+      expected_ = 0;
       // An error that lasts must not become a busy loop.
       if (error_number != ETIMEDOUT) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      continue;
     }
-    const std::lock_guard lock(mutex_);
-    if (received_.empty()) eventfd_write(ready_.get(), 1);
-    if (received_.size() < kBacklogMax) {
-      received_.push_back(buffer);
-    } else {
-      TRACE_ERROR(kCa, "drop tid={:#x} reason=backlog", TicketOf(buffer.mad()));
-    }
+    if (unannounced == 0 || 3 * unannounced < expected_) continue;
+    eventfd_write(ready_.get(), 1);
+    unannounced = 0;
   }
+}
+
+void UmadReader::Keep(UmadBuffer& buffer) {
+  const std::lock_guard lock(mutex_);
+  if (received_.size() < kBacklogMax) return received_.push_back(buffer);
+  TRACE_ERROR(kCa, "drop tid={:#x} reason=backlog", TicketOf(buffer.mad()));
 }
 
 // Nothing but a MAD can end the thread's wait, so ask the local agent something. Its answer comes

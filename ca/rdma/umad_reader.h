@@ -17,15 +17,18 @@ class UmadReader {
   // Readable while there is something to take.
   int descriptor() const { return ready_.get(); }
   void TakeAll(std::vector<UmadBuffer>& buffers);
+  void ExpectResponse() { ++expected_; }
 
  private:
   void Run();
+  void Keep(UmadBuffer& buffer);
   void SendWakeUp();
 
   UmadPort& port_;
   const QpType type_;
   const Descriptor ready_;
   std::atomic<bool> stopping_ = false;
+  std::atomic<int> expected_ = 0;
   std::mutex mutex_;
   std::vector<UmadBuffer> received_;
   std::thread thread_;

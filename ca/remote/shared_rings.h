@@ -30,7 +30,7 @@ struct Ring {
 
   alignas(64) std::atomic<uint32_t> written;
   alignas(64) std::atomic<uint32_t> read;
-  alignas(64) std::atomic<uint32_t> reader_sleeps;
+  alignas(64) std::atomic<uint32_t> reader_sleeps;  // 0, or twice its position plus 1.
   std::atomic<uint32_t> writer_waits;
   std::atomic<uint32_t> is_closed;  // The reader will take no more.
   alignas(64) std::array<uint8_t, kCapacity> bytes;
@@ -86,7 +86,8 @@ class SharedRings {
     std::memcpy(&out_.bytes[position % Ring::kCapacity], bytes.data(), before_wrap);
     std::memcpy(out_.bytes.data(), bytes.data() + before_wrap, count - before_wrap);
     out_.written = position + static_cast<uint32_t>(count);
-    RingIfSet(out_.reader_sleeps, socket);
+    // A reader that is quick may have taken these bytes and gone to sleep again already.
+    RingIfSet(out_.reader_sleeps, socket, SleepingAt(position + static_cast<uint32_t>(count)));
     return count;
   }
 
@@ -103,7 +104,7 @@ class SharedRings {
   }
 
   // After either, look once more before sleeping, since the peer may have just missed the flag.
-  void AskToBeRungForInput() { in_.reader_sleeps = 1; }
+  void AskToBeRungForInput() { in_.reader_sleeps = SleepingAt(in_.read); }
   void AskToBeRungForRoom() { out_.writer_waits = 1; }
   // Takes the first of those back. False if it is too late, and the peer rings.
   bool StopSleeping() { return in_.reader_sleeps.exchange(0) != 0; }
@@ -115,6 +116,7 @@ class SharedRings {
  private:
   static constexpr off_t kSize = 2 * sizeof(Ring);
 
+  static uint32_t SleepingAt(uint32_t position) { return 2 * position + 1; }
   static uint32_t Used(uint32_t written, uint32_t read) {
     return std::min(written - read, Ring::kCapacity);
   }
@@ -123,8 +125,10 @@ class SharedRings {
   }
 
   // A socket that is too full for the byte has been rung enough.
-  void RingIfSet(std::atomic<uint32_t>& flag, int socket) {
-    if (flag == 0 || flag.exchange(0) == 0) return;
+  void RingIfSet(std::atomic<uint32_t>& flag, int socket, uint32_t unless = 0) {
+    uint32_t seen = flag;
+    // If it has changed, the peer is awake, and looks again before it sleeps.
+    if (seen == 0 || seen == unless || !flag.compare_exchange_strong(seen, 0)) return;
     if (send(socket, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL) < 0 && errno == EPIPE) NotePeerHasGone();
   }
 

@@ -60,6 +60,17 @@ TEST_F(Rings, RingOnceAndOnlyWhoHasAskedForIt) {
   EXPECT_EQ(RingsHeardBy(0), 0);
 }
 
+// The writer looks at the flag a moment after its bytes can be read.
+TEST_F(Rings, DoNotRingAReaderThatHasAlreadyTakenWhatTheRingWouldAnnounce) {
+  const uint32_t asleep_after_four_bytes = 2 * 4 + 1;
+  ASSERT_EQ(pwrite(file.get(), &asleep_after_four_bytes, 4, offsetof(Ring, reader_sleeps)), 4);
+  const std::array<uint8_t, 4> bytes{};
+  client->Write(bytes, sockets[1]);
+  EXPECT_EQ(RingsHeardBy(0), 0);
+  client->Write(bytes, sockets[1]);
+  EXPECT_EQ(RingsHeardBy(0), 1);
+}
+
 TEST_F(Rings, CannotBeShrunkUnderTheDaemon) { EXPECT_NE(ftruncate(file.get(), 0), 0); }
 
 TEST(SpinPolicy, SpinsEverMoreRarelyWhileItIsInVain) {
