@@ -110,8 +110,9 @@ class UmadChannel : public Channel {
   void Receive() {
     TRACE_CALL(kCa);
     if (emulated()) {
-      reader_->TakeAll(taken_);
+      const bool is_lent = reader_->TakeAll(taken_);
       for (UmadBuffer& buffer : taken_) Pass(buffer);
+      if (is_lent) loop_.Post(receive_here_);
       return;
     }
     for (int count = 0; count < kReceiveBatch; ++count) {
@@ -121,6 +122,14 @@ class UmadChannel : public Channel {
       if (error_number != 0) return Fail(error_number);
       Pass(buffer);
     }
+  }
+
+  // One MAD a task, so that what it leads to is sent before the next is waited for.
+  void ReceiveHere() {
+    UmadBuffer buffer;
+    if (!reader_->ReceiveHere(buffer)) return;
+    Pass(buffer);
+    loop_.Post(receive_here_);
   }
 
   void Pass(UmadBuffer& buffer) {
@@ -148,6 +157,7 @@ class UmadChannel : public Channel {
   std::unique_ptr<UmadReader> reader_;
   std::vector<UmadBuffer> taken_;
   Task receive_{[this] { Receive(); }};
+  Task receive_here_{[this] { ReceiveHere(); }};
 };
 
 }  // namespace

@@ -11,7 +11,8 @@ namespace {
 
 // Only a wake-up that goes astray has to wait for this.
 constexpr int kWaitMs = 1000;
-constexpr int kGatheringMs = 1;
+constexpr int kLoopWaitMs = 1;
+constexpr int kExpectedForLending = 4;
 constexpr size_t kBacklogMax = size_t{1} << 16;
 // No request has it.
 constexpr Ticket kWakeUpTicket = 0;
@@ -26,46 +27,61 @@ UmadReader::UmadReader(UmadPort& port, QpType type)
 
 UmadReader::~UmadReader() {
   stopping_ = true;
+  GiveBack();
   SendWakeUp();
   thread_.join();
 }
 
-void UmadReader::TakeAll(std::vector<UmadBuffer>& buffers) {
+bool UmadReader::TakeAll(std::vector<UmadBuffer>& buffers) {
   eventfd_t ignored = 0;
   eventfd_read(ready_.get(), &ignored);
   buffers.clear();
   const std::lock_guard lock(mutex_);
   buffers.swap(received_);
+  return is_lent_;
 }
 
-// Waking the loop for each MAD would cost more than reading it. So while many responses are on
-// their way, a quarter of them go together.
+bool UmadReader::ReceiveHere(UmadBuffer& buffer) {
+  if (expected_ > 0 && port_.Receive(buffer, kLoopWaitMs) == 0) {
+    --expected_;
+    return true;
+  }
+  expected_ = 0;
+  GiveBack();
+  return false;
+}
+
+void UmadReader::GiveBack() {
+  const std::lock_guard lock(mutex_);
+  is_lent_ = false;
+  given_back_.notify_one();
+}
+
 void UmadReader::Run() {
-  for (int unannounced = 0;;) {
+  while (true) {
     UmadBuffer buffer;
-    const int error_number = port_.Receive(buffer, unannounced > 0 ? kGatheringMs : kWaitMs);
-    const bool is_last =
-        error_number == 0 ? TicketOf(buffer.mad()) == kWakeUpTicket : unannounced == 0;
-    if (stopping_ && is_last) return;
+    const int error_number = port_.Receive(buffer, kWaitMs);
+    if (stopping_ && (error_number != 0 || TicketOf(buffer.mad()) == kWakeUpTicket)) return;
     if (error_number == 0) {
       Keep(buffer);
-      ++unannounced;
-      if (expected_ > 0) --expected_;
-    } else {
-      expected_ = 0;
+    } else if (error_number != ETIMEDOUT) {
       // An error that lasts must not become a busy loop.
-      if (error_number != ETIMEDOUT) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
-    if (unannounced == 0 || 3 * unannounced < expected_) continue;
-    eventfd_write(ready_.get(), 1);
-    unannounced = 0;
   }
 }
 
 void UmadReader::Keep(UmadBuffer& buffer) {
-  const std::lock_guard lock(mutex_);
-  if (received_.size() < kBacklogMax) return received_.push_back(buffer);
-  TRACE_ERROR(kCa, "drop tid={:#x} reason=backlog", TicketOf(buffer.mad()));
+  std::unique_lock lock(mutex_);
+  if (received_.empty()) eventfd_write(ready_.get(), 1);
+  if (received_.size() < kBacklogMax) {
+    received_.push_back(buffer);
+  } else {
+    TRACE_ERROR(kCa, "drop tid={:#x} reason=backlog", TicketOf(buffer.mad()));
+  }
+  if (expected_ > 0) --expected_;
+  is_lent_ = expected_ >= kExpectedForLending && !stopping_;
+  given_back_.wait(lock, [this] { return !is_lent_; });
 }
 
 // Nothing but a MAD can end the thread's wait, so ask the local agent something. Its answer comes

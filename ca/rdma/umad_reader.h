@@ -1,6 +1,10 @@
 // Receives on a thread, for a umad descriptor that epoll cannot watch. ibsim's are such.
+//
+// Passing each MAD between two threads costs more than reading it. So while many responses are on
+// their way, the thread stands back and lends the port to the loop.
 #pragma once
 
+#include <condition_variable>
 #include <mutex>
 #include <thread>
 
@@ -16,12 +20,17 @@ class UmadReader {
 
   // Readable while there is something to take.
   int descriptor() const { return ready_.get(); }
-  void TakeAll(std::vector<UmadBuffer>& buffers);
+  // Returns whether the port is lent.
+  bool TakeAll(std::vector<UmadBuffer>& buffers);
+  // While it is. With nothing to receive within a millisecond, it gives the port back and returns
+  // false.
+  bool ReceiveHere(UmadBuffer& buffer);
   void ExpectResponse() { ++expected_; }
 
  private:
   void Run();
   void Keep(UmadBuffer& buffer);
+  void GiveBack();
   void SendWakeUp();
 
   UmadPort& port_;
@@ -31,6 +40,8 @@ class UmadReader {
   std::atomic<int> expected_ = 0;
   std::mutex mutex_;
   std::vector<UmadBuffer> received_;
+  bool is_lent_ = false;
+  std::condition_variable given_back_;
   std::thread thread_;
 };
 

@@ -238,17 +238,11 @@ void Replay(Table& table) {
   }
 }
 
-constexpr std::pair<std::string_view, void (*)(Table&)> kGroups[] = {{"round-trips", RoundTrips},
-                                                                     {"discovery", Discovery},
-                                                                     {"errors", Errors},
-                                                                     {"large", Large},
-                                                                     {"slow-agents", SlowAgents},
-                                                                     {"opensm", OpenSm},
-                                                                     {"rmpp", Rmpp},
-                                                                     {"tracing", Tracing},
-                                                                     {"replay", Replay},
-                                                                     {"in-flight", InFlight},
-                                                                     {"scaling", Scaling}};
+// A child inherits the peak memory of this process, so "scaling" comes while that is small.
+constexpr std::pair<std::string_view, void (*)(Table&)> kGroups[] = {
+    {"scaling", Scaling}, {"round-trips", RoundTrips}, {"discovery", Discovery}, {"errors", Errors},
+    {"large", Large},     {"slow-agents", SlowAgents}, {"opensm", OpenSm},       {"rmpp", Rmpp},
+    {"tracing", Tracing}, {"replay", Replay},          {"in-flight", InFlight}};
 
 int Main(const std::vector<std::string_view>& chosen) {
   for (const std::string_view word : chosen) {

@@ -26,7 +26,7 @@ std::string Shown(double figure, Comparison::Unit unit) {
 }
 
 std::string RatioText(double ratio) {
-  return ratio >= 0.5 ? fmt::format("{:.3g}×", ratio) : fmt::format("1/{:.3g}", 1 / ratio);
+  return ratio >= 0.4 ? fmt::format("{:.3g}×", ratio) : fmt::format("1/{:.3g}", 1 / ratio);
 }
 
 }  // namespace
