@@ -51,9 +51,13 @@ class RawClient {
     pollfd watched{socket_.get(), POLLIN, 0};
     poll(&watched, 1, 30'000);
     internal::Descriptor file;
-    bytes_.resize(256);
-    if (remote::ReceiveWithFile(socket_.get(), bytes_, &file) <= 0 || !file.valid())
+    std::vector<uint8_t> header(remote::FrameHeader::kSize);
+    // The file comes with the first byte.
+    if (remote::ReceiveWithFile(socket_.get(), ByteSpan(header).first(1), &file) != 1 ||
+        !file.valid() || !Read(header.size() - 1))
       throw std::runtime_error("no file came");
+    std::ranges::copy(bytes_, header.begin() + 1);
+    Read(remote::Decode<remote::FrameHeader>(header)->size);
     return file;
   }
   int descriptor() const { return socket_.get(); }

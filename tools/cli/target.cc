@@ -13,10 +13,10 @@ namespace {
 absl::StatusOr<Target> LidTarget(const Invocation& invocation, const std::string& text) {
   const int64_t lid = invocation.LenientNumber(text);
   if (lid < 1 || lid > Raw(kLastUnicastLid)) {
-    return Error(
-        Code::kInvalidArgument, "{} is not a LID from 1 to {}; {}", Quoted(text),
-        Raw(kLastUnicastLid),
-        text.find(',') != std::string::npos ? "a directed route needs -D" : "a GUID needs -G");
+    return Error(Code::kInvalidArgument, "{} is not a LID from 1 to {}; {}", Quoted(text),
+                 Raw(kLastUnicastLid),
+                 text == "0" || text.find(',') != std::string::npos ? "a directed route needs -D"
+                                                                    : "a GUID needs -G");
   }
   return Target{static_cast<Lid>(lid), fmt::format("Lid {}", lid)};
 }
