@@ -6,11 +6,17 @@ package(
 )
 
 madrigal_library(
-    name = "support",
+    name = "process",
     srcs = ["process.cc"],
     hdrs = ["process.h"],
-    data = ["//tools:madrigal"],
     deps = ["//al:base"],
+)
+
+# Apart, so that a test which does not run the command need not build it with each sanitizer.
+madrigal_library(
+    name = "support",
+    data = ["//tools:madrigal"],
+    deps = [":process"],
 )
 
 madrigal_library(
@@ -34,7 +40,7 @@ madrigal_library(
     name = "served_fabric",
     hdrs = ["served_fabric.h"],
     deps = [
-        ":support",
+        ":process",
         "//al/testing:status_matchers",
         "//tools/daemon/server",
     ],

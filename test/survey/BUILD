@@ -31,7 +31,6 @@ madrigal_test(
         "commands_test.cc",
         "metrics_test.cc",
     ],
-    tags = ["threads"],
     deps = [
         "//test/support:daemon_process",
         "//test/support:served_fabric",
