@@ -37,7 +37,7 @@ absl::Status ResponseError(ByteView request, const Address& to, MadStatus status
   absl::Status error = Error(CodeFor(ClassOf(request), status), "{} answered {} with {}",
                              DescribeTarget(request, to), DescribeOperation(request),
                              DescribeStatus(ClassOf(request), status));
-  error.SetPayload(kPayloadName, absl::Cord(std::to_string(Raw(status))));
+  error.SetPayload(kPayloadName, absl::Cord(absl::string_view(std::to_string(Raw(status)))));
   return error;
 }
 

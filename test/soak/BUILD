@@ -1,4 +1,12 @@
-load("//tools/build:defs.bzl", "madrigal_test")
+load("//tools/build:defs.bzl", "madrigal_library", "madrigal_test")
+
+madrigal_library(
+    name = "garbage",
+    testonly = True,
+    hdrs = ["garbage.h"],
+    visibility = ["//test/fuzz:__pkg__"],
+    deps = ["//:madrigal"],
+)
 
 madrigal_test(
     name = "exactly_once_test",
@@ -14,13 +22,9 @@ madrigal_test(
 
 madrigal_test(
     name = "faults_test",
-    srcs = [
-        "faults_test.cc",
-        "garbage.h",
-    ],
     optimise = True,
     deps = [
-        "//al",
+        ":garbage",
         "//test/support:sa_helpers",
     ],
 )

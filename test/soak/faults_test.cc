@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "garbage.h"
+#include "madrigal/test/soak/garbage.h"
 #include "madrigal/test/support/sa_helpers.h"
 
 namespace madrigal::testing_support {

@@ -45,3 +45,12 @@ madrigal_library(
         "//tools/daemon/server",
     ],
 )
+
+madrigal_library(
+    name = "tapped_fabric",
+    hdrs = ["tapped_fabric.h"],
+    deps = [
+        "//:madrigal",
+        "//al/testing:status_matchers",
+    ],
+)

@@ -1,14 +1,4 @@
-load("//tools/build:defs.bzl", "madrigal_library", "madrigal_test")
-
-madrigal_library(
-    name = "tapped_fabric",
-    testonly = True,
-    hdrs = ["tapped_fabric.h"],
-    deps = [
-        "//:madrigal",
-        "//al/testing:status_matchers",
-    ],
-)
+load("//tools/build:defs.bzl",  "madrigal_test")
 
 madrigal_test(
     name = "library_test",
@@ -18,9 +8,9 @@ madrigal_test(
         "monitor_test.cc",
     ],
     deps = [
-        ":tapped_fabric",
         "//smi/subnet/check",
         "//smi/subnet/monitor",
+        "//test/support:tapped_fabric",
     ],
 )
 

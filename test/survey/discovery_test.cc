@@ -4,7 +4,7 @@
 #include <random>
 
 #include "madrigal/smi/subnet/map_diff.h"
-#include "madrigal/test/survey/tapped_fabric.h"
+#include "madrigal/test/support/tapped_fabric.h"
 
 namespace madrigal::testing_support {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "madrigal/smi/subnet/monitor/monitor.h"
 
-#include "madrigal/test/survey/tapped_fabric.h"
+#include "madrigal/test/support/tapped_fabric.h"
 
 namespace madrigal::testing_support {
 namespace {

@@ -94,13 +94,16 @@ absl::Status ReadTextLog(InputFile& file, const TextFormat& format, Model& model
     file.Skip(bytes.size());
     return bytes.empty();
   };
-  // Reading is a third of the work, so another thread does it if one can be had.
-  std::future<absl::StatusOr<bool>> reading = std::async(read_ahead);
+  // Reading is a third of the work on a long log, so another thread does it if one can be had.
+  const std::launch policy = start.size() < kPieceBytesMax
+                                 ? std::launch::deferred
+                                 : std::launch::async | std::launch::deferred;
+  std::future<absl::StatusOr<bool>> reading = std::async(policy, read_ahead);
   std::string text;
   for (bool last = false; !last;) {
     ASSIGN_OR_RETURN(last, reading.get());
     text += ahead;
-    if (!last) reading = std::async(read_ahead);
+    if (!last) reading = std::async(policy, read_ahead);
     text.erase(0, splitter.Split(text, last));
   }
   reader->Finish();
