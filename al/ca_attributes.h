@@ -15,7 +15,7 @@ struct PortAttributes {
   Guid guid{};
   uint64_t subnet_prefix = 0;
   LinkLayer link_layer = LinkLayer::kInfiniBand;
-  std::string link_layer_name;  // As the driver spells it.
+  std::string link_layer_name{};  // As the driver spells it.
   PortState state = PortState::kDown;
   PhysicalState physical_state = PhysicalState::kPolling;
   Lid lid{};
@@ -26,22 +26,24 @@ struct PortAttributes {
   uint32_t capability_mask = 0;
   double rate_gbps = 0;
   bool fdr10 = false;  // FDR10 has the same nominal rate as QDR.
-  std::vector<uint16_t> p_keys;
-  std::vector<Gid> gids;
+  std::vector<uint16_t> p_keys{};
+  std::vector<Gid> gids{};
+  // As on some virtual functions: nothing can be sent without Address::global.
+  bool needs_global_route = false;
 
   Gid gid() const { return {subnet_prefix, guid}; }
   bool operator==(const PortAttributes&) const = default;
 };
 
 struct CaAttributes {
-  std::string name;
+  std::string name{};
   NodeType node_type = NodeType::kCa;
   Guid node_guid{};
   Guid system_image_guid{};
-  std::string model;
-  std::string firmware_version;
-  std::string hardware_version;
-  std::vector<PortAttributes> ports;  // Numbered from 1, or just port 0 on a switch.
+  std::string model{};
+  std::string firmware_version{};
+  std::string hardware_version{};
+  std::vector<PortAttributes> ports{};  // Numbered from 1, or just port 0 on a switch.
 
   // Null if there is no such port.
   const PortAttributes* FindPort(PortNumber number) const {

@@ -16,8 +16,20 @@ struct HandleAccess;
 // A counted reference to an object. Copies refer to the same object, and any thread may use one.
 //
 // Destroying an object cancels its work and destroys its children, newest first. Its handles stay
-// safe to call and return kFailedPrecondition. An object with no handle and no child left is
-// destroyed by itself: as by Destroy(), or from a callback as by DestroyAsync().
+// safe to call and return kFailedPrecondition, or kUnavailable if its adapter was removed. So do
+// empty and moved-from handles, and those that a child process has inherited through fork().
+//
+// An object with no handle and no child left is destroyed by itself: as by Destroy(), or from a
+// callback as by DestroyAsync(). So dropping a last handle blocks, and may run callbacks. A
+// callback that holds a handle to its own object, or to the Al, keeps that alive until it is
+// destroyed.
+//
+// A call "blocks" if it waits for the fabric, and runs the loop meanwhile. Any other call that
+// opens, queries or closes something may still wait for its provider, holding up the loop: for the
+// kernel, or for up to 30 s for a daemon.
+//
+// Each kind of handle declares a constructor, or it would be an aggregate that any other converts
+// to.
 class Handle {
  public:
   Handle() = default;
@@ -35,10 +47,12 @@ class Handle {
   bool alive() const;
 
   // Blocks until the object is gone. By then each of its sends has had its callback, and no
-  // callback of it or its children is running or will run.
+  // callback of it or its children is running or will run. From a callback it fails and does
+  // nothing.
   absl::Status Destroy() const;
 
-  // Returns at once, and calls `destroyed` on the loop when the object is gone.
+  // Does not block, and calls `destroyed` on the loop when the object is gone. Like Destroy(), it
+  // fails if the object is gone already, and `destroyed` is then never called.
   absl::Status DestroyAsync(absl::AnyInvocable<void() &&> destroyed = nullptr) const;
 
  private:

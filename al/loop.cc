@@ -55,7 +55,12 @@ class LoopOwner {
   std::unique_ptr<std::thread> thread_;
 };
 
-EventLoop& EventLoopOf(const LoopOwner& owner) { return owner.loop(); }
+absl::StatusOr<Loop> LoopAccess::Create(LoopOptions options) {
+  ASSIGN_OR_RETURN(std::shared_ptr<EventLoop> loop, EventLoop::Create(options.virtual_time));
+  return Loop(std::make_shared<LoopOwner>(std::move(loop), options.own_thread));
+}
+
+EventLoop& LoopAccess::EventLoopOf(const Loop& loop) { return loop.owner_->loop(); }
 
 }  // namespace internal
 
@@ -76,11 +81,6 @@ absl::Status AsDriver(EventLoop& shared, Action action) {
 
 }  // namespace
 
-absl::StatusOr<Loop> Loop::Create(LoopOptions options) {
-  ASSIGN_OR_RETURN(std::shared_ptr<EventLoop> loop, EventLoop::Create(options.virtual_time));
-  return Loop(std::make_shared<internal::LoopOwner>(std::move(loop), options.own_thread));
-}
-
 Instant Loop::now() const {
   EventLoop& loop = owner_->loop();
   if (!loop.virtual_time() || loop.forked()) return loop.now();
@@ -93,9 +93,11 @@ absl::Status Loop::Schedule(Duration delay, absl::AnyInvocable<void() &&> callba
   if (loop.forked()) return EventLoop::ForkedError();
   if (!callback) return absl::InvalidArgumentError("the callback is empty");
   const EventLoop::Guard guard(loop);
-  loop.Defer(delay, [&loop, callback = std::move(callback)]() mutable {
-    loop.CallUser([&] { std::exchange(callback, nullptr)(); });
-  });
+  constexpr Duration kNever = std::chrono::years(100);  // Any more could overflow the clock.
+  loop.Defer(std::clamp(delay, Duration::zero(), kNever),
+             [&loop, callback = std::move(callback)]() mutable {
+               loop.CallUser([&] { std::exchange(callback, nullptr)(); });
+             });
   return absl::OkStatus();
 }
 

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "madrigal/al/internal/agenda.h"
+#include "madrigal/al/internal/event_loop.h"
 #include "madrigal/al/testing/status_matchers.h"
 
 namespace madrigal {
@@ -19,7 +20,7 @@ bool Readable(int descriptor, int timeout_ms) {
 }
 
 TEST(Loop, VirtualTimeJumpsToEachDeadlineInTurn) {
-  const Loop loop = Must(Loop::Create({.virtual_time = true}));
+  const Loop loop = Must(internal::LoopAccess::Create({.virtual_time = true}));
   const Instant start = loop.now();
   std::vector<Duration> times;
   for (const Duration delay : {3h, 1h, 2h, 9h}) {
@@ -32,14 +33,14 @@ TEST(Loop, VirtualTimeJumpsToEachDeadlineInTurn) {
 }
 
 TEST(Loop, CallbacksRunOnTheLoopsOwnThread) {
-  const Loop loop = Must(Loop::Create({.own_thread = true}));
+  const Loop loop = Must(internal::LoopAccess::Create({.own_thread = true}));
   std::promise<std::thread::id> thread;
   ASSERT_OK(loop.Schedule(1us, [&] { thread.set_value(std::this_thread::get_id()); }));
   EXPECT_NE(thread.get_future().get(), std::this_thread::get_id());
 }
 
 TEST(Loop, AnotherThreadCanWaitInVirtualTime) {
-  const Loop loop = Must(Loop::Create({.own_thread = true, .virtual_time = true}));
+  const Loop loop = Must(internal::LoopAccess::Create({.own_thread = true, .virtual_time = true}));
   const Instant start = loop.now();
   ASSERT_OK(loop.RunFor(24h));
   EXPECT_EQ(loop.now() - start, 24h);
@@ -47,7 +48,7 @@ TEST(Loop, AnotherThreadCanWaitInVirtualTime) {
 
 TEST(Loop, ItsDescriptorIsReadableOnlyWhenThereIsWork) {
   for (const bool virtual_time : {false, true}) {
-    const Loop loop = Must(Loop::Create({.virtual_time = virtual_time}));
+    const Loop loop = Must(internal::LoopAccess::Create({.virtual_time = virtual_time}));
     const int descriptor = Must(loop.Descriptor());
     EXPECT_FALSE(Readable(descriptor, 0));
     int runs = 0;
@@ -61,7 +62,7 @@ TEST(Loop, ItsDescriptorIsReadableOnlyWhenThereIsWork) {
 }
 
 TEST(Loop, RunningItFromACallbackIsAnError) {
-  const Loop loop = Must(Loop::Create({.virtual_time = true}));
+  const Loop loop = Must(internal::LoopAccess::Create({.virtual_time = true}));
   absl::Status status;
   ASSERT_OK(loop.Schedule(0s, [&] { status = loop.RunFor(1s); }));
   ASSERT_OK(loop.RunFor(0s));
@@ -88,6 +89,17 @@ TEST(Agenda, GivesTasksBackByDeadlineAndThenByInsertion) {
   std::ranges::sort(expected);
   EXPECT_EQ(ran, expected);
   EXPECT_FALSE(agenda.has_foreground_tasks());
+}
+
+TEST(Loop, TheLongestDelayIsLongAndAMovedLoopStillWorks) {
+  Loop loop = Must(internal::LoopAccess::Create({.virtual_time = true}));
+  ASSERT_OK(loop.RunFor(1s));
+  bool ran = false;
+  ASSERT_OK(loop.Schedule(Duration::max(), [&] { ran = true; }));
+  std::vector<Loop> others(1, loop);
+  std::ranges::move(&loop, &loop + 1, others.begin());
+  EXPECT_OK(loop.RunFor(1h));
+  EXPECT_FALSE(ran);
 }
 
 }  // namespace

@@ -43,6 +43,19 @@ std::string ToString(PortState state) {
   }
 }
 
+std::string ToString(NodeType type) {
+  if (type == NodeType::kSwitch) return "switch";
+  return type == NodeType::kRouter ? "router" : "ca";
+}
+
+std::optional<Gid> ParseGid(std::string_view text) {
+  std::array<uint8_t, 16> bytes{};
+  if (text.find('\0') != std::string_view::npos ||
+      inet_pton(AF_INET6, std::string(text).c_str(), bytes.data()) != 1)
+    return std::nullopt;
+  return GidFromBytes(bytes);
+}
+
 Gid GidFromBytes(std::span<const uint8_t, 16> bytes) {
   std::array<uint64_t, 2> halves{};
   std::memcpy(halves.data(), bytes.data(), bytes.size());

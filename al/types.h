@@ -1,5 +1,10 @@
-// The numbers and addresses that every layer shares.
+// The numbers and addresses that every layer shares. They are plain values, and no function here
+// blocks or fails.
 #pragma once
+
+#if __cplusplus < 202002L
+#error "Madrigal needs C++20 or later: compile with -std=c++20"
+#endif
 
 #include <array>
 #include <chrono>
@@ -7,7 +12,9 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace madrigal {
 
@@ -48,6 +55,11 @@ struct Gid {
   Guid guid{};
 
   auto operator<=>(const Gid&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Gid& gid) {
+    return Hash::combine(std::move(hash), gid.prefix, gid.guid);
+  }
 };
 
 enum class NodeType : uint8_t { kUnknown = 0, kCa = 1, kSwitch = 2, kRouter = 3 };
@@ -65,6 +77,8 @@ enum class PhysicalState : uint8_t {
   kPhyTest = 7,
 };
 
+enum class Mtu : uint8_t { kNoChange = 0, k256 = 1, k512 = 2, k1024 = 3, k2048 = 4, k4096 = 5 };
+
 inline constexpr uint32_t kSmiQp = 0;
 inline constexpr uint32_t kGsiQp = 1;
 inline constexpr uint32_t kGsiQKey = 0x8001'0000;
@@ -72,7 +86,7 @@ inline constexpr uint16_t kDefaultPKey = 0xFFFF;
 
 // The global route header. RoCE ports, multicast and other subnets need one.
 struct GlobalRoute {
-  Gid gid;                       // The peer's.
+  Gid gid{};                     // The peer's.
   uint8_t source_gid_index = 0;  // Which of the local port's GIDs is in use.
   uint8_t hop_limit = 64;
   uint8_t traffic_class = 0;
@@ -85,11 +99,13 @@ struct GlobalRoute {
 struct Address {
   Lid lid{};
   uint32_t qp = kGsiQp;  // Ignored for SMPs, which always go to QP0.
+  // Adapters let QP1 send only with kGsiQKey, and put a datagram QP's own key in place of any that
+  // has the top bit set.
   uint32_t q_key = kGsiQKey;
   uint16_t p_key = kDefaultPKey;  // The key itself, not its index.
   uint8_t sl = 0;
   uint8_t path_bits = 0;  // Which of the local port's LIDs is in use, when it has several.
-  std::optional<GlobalRoute> global;
+  std::optional<GlobalRoute> global{};
 
   bool operator==(const Address&) const = default;
 };
@@ -97,7 +113,11 @@ struct Address {
 std::string ToString(Guid guid);               // "0x0002c90300100000"
 std::string ToString(const Gid& gid);          // "fe80::2:c903:10:1"
 std::string ToString(const Address& address);  // "LID 5", with the QP and GID where they matter.
-std::string ToString(PortState state);
+std::string ToString(PortState state);         // "Active"
+std::string ToString(NodeType type);           // "switch", "router" or else "ca"
+
+// Nothing unless all of `text` is a GID, in the notation of IPv6.
+std::optional<Gid> ParseGid(std::string_view text);
 
 // Between a GID and its 16 bytes on the wire.
 Gid GidFromBytes(std::span<const uint8_t, 16> bytes);

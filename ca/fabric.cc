@@ -81,11 +81,11 @@ absl::StatusOr<Fabric> Fabric::Open(std::string_view given_name, const FabricOpt
   if (const std::optional<std::string> socket = remote::SocketNamedBy(name);
       socket || name == "rdma") {
     RETURN_IF_ERROR(CheckNothingIsSimulated(options, socket.has_value()));
-    ASSIGN_OR_RETURN(const Loop loop, Loop::Create({.own_thread = options.own_thread}));
+    ASSIGN_OR_RETURN(const Loop loop, LoopAccess::Create({.own_thread = options.own_thread}));
     if (socket) RETURN_IF_ERROR(remote::DaemonControl::Connect(loop, *socket).status());
     return Fabric(std::make_shared<State>(State{.loop = loop, .socket = socket}));
   }
-  ASSIGN_OR_RETURN(const Loop loop, Loop::Create({options.own_thread, !options.real_time}));
+  ASSIGN_OR_RETURN(const Loop loop, LoopAccess::Create({options.own_thread, !options.real_time}));
   // The recording has its faults in it, so the options that caused them may be given again.
   if (const auto [kind, path] = SplitOnce(name, ':'); kind == "replay" && !path.empty()) {
     ASSIGN_OR_RETURN(const auto script, recording::Script::Load(std::string(path)));
@@ -104,7 +104,7 @@ const Loop& Fabric::loop() const { return state_->loop; }
 
 const std::vector<std::string>& Fabric::warnings() const { return state_->warnings; }
 
-absl::StatusOr<Simulation> Fabric::simulation() const {
+absl::StatusOr<Simulation> Fabric::OpenSimulation() const {
   if (state_->embedded != nullptr) return Simulation(MakeLocalTarget(state_->embedded));
   if (state_->socket) {
     ASSIGN_OR_RETURN(auto control, remote::DaemonControl::Connect(loop(), *state_->socket));
@@ -151,7 +151,7 @@ absl::StatusOr<Al> Fabric::OpenAl(std::string_view from) const {
 
 absl::StatusOr<Port> Fabric::OpenPort(const PortChoice& choice, std::string_view from) const {
   ASSIGN_OR_RETURN(const auto opened, state_->OpenAl(from));
-  return Port::Open(opened.first, {choice.ca, choice.port ? choice.port : opened.second});
+  return Port::Open(opened.first, {choice.ca_name, choice.port ? choice.port : opened.second});
 }
 
 EmbeddedFabric* FabricAccess::EmbeddedOf(const Fabric& fabric) {

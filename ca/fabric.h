@@ -1,11 +1,16 @@
 // Opens a fabric by name. Most programs start here:
 //
-//   auto port = Fabric::Open("demo")->OpenPort();
-//   auto info = port->OpenSmpClient()->Get<NodeInfo>(Lid{2});
+//   const Port port = Fabric::Open("demo").value().OpenPort().value();  // Keep it.
+//   const SmpClient smp = port.OpenSmpClient().value();
+//   absl::StatusOr<NodeInfo> info = smp.Get<NodeInfo>(Lid{2});
+//
+// value() throws if a step has failed. The library itself throws nothing.
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "madrigal/ca/port.h"
 #include "madrigal/ca/simulation.h"
@@ -13,13 +18,16 @@
 namespace madrigal {
 
 struct FabricOptions {
-  // As in LoopOptions.
+  // With its own thread the loop always runs, and callbacks come on that thread. On an embedded
+  // fabric set `real_time` too, or timeouts will not wait for your other threads.
   bool own_thread = false;
 
-  // The rest is for embedded fabrics. They run in virtual time unless told otherwise, and there the
-  // seed fixes the whole run of a program with one thread.
+  // Embedded fabrics and recordings run in virtual time, which jumps to the next deadline whenever
+  // nothing is ready. There the seed fixes the whole run of a program with one thread.
   bool real_time = false;
-  SimFaults faults;
+  // The rest is for embedded fabrics. Asking "rdma" or a daemon for faults, or for no manager, is
+  // kInvalidArgument.
+  SimFaults faults{};
   uint64_t seed = 1;
   // Without its manager an embedded fabric starts cold, with no LID or route, for another to bring
   // up.
@@ -27,7 +35,7 @@ struct FabricOptions {
 };
 
 // Copies share one fabric and one loop. What is opened from it keeps it going. Any thread may call
-// any method.
+// any method. None waits for the fabric, but Open() reads its file, and all may wait for a daemon.
 class Fabric {
  public:
   //   rdma                        the machine's adapters
@@ -35,23 +43,27 @@ class Fabric {
   //   sim:FILE                    an embedded fabric from a saved topology
   //   sim:fat-tree:RADIX:LEVELS   an embedded fat tree
   //   daemon[:SOCKET]             whatever a running madrigald serves
-  //   replay:FILE                 the answers in a recording, in virtual time
+  //   replay:FILE                 the answers in a recording
   //
   // An empty name stands for the environment variable MADRIGAL_FABRIC, and without that for "rdma".
   static absl::StatusOr<Fabric> Open(std::string_view name = {}, const FabricOptions& options = {});
+
+  // Moving copies, so that none is ever empty.
+  Fabric(const Fabric&) = default;
+  Fabric& operator=(const Fabric&) = default;
 
   const Loop& loop() const;
   // What was wrong with the topology but did not stop it from loading.
   const std::vector<std::string>& warnings() const;
 
-  // An error unless the fabric, or the daemon's, is an embedded one.
-  absl::StatusOr<Simulation> simulation() const;
+  // kInvalidArgument unless the fabric, or the daemon's, is an embedded one.
+  absl::StatusOr<Simulation> OpenSimulation() const;
 
   // A new AL. On an embedded fabric it sits on the node that `from` names by GUID or description:
   // by default the one that the topology was discovered from, or else its first host. With a daemon
   // the default is the environment variable MADRIGAL_FROM, or else the daemon's own node.
   absl::StatusOr<Al> OpenAl(std::string_view from = {}) const;
-  // A new AL and one of its ports.
+  // A new AL and one of its ports. Two of them share no registrations, except through a daemon.
   absl::StatusOr<Port> OpenPort(const PortChoice& choice = {}, std::string_view from = {}) const;
 
  private:

@@ -1,6 +1,8 @@
 #include "madrigal/ca/port.h"
 
+#include "madrigal/al/internal/access.h"
 #include "madrigal/al/internal/status.h"
+#include "madrigal/al/internal/tree.h"
 #include "madrigal/al/trace/point.h"
 #include "madrigal/ca/internal/choose_port.h"
 #include "madrigal/smi/subnet/sweep/discovery.h"
@@ -12,7 +14,9 @@ using namespace internal;
 absl::StatusOr<Port> Port::Open(const Al& al, const PortChoice& choice) {
   TRACE_CALL(kCa);
   ASSIGN_OR_RETURN(ChosenPort chosen, ChoosePort(al, choice));
-  Port port;
+  ASSIGN_OR_RETURN(Port port, Enter<AlObject>(al, [](AlObject& object) -> absl::StatusOr<Port> {
+                     return Port(object.public_loop());
+                   }));
   port.al_ = al;
   port.ca_ = std::move(chosen.ca);
   port.ca_name_ = std::move(chosen.ca_name);

@@ -1,28 +1,43 @@
 // A local port with everything that sending needs.
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <string>
+
 #include "madrigal/mad/perf/perf_client.h"
 #include "madrigal/mad/sa/sa_client.h"
 #include "madrigal/pnp/pnp.h"
 #include "madrigal/smi/smp_client.h"
 #include "madrigal/smi/subnet/subnet_map.h"
-#include "madrigal/smi/subnet/sweep/discovery_options.h"
 
 namespace madrigal {
 
 struct PortChoice {
   // What is left open is chosen: the first InfiniBand port that is Active, or else the first with a
   // link, or else the first at all. An Ethernet port is taken only from an adapter that is named.
-  std::string ca;
-  std::optional<PortNumber> port;
+  std::string ca_name{};
+  std::optional<PortNumber> port{};  // As for libibumad, 0 also leaves it open.
+};
+
+struct DiscoveryOptions {
+  MKeys m_keys{};
+  SendOptions send{};
+  // The most SMPs in flight, not counting overdue ones. Fewer are used while some get lost.
+  size_t in_flight_max = 32;
+  // Runs on the loop, at most ten times a second, and in a short discovery never. Both numbers
+  // count the requests of one round, so they grow as nodes are found and start again with the next.
+  std::function<void(uint64_t answered, uint64_t asked)> on_progress{};
 };
 
 // Holds a branch of the tree, from the AL down to a pool key. The AL stays open while any copy of
-// this, or any other handle to it, exists; a service alone does not keep it open.
+// this, or any other handle to it, exists; a service alone does not keep it open. Any thread may
+// call any method, and only Discover() blocks.
 class Port {
  public:
   static absl::StatusOr<Port> Open(const Al& al, const PortChoice& choice = {});
 
+  const Loop& loop() const { return loop_; }
   const Al& al() const { return al_; }
   const Ca& ca() const { return ca_; }
   const Pd& pd() const { return pd_; }
@@ -32,7 +47,8 @@ class Port {
 
   absl::StatusOr<PortAttributes> Query() const;
 
-  // On QP0 or QP1, as the class demands.
+  // Each is a new object, which lasts while you keep it. A service is on QP0 or QP1, as its class
+  // demands.
   absl::StatusOr<MadService> OpenService(MadServiceOptions options) const;
   absl::StatusOr<SmpClient> OpenSmpClient(SmpOptions options = {}) const;
   absl::StatusOr<SaClient> OpenSaClient(const SaOptions& options = {}) const;
@@ -43,8 +59,9 @@ class Port {
   absl::StatusOr<SubnetMap> Discover(const DiscoveryOptions& options = {}) const;
 
  private:
-  Port() = default;
+  explicit Port(const Loop& loop) : loop_(loop) {}
 
+  Loop loop_;
   Al al_;
   Ca ca_;
   Pd pd_;

@@ -36,9 +36,14 @@ struct SimFaults {
 
 // Changes an embedded fabric while it runs, in this process or in a daemon. Nodes are named by GUID
 // or description. Any thread may call any method, and none waits for the fabric: traps, sweeps and
-// events follow as the loop runs.
+// events follow as the loop runs. kNotFound is for a node that is not there, and a daemon gives
+// kPermissionDenied to a client that may only read.
 class Simulation {
  public:
+  // Moving copies, so that none is ever empty.
+  Simulation(const Simulation&) = default;
+  Simulation& operator=(const Simulation&) = default;
+
   absl::Status SetFaults(const SimFaults& faults) const;
   absl::StatusOr<SimFaults> QueryFaults() const;
 

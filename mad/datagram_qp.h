@@ -13,11 +13,16 @@ struct DatagramOptions {
   uint16_t p_key = kDefaultPKey;
 };
 
-// Give it to MadService::Create(). On a real adapter the protection domain, its address vectors,
+// Give it to MadService::Create(). Its peers must be datagram QPs too, since QP1 cannot send with
+// their Q_Key. Any thread may call any method, and none blocks.
+//
+// On a real adapter the protection domain, its address vectors,
 // the completion queue and the pool key's memory registration are then libibverbs objects, and the
 // QP keeps 256 of the pool's MADs posted for receiving.
 class DatagramQp : public Qp {
  public:
+  DatagramQp() = default;
+
   // The QP is a child of the pool key's protection domain.
   static absl::StatusOr<DatagramQp> Create(const PoolKey& key, PortNumber port,
                                            const DatagramOptions& options);

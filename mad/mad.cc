@@ -47,7 +47,7 @@ absl::StatusOr<MadPool> MadPool::Create(const Al& al, MadPoolOptions options) {
   });
 }
 
-absl::StatusOr<size_t> MadPool::CountOutstanding() const {
+absl::StatusOr<size_t> MadPool::QueryOutstanding() const {
   return Enter<MadPoolObject>(
       *this, [](MadPoolObject& pool) -> absl::StatusOr<size_t> { return pool.outstanding(); });
 }
@@ -59,7 +59,7 @@ absl::StatusOr<PoolKey> PoolKey::Create(const MadPool& pool, const Pd& pd) {
   });
 }
 
-absl::StatusOr<Mad> PoolKey::GetMad() const {
+absl::StatusOr<Mad> PoolKey::NewMad() const {
   return Enter<PoolKeyObject>(*this, [](PoolKeyObject& key) { return key.TakeZeroed(); });
 }
 

@@ -1,6 +1,9 @@
 // MAD buffers and the pools they come from.
 #pragma once
 
+#include <algorithm>
+#include <utility>
+
 #include <absl/status/statusor.h>
 
 #include "madrigal/al/al.h"
@@ -83,7 +86,7 @@ class Mad {
   ByteSpan bytes_;
 };
 
-// The attribute in a response, or the error that came instead.
+// The attribute in a response, or the error that came instead. It does not check the response's id.
 template <typename Attribute>
 absl::StatusOr<Attribute> AttributeIn(const absl::StatusOr<Mad>& response) {
   if (!response.ok()) return response.status();
@@ -95,22 +98,27 @@ struct MadPoolOptions {
   size_t mads_max = size_t{1} << 20;
 };
 
-// A child of the AL that recycles MAD buffers.
+// A child of the AL that recycles MAD buffers. Any thread may use a pool or a key, and no call
+// blocks.
 class MadPool : public Handle {
  public:
+  MadPool() = default;
+
   static absl::StatusOr<MadPool> Create(const Al& al, MadPoolOptions options = {});
 
   // How many of its MADs are out, with the application or in the library.
-  absl::StatusOr<size_t> CountOutstanding() const;
+  absl::StatusOr<size_t> QueryOutstanding() const;
 };
 
 // A pool made usable in one protection domain, whose child it is. It keeps the pool in use.
 class PoolKey : public Handle {
  public:
+  PoolKey() = default;
+
   static absl::StatusOr<PoolKey> Create(const MadPool& pool, const Pd& pd);
 
   // 256 zero bytes, or kResourceExhausted.
-  absl::StatusOr<Mad> GetMad() const;
+  absl::StatusOr<Mad> NewMad() const;
 };
 
 }  // namespace madrigal

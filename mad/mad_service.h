@@ -18,11 +18,13 @@ enum class SendId : uint64_t {};
 using Destination = std::variant<Address, Av>;
 
 struct SendOptions {
-  // How long the first try waits. Each later one waits twice as long, up to `timeout_max`.
+  // How long the first try waits. Each later one waits twice as long, up to `timeout_max` or to
+  // `timeout` if that is more. Each is at most a day.
   Duration timeout = std::chrono::milliseconds(500);
   Duration timeout_max = std::chrono::seconds(2);
   int retries = 3;
   // Hands over a response with an error status as it is, instead of turning it into an error.
+  // Only for MadService::Request(): the clients' typed calls ignore it.
   bool keep_error_responses = false;
 };
 
@@ -30,23 +32,23 @@ struct MadServiceOptions {
   // Either SMP class stands for both.
   ManagementClass management_class{};
   // By default 2 for SA, CM and congestion control, and otherwise 1.
-  std::optional<uint8_t> class_version;
+  std::optional<uint8_t> class_version{};
   // Needed for classes 0x30 to 0x4F.
   uint32_t oui = 0;
 
   // A responder names the methods that it takes, each of which can have one owner on a port.
   // `on_request` runs on the loop, and may answer with Reply() at once or later.
-  std::vector<Method> methods;
-  absl::AnyInvocable<void(const MadService& service, Mad request)> on_request;
+  std::vector<Method> methods{};
+  absl::AnyInvocable<void(const MadService& service, Mad request)> on_request{};
 
   // Requests on the wire at once; the rest wait their turn, with their timers not yet running. By
   // default 16 for SMPs, which have no flow control, and 256 otherwise.
-  std::optional<size_t> in_flight_max;
+  std::optional<size_t> in_flight_max{};
   // Sends that have not ended. One more is refused with kResourceExhausted.
   size_t pending_max = size_t{1} << 18;
   // Received requests that wait for `on_request`. More are dropped and counted.
   size_t backlog_max = size_t{1} << 14;
-  RmppOptions rmpp;
+  RmppOptions rmpp{};
 };
 
 // Later releases may add counters.
@@ -63,17 +65,17 @@ struct MadCounters {
   uint64_t unmatched_responses = 0;  // Late ones and duplicates.
   uint64_t unclaimed_requests = 0;
   uint64_t malformed = 0;
-  uint64_t broken_transfers =
-      0;  // Incoming RMPP messages that were stopped, aborted or left unfinished.
+  uint64_t broken_transfers = 0;  // Incoming RMPP messages that never became whole.
 };
 
-// A child of a Qp. Any thread may call any method.
+// A child of a Qp. Any thread may call any method, and only one form of Request() blocks. A call
+// that takes a Mad owns it from then on.
 //
 // A call that returns an error has sent nothing and never runs its callback. Otherwise the callback
 // runs exactly once, on the loop: with the response, or with an error that names the target.
 //
 //   kDeadlineExceeded   no response in any try
-//   kCancelled          Cancel(), or the service was destroyed
+//   kCancelled          Cancel(), or the service or the Av was destroyed
 //   kUnavailable        the target stayed busy, or the port or the adapter failed
 //   kAborted            either end aborted an RMPP transfer
 //   kDataLoss           the response was cut short on its way, as ibsim does to long ones
@@ -82,6 +84,8 @@ class MadService : public Handle {
  public:
   using ResponseCallback = absl::AnyInvocable<void(absl::StatusOr<Mad> response) &&>;
   using SendCallback = absl::AnyInvocable<void(absl::Status status) &&>;
+
+  MadService() = default;
 
   // The pool key must belong to the Qp's protection domain. kAlreadyExists if a method is taken.
   static absl::StatusOr<MadService> Create(const Qp& qp, const PoolKey& key,

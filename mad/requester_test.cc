@@ -153,7 +153,7 @@ TEST_F(Requester, DestroyEndsQueuedAndFlyingRequestsBeforeItReturns) {
   ASSERT_OK(pd.Destroy());
   for (const Outcome& outcome : outcomes) EXPECT_ERROR(outcome.result, kCancelled, "was destroyed");
   EXPECT_EQ(adapter.sent.size(), 1U);
-  EXPECT_EQ(Must(pool.CountOutstanding()), 0U);
+  EXPECT_EQ(Must(pool.QueryOutstanding()), 0U);
 }
 
 TEST_F(Requester, ServicesTakeTurnsAtTheProvidersLimit) {
@@ -172,11 +172,11 @@ TEST_F(Requester, ATrackingProviderSeesATidAgainOnlyAfterLettingItGo) {
   adapter.capabilities = {.tracks_requests = true, .expiry_grace = 50ms};
   const MadService service = Open();
   const Outcome& outcome = Ask(service, {.timeout = 1s, .timeout_max = 1s, .retries = 2});
-  adapter.Run(1010ms);
+  adapter.Run(1130ms);  // The kernel's timer can be this late.
   ASSERT_EQ(adapter.sent.size(), 1U);
   adapter.Expire(QpType::kGsi, adapter.sent[0].ticket);
   EXPECT_EQ(TidOf(1), TidOf(0));
-  adapter.Run(1050ms);
+  adapter.Run(1200ms);
   EXPECT_NE(TidOf(2), TidOf(1));
   adapter.Expire(QpType::kGsi, adapter.sent[1].ticket);
   EXPECT_EQ(outcome.calls, 0);
@@ -200,7 +200,7 @@ TEST_F(Requester, RefusesWhatItCannotSend) {
   const MadService service = Open({.pending_max = 1});
   const auto get = [&] { return Must(service.NewMad(Method::kGet)); };
   EXPECT_ERROR(service.Request(Mad(), kPeer), kInvalidArgument, "empty");
-  EXPECT_ERROR(service.Request(Must(key.GetMad()), kPeer), kInvalidArgument, "class 0x00");
+  EXPECT_ERROR(service.Request(Must(key.NewMad()), kPeer), kInvalidArgument, "class 0x00");
   EXPECT_ERROR(service.Request(get(), kPeer, {.timeout = 0s}), kInvalidArgument, "timeout");
   EXPECT_ERROR(service.Request(get(), Av()), kFailedPrecondition, "empty");
   Ask(service);

@@ -58,7 +58,7 @@ TEST_F(Responder, RequestsAreDroppedAndCountedWhenThePoolIsEmpty) {
   const MadService service = OpenResponder({Method::kGet});
   for (int count = 0; count < 3; ++count) Deliver(VendorRequest(Method::kGet));
   EXPECT_EQ(Must(service.QueryCounters()).requests_dropped, 1U);
-  EXPECT_ERROR(key.GetMad(), kResourceExhausted, "mads_max");
+  EXPECT_ERROR(key.NewMad(), kResourceExhausted, "mads_max");
 }
 
 TEST_F(Responder, AMadOutlivesItsAlWhichNamesIt) {

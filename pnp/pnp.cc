@@ -21,7 +21,7 @@ std::string ToString(PnpEventType type) {
                                          "sm_changed",
                                          "subnet_timeout_changed",
                                          "client_reregister",
-                                         "replay_done"};
+                                         "initial_state_done"};
   return std::string(Raw(type) < std::size(kNames) ? kNames[Raw(type)] : "unknown");
 }
 

@@ -38,14 +38,14 @@ class Pnp : public testing::Test {
 };
 
 TEST_F(Pnp, ALateRegistrantGetsThePresentStateAndNoHistory) {
-  EXPECT_EQ(replay, "ca_added port_added port_init port_armed port_active replay_done");
+  EXPECT_EQ(replay, "ca_added port_added port_init port_armed port_active initial_state_done");
   port.state = PortState::kDown;
   port.lid = Lid{3};
   AfterEvent();
   const PnpRegistration late = Listen();
-  EXPECT_EQ(Heard(), "ca_added port_added port_down replay_done");
-  const PnpRegistration elsewhere = Listen("", {.ca = "other"});
-  EXPECT_EQ(Heard(), "replay_done");
+  EXPECT_EQ(Heard(), "ca_added port_added port_down initial_state_done");
+  const PnpRegistration elsewhere = Listen("", {.ca_name = "other"});
+  EXPECT_EQ(Heard(), "initial_state_done");
 }
 
 TEST_F(Pnp, EveryChangeOfStateGivesTheWindowsAlsEvents) {

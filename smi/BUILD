@@ -4,10 +4,7 @@ package(default_visibility = layer_visibility("smi"))
 
 filegroup(
     name = "public_headers",
-    srcs = glob(["*.h"]) + [
-        "//smi/subnet:subnet_map.h",
-        "//smi/subnet/sweep:discovery_options.h",
-    ],
+    srcs = glob(["*.h"]) + ["//smi/subnet:subnet_map.h"],
 )
 
 madrigal_library(

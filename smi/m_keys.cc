@@ -50,7 +50,7 @@ struct MKeys::Tables {
   }
 
   std::optional<Guid> Trace(const Route& route, Guid local) const {
-    if (route.port_guid) return route.port_guid;
+    if (route.m_key_guid) return route.m_key_guid;
     std::optional<Guid> guid = route.lid ? OwnerOf(*route.lid) : local;
     if (!route.path) return guid;
     for (const PortNumber port : *route.path) {

@@ -22,7 +22,7 @@ class MKeys {
   // A protected port does not tell its GUID without its key, and guessing raises traps. So routes
   // are traced to GUIDs through the guid2lid and neighbors files that OpenSM keeps in the same
   // folder. A port that cannot be traced or is not listed gets `fallback`; if that is 0 and the
-  // file holds just one key, it gets that key.
+  // file holds just one key, it gets that key. An error names the file and the line.
   static absl::StatusOr<MKeys> Load(const std::string& guid2mkey_path, uint64_t fallback = 0);
 
   // The key for the end of a route that starts at the port with GUID `local`.

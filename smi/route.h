@@ -1,7 +1,8 @@
 // How an SMP gets to its target.
 #pragma once
 
-#include <string>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "madrigal/al/types.h"
@@ -14,7 +15,8 @@ struct Route {
   // A LID is a route, so that Get<NodeInfo>(Lid{5}) works.
   Route(Lid lid) : lid(lid) {}  // NOLINT(google-explicit-constructor)
 
-  // The port to leave each node by, starting with the local one. It works before there are LIDs.
+  // The port to leave each node by, starting with the local one. The tools' "0,1,3" is {1, 3}.
+  // It works before there are LIDs.
   static Route Directed(std::vector<PortNumber> ports) {
     Route route;
     route.path = std::move(ports);
@@ -28,10 +30,15 @@ struct Route {
     return route;
   }
 
-  std::optional<Lid> lid;
-  std::optional<std::vector<PortNumber>> path;
-  // The target's port GUID, where it is known. It only serves to choose the M_Key.
-  std::optional<Guid> port_guid;
+  std::optional<Lid> lid{};
+  std::optional<std::vector<PortNumber>> path{};
+  // The port whose M_Key to send, where that is known. It has no say in where the SMP goes.
+  std::optional<Guid> m_key_guid{};
 };
+
+// Where to send an SMP that was made for this route.
+inline Address AddressOf(const Route& route) {
+  return {.lid = route.lid.value_or(kPermissiveLid), .qp = kSmiQp};
+}
 
 }  // namespace madrigal

@@ -14,6 +14,13 @@ absl::StatusOr<SmpClient> SmpClient::Create(const Qp& qp, const PoolKey& key, Sm
   });
 }
 
+absl::StatusOr<Mad> SmpClient::NewSmp(const Route& route, Method method, AttributeId attribute,
+                                      uint32_t modifier) const {
+  return Enter<SmpServiceObject>(*this, [&](SmpServiceObject& service) {
+    return service.NewSmp(method, attribute, modifier, {}, route);
+  });
+}
+
 absl::StatusOr<Mad> SmpClient::Call(const Operation& operation, const Route& route) const {
   return EnterAndWait<SmpServiceObject, absl::StatusOr<Mad>>(
       *this, [&](SmpServiceObject& service, auto done) {

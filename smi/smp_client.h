@@ -10,41 +10,49 @@
 namespace madrigal {
 
 struct SmpOptions {
-  MKeys m_keys;
-  SendOptions send;
-  std::optional<size_t> in_flight_max;  // As in MadServiceOptions.
+  MKeys m_keys{};
+  SendOptions send{};
+  std::optional<size_t> in_flight_max{};  // As in MadServiceOptions.
 };
 
-// A MAD service on QP0 that builds its own requests. Errors and threads are as for MadService.
+// A MAD service on QP0 that builds its own requests. Errors and threads are as for MadService. The
+// calls that it inherits know nothing of its options.
 class SmpClient : public MadService {
  public:
+  SmpClient() = default;
+
   static absl::StatusOr<SmpClient> Create(const Qp& qp, const PoolKey& key,
                                           SmpOptions options = {});
 
-  // Block. A Set returns the attribute as the target now has it.
-  template <typename Attribute>
+  // These block. A Set returns the attribute as the target now has it.
+  template <AttributeOf<ManagementClass::kSubnetLidRouted> Attribute>
   absl::StatusOr<Attribute> Get(const Route& route, uint32_t modifier = 0) const {
     return AttributeIn<Attribute>(Call({Method::kGet, Attribute::kId, modifier, {}}, route));
   }
-  template <typename Attribute>
+  template <AttributeOf<ManagementClass::kSubnetLidRouted> Attribute>
   absl::StatusOr<Attribute> Set(const Route& route, uint32_t modifier,
                                 const Attribute& value) const {
     return AttributeIn<Attribute>(
         Call({Method::kSet, Attribute::kId, modifier, value.bytes}, route));
   }
 
-  // Return at once, and call `done(absl::StatusOr<Attribute>)` on the loop.
-  template <typename Attribute, typename Callback>
+  // These do not block, and call `done(absl::StatusOr<Attribute>)` on the loop.
+  template <AttributeOf<ManagementClass::kSubnetLidRouted> Attribute, typename Callback>
   absl::StatusOr<SendId> Get(const Route& route, uint32_t modifier, Callback done) const {
     return Start({Method::kGet, Attribute::kId, modifier, {}}, route,
                  Adapt<Attribute>(std::move(done)));
   }
-  template <typename Attribute, typename Callback>
+  template <AttributeOf<ManagementClass::kSubnetLidRouted> Attribute, typename Callback>
   absl::StatusOr<SendId> Set(const Route& route, uint32_t modifier, const Attribute& value,
                              Callback done) const {
     return Start({Method::kSet, Attribute::kId, modifier, value.bytes}, route,
                  Adapt<Attribute>(std::move(done)));
   }
+
+  // For an attribute that is known only at run time: an SMP with its route and M_Key, to give to
+  // Request() with AddressOf(route).
+  absl::StatusOr<Mad> NewSmp(const Route& route, Method method, AttributeId attribute,
+                             uint32_t modifier = 0) const;
 
  private:
   struct Operation {

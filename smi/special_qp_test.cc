@@ -36,6 +36,27 @@ class Smi : public ServiceFixture {
   static constexpr auto kIgnore = [](const auto&) {};
 };
 
+TEST_F(Smi, ARouteLeavesByThePortOfTheDeviceThatCarriesIt) {
+  adapter.capabilities.carrier_port = 2;
+  EXPECT_TRUE(ReachesProvider<NodeInfo>(Client(), Route::Directed({2})));
+  EXPECT_ERROR(Client().Get<NodeInfo>(Route::Directed({1})), kInvalidArgument, "this is port 2");
+}
+
+TEST_F(Smi, AnErrorResponseIsNeverTakenForAnAttribute) {
+  absl::Status status;
+  const SmpClient smp = Client({.send = {.keep_error_responses = true}});
+  Must(smp.Get<NodeInfo>(Lid{5}, 0, [&](const auto& info) { status = info.status(); }));
+  Deliver(ResponseTo(0, MadStatus::kBadValue));
+  EXPECT_EQ(ResponseStatus(status), MadStatus::kBadValue);
+}
+
+TEST_F(Smi, Qp1RefusesAQKeyThatAnAdapterWouldReplace) {
+  const MadService service = Open();
+  EXPECT_ERROR(service.Request(Must(service.NewMad(Method::kGet)),
+                               Address{.lid = Lid{5}, .qp = 7, .q_key = 0x1234}),
+               kInvalidArgument, "DatagramQp");
+}
+
 TEST_F(Smi, LeavesTheHopPointerToAProviderThatAdvancesIt) {
   ASSERT_OK(Client().Get<NodeInfo>(Route::Directed({1, 7}), 0, kIgnore));
   EXPECT_EQ(Sent(0).Get(DirectedHeader::kHopPointer), 0);

@@ -2,10 +2,24 @@ load("//tools/build:defs.bzl", "madrigal_test")
 
 madrigal_test(
     name = "cli_test",
-    data = ["//docs/examples:vendor_echo"],
+    data = [
+        "//docs:library.md",
+        "//docs/examples:poll_counters",
+        "//docs/examples:sources",
+        "//docs/examples:query",
+        "//docs/examples:vendor_echo",
+    ],
     deps = [
         "//test/support:daemon_process",
         "//third_party:json",
+    ],
+)
+
+madrigal_test(
+    name = "limits_test",
+    tags = ["no-sanitizer"],  # A sanitizer needs more address space than the caps.
+    deps = [
+        "//test/support:daemon_process",
     ],
 )
 
@@ -15,10 +29,12 @@ sh_test(
     args = [
         "$(locations //:public_headers)",
         "$(locations //docs/examples:sources)",
+        "$(locations //test/compatibility:programs)",
     ],
     data = [
         "//:public_headers",
         "//docs/examples:sources",
+        "//test/compatibility:programs",
     ],
     tags = ["no-sanitizer"],
 )

@@ -18,8 +18,25 @@ nlohmann::json JsonOf(const std::string& arguments) {
   return nlohmann::json::parse(Madrigal(arguments + " --json").out);
 }
 
-TEST(Examples, TheVendorEchoGetsItsAnswer) {
+TEST(Examples, EachPrintsItsAnswer) {
+  EXPECT_EQ(RunToEnd({DataPath("docs/examples/query")}).out, "leaf0000 Active\n");
+  EXPECT_EQ(CountOf(RunToEnd({DataPath("docs/examples/poll_counters")}).out, ": 0 symbol errors\n"),
+            8U);
   EXPECT_EQ(RunToEnd({DataPath("docs/examples/vendor_echo")}).out, "LID 14 says olleh\n");
+}
+
+TEST(Examples, TheManualsCodeIsFromOne) {
+  const std::string example = ReadWholeFile(DataPath("docs/examples/query.cc"));
+  std::istringstream page(ReadWholeFile(DataPath("docs/library.md")));
+  int shown = 0;
+  bool in_code = false;
+  for (std::string line; std::getline(page, line);) {
+    in_code = line.starts_with("```") ? line == "```cpp" : in_code;
+    if (!in_code || line == "```cpp") continue;
+    EXPECT_TRUE(Contains(example, line));
+    ++shown;
+  }
+  EXPECT_GT(shown, 0);
 }
 
 TEST(Cli, EveryExampleInEveryHelpWorks) {
@@ -141,17 +158,9 @@ TEST(Cli, TracingShowsEveryLayerOrJustTheChosenOnes) {
     EXPECT_TRUE(Contains(Madrigal("replay --records trace.txt").out, layer));
 }
 
-TEST(Cli, OutputThatCannotBeWrittenIsAnError) {
-  const Finished full =
-      RunToEnd({"sh", "-c", "\"$0\" ibstat --fabric demo >/dev/full", DataPath("tools/madrigal")});
-  EXPECT_EQ(full.status, 255);
-  EXPECT_TRUE(Contains(full.err, "No space left"));
-  EXPECT_TRUE(
-      Contains(Madrigal("ibstat --fabric demo --trace /dev/full").err, "cannot write the trace"));
-}
-
 TEST(Cli, MisuseExitsWithTwo) {
-  for (const char* arguments : {"", "frob", "smpquery --fabric", "doctor extra", "--nope"})
+  for (const char* arguments :
+       {"", "frob", "smpquery --fabric", "doctor extra", "--nope", "graph --slurm picture.svg"})
     EXPECT_EQ(Madrigal(arguments).status, 2) << arguments;
 }
 

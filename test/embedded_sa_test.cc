@@ -10,7 +10,7 @@ class EmbeddedSa : public testing::Test {
   void Run(Duration duration) { ASSERT_OK(fabric.loop().RunFor(duration)); }
 
   Fabric fabric = Must(Fabric::Open("demo"));
-  Simulation simulation = Must(fabric.simulation());
+  Simulation simulation = Must(fabric.OpenSimulation());
   std::vector<int> traps;
   Port port = Must(fabric.OpenPort({}, Host(2)));
   const PortAttributes own = Must(port.Query());
@@ -36,7 +36,8 @@ TEST_F(EmbeddedSa, HasARecordForEachThing) {
 
 TEST_F(EmbeddedSa, APathHasItsNarrowestLinksLimitsOrWhatIsSelectedBelowThem) {
   const PathRecord path = Must(sa.FindPath(last_host));
-  EXPECT_EQ(std::tuple(path.Get(PathRecord::kMtu), path.Get(PathRecord::kRate)), std::tuple(5, 16));
+  EXPECT_EQ(std::tuple(path.Get(PathRecord::kMtu), path.Get(PathRecord::kRate)),
+            std::tuple(Mtu::k4096, 16));
   EXPECT_EQ(
       Must(Must(port.OpenSmpClient()).Get<NodeInfo>(AddressOf(path).lid)).Get(NodeInfo::kPortGuid),
       last_host);
@@ -160,7 +161,7 @@ TEST_F(EmbeddedSa, BadNamesAndPortsAreRefused) {
   EXPECT_ERROR(simulation.SetLinkUp("leaf0001", 9, false), kNotFound, "has no port 9");
   EXPECT_ERROR(simulation.MoveManager("nobody"), kNotFound);
   EXPECT_ERROR(sa.Join({}), kInvalidArgument, "MGID");
-  EXPECT_ERROR(Must(Fabric::Open("rdma")).simulation(), kInvalidArgument, "embedded");
+  EXPECT_ERROR(Must(Fabric::Open("rdma")).OpenSimulation(), kInvalidArgument, "embedded");
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ class Traffic : public testing::Test {
   }
 
   Fabric fabric = Must(Fabric::Open("demo"));
-  Simulation simulation = Must(fabric.simulation());
+  Simulation simulation = Must(fabric.OpenSimulation());
   Talker near{fabric, 0};
   Talker middle{fabric, 3};
   Talker far{fabric, 7};

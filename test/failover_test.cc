@@ -37,7 +37,7 @@ class Failover : public testing::Test {
   }
 
   Fabric fabric = Must(Fabric::Open("demo"));
-  Simulation simulation = Must(fabric.simulation());
+  Simulation simulation = Must(fabric.OpenSimulation());
   std::string events;
   Port port = Must(fabric.OpenPort({}, Host(5)));
   const Gid own = Must(port.Query()).gid();

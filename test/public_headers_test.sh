@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Each public header, and each example, compiles with nothing but the public headers in reach.
+# Each public header, each example and each kept program compiles with nothing but the public headers in reach.
 set -euo pipefail
 
 mkdir "$TEST_TMPDIR/madrigal"
@@ -9,5 +9,5 @@ done
 for file in "$@"; do
   [[ $file != *.h ]] || file=madrigal/$file
   echo "#include <$file>" | g++ -std=c++20 -fsyntax-only -Wall -Wextra -Wconversion -Werror \
-    -Wno-missing-field-initializers -I "$TEST_TMPDIR" -I . -x c++ -
+    -I "$TEST_TMPDIR" -I . -x c++ -
 done

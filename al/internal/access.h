@@ -12,7 +12,7 @@ namespace madrigal::internal {
 
 struct HandleAccess {
   static Object* ObjectOf(const Handle& handle) { return handle.object_; }
-  static EventLoop& LoopOf(const Loop& loop) { return EventLoopOf(*loop.owner_); }
+  static EventLoop& LoopOf(const Loop& loop) { return LoopAccess::EventLoopOf(loop); }
 
   template <typename PublicHandle>
   static PublicHandle Make(Object& object) {

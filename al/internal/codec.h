@@ -78,7 +78,7 @@ class EncodingPass {
       if (value) Put(*value);
     } else if constexpr (kIs<T, std::variant>) {
       Put(static_cast<uint8_t>(value.index()));
-      std::visit([this](const auto& held) { Put(held); }, value);
+      std::visit([this](const auto& held) { this->Put(held); }, value);
     } else {
       std::apply([&](const auto&... members) { (Put(members), ...); }, Fields<T>::Of(value));
     }

@@ -17,8 +17,22 @@
 
 #include "madrigal/al/internal/agenda.h"
 #include "madrigal/al/internal/poller.h"
+#include "madrigal/al/loop.h"
 
 namespace madrigal::internal {
+
+class EventLoop;
+
+struct LoopOptions {
+  bool own_thread = false;
+  // Virtual time jumps to the next deadline whenever nothing is ready, so timeouts cost nothing.
+  bool virtual_time = false;
+};
+
+struct LoopAccess {
+  static absl::StatusOr<Loop> Create(LoopOptions options = {});
+  static EventLoop& EventLoopOf(const Loop& loop);
+};
 
 // Whose callback it is. The library's own run with the loop's lock held, and users' without.
 enum class Caller : uint8_t { kLibrary, kUser };

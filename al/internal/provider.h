@@ -24,8 +24,7 @@ struct Capabilities {
   // It advances the hop pointer of directed-route SMPs, so they must reach it untouched.
   bool applies_hop_rules = false;
   // It delivers a response only while it waits for one, cannot stop waiting early, and refuses a
-  // TID that it is waiting on. It calls OnRequestExpired(), normally within `expiry_grace` of the
-  // timeout.
+  // TID that it is waiting on. It calls OnRequestExpired(), normally within WaitFor() the timeout.
   bool tracks_requests = false;
   Duration expiry_grace{};
   // Each accepted send with a ticket is followed by OnSendDone(). For a request that succeeds,
@@ -41,6 +40,13 @@ struct Capabilities {
   bool is_exclusive = false;
   // Names the channel in traces. 0 if its MADs are not recorded.
   uint32_t trace_number = 0;
+  // The port that directed routes leave by, where another device carries this port's QP0.
+  std::optional<PortNumber> carrier_port;
+
+  // The kernel's timer wheel rounds a timeout up by as much as an eighth, or a little more.
+  Duration WaitFor(Duration timeout) const {
+    return tracks_requests ? timeout + timeout / 7 + expiry_grace : timeout;
+  }
 };
 
 // The unsolicited MADs that one responder takes.

@@ -37,6 +37,7 @@ class AlObject : public Object {
  public:
   static Al Open(const Loop& loop, std::unique_ptr<Provider> provider, AlServices services);
 
+  const Loop& public_loop() const { return keep_running_; }
   Provider& provider() const { return *provider_; }
   const AlServices& services() const { return services_; }
   absl::StatusOr<CaObject*> OpenCa(const std::string& name);

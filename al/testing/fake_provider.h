@@ -40,7 +40,7 @@ class FakeAdapter {
   size_t open_channel_count() const { return channels_.size(); }
   bool device_open() const { return device_listener_ != nullptr; }
 
-  Loop loop = *Loop::Create({.virtual_time = true});
+  Loop loop = *LoopAccess::Create({.virtual_time = true});
   Capabilities capabilities;
   CaAttributes attributes{.name = "fake0",
                           .node_guid = Guid{0x100},

@@ -1,4 +1,5 @@
-// Switches tracing on and off for the whole process. Any thread may call these at any time.
+// Switches tracing on and off for the whole process. Any thread may call these at any time. They
+// wait for nothing but the output.
 //
 // The environment variable MADRIGAL_TRACE holds the first selection.
 #pragma once

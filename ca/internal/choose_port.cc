@@ -21,7 +21,7 @@ class Chooser {
     for (const PortAttributes& port : attributes.ports) {
       // As in libibumad, port 0 of an adapter means any.
       if (choice_.port.value_or(0) != 0 && port.number != choice_.port) continue;
-      if (port.link_layer != LinkLayer::kInfiniBand && choice_.ca.empty()) {
+      if (port.link_layer != LinkLayer::kInfiniBand && choice_.ca_name.empty()) {
         TRACE_EVENT(kCa, "skip ca={} port={} reason=Ethernet", name, port.number);
         ethernet_ports_.push_back(fmt::format("{} port {}", name, port.number));
       } else if (RankOf(port) > best_rank_) {
@@ -42,7 +42,7 @@ class Chooser {
                                       Join(ethernet_ports_, ", ")));
     }
     return Error(Code::kNotFound, "{} port {}; 'madrigal ibstat' lists the ports",
-                 choice_.ca.empty() ? "no adapter has a" : choice_.ca + " has no",
+                 choice_.ca_name.empty() ? "no adapter has a" : choice_.ca_name + " has no",
                  choice_.port.value_or(1));
   }
 
@@ -56,7 +56,7 @@ class Chooser {
 }  // namespace
 
 absl::StatusOr<ChosenPort> ChoosePort(const Al& al, const PortChoice& choice) {
-  ASSIGN_OR_RETURN(const std::vector<std::string> names, SelectCas(al, choice.ca));
+  ASSIGN_OR_RETURN(const std::vector<std::string> names, SelectCas(al, choice.ca_name));
   Chooser chooser(choice);
   absl::Status first_failure;
   for (const std::string& name : names) {

@@ -15,7 +15,8 @@ MADRIGAL_FIELDS_OF(GlobalRoute, m.gid, m.source_gid_index, m.hop_limit, m.traffi
 MADRIGAL_FIELDS_OF(Address, m.lid, m.qp, m.q_key, m.p_key, m.sl, m.path_bits, m.global);
 MADRIGAL_FIELDS_OF(PortAttributes, m.number, m.guid, m.subnet_prefix, m.link_layer,
                    m.link_layer_name, m.state, m.physical_state, m.lid, m.lmc, m.sm_lid, m.sm_sl,
-                   m.subnet_timeout, m.capability_mask, m.rate_gbps, m.fdr10, m.p_keys, m.gids);
+                   m.subnet_timeout, m.capability_mask, m.rate_gbps, m.fdr10, m.p_keys, m.gids,
+                   m.needs_global_route);
 MADRIGAL_FIELDS_OF(CaAttributes, m.name, m.node_type, m.node_guid, m.system_image_guid, m.model,
                    m.firmware_version, m.hardware_version, m.ports);
 

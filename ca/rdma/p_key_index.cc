@@ -12,7 +12,7 @@ constexpr uint16_t kPartitionBits = 0x7FFF;
 absl::StatusOr<uint16_t> IndexOfPKey(const PKeySource& source, uint16_t p_key) {
   for (const bool reread : {false, true}) {
     const std::span<const uint16_t> table = source(reread);
-    for (const int wanted : {p_key | ~kPartitionBits, p_key & kPartitionBits}) {
+    for (const int wanted : {int{p_key}, p_key ^ ~kPartitionBits}) {
       const auto found = std::ranges::find(table, static_cast<uint16_t>(wanted));
       if (found != table.end() && (p_key & kPartitionBits) != 0)
         return static_cast<uint16_t>(found - table.begin());

@@ -50,7 +50,9 @@ class RdmaDevice : public Device, private DeviceListener {
             loop_, carrier, type,
             {.change_reports = has_events ? ChangeReports::kKeysAndGuids : ChangeReports::kNone,
              .p_keys = [this, number](bool reread) { return PKeysOf(number, reread); },
-             .on_removed = [this, number] { OnDeviceEvent(DeviceEvent::kRemoved, number); }}));
+             .on_removed = [this, number] { OnDeviceEvent(DeviceEvent::kRemoved, number); },
+             .carrier_port =
+                 carrier.number != number ? std::optional(carrier.number) : std::nullopt}));
     if (!channel->capabilities().is_exclusive) return channel;
     const auto sharer = std::make_shared<ChannelSharer>(std::move(channel));
     sharers_[{number, type}] = sharer;
@@ -80,7 +82,11 @@ class RdmaDevice : public Device, private DeviceListener {
 
  private:
   std::span<const uint16_t> PKeysOf(PortNumber number, bool reread) {
-    if (reread || stale_) Query().IgnoreError();  // The old table is better than none.
+    if (reread || stale_ ||
+        (verbs_ == nullptr && loop_.now() - p_keys_read_ > kPKeyTableLifetime)) {
+      Query().IgnoreError();  // The old table is better than none.
+      p_keys_read_ = loop_.now();
+    }
     const PortAttributes* port = latest_.FindPort(number);
     return port != nullptr ? port->p_keys : std::span<const uint16_t>();
   }
@@ -94,6 +100,7 @@ class RdmaDevice : public Device, private DeviceListener {
   DeviceListener& listener_;
   CaAttributes latest_;
   bool stale_ = false;
+  Instant p_keys_read_ = loop_.now();
   std::map<std::pair<PortNumber, QpType>, std::weak_ptr<ChannelSharer>> sharers_;
   std::unique_ptr<VerbsDevice> verbs_;  // Null where there are no verbs, as under ibsim.
 };

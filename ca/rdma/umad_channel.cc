@@ -39,7 +39,9 @@ class UmadChannel : public Channel {
         .change_reports = context_.change_reports,
         .requests_in_flight_max = emulated() ? kEmulatedInFlightMax : kKernelInFlightMax,
         .first_tid = std::random_device()(),
-        .is_exclusive = emulated()};
+        .is_exclusive = emulated(),
+        .carrier_port = context_.carrier_port};
+    if (!emulated()) port_->ShareOneSenderOnQp1();
     return absl::OkStatus();
   }
 

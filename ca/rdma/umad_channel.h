@@ -13,6 +13,7 @@ struct UmadContext {
   ChangeReports change_reports;
   PKeySource p_keys;
   std::function<void()> on_removed;
+  std::optional<PortNumber> carrier_port;
 };
 
 absl::StatusOr<std::unique_ptr<Channel>> OpenUmadChannel(EventLoop& loop, const DevicePort& device,

@@ -48,6 +48,8 @@ absl::StatusOr<std::unique_ptr<UmadPort>> UmadPort::Open(const DevicePort& devic
   const std::string name = fmt::format("{} port {}", device.name, device.number);
   const int id = umad_open_port(device.name.c_str(), device.number);
   if (id < 0) return OpenError(device, name, id, errno);
+  // Or a child that outlives this process would keep its methods claimed.
+  fcntl(umad_get_fd(id), F_SETFD, FD_CLOEXEC);
   return std::make_unique<UmadPort>(id, name);
 }
 
@@ -117,7 +119,10 @@ absl::StatusOr<uint32_t> UmadPort::Register(const Claim& claim) const {
 }
 
 absl::StatusOr<uint32_t> UmadPort::SenderFor(ByteView mad) {
-  const ManagementClass management_class = ClassOf(mad);
+  // Not the SA's class, of which newer kernels hold back all but a few requests with no timer
+  // running.
+  const ManagementClass management_class =
+      shares_sender_ && !IsSmpClass(ClassOf(mad)) ? ManagementClass::kPerformance : ClassOf(mad);
   if (const auto known = senders_.find(management_class); known != senders_.end())
     return known->second;
   const uint32_t oui = HasOui(management_class) ? Read(mad, VendorHeader::kOui) : 0;

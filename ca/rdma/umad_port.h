@@ -34,6 +34,10 @@ class UmadPort {
   int descriptor() const { return umad_get_fd(id_); }
   const std::string& name() const { return name_; }
 
+  // The kernel routes responses by TID, whatever class their agent has. One sender then serves for
+  // classes that it would not register, and spares its 32 agents for the responders.
+  void ShareOneSenderOnQp1() { shares_sender_ = true; }
+
   // The buffer has its address and its MAD. The kernel never retries: that is the MAD service's
   // job.
   absl::Status Send(UmadBuffer& buffer, Duration response_timeout);
@@ -50,6 +54,7 @@ class UmadPort {
 
   const int id_;
   const std::string name_;
+  bool shares_sender_ = false;
   // One for each class, kept to the end: it decides the upper half of the TIDs, which RMPP needs to
   // stay the same, and ibsim crashes on a response of a class that has none.
   std::map<ManagementClass, uint32_t> senders_;

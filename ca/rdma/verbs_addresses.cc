@@ -45,9 +45,10 @@ absl::StatusOr<std::shared_ptr<AddressHandle>> VerbsAddresses::Create(
   }
   ibv_ah* const handle = ibv_create_ah(pd_.get(), &attributes);
   if (handle == nullptr) {
-    const absl::Status error =
-        SystemError(errno, address.global ? "cannot make an address handle"
-                                          : "cannot make an address handle (RoCE needs a GID)");
+    const absl::Status error = SystemError(
+        errno, address.global
+                   ? "cannot make an address handle"
+                   : "cannot make an address handle (RoCE and some virtual functions need a GID)");
     return absl::IsInvalidArgument(error) ? error : absl::UnavailableError(error.message());
   }
   return std::make_shared<AddressHandle>(

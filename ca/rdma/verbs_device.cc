@@ -93,6 +93,7 @@ void VerbsDevice::Complete(CaAttributes& attributes) const {
     ibv_port_attr queried{};
     if (ibv_query_port(context_.get(), port.number, &queried) != 0) continue;
     port.subnet_timeout = queried.subnet_timeout;
+    port.needs_global_route = (queried.flags & IBV_QPF_GRH_REQUIRED) != 0;
     port.gids = ReadGids(context_.get(), port.number, queried.gid_tbl_len);
   }
 }

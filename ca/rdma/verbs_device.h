@@ -20,7 +20,8 @@ class VerbsDevice {
   ~VerbsDevice();
 
   absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain(PKeysOfPort p_keys) const;
-  // Adds what libibumad does not report: the subnet timeout and the whole GID table.
+  // Adds what libibumad does not report: the subnet timeout, the whole GID table and the need for a
+  // GRH.
   void Complete(CaAttributes& attributes) const;
 
  private:

@@ -133,7 +133,8 @@ struct OpenAgent {
     uint32_t qp = 0;
     internal::ChangeReports change_reports{};
     uint32_t in_flight_max = 0;
-    MADRIGAL_FIELDS(m.qp, m.change_reports, m.in_flight_max)
+    std::optional<PortNumber> carrier_port;
+    MADRIGAL_FIELDS(m.qp, m.change_reports, m.in_flight_max, m.carrier_port)
   };
 };
 

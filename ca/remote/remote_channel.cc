@@ -50,7 +50,8 @@ class RemoteChannel : public DatagramChannel, private DaemonLink::Resource {
                      .expiry_grace = kExpiryGrace,
                      .reports_send_completion = true,
                      .change_reports = opened_->change_reports,
-                     .requests_in_flight_max = std::max(opened_->in_flight_max, 1U)};
+                     .requests_in_flight_max = std::max(opened_->in_flight_max, 1U),
+                     .carrier_port = opened_->carrier_port};
     return absl::OkStatus();
   }
 

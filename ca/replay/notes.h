@@ -9,7 +9,7 @@ namespace madrigal::internal {
 
 MADRIGAL_FIELDS_OF(Capabilities, m.applies_hop_rules, m.tracks_requests, m.expiry_grace,
                    m.reports_send_completion, m.change_reports, m.requests_in_flight_max,
-                   m.tid_stamp);
+                   m.tid_stamp, m.carrier_port);
 
 }  // namespace madrigal::internal
 

@@ -87,7 +87,7 @@ class LocalTarget : public SimulationTarget {
     ASSIGN_OR_RETURN(const PortRef end, FindPort(change));
     std::vector<std::string> names;
     for (const FieldInfo& field : PortCountersExtended::kFields) {
-      if (field.width != 64 || field.format == Format::kReserved) continue;
+      if (field.width != 64 || field.format == FieldFormat::kReserved) continue;
       if (EqualsIgnoringCase(field.name, change.counter) ||
           EqualsIgnoringCase(field.label, change.counter)) {
         subnet().port(end).Counters().Add({field.name, field.label, field.bit, field.width},

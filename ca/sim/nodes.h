@@ -35,7 +35,7 @@ struct DeviceWatcher : ListNode<DeviceWatcher> {
   DeviceListener& listener;
 };
 
-class Nodes : private Network::Receiver {
+class Nodes final : private Network::Receiver {
  public:
   Nodes(std::shared_ptr<EventLoop> loop, Topology topology, uint64_t seed);
 

@@ -6,6 +6,9 @@
 namespace madrigal::internal {
 namespace {
 
+// In a send's Q_Key, this bit stands for the key of the sending QP.
+constexpr uint32_t kUseOwnQKey = 0x8000'0000;
+
 class SimChannel : public DatagramChannel, private Endpoint {
  public:
   SimChannel(Nodes& nodes, PortRef place, uint32_t number, uint32_t own_q_key, uint16_t own_p_key)
@@ -29,7 +32,7 @@ class SimChannel : public DatagramChannel, private Endpoint {
                       .destination_lid = to.lid,
                       .source_qp = qp,
                       .destination_qp = to.qp,
-                      .q_key = qp == kGsiQp && to.qp == kGsiQp ? kGsiQKey : to.q_key,
+                      .q_key = qp == kGsiQp || (to.q_key & kUseOwnQKey) != 0 ? q_key : to.q_key,
                       .p_key = qp > kGsiQp ? p_key : to.p_key,
                       .sl = to.sl,
                       .global = to.global};

@@ -83,7 +83,7 @@ void Transaction::Try() {
   ++service_.counters().sent;
   if (is_request()) {
     provider_waits_ = provider.tracks_requests;
-    service_.loop().ScheduleTimeout(task_, timeout + provider.expiry_grace);
+    service_.loop().ScheduleTimeout(task_, provider.WaitFor(timeout));
   } else if (!provider.reports_send_completion) {
     Decide(absl::OkStatus());
   }

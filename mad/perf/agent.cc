@@ -7,8 +7,8 @@ namespace madrigal::internal {
 namespace {
 
 ClassPortInfo Capabilities(const PerfNode& node) {
-  constexpr uint16_t kEveryNode = PerfCapabilities::kExtendedWidth | PerfCapabilities::kXmitWait |
-                                  PerfCapabilities::kQp1Dropped;
+  constexpr uint16_t kEveryNode = PerfCapabilities::kExtendedWidth |
+                                  PerfCapabilities::kTransmitWait | PerfCapabilities::kQp1Dropped;
   return ClassPortInfo()
       .Set(ClassPortInfo::kBaseVersion, kBaseVersion)
       .Set(ClassPortInfo::kClassVersion, 1)

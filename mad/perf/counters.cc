@@ -88,7 +88,7 @@ void PortCounterSet::Clear(const Wide& selection) {
 // The select fields are in hexadecimal, and the port number comes before every counter.
 void AddCounters(std::span<const FieldInfo> fields, ByteView reading, ByteSpan sum) {
   for (const FieldInfo& field : fields) {
-    if (field.format == Format::kDecimal && field.bit > PortCounters::kPort.bit) {
+    if (field.format == FieldFormat::kDecimal && field.bit > PortCounters::kPort.bit) {
       AddSaturating(sum, field, ReadBits(reading, field.bit, field.width));
     }
   }

@@ -3,48 +3,69 @@
 //   absl::StatusOr<PortCounters> counters = perf.Get<PortCounters>({.lid = Lid{2}}, /*port*/ 1);
 #pragma once
 
+#include <limits>
+
 #include "madrigal/mad/mad_service.h"
 #include "madrigal/mad/wire/perf.h"
 
 namespace madrigal {
 
 // A MAD service on QP1; errors and threads are as for MadService. `Counters` is PortCounters,
-// PortCountersExtended, or for Get() also ClassPortInfo.
+// PortCountersExtended, a layout of your own, or for Get() also ClassPortInfo.
 class PerfClient : public MadService {
  public:
+  PerfClient() = default;
+
   static absl::StatusOr<PerfClient> Create(const Qp& qp, const PoolKey& key);
 
   // Blocks.
-  template <typename Counters>
+  template <AttributeOf<ManagementClass::kPerformance> Counters>
   absl::StatusOr<Counters> Get(const Address& to, PortNumber port,
                                const SendOptions& options = {}) const {
     absl::StatusOr<Mad> mad = NewQuery(Counters::kId, port);
-    if (mad.ok()) mad = Request(*std::move(mad), to, options);
+    if (mad.ok()) mad = Request(*std::move(mad), to, Strict(options));
     return AttributeIn<Counters>(mad);
   }
 
   // Returns at once, and calls `done(absl::StatusOr<Counters>)` on the loop.
-  template <typename Counters, typename Callback>
+  template <AttributeOf<ManagementClass::kPerformance> Counters, typename Callback>
   absl::StatusOr<SendId> Get(const Address& to, PortNumber port, const SendOptions& options,
                              Callback done) const {
     absl::StatusOr<Mad> mad = NewQuery(Counters::kId, port);
     if (!mad.ok()) return mad.status();
-    return Request(*std::move(mad), to, options,
+    return Request(*std::move(mad), to, Strict(options),
                    [done = std::move(done)](const absl::StatusOr<Mad>& response) mutable {
                      done(AttributeIn<Counters>(response));
                    });
   }
 
   // Blocks. Clears the counters that the two select fields of `selection` name, on its port.
-  template <typename Counters>
+  template <AttributeOf<ManagementClass::kPerformance> Counters>
   absl::Status Clear(const Address& to, const Counters& selection,
                      const SendOptions& options = {}) const {
     absl::StatusOr<Mad> mad = NewMad(Method::kSet);
-    return mad.ok() ? Request(std::move(mad->Put(selection)), to, options).status() : mad.status();
+    return mad.ok() ? Request(std::move(mad->Put(selection)), to, Strict(options)).status()
+                    : mad.status();
+  }
+
+  // Blocks. Clears every counter of the attribute.
+  template <AttributeOf<ManagementClass::kPerformance> Counters>
+  absl::Status ClearAll(const Address& to, PortNumber port, const SendOptions& options = {}) const {
+    Counters selection;
+    selection.Set(Counters::kPort, port).Set(Counters::kCounterSelect, UINT16_MAX);
+    using Select2 = decltype(selection.Get(Counters::kCounterSelect2));
+    return Clear(to, selection.Set(Counters::kCounterSelect2, std::numeric_limits<Select2>::max()),
+                 options);
   }
 
   // A Get of any attribute of the class, with its PortSelect filled in.
   absl::StatusOr<Mad> NewQuery(AttributeId attribute, PortNumber port) const;
+
+ private:
+  static SendOptions Strict(SendOptions options) {
+    options.keep_error_responses = false;
+    return options;
+  }
 };
 
 }  // namespace madrigal

@@ -1,3 +1,4 @@
+// The timers and limits of transfers that are longer than one MAD.
 #pragma once
 
 #include "madrigal/al/types.h"

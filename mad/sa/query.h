@@ -38,7 +38,7 @@ struct SaQuery {
 
   bool Names(const FieldInfo& field) const { return (mask & ComponentMaskOf<Record>(field)) != 0; }
 
-  Record record;
+  Record record{};
   uint64_t mask = 0;  // With none, every record matches.
   uint32_t modifier = 0;
 };

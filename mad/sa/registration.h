@@ -10,18 +10,23 @@ namespace madrigal {
 // in a new way.
 using RegistrationCallback = absl::AnyInvocable<void(const absl::Status& status)>;
 
-// It stands for as long as the object lives. The library makes it again after the port has been
-// down, after the manager has moved or asked for it, and after any failure, until it succeeds.
-// Destroying the object withdraws it, without waiting for the SA's answer.
+// It stands for as long as you keep the object and the loop runs. The library makes it again after
+// the port has been down, after the manager has moved or asked for it, and after any failure, until
+// it succeeds. Destroying the object withdraws it, without waiting for the SA's answer.
 class SaRegistration : public Handle {
  public:
+  SaRegistration() = default;
+
   // Blocks while an attempt is under way or due, and returns how the latest one ended.
   absl::Status Wait() const;
 };
 
 class Membership : public SaRegistration {
  public:
-  // The group as the SA last confirmed it. Its MLID may differ after a failover.
+  Membership() = default;
+
+  // The group as the SA last confirmed it. Its MLID may differ after a failover. This and the next
+  // fail until the first confirmation, and do not block.
   absl::StatusOr<McMemberRecord> Query() const;
   // Where a datagram QP sends to reach the group.
   absl::StatusOr<Address> QueryAddress() const;
@@ -31,8 +36,8 @@ struct JoinOptions {
   uint8_t join_state = McMemberRecord::kFullMember;
   // If given, it is attached to the group while the membership receives, which send-only ones do
   // not.
-  DatagramQp qp;
-  RegistrationCallback on_change;
+  DatagramQp qp{};
+  RegistrationCallback on_change{};
 };
 
 }  // namespace madrigal

@@ -33,6 +33,12 @@ class SaClientObject : public ServiceObject {
     return session().Ask(*this, request, sa_options_, std::move(done), caller);
   }
 
+  // A program that makes only blocking calls would otherwise never hear that its port has come up.
+  absl::Status CatchUpIfUnreachable() {
+    if (!session().CheckReachable(sa_options_).ok()) loop().Poll();
+    return alive() ? absl::OkStatus() : DeadError();
+  }
+
   template <typename PublicHandle>
   absl::StatusOr<PublicHandle> Register(RegistrationObject::Wish wish) {
     ASSIGN_OR_RETURN(RegistrationObject* const registration,
@@ -67,6 +73,7 @@ absl::StatusOr<Mad> SaClient::Call(const Operation& operation) const {
                                   operation.mask, operation.record);
   return EnterAndWait<SaClientObject, absl::StatusOr<Mad>>(
       *this, [&](SaClientObject& client, auto done) {
+        RETURN_IF_ERROR(client.CatchUpIfUnreachable());
         return client.Ask(request, done, Caller::kLibrary).status();
       });
 }
@@ -109,7 +116,8 @@ absl::StatusOr<PathRecord> SaClient::FindPath(Guid port_guid) const {
 
 absl::StatusOr<Membership> SaClient::Join(const SaQuery<McMemberRecord>& group,
                                           JoinOptions options) const {
-  if (group.record.Get(McMemberRecord::kMgid).prefix >> 56 != 0xFF || options.join_state == 0 ||
+  if (!group.Names(McMemberRecord::kMgid) ||
+      group.record.Get(McMemberRecord::kMgid).prefix >> 56 != 0xFF || options.join_state == 0 ||
       options.join_state > 0xF) {
     return absl::InvalidArgumentError(
         "a join needs an MGID that begins with ff, and a join state from 1 to 15");

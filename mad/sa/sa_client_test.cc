@@ -5,6 +5,7 @@
 #include "madrigal/mad/sa/internal/request.h"
 #include "madrigal/mad/testing/service_fixture.h"
 #include "madrigal/mad/wire/rmpp.h"
+#include "madrigal/pnp/pnp.h"
 
 namespace madrigal::internal {
 namespace {
@@ -55,6 +56,38 @@ class Sa : public ServiceFixture {
       SaQuery<Group>().Where(Group::kMgid, {0xFF12'0000'0000'0000, Guid{1}});
   SaClient sa = Client();
 };
+
+template <typename Record>
+concept CanBeAskedFor = requires(SaClient sa) { sa.GetTable<Record>(); };
+// The two have one id.
+static_assert(CanBeAskedFor<NodeRecord> && !CanBeAskedFor<NodeInfo>);
+static_assert(!std::is_constructible_v<SaClient, MadService> &&
+              !std::is_constructible_v<Membership, SaRegistration> &&
+              !std::is_constructible_v<DatagramQp, Qp> && !std::is_constructible_v<Qp, Pd>);
+
+TEST_F(Sa, AJoinMustNameItsGroupInItsMask) {
+  EXPECT_ERROR(sa.Join({.record = group.record}), kInvalidArgument, "MGID");
+}
+
+TEST_F(Sa, APortThatNeedsAGlobalRouteUsesTheWellKnownGid) {
+  sa = {};
+  adapter.Run();
+  adapter.attributes.ports[0].needs_global_route = true;
+  Client().GetTable<NodeRecord>().IgnoreError();
+  EXPECT_EQ(ToString(adapter.sent.at(0).to), "LID 9 GID fe80::200:0:0:2");
+}
+
+TEST_F(Sa, BlockingCallsAloneNoticeThatThePortHasComeUp) {
+  adapter.attributes.ports[0].state = PortState::kDown;
+  adapter.Raise(DeviceEvent::kPortDown);
+  EXPECT_ERROR(sa.GetTable<NodeRecord>(), kUnavailable, "not Active");
+  adapter.attributes.ports[0].state = PortState::kActive;
+  const PnpRegistration pnp = Must(PnpRegistration::Create(al, [](const PnpEvent&) {}));
+  ASSERT_OK(pnp.RequestPoll());
+  for (int count = 0; count < 10 && adapter.sent.empty(); ++count)
+    sa.GetTable<NodeRecord>().IgnoreError();
+  EXPECT_FALSE(adapter.sent.empty());
+}
 
 TEST_F(Sa, ThePortLeavesAGroupOnlyWithItsLastUserOfEachJoinState) {
   Membership first = Must(sa.Join(group));

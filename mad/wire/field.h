@@ -17,7 +17,7 @@
 namespace madrigal {
 
 // What a field's bits mean, which decides how they are shown. Later releases may add values.
-enum class Format : uint8_t {
+enum class FieldFormat : uint8_t {
   kReserved,
   kDecimal,
   kHex,
@@ -52,7 +52,7 @@ struct FieldInfo {
   std::string_view label;  // What infiniband-diags calls it.
   uint16_t bit = 0;        // Counted from the most significant bit of the first byte.
   uint16_t width = 0;
-  Format format = Format::kDecimal;
+  FieldFormat format = FieldFormat::kDecimal;
 };
 
 // A field of layout `Owner` whose value is a `T`: a number, an enumeration, a Gid, a std::string,
@@ -60,7 +60,7 @@ struct FieldInfo {
 template <typename Owner, typename T>
 struct Field : FieldInfo {
   constexpr Field(std::string_view name, std::string_view label, uint16_t bit, uint16_t width,
-                  Format format = Format::kDecimal)
+                  FieldFormat format = FieldFormat::kDecimal)
       : FieldInfo{name, label, bit, width, format} {}
 };
 
@@ -125,7 +125,7 @@ template <typename Owner, typename T>
 }
 
 constexpr FieldInfo Reserved(uint16_t bit, uint16_t width) {
-  return {"", "", bit, width, Format::kReserved};
+  return {"", "", bit, width, FieldFormat::kReserved};
 }
 
 template <typename... Fields>

@@ -66,6 +66,13 @@ constexpr bool IsSmpClass(ManagementClass value) {
 // The second vendor range, whose MADs carry an OUI and an RMPP header.
 constexpr bool HasOui(ManagementClass value) { return Raw(value) >= 0x30 && Raw(value) <= 0x4F; }
 
+// An attribute that class `kWanted` can carry. The classes use the same ids for different things,
+// so a layout names its class in kManagementClass, unless it is for any.
+template <typename Attribute, ManagementClass kWanted>
+concept AttributeOf = requires {
+  Attribute::kId;
+} && (!requires { Attribute::kManagementClass; } || Attribute::kManagementClass == kWanted);
+
 // One whole MAD. The fields of every header below count from its first byte.
 struct Packet : Layout<Packet, kMadSize> {};
 
@@ -75,15 +82,15 @@ struct Header {
   using F = Field<Packet, T>;
 
   static constexpr F<uint8_t> kBaseVersion{"base_version", "MadBaseVersion", 0, 8};
-  static constexpr F<ManagementClass> kClass{"class", "MadMgmtClass", 8, 8, Format::kHex};
+  static constexpr F<ManagementClass> kClass{"class", "MadMgmtClass", 8, 8, FieldFormat::kHex};
   static constexpr F<uint8_t> kClassVersion{"class_version", "MadClassVersion", 16, 8};
-  static constexpr F<Method> kMethod{"method", "MadMethod", 24, 8, Format::kHex};
-  static constexpr F<MadStatus> kStatus{"status", "MadStatus", 32, 16, Format::kHex};
+  static constexpr F<Method> kMethod{"method", "MadMethod", 24, 8, FieldFormat::kHex};
+  static constexpr F<MadStatus> kStatus{"status", "MadStatus", 32, 16, FieldFormat::kHex};
   static constexpr F<uint16_t> kClassSpecific{"class_specific", "MadClassSpecific", 48, 16,
-                                              Format::kHex};
-  static constexpr F<uint64_t> kTid{"tid", "MadTRID", 64, 64, Format::kHex};
-  static constexpr F<AttributeId> kAttribute{"attribute", "MadAttr", 128, 16, Format::kHex};
-  static constexpr F<uint32_t> kModifier{"modifier", "MadModifier", 160, 32, Format::kHex};
+                                              FieldFormat::kHex};
+  static constexpr F<uint64_t> kTid{"tid", "MadTRID", 64, 64, FieldFormat::kHex};
+  static constexpr F<AttributeId> kAttribute{"attribute", "MadAttr", 128, 16, FieldFormat::kHex};
+  static constexpr F<uint32_t> kModifier{"modifier", "MadModifier", 160, 32, FieldFormat::kHex};
   static constexpr auto kFields =
       internal::FieldList(kBaseVersion, kClass, kClassVersion, kMethod, kStatus, kClassSpecific,
                           kTid, kAttribute, internal::Reserved(144, 16), kModifier);
@@ -94,7 +101,7 @@ struct SmpHeader {
   template <typename T>
   using F = Field<Packet, T>;
 
-  static constexpr F<uint64_t> kMKey{"m_key", "MadMkey", 192, 64, Format::kKey};
+  static constexpr F<uint64_t> kMKey{"m_key", "MadMkey", 192, 64, FieldFormat::kKey};
   static constexpr auto kFields = internal::FieldList(kMKey);
 };
 
@@ -104,7 +111,7 @@ struct DirectedHeader {
   using F = Field<Packet, T>;
 
   static constexpr F<bool> kReturning{"returning", "DrSmpDirection", 32, 1};
-  static constexpr F<MadStatus> kStatus{"status", "DrSmpStatus", 33, 15, Format::kHex};
+  static constexpr F<MadStatus> kStatus{"status", "DrSmpStatus", 33, 15, FieldFormat::kHex};
   static constexpr F<uint8_t> kHopPointer{"hop_pointer", "DrSmpHopPtr", 48, 8};
   static constexpr F<uint8_t> kHopCount{"hop_count", "DrSmpHopCnt", 56, 8};
   static constexpr F<Lid> kSourceLid{"source_lid", "DrSmpSLID", 256, 16};
@@ -121,7 +128,7 @@ struct VendorHeader {
   template <typename T>
   using F = Field<Packet, T>;
 
-  static constexpr F<uint32_t> kOui{"oui", "OUI", 296, 24, Format::kHex};
+  static constexpr F<uint32_t> kOui{"oui", "OUI", 296, 24, FieldFormat::kHex};
   static constexpr auto kFields = internal::FieldList(internal::Reserved(288, 8), kOui);
 };
 
@@ -132,32 +139,33 @@ struct ClassPortInfo : Layout<ClassPortInfo, 72> {
   static constexpr F<uint8_t> kBaseVersion{"base_version", "BaseVersion", 0, 8};
   static constexpr F<uint8_t> kClassVersion{"class_version", "ClassVersion", 8, 8};
   static constexpr F<uint16_t> kCapabilityMask{"capability_mask", "CapabilityMask", 16, 16,
-                                               Format::kHex};
+                                               FieldFormat::kHex};
   static constexpr F<uint32_t> kCapabilityMask2{"capability_mask2", "CapabilityMask2", 32, 27,
-                                                Format::kHex};
+                                                FieldFormat::kHex};
   static constexpr F<uint8_t> kResponseTime{"response_time", "RespTimeVal", 59, 5};
-  static constexpr F<Gid> kRedirectGid{"redirect_gid", "RedirectGID", 64, 128, Format::kGid};
+  static constexpr F<Gid> kRedirectGid{"redirect_gid", "RedirectGID", 64, 128, FieldFormat::kGid};
   static constexpr F<uint8_t> kRedirectTrafficClass{"redirect_traffic_class", "RedirectTC", 192, 8,
-                                                    Format::kHex};
+                                                    FieldFormat::kHex};
   static constexpr F<uint8_t> kRedirectSl{"redirect_sl", "RedirectSL", 200, 4};
   static constexpr F<uint32_t> kRedirectFlowLabel{"redirect_flow_label", "RedirectFL", 204, 20,
-                                                  Format::kHex};
+                                                  FieldFormat::kHex};
   static constexpr F<Lid> kRedirectLid{"redirect_lid", "RedirectLID", 224, 16};
   static constexpr F<uint16_t> kRedirectPKey{"redirect_p_key", "RedirectPKey", 240, 16,
-                                             Format::kHex};
-  static constexpr F<uint32_t> kRedirectQp{"redirect_qp", "RedirectQP", 264, 24, Format::kHex};
+                                             FieldFormat::kHex};
+  static constexpr F<uint32_t> kRedirectQp{"redirect_qp", "RedirectQP", 264, 24, FieldFormat::kHex};
   static constexpr F<uint32_t> kRedirectQKey{"redirect_q_key", "RedirectQKey", 288, 32,
-                                             Format::kHex};
-  static constexpr F<Gid> kTrapGid{"trap_gid", "TrapGID", 320, 128, Format::kGid};
+                                             FieldFormat::kHex};
+  static constexpr F<Gid> kTrapGid{"trap_gid", "TrapGID", 320, 128, FieldFormat::kGid};
   static constexpr F<uint8_t> kTrapTrafficClass{"trap_traffic_class", "TrapTC", 448, 8,
-                                                Format::kHex};
+                                                FieldFormat::kHex};
   static constexpr F<uint8_t> kTrapSl{"trap_sl", "TrapSL", 456, 4};
-  static constexpr F<uint32_t> kTrapFlowLabel{"trap_flow_label", "TrapFL", 460, 20, Format::kHex};
+  static constexpr F<uint32_t> kTrapFlowLabel{"trap_flow_label", "TrapFL", 460, 20,
+                                              FieldFormat::kHex};
   static constexpr F<Lid> kTrapLid{"trap_lid", "TrapLID", 480, 16};
-  static constexpr F<uint16_t> kTrapPKey{"trap_p_key", "TrapPKey", 496, 16, Format::kHex};
+  static constexpr F<uint16_t> kTrapPKey{"trap_p_key", "TrapPKey", 496, 16, FieldFormat::kHex};
   static constexpr F<uint8_t> kTrapHopLimit{"trap_hop_limit", "TrapHL", 512, 8};
-  static constexpr F<uint32_t> kTrapQp{"trap_qp", "TrapQP", 520, 24, Format::kHex};
-  static constexpr F<uint32_t> kTrapQKey{"trap_q_key", "TrapQKey", 544, 32, Format::kHex};
+  static constexpr F<uint32_t> kTrapQp{"trap_qp", "TrapQP", 520, 24, FieldFormat::kHex};
+  static constexpr F<uint32_t> kTrapQKey{"trap_q_key", "TrapQKey", 544, 32, FieldFormat::kHex};
   static constexpr auto kFields = internal::FieldList(
       kBaseVersion, kClassVersion, kCapabilityMask, kCapabilityMask2, kResponseTime, kRedirectGid,
       kRedirectTrafficClass, kRedirectSl, kRedirectFlowLabel, kRedirectLid, kRedirectPKey,

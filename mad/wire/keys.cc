@@ -20,11 +20,12 @@ constexpr KeyPlace PlaceOf(const FieldInfo& key, size_t nested_at_bit = 0) {
   return {Record::kId, Record::kSize, (nested_at_bit + key.bit) / 8, key.width / 8U};
 }
 
-constexpr KeyPlace kSmpKeys[] = {PlaceOf<PortInfo>(PortInfo::kMKey), PlaceOf<SmInfo>(SmInfo::kKey)};
+constexpr KeyPlace kSmpKeys[] = {PlaceOf<PortInfo>(PortInfo::kMKey),
+                                 PlaceOf<SmInfo>(SmInfo::kSmKey)};
 
 constexpr KeyPlace kSaKeys[] = {
     PlaceOf<PortInfoRecord>(PortInfo::kMKey, PortInfoRecord::kPortInfo.bit),
-    PlaceOf<SmInfoRecord>(SmInfo::kKey, SmInfoRecord::kSmInfo.bit),
+    PlaceOf<SmInfoRecord>(SmInfo::kSmKey, SmInfoRecord::kSmInfo.bit),
     PlaceOf<ServiceRecord>(ServiceRecord::kKey),
     PlaceOf<InformInfoRecord>(InformInfo::kQp, InformInfoRecord::kInformInfo.bit),
 };

@@ -36,24 +36,25 @@ struct Notice : Layout<Notice, 80> {
   static constexpr F<bool> kToggle{"toggle", "NoticeToggle", 64, 1};
   static constexpr F<uint16_t> kCount{"count", "NoticeCount", 65, 15};
   static constexpr F<std::array<uint8_t, 54>> kDetails{"details", "NoticeDataDetails", 80, 432,
-                                                       Format::kBytes};
-  static constexpr F<Gid> kIssuerGid{"issuer_gid", "NoticeIssuerGID", 512, 128, Format::kGid};
+                                                       FieldFormat::kBytes};
+  static constexpr F<Gid> kIssuerGid{"issuer_gid", "NoticeIssuerGID", 512, 128, FieldFormat::kGid};
   static constexpr auto kFields = internal::FieldList(kGeneric, kType, kProducer, kTrap, kIssuerLid,
                                                       kToggle, kCount, kDetails, kIssuerGid);
 
   // IBA 14.2.5.1. Parts of the details, by trap.
-  static constexpr F<Gid> kSubjectGid{"subject_gid", "GID", 128, 128, Format::kGid};  // 64 to 67.
-  static constexpr F<Lid> kSwitchLid{"switch_lid", "NoticeDataLID", 80, 16};          // 128.
-  static constexpr F<Lid> kPortLid{"port_lid", "NoticeDataTrap144LID", 96, 16};       // 144.
+  static constexpr F<Gid> kSubjectGid{"subject_gid", "GID", 128, 128,
+                                      FieldFormat::kGid};                        // 64 to 67.
+  static constexpr F<Lid> kSwitchLid{"switch_lid", "NoticeDataLID", 80, 16};     // 128.
+  static constexpr F<Lid> kPortLid{"port_lid", "NoticeDataTrap144LID", 96, 16};  // 144.
   static constexpr F<uint32_t> kNewCapabilityMask{"capability_mask", "NoticeDataTrap144CapMask",
-                                                  128, 32, Format::kHex};  // 144.
+                                                  128, 32, FieldFormat::kHex};  // 144.
   static constexpr F<Lid> kViolatorLid{"violator_lid", "LID", 96, 16};  // 256, like the next four.
-  static constexpr F<Method> kViolatingMethod{"method", "Method", 128, 8, Format::kHex};
+  static constexpr F<Method> kViolatingMethod{"method", "Method", 128, 8, FieldFormat::kHex};
   static constexpr F<AttributeId> kViolatingAttribute{"attribute", "AttributeID", 144, 16,
-                                                      Format::kHex};
+                                                      FieldFormat::kHex};
   static constexpr F<uint32_t> kViolatingModifier{"modifier", "AttributeModifier", 160, 32,
-                                                  Format::kHex};
-  static constexpr F<uint64_t> kViolatingKey{"m_key", "MKey", 192, 64, Format::kKey};
+                                                  FieldFormat::kHex};
+  static constexpr F<uint64_t> kViolatingKey{"m_key", "MKey", 192, 64, FieldFormat::kKey};
 };
 
 }  // namespace madrigal

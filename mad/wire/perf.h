@@ -10,7 +10,7 @@ struct PerfCapabilities {
   static constexpr uint16_t kAllPortSelect = 1U << 8;
   static constexpr uint16_t kExtendedWidth = 1U << 9;
   static constexpr uint16_t kExtendedWidthWithoutCastCounters = 1U << 10;
-  static constexpr uint16_t kXmitWait = 1U << 12;
+  static constexpr uint16_t kTransmitWait = 1U << 12;
   static constexpr uint16_t kRsFecCounters = 1U << 14;
   static constexpr uint16_t kQp1Dropped = 1U << 15;
   static constexpr uint32_t kExtendedErrorCounters = 1U << 1;  // In the second mask.
@@ -22,10 +22,11 @@ inline constexpr PortNumber kAllPorts = 0xFF;
 // IBA 16.1.3.5. Each counter stops at its highest value. Data counts words of 4 bytes.
 struct PortCounters : Layout<PortCounters, 44> {
   static constexpr AttributeId kId{0x0012};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kPerformance;
 
   static constexpr F<PortNumber> kPort{"port", "PortSelect", 8, 8};
   static constexpr F<uint16_t> kCounterSelect{"counter_select", "CounterSelect", 16, 16,
-                                              Format::kHex};
+                                              FieldFormat::kHex};
   static constexpr F<uint16_t> kSymbolErrors{"symbol_errors", "SymbolErrorCounter", 32, 16};
   static constexpr F<uint8_t> kLinkErrorRecoveries{"link_error_recoveries",
                                                    "LinkErrorRecoveryCounter", 48, 8};
@@ -41,7 +42,7 @@ struct PortCounters : Layout<PortCounters, 44> {
   static constexpr F<uint8_t> kReceiveConstraintErrors{"receive_constraint_errors",
                                                        "PortRcvConstraintErrors", 136, 8};
   static constexpr F<uint8_t> kCounterSelect2{"counter_select2", "CounterSelect2", 144, 8,
-                                              Format::kHex};
+                                              FieldFormat::kHex};
   static constexpr F<uint8_t> kLocalLinkIntegrityErrors{"local_link_integrity_errors",
                                                         "LocalLinkIntegrityErrors", 152, 4};
   static constexpr F<uint8_t> kExcessiveBufferOverruns{"excessive_buffer_overruns",
@@ -64,12 +65,13 @@ struct PortCounters : Layout<PortCounters, 44> {
 // IBA 16.1.4.11. The counters from the symbol errors on need kExtendedErrorCounters.
 struct PortCountersExtended : Layout<PortCountersExtended, 184> {
   static constexpr AttributeId kId{0x001D};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kPerformance;
 
   static constexpr F<PortNumber> kPort{"port", "PortSelect", 8, 8};
   static constexpr F<uint16_t> kCounterSelect{"counter_select", "CounterSelect", 16, 16,
-                                              Format::kHex};
+                                              FieldFormat::kHex};
   static constexpr F<uint32_t> kCounterSelect2{"counter_select2", "CounterSelect2", 32, 32,
-                                               Format::kHex};
+                                               FieldFormat::kHex};
   static constexpr F<uint64_t> kTransmitData{"transmit_data", "PortXmitData", 64, 64};
   static constexpr F<uint64_t> kReceiveData{"receive_data", "PortRcvData", 128, 64};
   static constexpr F<uint64_t> kTransmitPackets{"transmit_packets", "PortXmitPkts", 192, 64};

@@ -9,6 +9,7 @@ namespace madrigal {
 // in by. On a switch, only port 0 has the key, the LIDs and the capability masks.
 struct PortInfo : Layout<PortInfo, 64> {
   static constexpr AttributeId kId{0x0015};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetLidRouted;
   // In the modifier: the sender understands extended speeds.
   static constexpr uint32_t kExtendedSpeedsModifier = 0x8000'0000;
 
@@ -30,49 +31,51 @@ struct PortInfo : Layout<PortInfo, 64> {
   static constexpr uint16_t kHasExtendedSpeeds2 = 1U << 11;
   static constexpr uint16_t kHasXdr = 1U << 12;
 
-  static constexpr F<uint64_t> kMKey{"m_key", "Mkey", 0, 64, Format::kKey};
-  static constexpr F<uint64_t> kGidPrefix{"gid_prefix", "GidPrefix", 64, 64, Format::kHex};
+  static constexpr F<uint64_t> kMKey{"m_key", "Mkey", 0, 64, FieldFormat::kKey};
+  static constexpr F<uint64_t> kGidPrefix{"gid_prefix", "GidPrefix", 64, 64, FieldFormat::kHex};
   static constexpr F<Lid> kLid{"lid", "Lid", 128, 16};
   static constexpr F<Lid> kSmLid{"sm_lid", "SMLid", 144, 16};
   static constexpr F<uint32_t> kCapabilityMask{"capability_mask", "CapMask", 160, 32,
-                                               Format::kCapabilityMask};
+                                               FieldFormat::kCapabilityMask};
   static constexpr F<uint16_t> kDiagnosticCode{"diagnostic_code", "DiagCode", 192, 16,
-                                               Format::kHex};
+                                               FieldFormat::kHex};
   static constexpr F<uint16_t> kMKeyLeasePeriod{"m_key_lease_period", "MkeyLeasePeriod", 208, 16};
   static constexpr F<PortNumber> kLocalPort{"local_port", "LocalPort", 224, 8};
+  // Widths and speeds are the specification's codes. ActiveRate() in link.h reads them.
   static constexpr F<uint8_t> kLinkWidthEnabled{"link_width_enabled", "LinkWidthEnabled", 232, 8,
-                                                Format::kWidthsEnabled};
+                                                FieldFormat::kWidthsEnabled};
   static constexpr F<uint8_t> kLinkWidthSupported{"link_width_supported", "LinkWidthSupported", 240,
-                                                  8, Format::kWidthsSupported};
+                                                  8, FieldFormat::kWidthsSupported};
   static constexpr F<uint8_t> kLinkWidthActive{"link_width_active", "LinkWidthActive", 248, 8,
-                                               Format::kWidthActive};
+                                               FieldFormat::kWidthActive};
   static constexpr F<uint8_t> kLinkSpeedSupported{"link_speed_supported", "LinkSpeedSupported", 256,
-                                                  4, Format::kSpeeds};
-  static constexpr F<PortState> kState{"state", "LinkState", 260, 4, Format::kPortState};
+                                                  4, FieldFormat::kSpeeds};
+  static constexpr F<PortState> kState{"state", "LinkState", 260, 4, FieldFormat::kPortState};
   static constexpr F<PhysicalState> kPhysicalState{"physical_state", "PhysLinkState", 264, 4,
-                                                   Format::kPhysicalState};
+                                                   FieldFormat::kPhysicalState};
   static constexpr F<PhysicalState> kLinkDownDefaultState{
-      "link_down_default_state", "LinkDownDefState", 268, 4, Format::kLinkDownState};
+      "link_down_default_state", "LinkDownDefState", 268, 4, FieldFormat::kLinkDownState};
   static constexpr F<uint8_t> kMKeyProtectBits{"m_key_protect_bits", "ProtectBits", 272, 2};
   static constexpr F<uint8_t> kLmc{"lmc", "LMC", 277, 3};
   static constexpr F<uint8_t> kLinkSpeedActive{"link_speed_active", "LinkSpeedActive", 280, 4,
-                                               Format::kSpeedActive};
+                                               FieldFormat::kSpeedActive};
   static constexpr F<uint8_t> kLinkSpeedEnabled{"link_speed_enabled", "LinkSpeedEnabled", 284, 4,
-                                                Format::kSpeeds};
-  static constexpr F<uint8_t> kNeighborMtu{"neighbor_mtu", "NeighborMTU", 288, 4, Format::kMtu};
+                                                FieldFormat::kSpeeds};
+  static constexpr F<Mtu> kNeighborMtu{"neighbor_mtu", "NeighborMTU", 288, 4, FieldFormat::kMtu};
   static constexpr F<uint8_t> kSmSl{"sm_sl", "SMSL", 292, 4};
-  static constexpr F<uint8_t> kVlCap{"vl_cap", "VLCap", 296, 4, Format::kVlCap};
-  static constexpr F<uint8_t> kInitType{"init_type", "InitType", 300, 4, Format::kHex};
+  static constexpr F<uint8_t> kVlCap{"vl_cap", "VLCap", 296, 4, FieldFormat::kVlCap};
+  static constexpr F<uint8_t> kInitType{"init_type", "InitType", 300, 4, FieldFormat::kHex};
   static constexpr F<uint8_t> kVlHighLimit{"vl_high_limit", "VLHighLimit", 304, 8};
   static constexpr F<uint8_t> kVlArbitrationHighCap{"vl_arbitration_high_cap", "VLArbHighCap", 312,
                                                     8};
   static constexpr F<uint8_t> kVlArbitrationLowCap{"vl_arbitration_low_cap", "VLArbLowCap", 320, 8};
-  static constexpr F<uint8_t> kInitTypeReply{"init_type_reply", "InitReply", 328, 4, Format::kHex};
-  static constexpr F<uint8_t> kMtuCap{"mtu_cap", "MtuCap", 332, 4, Format::kMtu};
+  static constexpr F<uint8_t> kInitTypeReply{"init_type_reply", "InitReply", 328, 4,
+                                             FieldFormat::kHex};
+  static constexpr F<Mtu> kMtuCap{"mtu_cap", "MtuCap", 332, 4, FieldFormat::kMtu};
   static constexpr F<uint8_t> kVlStallCount{"vl_stall_count", "VLStallCount", 336, 3};
   static constexpr F<uint8_t> kHoqLife{"hoq_life", "HoqLife", 339, 5};
   static constexpr F<uint8_t> kOperationalVls{"operational_vls", "OperVLs", 344, 4,
-                                              Format::kOperationalVls};
+                                              FieldFormat::kOperationalVls};
   static constexpr F<bool> kPartitionEnforcementInbound{"partition_enforcement_inbound",
                                                         "PartEnforceInb", 348, 1};
   static constexpr F<bool> kPartitionEnforcementOutbound{"partition_enforcement_outbound",
@@ -88,25 +91,28 @@ struct PortInfo : Layout<PortInfo, 64> {
       "multicast_p_key_trap_suppression", "McastPkeyTrapSuppressionEnabled", 409, 2};
   static constexpr F<uint8_t> kSubnetTimeout{"subnet_timeout", "SubnetTimeout", 411, 5};
   static constexpr F<uint8_t> kResponseTime{"response_time", "RespTimeVal", 419, 5};
-  static constexpr F<uint8_t> kLocalPhysicalErrors{"local_physical_errors", "LocalPhysErr", 424, 4};
-  static constexpr F<uint8_t> kOverrunErrors{"overrun_errors", "OverrunErr", 428, 4};
+  static constexpr F<uint8_t> kLocalPhysicalErrorThreshold{"local_physical_error_threshold",
+                                                           "LocalPhysErr", 424, 4};
+  static constexpr F<uint8_t> kOverrunErrorThreshold{"overrun_error_threshold", "OverrunErr", 428,
+                                                     4};
   static constexpr F<uint16_t> kMaxCreditHint{"max_credit_hint", "MaxCreditHint", 432, 16};
   static constexpr F<uint8_t> kLinkSpeedExt2Active{"link_speed_ext2_active", "LinkSpeedExtActive2",
-                                                   449, 2, Format::kExt2SpeedActive};
+                                                   449, 2, FieldFormat::kExt2SpeedActive};
   static constexpr F<uint8_t> kLinkSpeedExt2Supported{
-      "link_speed_ext2_supported", "LinkSpeedExtSupported2", 451, 2, Format::kExt2Speeds};
+      "link_speed_ext2_supported", "LinkSpeedExtSupported2", 451, 2, FieldFormat::kExt2Speeds};
   static constexpr F<uint8_t> kLinkSpeedExt2Enabled{
-      "link_speed_ext2_enabled", "LinkSpeedExtEnabled2", 453, 3, Format::kExt2Speeds};
+      "link_speed_ext2_enabled", "LinkSpeedExtEnabled2", 453, 3, FieldFormat::kExt2Speeds};
   static constexpr F<uint32_t> kLinkRoundTripLatency{"link_round_trip_latency", "RoundTrip", 456,
                                                      24};
   static constexpr F<uint16_t> kCapabilityMask2{"capability_mask2", "CapabilityMask2", 480, 16,
-                                                Format::kCapabilityMask2};
+                                                FieldFormat::kCapabilityMask2};
   static constexpr F<uint8_t> kLinkSpeedExtActive{"link_speed_ext_active", "LinkSpeedExtActive",
-                                                  496, 4, Format::kExtSpeedActive};
-  static constexpr F<uint8_t> kLinkSpeedExtSupported{
-      "link_speed_ext_supported", "LinkSpeedExtSupported", 500, 4, Format::kExtSpeedsSupported};
+                                                  496, 4, FieldFormat::kExtSpeedActive};
+  static constexpr F<uint8_t> kLinkSpeedExtSupported{"link_speed_ext_supported",
+                                                     "LinkSpeedExtSupported", 500, 4,
+                                                     FieldFormat::kExtSpeedsSupported};
   static constexpr F<uint8_t> kLinkSpeedExtEnabled{"link_speed_ext_enabled", "LinkSpeedExtEnabled",
-                                                   507, 5, Format::kExtSpeedsEnabled};
+                                                   507, 5, FieldFormat::kExtSpeedsEnabled};
   static constexpr auto kFields = internal::FieldList(
       kMKey, kGidPrefix, kLid, kSmLid, kCapabilityMask, kDiagnosticCode, kMKeyLeasePeriod,
       kLocalPort, kLinkWidthEnabled, kLinkWidthSupported, kLinkWidthActive, kLinkSpeedSupported,
@@ -116,8 +122,8 @@ struct PortInfo : Layout<PortInfo, 64> {
       kVlStallCount, kHoqLife, kOperationalVls, kPartitionEnforcementInbound,
       kPartitionEnforcementOutbound, kFilterRawInbound, kFilterRawOutbound, kMKeyViolations,
       kPKeyViolations, kQKeyViolations, kGuidCap, kClientReregister, kMulticastPKeyTrapSuppression,
-      kSubnetTimeout, internal::Reserved(416, 3), kResponseTime, kLocalPhysicalErrors,
-      kOverrunErrors, kMaxCreditHint, internal::Reserved(448, 1), kLinkSpeedExt2Active,
+      kSubnetTimeout, internal::Reserved(416, 3), kResponseTime, kLocalPhysicalErrorThreshold,
+      kOverrunErrorThreshold, kMaxCreditHint, internal::Reserved(448, 1), kLinkSpeedExt2Active,
       kLinkSpeedExt2Supported, kLinkSpeedExt2Enabled, kLinkRoundTripLatency, kCapabilityMask2,
       kLinkSpeedExtActive, kLinkSpeedExtSupported, internal::Reserved(504, 3),
       kLinkSpeedExtEnabled);
@@ -126,25 +132,27 @@ struct PortInfo : Layout<PortInfo, 64> {
 // Forward error correction. The modifier is the port number.
 struct PortInfoExtended : Layout<PortInfoExtended, 64> {
   static constexpr AttributeId kId{0x0033};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetLidRouted;
 
-  static constexpr F<uint32_t> kCapabilityMask{"capability_mask", "CapMask", 0, 32, Format::kHex};
+  static constexpr F<uint32_t> kCapabilityMask{"capability_mask", "CapMask", 0, 32,
+                                               FieldFormat::kHex};
   static constexpr F<uint16_t> kFecModeActive{"fec_mode_active", "FECModeActive", 32, 16};
   static constexpr F<uint16_t> kFdrFecModeSupported{"fdr_fec_mode_supported", "FDRFECModeSupported",
-                                                    48, 16, Format::kHex};
+                                                    48, 16, FieldFormat::kHex};
   static constexpr F<uint16_t> kFdrFecModeEnabled{"fdr_fec_mode_enabled", "FDRFECModeEnabled", 64,
-                                                  16, Format::kHex};
+                                                  16, FieldFormat::kHex};
   static constexpr F<uint16_t> kEdrFecModeSupported{"edr_fec_mode_supported", "EDRFECModeSupported",
-                                                    80, 16, Format::kHex};
+                                                    80, 16, FieldFormat::kHex};
   static constexpr F<uint16_t> kEdrFecModeEnabled{"edr_fec_mode_enabled", "EDRFECModeEnabled", 96,
-                                                  16, Format::kHex};
+                                                  16, FieldFormat::kHex};
   static constexpr F<uint16_t> kHdrFecModeSupported{"hdr_fec_mode_supported", "HDRFECModeSupported",
-                                                    112, 16, Format::kHex};
+                                                    112, 16, FieldFormat::kHex};
   static constexpr F<uint16_t> kHdrFecModeEnabled{"hdr_fec_mode_enabled", "HDRFECModeEnabled", 128,
-                                                  16, Format::kHex};
+                                                  16, FieldFormat::kHex};
   static constexpr F<uint16_t> kNdrFecModeSupported{"ndr_fec_mode_supported", "NDRFECModeSupported",
-                                                    144, 16, Format::kHex};
+                                                    144, 16, FieldFormat::kHex};
   static constexpr F<uint16_t> kNdrFecModeEnabled{"ndr_fec_mode_enabled", "NDRFECModeEnabled", 160,
-                                                  16, Format::kHex};
+                                                  16, FieldFormat::kHex};
   static constexpr auto kFields = internal::FieldList(
       kCapabilityMask, kFecModeActive, kFdrFecModeSupported, kFdrFecModeEnabled,
       kEdrFecModeSupported, kEdrFecModeEnabled, kHdrFecModeSupported, kHdrFecModeEnabled,
@@ -155,16 +163,17 @@ struct PortInfoExtended : Layout<PortInfoExtended, 64> {
 // number.
 struct MlnxExtPortInfo : Layout<MlnxExtPortInfo, 64> {
   static constexpr AttributeId kId{0xFF90};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetLidRouted;
   static constexpr uint8_t kFdr10 = 0x01;
 
   static constexpr F<uint8_t> kStateChangeEnable{"state_change_enable", "StateChangeEnable", 24, 8,
-                                                 Format::kHex};
+                                                 FieldFormat::kHex};
   static constexpr F<uint8_t> kLinkSpeedSupported{"link_speed_supported", "LinkSpeedSupported", 56,
-                                                  8, Format::kHex};
+                                                  8, FieldFormat::kHex};
   static constexpr F<uint8_t> kLinkSpeedEnabled{"link_speed_enabled", "LinkSpeedEnabled", 88, 8,
-                                                Format::kHex};
+                                                FieldFormat::kHex};
   static constexpr F<uint8_t> kLinkSpeedActive{"link_speed_active", "LinkSpeedActive", 120, 8,
-                                               Format::kHex};
+                                               FieldFormat::kHex};
   static constexpr auto kFields = internal::FieldList(
       internal::Reserved(0, 24), kStateChangeEnable, internal::Reserved(32, 24),
       kLinkSpeedSupported, internal::Reserved(64, 24), kLinkSpeedEnabled,

@@ -40,7 +40,7 @@ struct RmppHeader {
   static constexpr F<bool> kLast{"last", "RmppLast", 213, 1};
   static constexpr F<bool> kFirst{"first", "RmppFirst", 214, 1};
   static constexpr F<bool> kActive{"active", "RmppActive", 215, 1};
-  static constexpr F<RmppStatus> kStatus{"status", "RmppStatus", 216, 8, Format::kHex};
+  static constexpr F<RmppStatus> kStatus{"status", "RmppStatus", 216, 8, FieldFormat::kHex};
   static constexpr F<uint32_t> kSegment{"segment", "RmppSegNum", 224, 32};
   static constexpr F<uint32_t> kLengthOrWindow{"length_or_window", "RmppData2", 256, 32};
   static constexpr auto kFields = internal::FieldList(kVersion, kType, kResponseTime, kLast, kFirst,

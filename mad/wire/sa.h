@@ -54,10 +54,10 @@ struct SaHeader {
   template <typename T>
   using F = Field<Packet, T>;
 
-  static constexpr F<uint64_t> kSmKey{"sm_key", "SaSMkey", 288, 64, Format::kKey};
+  static constexpr F<uint64_t> kSmKey{"sm_key", "SaSMkey", 288, 64, FieldFormat::kKey};
   static constexpr F<uint16_t> kAttributeOffset{"attribute_offset", "SaAttrOffs", 352, 16};
   static constexpr F<uint64_t> kComponentMask{"component_mask", "SaCompMask", 384, 64,
-                                              Format::kHex};
+                                              FieldFormat::kHex};
   static constexpr auto kFields =
       internal::FieldList(kSmKey, kAttributeOffset, internal::Reserved(368, 16), kComponentMask);
 };
@@ -68,10 +68,12 @@ enum class Selector : uint8_t { kGreaterThan = 0, kLessThan = 1, kExactly = 2, k
 // One for each end port.
 struct NodeRecord : Layout<NodeRecord, 108> {
   static constexpr AttributeId kId{0x0011};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
 
   static constexpr F<Lid> kLid{"lid", "Lid", 0, 16};
-  static constexpr F<NodeInfo> kNodeInfo{"node_info", "NodeInfo", 32, 320, Format::kNested};
-  static constexpr F<std::string> kDescription{"description", "NodeDesc", 352, 512, Format::kText};
+  static constexpr F<NodeInfo> kNodeInfo{"node_info", "NodeInfo", 32, 320, FieldFormat::kNested};
+  static constexpr F<std::string> kDescription{"description", "NodeDesc", 352, 512,
+                                               FieldFormat::kText};
   static constexpr auto kFields =
       internal::FieldList(kLid, internal::Reserved(16, 16), kNodeInfo, kDescription);
   static constexpr auto kComponents = internal::Components(
@@ -82,11 +84,12 @@ struct NodeRecord : Layout<NodeRecord, 108> {
 // On a switch, the LID is that of port 0.
 struct PortInfoRecord : Layout<PortInfoRecord, 68> {
   static constexpr AttributeId kId{0x0012};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
 
   static constexpr F<Lid> kLid{"lid", "Lid", 0, 16};
   static constexpr F<PortNumber> kPort{"port", "PortNum", 16, 8};
-  static constexpr F<uint8_t> kOptions{"options", "Options", 24, 8, Format::kHex};
-  static constexpr F<PortInfo> kPortInfo{"port_info", "PortInfo", 32, 512, Format::kNested};
+  static constexpr F<uint8_t> kOptions{"options", "Options", 24, 8, FieldFormat::kHex};
+  static constexpr F<PortInfo> kPortInfo{"port_info", "PortInfo", 32, 512, FieldFormat::kNested};
   static constexpr auto kFields = internal::FieldList(kLid, kPort, kOptions, kPortInfo);
   static constexpr auto kComponents = internal::Components(
       internal::FieldList(kLid, kPort, kOptions), internal::kPortInfoComponents, 32);
@@ -94,11 +97,12 @@ struct PortInfoRecord : Layout<PortInfoRecord, 68> {
 
 struct SlToVlRecord : Layout<SlToVlRecord, 16> {
   static constexpr AttributeId kId{0x0013};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
 
   static constexpr F<Lid> kLid{"lid", "Lid", 0, 16};
   static constexpr F<PortNumber> kInputPort{"input_port", "InPort", 16, 8};
   static constexpr F<PortNumber> kOutputPort{"output_port", "OutPort", 24, 8};
-  static constexpr F<SlToVlTable> kTable{"table", "SLToVLMap", 64, 64, Format::kNested};
+  static constexpr F<SlToVlTable> kTable{"table", "SLToVLMap", 64, 64, FieldFormat::kNested};
   static constexpr auto kFields =
       internal::FieldList(kLid, kInputPort, kOutputPort, internal::Reserved(32, 32), kTable);
   static constexpr auto kComponents = kFields;
@@ -106,9 +110,11 @@ struct SlToVlRecord : Layout<SlToVlRecord, 16> {
 
 struct SwitchInfoRecord : Layout<SwitchInfoRecord, 24> {
   static constexpr AttributeId kId{0x0014};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
 
   static constexpr F<Lid> kLid{"lid", "Lid", 0, 16};
-  static constexpr F<SwitchInfo> kSwitchInfo{"switch_info", "SwitchInfo", 32, 160, Format::kNested};
+  static constexpr F<SwitchInfo> kSwitchInfo{"switch_info", "SwitchInfo", 32, 160,
+                                             FieldFormat::kNested};
   static constexpr auto kFields =
       internal::FieldList(kLid, internal::Reserved(16, 16), kSwitchInfo);
   static constexpr auto kComponents = internal::Components(
@@ -117,11 +123,12 @@ struct SwitchInfoRecord : Layout<SwitchInfoRecord, 24> {
 
 struct LinearForwardingRecord : Layout<LinearForwardingRecord, 72> {
   static constexpr AttributeId kId{0x0015};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
 
   static constexpr F<Lid> kLid{"lid", "Lid", 0, 16};
   static constexpr F<uint16_t> kBlock{"block", "Block", 16, 16};
   static constexpr F<LinearForwardingTable> kTable{"table", "LinearForwTbl", 64, 512,
-                                                   Format::kNested};
+                                                   FieldFormat::kNested};
   static constexpr auto kFields =
       internal::FieldList(kLid, kBlock, internal::Reserved(32, 32), kTable);
   static constexpr auto kComponents = kFields;
@@ -129,12 +136,13 @@ struct LinearForwardingRecord : Layout<LinearForwardingRecord, 72> {
 
 struct MulticastForwardingRecord : Layout<MulticastForwardingRecord, 72> {
   static constexpr AttributeId kId{0x0017};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
 
   static constexpr F<Lid> kLid{"lid", "Lid", 0, 16};
   static constexpr F<uint8_t> kPosition{"position", "Position", 16, 4};
   static constexpr F<uint16_t> kBlock{"block", "Block", 23, 9};
   static constexpr F<MulticastForwardingTable> kTable{"table", "MulticastForwTbl", 64, 512,
-                                                      Format::kNested};
+                                                      FieldFormat::kNested};
   static constexpr auto kFields = internal::FieldList(kLid, kPosition, internal::Reserved(20, 3),
                                                       kBlock, internal::Reserved(32, 32), kTable);
   static constexpr auto kComponents = kFields;
@@ -142,9 +150,10 @@ struct MulticastForwardingRecord : Layout<MulticastForwardingRecord, 72> {
 
 struct SmInfoRecord : Layout<SmInfoRecord, 25> {
   static constexpr AttributeId kId{0x0018};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
 
   static constexpr F<Lid> kLid{"lid", "Lid", 0, 16};
-  static constexpr F<SmInfo> kSmInfo{"sm_info", "SmInfo", 32, 168, Format::kNested};
+  static constexpr F<SmInfo> kSmInfo{"sm_info", "SmInfo", 32, 168, FieldFormat::kNested};
   static constexpr auto kFields = internal::FieldList(kLid, internal::Reserved(16, 16), kSmInfo);
   static constexpr auto kComponents = internal::Components(
       internal::FieldList(kLid, internal::Reserved(16, 16)), SmInfo::kFields, 32);
@@ -153,6 +162,7 @@ struct SmInfoRecord : Layout<SmInfoRecord, 25> {
 // One for each direction of a link.
 struct LinkRecord : Layout<LinkRecord, 6> {
   static constexpr AttributeId kId{0x0020};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
 
   static constexpr F<Lid> kFromLid{"from_lid", "FromLID", 0, 16};
   static constexpr F<PortNumber> kFromPort{"from_port", "FromPort", 16, 8};
@@ -164,10 +174,11 @@ struct LinkRecord : Layout<LinkRecord, 6> {
 
 struct GuidInfoRecord : Layout<GuidInfoRecord, 72> {
   static constexpr AttributeId kId{0x0030};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
 
   static constexpr F<Lid> kLid{"lid", "Lid", 0, 16};
   static constexpr F<uint8_t> kBlock{"block", "BlockNum", 16, 8};
-  static constexpr F<GuidInfo> kTable{"table", "GUIDInfo", 64, 512, Format::kNested};
+  static constexpr F<GuidInfo> kTable{"table", "GUIDInfo", 64, 512, FieldFormat::kNested};
   static constexpr auto kFields = internal::FieldList(kLid, kBlock, internal::Reserved(24, 8),
                                                       internal::Reserved(32, 32), kTable);
   static constexpr auto kComponents =
@@ -177,22 +188,24 @@ struct GuidInfoRecord : Layout<GuidInfoRecord, 72> {
 // The id, GID and P_Key together name a service. The lease is in seconds.
 struct ServiceRecord : Layout<ServiceRecord, 176> {
   static constexpr AttributeId kId{0x0031};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
   static constexpr uint32_t kForever = 0xFFFF'FFFF;
 
-  static constexpr F<uint64_t> kServiceId{"service_id", "ServRecID", 0, 64, Format::kHex};
-  static constexpr F<Gid> kGid{"gid", "ServRecGid", 64, 128, Format::kGid};
-  static constexpr F<uint16_t> kPKey{"p_key", "ServRecPkey", 192, 16, Format::kHex};
+  static constexpr F<uint64_t> kServiceId{"service_id", "ServRecID", 0, 64, FieldFormat::kHex};
+  static constexpr F<Gid> kGid{"gid", "ServRecGid", 64, 128, FieldFormat::kGid};
+  static constexpr F<uint16_t> kPKey{"p_key", "ServRecPkey", 192, 16, FieldFormat::kHex};
   static constexpr F<uint32_t> kLease{"lease", "ServRecLease", 224, 32};
-  static constexpr F<std::array<uint8_t, 16>> kKey{"key", "ServRecKey", 256, 128, Format::kKey};
-  static constexpr F<std::string> kName{"name", "ServRecName", 384, 512, Format::kText};
+  static constexpr F<std::array<uint8_t, 16>> kKey{"key", "ServRecKey", 256, 128,
+                                                   FieldFormat::kKey};
+  static constexpr F<std::string> kName{"name", "ServRecName", 384, 512, FieldFormat::kText};
   static constexpr F<std::array<uint8_t, 16>> kData8{"data8", "ServRecData8", 896, 128,
-                                                     Format::kBytes};
+                                                     FieldFormat::kBytes};
   static constexpr F<std::array<uint8_t, 16>> kData16{"data16", "ServRecData16", 1024, 128,
-                                                      Format::kBytes};
+                                                      FieldFormat::kBytes};
   static constexpr F<std::array<uint8_t, 16>> kData32{"data32", "ServRecData32", 1152, 128,
-                                                      Format::kBytes};
+                                                      FieldFormat::kBytes};
   static constexpr F<std::array<uint8_t, 16>> kData64{"data64", "ServRecData64", 1280, 128,
-                                                      Format::kBytes};
+                                                      FieldFormat::kBytes};
   static constexpr auto kFields =
       internal::FieldList(kServiceId, kGid, kPKey, internal::Reserved(208, 16), kLease, kKey, kName,
                           kData8, kData16, kData32, kData64);
@@ -205,11 +218,12 @@ struct ServiceRecord : Layout<ServiceRecord, 176> {
 
 struct PKeyRecord : Layout<PKeyRecord, 72> {
   static constexpr AttributeId kId{0x0033};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
 
   static constexpr F<Lid> kLid{"lid", "Lid", 0, 16};
   static constexpr F<uint16_t> kBlock{"block", "Block", 16, 16};
   static constexpr F<PortNumber> kPort{"port", "Port", 32, 8};
-  static constexpr F<PKeyTable> kTable{"table", "PKeyTable", 64, 512, Format::kNested};
+  static constexpr F<PKeyTable> kTable{"table", "PKeyTable", 64, 512, FieldFormat::kNested};
   static constexpr auto kFields =
       internal::FieldList(kLid, kBlock, kPort, internal::Reserved(40, 24), kTable);
   static constexpr auto kComponents = kFields;
@@ -225,10 +239,12 @@ struct PKeyRecord : Layout<PKeyRecord, 72> {
 
 struct PathRecord : Layout<PathRecord, 64> {
   static constexpr AttributeId kId{0x0035};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
 
-  static constexpr F<uint64_t> kServiceId{"service_id", "ServiceID", 0, 64, Format::kHex};
-  static constexpr F<Gid> kDestinationGid{"destination_gid", "PathRecDGid", 64, 128, Format::kGid};
-  static constexpr F<Gid> kSourceGid{"source_gid", "PathRecSGid", 192, 128, Format::kGid};
+  static constexpr F<uint64_t> kServiceId{"service_id", "ServiceID", 0, 64, FieldFormat::kHex};
+  static constexpr F<Gid> kDestinationGid{"destination_gid", "PathRecDGid", 64, 128,
+                                          FieldFormat::kGid};
+  static constexpr F<Gid> kSourceGid{"source_gid", "PathRecSGid", 192, 128, FieldFormat::kGid};
   static constexpr F<Lid> kDestinationLid{"destination_lid", "PathRecDLid", 320, 16};
   static constexpr F<Lid> kSourceLid{"source_lid", "PathRecSLid", 336, 16};
   static constexpr F<bool> kRawTraffic{"raw_traffic", "RawTraffic", 352, 1};
@@ -237,11 +253,12 @@ struct PathRecord : Layout<PathRecord, 64> {
   static constexpr F<uint8_t> kTrafficClass{"traffic_class", "TClass", 384, 8};
   static constexpr F<bool> kReversible{"reversible", "Reversible", 392, 1};
   static constexpr F<uint8_t> kPathCount{"path_count", "PathRecNumPath", 393, 7};
-  static constexpr F<uint16_t> kPKey{"p_key", "PKey", 400, 16, Format::kHex};
+  static constexpr F<uint16_t> kPKey{"p_key", "PKey", 400, 16, FieldFormat::kHex};
   static constexpr F<uint16_t> kQosClass{"qos_class", "QoSClass", 416, 12};
   static constexpr F<uint8_t> kSl{"sl", "PathRecSL", 428, 4};
+  // In a query, give each of these three with its selector. The rate is the specification's code.
   static constexpr F<Selector> kMtuSelector{"mtu_selector", "MTUSelector", 432, 2};
-  static constexpr F<uint8_t> kMtu{"mtu", "MTU", 434, 6, Format::kMtu};
+  static constexpr F<Mtu> kMtu{"mtu", "MTU", 434, 6, FieldFormat::kMtu};
   static constexpr F<Selector> kRateSelector{"rate_selector", "RateSelector", 440, 2};
   static constexpr F<uint8_t> kRate{"rate", "Rate", 442, 6};
   static constexpr F<Selector> kPacketLifetimeSelector{"packet_lifetime_selector",
@@ -259,11 +276,12 @@ struct PathRecord : Layout<PathRecord, 64> {
 
 struct VlArbitrationRecord : Layout<VlArbitrationRecord, 72> {
   static constexpr AttributeId kId{0x0036};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
 
   static constexpr F<Lid> kLid{"lid", "Lid", 0, 16};
   static constexpr F<PortNumber> kPort{"port", "Port", 16, 8};
   static constexpr F<uint8_t> kBlock{"block", "Block", 24, 8};
-  static constexpr F<VlArbitrationTable> kTable{"table", "VLArbTbl", 64, 512, Format::kNested};
+  static constexpr F<VlArbitrationTable> kTable{"table", "VLArbTbl", 64, 512, FieldFormat::kNested};
   static constexpr auto kFields =
       internal::FieldList(kLid, kPort, kBlock, internal::Reserved(32, 32), kTable);
   static constexpr auto kComponents = kFields;
@@ -272,20 +290,21 @@ struct VlArbitrationRecord : Layout<VlArbitrationRecord, 72> {
 // One port's membership of a multicast group.
 struct McMemberRecord : Layout<McMemberRecord, 52> {
   static constexpr AttributeId kId{0x0038};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
   // Bits of kJoinState.
   static constexpr uint8_t kFullMember = 1;
   static constexpr uint8_t kNonMember = 2;
   static constexpr uint8_t kSendOnlyNonMember = 4;
   static constexpr uint8_t kSendOnlyFullMember = 8;
 
-  static constexpr F<Gid> kMgid{"mgid", "McastMemMGid", 0, 128, Format::kGid};
-  static constexpr F<Gid> kPortGid{"port_gid", "McastMemPortGid", 128, 128, Format::kGid};
-  static constexpr F<uint32_t> kQKey{"q_key", "McastMemQkey", 256, 32, Format::kHex};
-  static constexpr F<Lid> kMlid{"mlid", "McastMemMLid", 288, 16, Format::kHex};
+  static constexpr F<Gid> kMgid{"mgid", "McastMemMGid", 0, 128, FieldFormat::kGid};
+  static constexpr F<Gid> kPortGid{"port_gid", "McastMemPortGid", 128, 128, FieldFormat::kGid};
+  static constexpr F<uint32_t> kQKey{"q_key", "McastMemQkey", 256, 32, FieldFormat::kHex};
+  static constexpr F<Lid> kMlid{"mlid", "McastMemMLid", 288, 16, FieldFormat::kHex};
   static constexpr F<Selector> kMtuSelector{"mtu_selector", "MTUSelector", 304, 2};
-  static constexpr F<uint8_t> kMtu{"mtu", "McastMemMTU", 306, 6, Format::kMtu};
+  static constexpr F<Mtu> kMtu{"mtu", "McastMemMTU", 306, 6, FieldFormat::kMtu};
   static constexpr F<uint8_t> kTrafficClass{"traffic_class", "McastMemTClass", 312, 8};
-  static constexpr F<uint16_t> kPKey{"p_key", "McastMemPkey", 320, 16, Format::kHex};
+  static constexpr F<uint16_t> kPKey{"p_key", "McastMemPkey", 320, 16, FieldFormat::kHex};
   static constexpr F<Selector> kRateSelector{"rate_selector", "RateSelector", 336, 2};
   static constexpr F<uint8_t> kRate{"rate", "McastMemRate", 338, 6};
   static constexpr F<Selector> kPacketLifetimeSelector{"packet_lifetime_selector",
@@ -307,17 +326,18 @@ struct McMemberRecord : Layout<McMemberRecord, 52> {
 // IBA 13.4.8.3. A subscription to notices. All ones in a field means any.
 struct InformInfo : Layout<InformInfo, 36> {
   static constexpr AttributeId kId{0x0003};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
 
-  static constexpr F<Gid> kGid{"gid", "GID", 0, 128, Format::kGid};
+  static constexpr F<Gid> kGid{"gid", "GID", 0, 128, FieldFormat::kGid};
   static constexpr F<Lid> kLidRangeBegin{"lid_range_begin", "LIDRangeBegin", 128, 16};
   static constexpr F<Lid> kLidRangeEnd{"lid_range_end", "LIDRangeEnd", 144, 16};
   static constexpr F<uint8_t> kGeneric{"generic", "IsGeneric", 176, 8};
   static constexpr F<uint8_t> kSubscribe{"subscribe", "Subscribe", 184, 8};
-  static constexpr F<uint16_t> kType{"type", "Type", 192, 16, Format::kHex};
+  static constexpr F<uint16_t> kType{"type", "Type", 192, 16, FieldFormat::kHex};
   static constexpr F<Trap> kTrap{"trap", "TrapNumber", 208, 16};
-  static constexpr F<uint32_t> kQp{"qp", "QPN", 224, 24, Format::kKey};
+  static constexpr F<uint32_t> kQp{"qp", "QPN", 224, 24, FieldFormat::kKey};
   static constexpr F<uint8_t> kResponseTime{"response_time", "RespTimeValue", 251, 5};
-  static constexpr F<uint32_t> kProducer{"producer", "ProducerType", 264, 24, Format::kHex};
+  static constexpr F<uint32_t> kProducer{"producer", "ProducerType", 264, 24, FieldFormat::kHex};
   static constexpr auto kFields = internal::FieldList(
       kGid, kLidRangeBegin, kLidRangeEnd, internal::Reserved(160, 16), kGeneric, kSubscribe, kType,
       kTrap, kQp, internal::Reserved(248, 3), kResponseTime, internal::Reserved(256, 8), kProducer);
@@ -326,11 +346,13 @@ struct InformInfo : Layout<InformInfo, 36> {
 
 struct InformInfoRecord : Layout<InformInfoRecord, 60> {
   static constexpr AttributeId kId{0x00F3};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kSubnetAdministration;
 
-  static constexpr F<Gid> kSubscriberGid{"subscriber_gid", "SubscriberGID", 0, 128, Format::kGid};
+  static constexpr F<Gid> kSubscriberGid{"subscriber_gid", "SubscriberGID", 0, 128,
+                                         FieldFormat::kGid};
   static constexpr F<uint16_t> kNumber{"number", "Enum", 128, 16};
   static constexpr F<InformInfo> kInformInfo{"inform_info", "InformInfo", 192, 288,
-                                             Format::kNested};
+                                             FieldFormat::kNested};
   static constexpr auto kFields =
       internal::FieldList(kSubscriberGid, kNumber, internal::Reserved(144, 48), kInformInfo);
   static constexpr auto kComponents = internal::Components(

@@ -122,7 +122,7 @@ void PnpPoller::QueueReplays() {
       if (watched.snapshot() && registrant->Wants(name))
         DescribeArrival(*watched.snapshot(), events);
     }
-    events.push_back({PnpEventType::kReplayDone});
+    events.push_back({PnpEventType::kInitialStateDone});
     for (PnpEvent& event : events) deliveries_.emplace_back(Ref(registrant), std::move(event));
   }
 }

@@ -19,7 +19,7 @@ class Registrant : public Object {
   PnpPoller& poller() const { return poller_; }
   const PnpOptions& options() const { return options_; }
   bool Wants(const std::string& ca_name) const {
-    return options_.ca.empty() || options_.ca == ca_name;
+    return options_.ca_name.empty() || options_.ca_name == ca_name;
   }
   void Deliver(const PnpEvent& event);
 

@@ -62,7 +62,7 @@ MadStatus ServeSwitchInfo(const AgentRequest& request) {
     const auto copy = [&](const auto&... fields) { (info.Set(fields, wanted.Get(fields)), ...); };
     copy(SwitchInfo::kLinearFdbTop, SwitchInfo::kDefaultPort,
          SwitchInfo::kDefaultMulticastPrimaryPort, SwitchInfo::kDefaultMulticastNotPrimaryPort,
-         SwitchInfo::kLifeTime, SwitchInfo::kMulticastFdbTop);
+         SwitchInfo::kLifetime, SwitchInfo::kMulticastFdbTop);
     // Writing 1 clears it.
     if (wanted.Get(SwitchInfo::kPortStateChange)) info.Set(SwitchInfo::kPortStateChange, false);
   }

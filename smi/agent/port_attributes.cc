@@ -70,10 +70,10 @@ bool ApplyEndPortFields(const PortInfo& wanted, PortInfo& info) {
 bool ApplyLinkFields(const PortInfo& wanted, PortInfo& info) {
   Copy(wanted, info, PortInfo::kVlHighLimit, PortInfo::kVlStallCount, PortInfo::kHoqLife,
        PortInfo::kPartitionEnforcementInbound, PortInfo::kPartitionEnforcementOutbound,
-       PortInfo::kLocalPhysicalErrors, PortInfo::kOverrunErrors);
-  for (const auto* field : {&PortInfo::kNeighborMtu, &PortInfo::kOperationalVls}) {
-    if (wanted.Get(*field) != 0) Copy(wanted, info, *field);
-  }
+       PortInfo::kLocalPhysicalErrorThreshold, PortInfo::kOverrunErrorThreshold);
+  if (wanted.Get(PortInfo::kNeighborMtu) != Mtu::kNoChange)
+    Copy(wanted, info, PortInfo::kNeighborMtu);
+  if (wanted.Get(PortInfo::kOperationalVls) != 0) Copy(wanted, info, PortInfo::kOperationalVls);
   return info.Get(PortInfo::kNeighborMtu) <= info.Get(PortInfo::kMtuCap) &&
          info.Get(PortInfo::kOperationalVls) <= info.Get(PortInfo::kVlCap) &&
          std::ranges::all_of(kEnabledFields, [&](const EnabledField& field) {

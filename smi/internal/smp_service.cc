@@ -10,6 +10,7 @@ absl::StatusOr<SmpServiceObject*> SmpServiceObject::Create(QpObject& qp, const P
   MadServiceOptions service_options{.management_class = ManagementClass::kSubnetLidRouted,
                                     .in_flight_max = options.in_flight_max};
   RETURN_IF_ERROR(CheckArguments(qp, key, service_options));
+  options.send.keep_error_responses = false;
   ASSIGN_OR_RETURN(const PortAttributes port, qp.pd().ca().QueryPort(qp.shared().port()));
   return &Make<SmpServiceObject>(qp, key, std::move(service_options), std::move(options),
                                  port.guid);

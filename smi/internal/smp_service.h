@@ -6,10 +6,6 @@
 
 namespace madrigal::internal {
 
-inline Address AddressOf(const Route& route) {
-  return {.lid = route.lid.value_or(kPermissiveLid), .qp = kSmiQp};
-}
-
 class SmpServiceObject : public ServiceObject {
  public:
   static absl::StatusOr<SmpServiceObject*> Create(QpObject& qp, const PoolKey& key,

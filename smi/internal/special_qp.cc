@@ -48,6 +48,11 @@ class GsiService : public SpecialQp {
     if (outgoing.to.lid == Lid{0} && !outgoing.to.global) {
       return absl::InvalidArgumentError("the address has neither a LID nor a GID");
     }
+    // The adapter would send it with QP1's own key, and the target would drop it.
+    if (outgoing.to.qp != kGsiQp && outgoing.to.q_key != kGsiQKey) {
+      return Error(Code::kInvalidArgument, "QP1 cannot send with Q_Key {:#x}; use a DatagramQp",
+                   outgoing.to.q_key);
+    }
     return below().Send(outgoing);
   }
 };
@@ -58,7 +63,8 @@ class SmiService : public SpecialQp, private CaObserver {
   SmiService(CaObject& ca, PortNumber port, std::unique_ptr<Channel> below)
       : SpecialQp(std::move(below)),
         ca_(ca),
-        node_{.is_switch = port == 0, .port = port},
+        port_(port),
+        node_{.is_switch = port == 0, .port = capabilities().carrier_port.value_or(port)},
         cache_(capabilities().change_reports) {
     ca.AddObserver(*this);
   }
@@ -107,7 +113,7 @@ class SmiService : public SpecialQp, private CaObserver {
   bool IsOwnLid(Lid lid) {
     if (capabilities().change_reports == ChangeReports::kNone) return false;
     if (!own_lids_) {
-      const PortAttributes port = ca_.QueryPort(node_.port).value_or(PortAttributes());
+      const PortAttributes port = ca_.QueryPort(port_).value_or(PortAttributes());
       own_lids_.emplace(port.lid, port.lmc);
     }
     return InLidRange(lid, own_lids_->first, own_lids_->second);
@@ -139,6 +145,7 @@ class SmiService : public SpecialQp, private CaObserver {
   }
 
   CaObject& ca_;
+  const PortNumber port_;
   const HopNode node_;
   LocalCache cache_;
   std::optional<std::pair<Lid, uint8_t /*LMC*/>> own_lids_;

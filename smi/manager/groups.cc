@@ -12,8 +12,8 @@ using Record = McMemberRecord;
 constexpr uint8_t kKeepsGroupAlive = Record::kFullMember | Record::kSendOnlyFullMember;
 constexpr size_t kGroupsMax = 4096;  // What the switches' tables hold.
 constexpr LinkLimits kDefaultLimits{
-    .mtu = 4, .rate = 3, .packet_lifetime = 18};  // 2048 bytes and 10 Gb/s.
-constexpr LinkLimits kBestLimits{.mtu = 5, .rate = 16, .packet_lifetime = 18};
+    .mtu = Mtu::k2048, .rate = 3, .packet_lifetime = 18};  // 10 Gb/s.
+constexpr LinkLimits kBestLimits{.mtu = Mtu::k4096, .rate = 16, .packet_lifetime = 18};
 
 template <typename... Fields>
 constexpr uint64_t MaskOf(const Fields&... fields) {

@@ -18,7 +18,7 @@ bool ComponentsEqual(std::span<const FieldInfo> components, uint64_t mask, ByteV
                      ByteView other) {
   for (size_t index = 0; index < components.size() && mask >> index != 0; ++index) {
     const FieldInfo& field = components[index];
-    if ((mask >> index & 1) == 0 || field.format == Format::kReserved) continue;
+    if ((mask >> index & 1) == 0 || field.format == FieldFormat::kReserved) continue;
     const bool equal =
         field.width > 64
             ? std::ranges::equal(FieldBytes(one, field), FieldBytes(other, field))

@@ -52,7 +52,7 @@ class Matches {
 uint8_t RateCodeFor(double gbps);
 
 struct LinkLimits {
-  uint8_t mtu;
+  Mtu mtu;
   uint8_t rate;
   uint8_t packet_lifetime;
 };
@@ -66,14 +66,15 @@ std::optional<uint8_t> Select(Selector selector, uint8_t wanted, uint8_t best, b
 // those components off the query. Returns false if they cannot be met.
 template <typename Record>
 bool ApplyLimits(SaQuery<Record>& query, LinkLimits best, bool can_lower, Record& record) {
-  const auto apply = [&](const auto& selector, const auto& field, uint8_t value, bool is_rate) {
+  const auto apply = [&]<typename T>(const auto& selector, const Field<Record, T>& field, T value,
+                                     bool is_rate) {
     const Selector how = !query.Names(field)     ? Selector::kBest
                          : query.Names(selector) ? query.record.Get(selector)
                                                  : Selector::kExactly;
-    const std::optional<uint8_t> chosen =
-        Select(how, query.record.Get(field), value, is_rate, can_lower);
+    const std::optional<uint8_t> chosen = Select(how, static_cast<uint8_t>(query.record.Get(field)),
+                                                 static_cast<uint8_t>(value), is_rate, can_lower);
     query.mask &= ~(ComponentMaskOf<Record>(selector) | ComponentMaskOf<Record>(field));
-    record.Set(selector, Selector::kExactly).Set(field, chosen.value_or(0));
+    record.Set(selector, Selector::kExactly).Set(field, T{chosen.value_or(0)});
     return chosen.has_value();
   };
   return apply(Record::kMtuSelector, Record::kMtu, best.mtu, false) &&

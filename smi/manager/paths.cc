@@ -10,7 +10,7 @@ constexpr int kHopsMax = 128;
 
 // The narrowest link on the way, or nothing if the tables do not lead there.
 std::optional<LinkLimits> Measure(const Subnet& subnet, PortRef from, Lid to) {
-  uint8_t mtu = subnet.port(from).info.Get(PortInfo::kMtuCap);
+  Mtu mtu = subnet.port(from).info.Get(PortInfo::kMtuCap);
   double gbps = Gbps(subnet.RateOf(from).value_or(LinkRate()));
   PortRef at = from;
   for (int hops = 0; !subnet.node(at.node).EndPort(at.port).Owns(to); ++hops) {

@@ -51,14 +51,9 @@ std::optional<LinkRate> BestCommonRate(const SubnetMap& map, PortRef ref, Abilit
   if (!peer) return std::nullopt;
   const Masks one = MasksOf(map, ref, ability);
   const Masks other = MasksOf(map, peer, ability);
-  const auto width = std::find_if(
-      kWidthCodes.rbegin(), kWidthCodes.rend(),
-      [&](const WidthCode& code) { return (one.width & other.width & code.bit) != 0; });
-  const auto speed =
-      std::find_if(kSpeedCodes.rbegin(), kSpeedCodes.rend(),
-                   [&](const SpeedCode& code) { return one.Has(code) && other.Has(code); });
-  if (width == kWidthCodes.rend() || speed == kSpeedCodes.rend()) return std::nullopt;
-  return LinkRate{width->width, speed->speed};
+  return FastestRate(
+      [&](const WidthCode& code) { return (one.width & other.width & code.bit) != 0; },
+      [&](const SpeedCode& code) { return one.Has(code) && other.Has(code); });
 }
 
 }  // namespace madrigal::internal

@@ -1,5 +1,7 @@
 #include "madrigal/smi/subnet/map_diff.h"
 
+#include <numeric>
+
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
@@ -10,19 +12,36 @@ namespace {
 
 using Kind = MapChange::Kind;
 
+// A node's GUID, and how many nodes before it have the same, as some in a file can.
+using Identity = std::pair<Guid, uint32_t>;
+
+// They are counted type by type, since saving a map keeps the order only within a type.
+std::vector<Identity> IdentitiesOf(const SubnetMap& map) {
+  std::vector<NodeIndex> order(map.nodes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {},
+                    [&](NodeIndex index) { return std::pair(map.nodes[index].type, index); });
+  std::vector<Identity> identities(map.nodes.size());
+  absl::flat_hash_map<Guid, uint32_t> uses;
+  for (const NodeIndex index : order)
+    identities[index] = {map.nodes[index].guid, uses[map.nodes[index].guid]++};
+  return identities;
+}
+
 // Finds the nodes and ports of one map in another. A port list has only ports' GUIDs and makes a
 // node of each, so those count unless the other map has the very same node.
 class Counterparts {
  public:
-  Counterparts(const SubnetMap& from, const SubnetMap& to) : from_(from), to_(to) {
+  Counterparts(const SubnetMap& from, const SubnetMap& to)
+      : from_(from), to_(to), identities_(IdentitiesOf(from)) {
     for (const PortRef ref : EndPortsOf(to)) ports_.emplace(to.port(ref).guid, ref);
-    for (NodeIndex index = 0; index < to.nodes.size(); ++index)
-      nodes_.emplace(to.nodes[index].guid, index);
+    NodeIndex index = 0;
+    for (const Identity& identity : IdentitiesOf(to)) nodes_.emplace(identity, index++);
   }
 
   std::optional<NodeIndex> NodeOf(PortRef ref) const {
     const SubnetNode& own = from_.nodes[ref.node];
-    const auto node = nodes_.find(own.guid);
+    const auto node = nodes_.find(identities_[ref.node]);
     if (node != nodes_.end() && to_.nodes[node->second].ports.size() == own.ports.size())
       return node->second;
     const bool has_real_guid = own.is_switch() || from_.port(ref).peer;
@@ -58,8 +77,9 @@ class Counterparts {
  private:
   const SubnetMap& from_;
   const SubnetMap& to_;
+  const std::vector<Identity> identities_;  // Of `from_`.
   absl::flat_hash_map<Guid, PortRef> ports_;
-  absl::flat_hash_map<Guid, NodeIndex> nodes_;
+  absl::flat_hash_map<Identity, NodeIndex> nodes_;
 };
 
 class Comparison {

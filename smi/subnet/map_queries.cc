@@ -68,8 +68,8 @@ std::vector<uint32_t> HopsFrom(const SubnetMap& map, const std::vector<NodeIndex
 std::vector<PortNumber> RouteTo(const SubnetMap& map, PortRef ref) {
   const PortRef peer = map.port(ref).peer;
   if (map.nodes[ref.node].is_switch() || !peer || ref == map.origin)
-    return map.nodes[ref.node].route;
-  std::vector<PortNumber> route = map.nodes[peer.node].route;
+    return map.nodes[ref.node].path.value();
+  std::vector<PortNumber> route = map.nodes[peer.node].path.value();
   route.push_back(peer.port);
   return route;
 }

@@ -1,5 +1,6 @@
 #include "madrigal/smi/subnet/net_writer.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
 #include "madrigal/al/internal/text.h"
@@ -38,8 +39,11 @@ std::string RateText(const SubnetPort& port, std::string_view separator) {
 class NetWriter {
  public:
   NetWriter(const SubnetMap& map, const NetFileOptions& options) : map_(map), options_(options) {
+    absl::flat_hash_map<Guid, int> uses;
     for (const SubnetNode& node : map.nodes) {
       ids_.push_back(fmt::format("{}-{:016x}", WordsFor(node).id_letter, Raw(node.guid)));
+      // A map that was loaded can have a GUID twice, but no file can have an id twice.
+      if (const int use = ++uses[node.guid]; use > 1) ids_.back() += fmt::format("-{}", use);
       names_.push_back(ShownName(options.names, node.guid, node.description));
     }
   }

@@ -5,7 +5,6 @@
 namespace madrigal::internal {
 namespace {
 
-constexpr uint8_t kMtu4096 = 5;
 constexpr uint8_t kEightDataVls = 4;
 
 void SetActiveRate(PortData& port, LinkRate rate) {
@@ -79,8 +78,8 @@ PortData PowerOnPort(const SubnetNode& node, size_t number, LinkRate best) {
   port.info.Set(PortInfo::kState, PortState::kDown)
       .Set(PortInfo::kPhysicalState, PhysicalState::kPolling)
       .Set(PortInfo::kLinkDownDefaultState, PhysicalState::kPolling)
-      .Set(PortInfo::kMtuCap, kMtu4096)
-      .Set(PortInfo::kNeighborMtu, kMtu4096)
+      .Set(PortInfo::kMtuCap, Mtu::k4096)
+      .Set(PortInfo::kNeighborMtu, Mtu::k4096)
       .Set(PortInfo::kVlCap, kEightDataVls)
       .Set(PortInfo::kOperationalVls, kEightDataVls)
       .Set(PortInfo::kVlArbitrationHighCap, 8)

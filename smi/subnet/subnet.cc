@@ -25,15 +25,11 @@ bool HasEnabled(const PortData& port, const SpeedCode& code) {
 std::optional<LinkRate> BestCommonRate(const PortData& one, const PortData& other, LinkRate cable) {
   const int widths =
       one.info.Get(PortInfo::kLinkWidthEnabled) & other.info.Get(PortInfo::kLinkWidthEnabled);
-  const auto width = std::find_if(
-      kWidthCodes.rbegin(), kWidthCodes.rend(),
-      [&](const WidthCode& code) { return code.width <= cable.width && (widths & code.bit) != 0; });
-  const auto speed =
-      std::find_if(kSpeedCodes.rbegin(), kSpeedCodes.rend(), [&](const SpeedCode& code) {
+  return FastestRate(
+      [&](const WidthCode& code) { return code.width <= cable.width && (widths & code.bit) != 0; },
+      [&](const SpeedCode& code) {
         return code.speed <= cable.speed && HasEnabled(one, code) && HasEnabled(other, code);
       });
-  if (width == kWidthCodes.rend() || speed == kSpeedCodes.rend()) return std::nullopt;
-  return LinkRate{width->width, speed->speed};
 }
 
 bool IsDisabled(const PortData& port) {

@@ -1,6 +1,7 @@
 // A subnet's nodes and cables, as they were discovered or saved. It is plain data.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,10 +35,10 @@ struct SubnetPort {
   Guid guid{};  // On a switch only port 0 has a GUID, a LID and an LMC.
   Lid lid{};
   uint8_t lmc = 0;
-  std::optional<LinkRate> rate;  // Of its link, if it has one whose rate is known.
-  PortRef peer;
+  std::optional<LinkRate> rate{};  // Of its link, if it has one whose rate is known.
+  PortRef peer{};
   // Only discovery gives these. It reaches just those ports of an adapter that are in the subnet.
-  std::optional<PortInfo> info;
+  std::optional<PortInfo> info{};
   bool supports_fdr10 = false;  // Asked only of ports that run at QDR or FDR10.
 };
 
@@ -48,11 +49,11 @@ struct SubnetNode {
   uint32_t vendor_id = 0;
   uint16_t device_id = 0;
   bool enhanced_port0 = false;
-  std::string description;        // Any bytes, so escape it before showing it.
-  std::vector<SubnetPort> ports;  // By number, so there is one more than the node has.
+  std::string description{};        // Any bytes, so escape it before showing it.
+  std::vector<SubnetPort> ports{};  // By number, so there is one more than the node has.
   // Only discovery gives these.
-  std::vector<PortNumber> route;  // For Route::Directed().
-  std::optional<SwitchInfo> switch_info;
+  std::optional<std::vector<PortNumber>> path{};  // For Route::Directed().
+  std::optional<SwitchInfo> switch_info{};
 
   bool is_switch() const { return type == NodeType::kSwitch; }
 };
@@ -67,8 +68,8 @@ struct SubnetGap {
   };
 
   Kind kind = Kind::kUnknownNeighbor;
-  PortRef port;
-  std::string detail;
+  PortRef port{};
+  std::string detail{};
   // The far end, with kDuplicateGuid.
   Guid far_guid{};
   PortNumber far_port = 0;
@@ -77,10 +78,11 @@ struct SubnetGap {
 };
 
 struct SubnetMap {
-  std::vector<SubnetNode> nodes;  // By GUID after discovery, and otherwise in the file's order.
-  PortRef origin;                 // Where it was discovered from, if that is known.
-  std::vector<SubnetGap> gaps;    // With none, the map is complete.
+  std::vector<SubnetNode> nodes{};  // By GUID after discovery, and otherwise in the file's order.
+  PortRef origin{};                 // Where it was discovered from, if that is known.
+  std::vector<SubnetGap> gaps{};    // With none, the map is complete.
 
+  // `ref` must not be empty, as the peer of a port with no cable is.
   const SubnetPort& port(PortRef ref) const { return nodes[ref.node].ports[ref.port]; }
   // The port that holds the GUID and LID for `ref`: port 0 on a switch, and otherwise itself.
   const SubnetPort& end_port(PortRef ref) const {
@@ -95,7 +97,8 @@ absl::StatusOr<SubnetMap> LoadSubnetMap(const std::string& path,
                                         std::vector<std::string>* warnings = nullptr);
 
 // The map as ibnetdiscover prints it, with its gaps in comments that LoadSubnetMap() reads back.
-// Bytes of descriptions that are not printable ASCII become spaces.
+// Bytes of descriptions that are not printable ASCII become spaces. Every PortRef in the map
+// must be empty or lead to one of its ports.
 std::string FormatSubnetMap(const SubnetMap& map);
 
 }  // namespace madrigal

@@ -169,7 +169,7 @@ TEST_F(Stranger, AnMKeyIsBlankedThoughTheAgentShowsIt) {
 TEST_F(Stranger, TheConfiguredGroupMayDoEverythingFromTheNextConnectionOn) {
   served.server().SetPolicy({.group = ServedFabric::kStranger});
   EXPECT_FALSE(raw->Await<remote::Received>());
-  EXPECT_OK(Must(served.Connect().simulation()).SetSilent("leaf0001", true));
+  EXPECT_OK(Must(served.Connect().OpenSimulation()).SetSilent("leaf0001", true));
 }
 
 TEST(Limits, EachIsEnforcedAndNamed) {

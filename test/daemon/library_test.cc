@@ -41,7 +41,7 @@ class ThroughDaemon : public testing::Test {
 
   ServedFabric served;
   Fabric fabric = served.Connect();
-  Simulation simulation = Must(fabric.simulation());
+  Simulation simulation = Must(fabric.OpenSimulation());
   std::string events;
   Port port = PortOn(5);
   const Gid own = Must(port.Query()).gid();
@@ -100,7 +100,7 @@ TEST_F(ThroughDaemon, PnpEventsComeAndARemovedAdapterEndsItsRequests) {
       port.al(), [&](const PnpEvent& event) { events += ToString(event.type) + " "; },
       {.poll_interval = 20ms}));
   Until([&] {
-    return events == "ca_added port_added port_init port_armed port_active replay_done ";
+    return events == "ca_added port_added port_init port_armed port_active initial_state_done ";
   });
   events.clear();
   ASSERT_OK(simulation.SetLinkUp(Host(5), 1, false));
@@ -185,7 +185,7 @@ TEST_F(ThroughDaemon, ARestartEndsWhatIsPendingAndRestoresWhatWasHeld) {
     ASSERT_OK(smp.Get<NodeInfo>(Lid{99}, 0, [&](const absl::StatusOr<NodeInfo>& info) {
       outcomes.push_back(info.status());
     }));
-  Until([&] { return events.ends_with("replay_done "); });
+  Until([&] { return events.ends_with("initial_state_done "); });
 
   served.Stop();
   Until([&] { return outcomes.size() == 40 && events.ends_with("port_down "); });

@@ -152,7 +152,7 @@ TEST(Ctl, AScriptWithAMistakeDoesNothing) {
 TEST(Ctl, ShowsClientsAndSwitchesTheTrace) {
   DaemonProcess daemon("--fabric demo");
   const Process events(daemon.Ours("events --from node00002"));
-  ASSERT_TRUE(WaitFor([&] { return CountOf(events.OutputSoFar(), "replay_done") > 0; }));
+  ASSERT_TRUE(WaitFor([&] { return CountOf(events.OutputSoFar(), "initial_state_done") > 0; }));
   const nlohmann::json client = JsonOf(daemon, "ctl clients")["clients"][0];
   EXPECT_EQ(client["node_guid"], "0x0002c90300100004");
   EXPECT_EQ(client["access"], "full");

@@ -150,7 +150,7 @@ class RmppPeer {
   void Finish() {
     adapter_.Run(10min);
     Require(endings_ == 1, "the request ends once");
-    Require(service_.Destroy().ok() && Must(pool_.CountOutstanding()) == 0, "every MAD comes back");
+    Require(service_.Destroy().ok() && Must(pool_.QueryOutstanding()) == 0, "every MAD comes back");
   }
 
   static std::string SeedStep(uint8_t choice, RmppType type, uint32_t segment, uint32_t length,

@@ -49,7 +49,9 @@ class Client {
   void Scribble(ByteView bytes) const {
     if (rings_ == nullptr || bytes.empty()) return;
     const size_t offset = (bytes[0] & 1U) * sizeof(Ring) + (bytes[0] >> 1) * size_t{4};
-    pwrite(rings_file_.get(), bytes.data() + 1, bytes.size() - 1, static_cast<off_t>(offset));
+    Require(pwrite(rings_file_.get(), bytes.data() + 1, bytes.size() - 1,
+                   static_cast<off_t>(offset)) >= 0,
+            "the rings can be written");
     send(socket_.get(), "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
   }
 
@@ -81,6 +83,14 @@ class Client {
   std::vector<Descriptor> other_files_;
 };
 
+// A virtual clock does not stop for descriptors, so each of accepting, reading and closing needs a
+// poll.
+void Run(const Loop& loop, Duration duration) {
+  for (int count = 0; count < 3; ++count) {
+    Require(loop.Poll().ok() && loop.RunFor(duration).ok(), "the loop runs");
+  }
+}
+
 void Play(Input input, const std::string& path, const Loop& loop) {
   Client client(path);
   while (!input.empty()) {
@@ -89,7 +99,7 @@ void Play(Input input, const std::string& path, const Loop& loop) {
     if (step == kRawBytes) client.Write(piece);
     if (step == kScribbleOnRings) client.Scribble(piece);
     if (step < kWait) client.WriteFrame(step, piece);
-    loop.RunFor(step == kWait ? 1s : 1ms).IgnoreError();
+    Run(loop, step == kWait ? 1s : 1ms);
     client.Drain();
   }
 }
@@ -110,14 +120,16 @@ void Serve(ByteView bytes) {
   Require(server->Listen(kListener).ok(), "it listens");
 
   Play(input, kPath, fabric.loop());
-  fabric.loop().RunFor(1s).IgnoreError();
+  Run(fabric.loop(), 1ms);
+  for (int turn = 0; turn < 1000 && server->QueryLoad().clients > 0; ++turn)
+    Run(fabric.loop(), 1ms);
   Require(server->QueryLoad().clients == 0, "a client that has gone is forgotten");
 
   Client next(kPath);
   std::vector<uint8_t> hello;
   AppendFrame(hello, Hello(), 1);
   next.Write(hello);
-  fabric.loop().RunFor(1ms).IgnoreError();
+  Run(fabric.loop(), 1ms);
   Require(next.Drain() > 0, "the next client is served");
   trace::Select("").IgnoreError();
   trace::Flush();

@@ -79,7 +79,7 @@ class Crowd : public testing::Test {
 
   DaemonProcess daemon{"--fabric sim:fat-tree:16:2"};
   std::shared_ptr<remote::DaemonControl> control =
-      Must(remote::DaemonControl::Connect(Must(Loop::Create()), daemon.socket()));
+      Must(remote::DaemonControl::Connect(Must(internal::LoopAccess::Create()), daemon.socket()));
 };
 
 TEST_F(Crowd, TwoHundredAndFiftySixWorkWhileOthersDieOrBabble) {

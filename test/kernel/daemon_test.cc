@@ -11,7 +11,7 @@ class DaemonOnRxe : public testing::Test {
  protected:
   ServedFabric served{"rdma"};
   Fabric fabric = served.Connect({.own_thread = true});
-  Port port = Must(fabric.OpenPort({.ca = "rxe0"}));
+  Port port = Must(fabric.OpenPort({.ca_name = "rxe0"}));
 };
 
 TEST_F(DaemonOnRxe, AClientsLongRequestGetsTheKernelsLongOrShortResponse) {

@@ -61,7 +61,7 @@ inline void Echo(const MadService& service, Mad request) {
 class OnRxe : public testing::Test {
  protected:
   Fabric fabric = Must(Fabric::Open("rdma", {.own_thread = true}));
-  Port port = Must(fabric.OpenPort({.ca = "rxe0"}));
+  Port port = Must(fabric.OpenPort({.ca_name = "rxe0"}));
 };
 
 }  // namespace madrigal::testing_support

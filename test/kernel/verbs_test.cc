@@ -13,7 +13,7 @@ DatagramQp QpOn(const Port& port) {
 }
 
 TEST_F(OnRxe, DatagramQpsCarryShortAndLongMessages) {
-  const Port far = Must(fabric.OpenPort({.ca = "rxe1"}));
+  const Port far = Must(fabric.OpenPort({.ca_name = "rxe1"}));
   const DatagramQp far_qp = QpOn(far);
   const MadService echo =
       Must(MadService::Create(far_qp, far.pool_key(), VendorService({Method::kSet}, Echo)));
@@ -37,7 +37,7 @@ TEST_F(OnRxe, DatagramQpsCarryShortAndLongMessages) {
 
 // Soft-RoCE has no SA, so one that agrees to everything stands in.
 TEST_F(OnRxe, AJoinAttachesTheQpAndALeaveDetachesIt) {
-  const Port far = Must(fabric.OpenPort({.ca = "rxe1"}));
+  const Port far = Must(fabric.OpenPort({.ca_name = "rxe1"}));
   const MadService administrator =
       Must(far.OpenService({.management_class = ManagementClass::kSubnetAdministration,
                             .methods = {Method::kSet, Method::kDelete},
@@ -88,7 +88,7 @@ class KernelPnp : public OnRxe {
   void Record(const PnpEvent& event) {
     const std::scoped_lock lock(mutex_);
     events_.push_back(event.type);
-    if (event.type == PnpEventType::kReplayDone) replayed_ = true;
+    if (event.type == PnpEventType::kInitialStateDone) replayed_ = true;
   }
 
   std::mutex mutex_;
@@ -126,7 +126,7 @@ TEST_F(KernelPnp, RemovalEndsPendingWorkAndTheDeviceCanReturn) {
   EXPECT_FALSE(qp.QueryNumber().ok());
 
   Cause(PnpEventType::kCaAdded, "rdma link add rxe0 type rxe netdev v0");
-  const Port again = Must(Port::Open(port.al(), {.ca = "rxe0"}));
+  const Port again = Must(Port::Open(port.al(), {.ca_name = "rxe0"}));
   EXPECT_TRUE(Reaches(Must(again.OpenService(VendorService()))));
 }
 

@@ -105,10 +105,10 @@ TEST(RunAgain, PnpEventsAndReportsComeWhenTheyDid) {
   ASSERT_OK(trace::StartRecording(trace));
   const Fabric fabric = Must(Fabric::Open("demo"));
   const std::string story = follow(fabric, [&](bool up) {
-    EXPECT_OK(Must(fabric.simulation()).SetLinkUp(Host(up ? 5 : 7), 1, false));
+    EXPECT_OK(Must(fabric.OpenSimulation()).SetLinkUp(Host(up ? 5 : 7), 1, false));
   });
   ASSERT_OK(trace::StopRecording());
-  EXPECT_TRUE(story.ends_with("replay_done trap port_down ")) << story;
+  EXPECT_TRUE(story.ends_with("initial_state_done trap port_down ")) << story;
   EXPECT_EQ(follow(Must(Fabric::Open("replay:" + trace)), [](bool) {}), story);
   EXPECT_TRUE(Contains(FindingsOf(Analyse(trace), "port_or_manager_change"), "port down"));
 }
@@ -234,7 +234,8 @@ TEST(OwnTrace, APlantedLostResponseIsFoundWithWhereItWasLost) {
     const SmpClient smp = Must(port.OpenSmpClient({.send = {.retries = 0}}));
     EXPECT_OK(smp.Get<NodeInfo>(Lid{2}));
     ASSERT_OK(smp.Get<SwitchInfo>(Lid{2}, 0, [](const absl::StatusOr<SwitchInfo>&) {}));
-    ASSERT_OK(Must(fabric.simulation()).SetFaults({.loss_percent = 100}));  // The request is past.
+    ASSERT_OK(
+        Must(fabric.OpenSimulation()).SetFaults({.loss_percent = 100}));  // The request is past.
     ASSERT_OK(fabric.loop().RunFor(1s));
   }
   ASSERT_OK(trace::StopRecording());

@@ -231,7 +231,7 @@ class Soak {
   int echoes_ = 0;
   std::vector<int> endings_;
   Fabric fabric_;
-  Simulation simulation_ = Must(fabric_.simulation());
+  Simulation simulation_ = Must(fabric_.OpenSimulation());
   Port vandal_ = Must(fabric_.OpenPort({}, Host(6)));
   Qp vandal_qp_ = Must(vandal_.pd().OpenQp(1, QpType::kGsi));
   std::vector<Al> als_;

@@ -31,7 +31,8 @@ class ServedFabric {
   }
   template <typename Request>
   typename Request::Answer Ask(const Request& request) const {
-    return Must(Must(remote::DaemonControl::Connect(Must(Loop::Create()), path_))->Call(request));
+    return Must(Must(remote::DaemonControl::Connect(Must(internal::LoopAccess::Create()), path_))
+                    ->Call(request));
   }
   // Those who connect from now on are taken for a user with no rights.
   void MeetStrangers(bool strangers) { strangers_ = strangers; }

@@ -59,7 +59,7 @@ class TappedFabric {
 
   Tap tap;
   const Fabric fabric;
-  const Simulation simulation = Must(fabric.simulation());
+  const Simulation simulation = Must(fabric.OpenSimulation());
   const Port port = OpenTappedPort();
 
  private:

@@ -35,7 +35,7 @@ class Check : public testing::Test {
   }
 
   Route To(std::string_view node) const {
-    return Route::Directed(map.nodes[NodeCalled(map, node)].route);
+    return Route::Directed(map.nodes[NodeCalled(map, node)].path.value());
   }
 
   template <typename Attribute, typename Change>
@@ -241,7 +241,8 @@ TEST_F(Check, AForwardingLoop) {
 }
 
 TEST_F(Check, AnMtuMismatch) {
-  Alter<PortInfo>("leaf0002", 4, [](PortInfo& info) { info.Set(PortInfo::kNeighborMtu, 3); });
+  Alter<PortInfo>("leaf0002", 4,
+                  [](PortInfo& info) { info.Set(PortInfo::kNeighborMtu, Mtu::k1024); });
   EXPECT_EQ(
       Findings(),
       "error mtu: the MTU is 1024 at this end and 4096 at the other @ leaf0002 4 - spine0001 3\n");

@@ -178,7 +178,7 @@ class HostileDescription : public testing::Test {
  protected:
   HostileDescription() {
     EmbeddedFabric& embedded = *FabricAccess::EmbeddedOf(served.fabric());
-    const Simulation simulation = Must(served.fabric().simulation());
+    const Simulation simulation = Must(served.fabric().OpenSimulation());
     EXPECT_OK(simulation.SetLinkWidth("node00002", 1, LinkWidth::k1x));
     EXPECT_OK(simulation.AddToCounter("leaf0001", 1, PortCountersExtended::kSymbolErrors, 3));
     const EventLoop::Guard guard(embedded.event_loop());

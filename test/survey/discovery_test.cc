@@ -122,7 +122,7 @@ TEST(Discovery, KeepsTwoRequestsAtATargetAndItsWindowInAll) {
     return true;
   };
   uint64_t reports = 0;
-  net.fabric.simulation()->SetFaults({.delay_per_hop = 1ms}).IgnoreError();
+  net.fabric.OpenSimulation()->SetFaults({.delay_per_hop = 1ms}).IgnoreError();
   EXPECT_OK(net.port.Discover(
       {.in_flight_max = 12, .on_progress = [&](uint64_t answered, uint64_t asked) {
          reports += answered < asked ? 1 : 0;

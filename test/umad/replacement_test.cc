@@ -102,6 +102,19 @@ TEST(Replacement, TheDescriptorIsReadableExactlyWhileAMadWaitsAndABurstArrivesIn
   umad_close_port(port);
 }
 
+TEST(Replacement, AnAdapterThatIsNamedNeedNotHaveTheDefaultPort) {
+  SitOn("node00001");
+  setenv("MADRIGAL_UMAD_PORT", "2", 1);
+  umad_ca_t adapter;
+  std::memset(&adapter, 0xFF, sizeof(adapter));
+  EXPECT_EQ(umad_get_ca(nullptr, &adapter), -ENODEV);
+  umad_release_ca(&adapter);
+  EXPECT_EQ(umad_get_ca("sim0", &adapter), 0);
+  EXPECT_EQ(adapter.numports, 1);
+  umad_release_ca(&adapter);
+  unsetenv("MADRIGAL_UMAD_PORT");
+}
+
 TEST(Replacement, APortHasAManagerWhileItsIssmPathIsOpen) {
   SitOn("node00004");
   std::array<char, 256> path{};
@@ -155,7 +168,7 @@ TEST(Replacement, ARemovedAdapterGivesErrorsUntilItIsOpenedAgain) {
   SitOn("node00006");
   const int port = umad_open_port(nullptr, 0);
   const int agent = umad_register(port, 0x81, 1, 0, nullptr);
-  ASSERT_OK(Must(served->fabric().simulation()).SetAdapterPresent("node00006", false));
+  ASSERT_OK(Must(served->fabric().OpenSimulation()).SetAdapterPresent("node00006", false));
   Buffer buffer = DirectedGet({});
   EXPECT_EQ(umad_recv(port, buffer.umad(), &buffer.size, 20'000), -EIO);
   EXPECT_EQ(umad_send(port, agent, buffer.umad(), 256, 100, 0), -EIO);

@@ -113,7 +113,7 @@ absl::StatusOr<Step> SlowAgents(const Values& values) {
 absl::StatusOr<Step> Sleep(const Values& values) {
   ASSIGN_OR_RETURN(const Duration time, ParseDuration(values[0]));
   return [time](const Invocation&, DaemonControl&) {
-    std::fflush(stdout);
+    RETURN_IF_ERROR(Invocation::FlushOutput());
     std::this_thread::sleep_for(time);
     return absl::OkStatus();
   };

@@ -92,7 +92,7 @@ absl::Status RunDoctor(Invocation& invocation) {
   ASSIGN_OR_RETURN(const PortChoice choice, invocation.ChosenPort());
   ASSIGN_OR_RETURN(const Al al, invocation.OpenAl());
   Report report(invocation);
-  const absl::StatusOr<std::vector<std::string>> names = SelectCas(al, choice.ca);
+  const absl::StatusOr<std::vector<std::string>> names = SelectCas(al, choice.ca_name);
   if (!names.ok()) report.Add("", std::nullopt, names.status());
   for (const std::string& name : names.value_or(std::vector<std::string>())) {
     if (const absl::Status status = ExamineAdapter(al, name, choice.port, report); !status.ok())

@@ -54,7 +54,7 @@ class Printer {
     const std::string time = UtcNow();
     invocation_.Print("{} {}{}\n", time, type, text);
     invocation_.PrintJson(details.Set("event", type).Set("time", time), /*indented=*/false);
-    left_ = std::fflush(stdout) == 0 ? left_ - 1 : 0;
+    left_ = Invocation::FlushOutput().ok() ? left_ - 1 : 0;
   }
 
   const Invocation& invocation_;
@@ -81,15 +81,15 @@ absl::Status RunEvents(Invocation& invocation) {
   ASSIGN_OR_RETURN(const PortChoice choice, invocation.ChosenPort());
   // So that the subscription is withdrawn before the command ends.
   const Signals stop({SIGINT, SIGTERM, SIGHUP});
-  std::signal(SIGPIPE, SIG_IGN);
+
   Printer printer(invocation, count.value_or(UINT64_MAX), choice.port);
   ASSIGN_OR_RETURN(const Fabric fabric, invocation.OpenFabric(/*real_time=*/true));
   ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(arguments.Value("from").value_or("")));
-  if (!arguments.Has("wait")) RETURN_IF_ERROR(SelectCas(al, choice.ca).status());
-  ASSIGN_OR_RETURN(
-      const PnpRegistration registration,
-      PnpRegistration::Create(al, std::bind_front(&Printer::OnEvent, &printer),
-                              {choice.ca, std::chrono::milliseconds(interval_ms.value_or(1000))}));
+  if (!arguments.Has("wait")) RETURN_IF_ERROR(SelectCas(al, choice.ca_name).status());
+  ASSIGN_OR_RETURN(const PnpRegistration registration,
+                   PnpRegistration::Create(
+                       al, std::bind_front(&Printer::OnEvent, &printer),
+                       {choice.ca_name, std::chrono::milliseconds(interval_ms.value_or(1000))}));
   ASSIGN_OR_RETURN(const SaRegistration subscription,
                    arguments.Has("traps") ? SubscribeToTraps(invocation, al, choice, printer)
                                           : SaRegistration());

@@ -84,7 +84,7 @@ void SetEnvironment(const std::string& library_folder, const std::string& socket
     SetVariable("PATH", std::string(path) + ":/usr/sbin:/sbin");
   SetVariable("MADRIGAL_FABRIC", "daemon:" + fs::absolute(socket).string());
   SetVariable("MADRIGAL_FROM", from);
-  SetVariable("MADRIGAL_UMAD_CA", port.ca);
+  SetVariable("MADRIGAL_UMAD_CA", port.ca_name);
   SetVariable("MADRIGAL_UMAD_PORT", port.port ? std::to_string(*port.port) : "");
 }
 
@@ -129,7 +129,7 @@ absl::Status RunExec(Invocation& invocation) {
   {
     // The program could only say that it finds no adapter.
     ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(from));
-    RETURN_IF_ERROR(SelectCas(al, port.ca).status());
+    RETURN_IF_ERROR(SelectCas(al, port.ca_name).status());
     if (port.port) RETURN_IF_ERROR(Port::Open(al, port).status());
   }
   std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, the program's status would be lost.

@@ -96,28 +96,28 @@ std::string AnySupported(uint64_t mask, Names names, std::initializer_list<uint6
   return AnyOf(mask, names) + (extension ? " (IBA extension)" : "");
 }
 
-std::string LinkText(Format format, uint64_t value) {
+std::string LinkText(FieldFormat format, uint64_t value) {
   switch (format) {
-    case Format::kWidthActive:
+    case FieldFormat::kWidthActive:
       return OneOf(value, kWidths, "");
-    case Format::kWidthsEnabled:
+    case FieldFormat::kWidthsEnabled:
       return AnyOf(value, kWidths);
-    case Format::kWidthsSupported:
+    case FieldFormat::kWidthsSupported:
       return AnySupported(value, kWidths, {1, 3, 7, 11, 15, 17, 19, 23, 27, 31});
-    case Format::kSpeedActive:
+    case FieldFormat::kSpeedActive:
       return OneOf(value, kSpeeds, "Extended speed");
-    case Format::kSpeeds:
+    case FieldFormat::kSpeeds:
       return AnySupported(value, kSpeeds, {1, 3, 5, 7});
-    case Format::kExtSpeedActive:
+    case FieldFormat::kExtSpeedActive:
       return OneOf(value, kExtSpeeds, "No Extended Speed");
-    case Format::kExtSpeedsEnabled:
+    case FieldFormat::kExtSpeedsEnabled:
       if (value == 30) return "Extended link speeds disabled";
       [[fallthrough]];
-    case Format::kExtSpeedsSupported:
+    case FieldFormat::kExtSpeedsSupported:
       return value == 0 ? "0" : AnyOf(value, kExtSpeeds);
-    case Format::kExt2SpeedActive:
+    case FieldFormat::kExt2SpeedActive:
       return OneOf(value, kExt2Speeds, "No Extended Speed 2");
-    case Format::kExt2Speeds:
+    case FieldFormat::kExt2Speeds:
       return value == 0 ? "0" : AnyOf(value, kExt2Speeds);
     default:
       return std::to_string(value);
@@ -126,28 +126,28 @@ std::string LinkText(Format format, uint64_t value) {
 
 std::string NumberText(const FieldInfo& field, uint64_t value) {
   switch (field.format) {
-    case Format::kHex:
-    case Format::kKey:
+    case FieldFormat::kHex:
+    case FieldFormat::kKey:
       return fmt::format("0x{:0{}x}", value, (field.width + 7) / 8 * 2);
-    case Format::kCapabilityMask:
-    case Format::kCapabilityMask2:
+    case FieldFormat::kCapabilityMask:
+    case FieldFormat::kCapabilityMask2:
       return fmt::format("{:#x}", value);
-    case Format::kNodeType:
+    case FieldFormat::kNodeType:
       return ByValue(value, {"", "Channel Adapter", "Switch", "Router"}, "?");
-    case Format::kPortState:
+    case FieldFormat::kPortState:
       return ByValue(value, {"NoChange", "Down", "Initialize", "Armed", "Active"});
-    case Format::kPhysicalState:
+    case FieldFormat::kPhysicalState:
       return ByValue(
           value, {"NoChange", "Sleep", "Polling", "Disabled", "PortConfigurationTraining", "LinkUp",
                   "LinkErrorRecovery", "PhyTest"});
-    case Format::kLinkDownState:
+    case FieldFormat::kLinkDownState:
       return ByValue(value, {"NoChange", "Sleep", "Polling"});
-    case Format::kMtu:
+    case FieldFormat::kMtu:
       return ByValue(value, {"", "256", "512", "1024", "2048", "4096"});
-    case Format::kOperationalVls:
+    case FieldFormat::kOperationalVls:
       if (value == 0) return "No change";
       [[fallthrough]];
-    case Format::kVlCap:
+    case FieldFormat::kVlCap:
       return ByValue(value, {"", "VL0", "VL0-1", "VL0-3", "VL0-7", "VL0-14"});
     default:
       return LinkText(field.format, value);
@@ -157,13 +157,13 @@ std::string NumberText(const FieldInfo& field, uint64_t value) {
 }  // namespace
 
 std::string FieldText(const FieldInfo& field, ByteView bytes) {
-  if (field.format != Format::kGid && field.format != Format::kText &&
-      field.format != Format::kBytes && field.width <= 64) {
+  if (field.format != FieldFormat::kGid && field.format != FieldFormat::kText &&
+      field.format != FieldFormat::kBytes && field.width <= 64) {
     return NumberText(field, ReadBits(bytes, field.bit, field.width));
   }
   const ByteView value = FieldBytes(bytes, field);
-  if (field.format == Format::kGid) return ToString(GidFromBytes(value.first<16>()));
-  if (field.format == Format::kText)
+  if (field.format == FieldFormat::kGid) return ToString(GidFromBytes(value.first<16>()));
+  if (field.format == FieldFormat::kText)
     return internal::CleanDescription({value.begin(), std::ranges::find(value, 0)});
   std::string digits;
   for (const uint8_t byte : value) digits += fmt::format("{:02x}", byte);
@@ -171,10 +171,10 @@ std::string FieldText(const FieldInfo& field, ByteView bytes) {
 }
 
 std::vector<std::string_view> CapabilityNames(const FieldInfo& field, ByteView bytes) {
-  if (field.format != Format::kCapabilityMask && field.format != Format::kCapabilityMask2)
+  if (field.format != FieldFormat::kCapabilityMask && field.format != FieldFormat::kCapabilityMask2)
     return {};
   return ByBit(ReadBits(bytes, field.bit, field.width),
-               field.format == Format::kCapabilityMask ? kCapabilities : kCapabilities2);
+               field.format == FieldFormat::kCapabilityMask ? kCapabilities : kCapabilities2);
 }
 
 std::string DottedLine(std::string_view label, std::string_view value) {
@@ -185,8 +185,8 @@ std::string FieldLines(std::span<const FieldInfo> fields, ByteView bytes, bool s
                        std::string_view indent) {
   std::string lines;
   for (const FieldInfo& field : fields) {
-    if (field.format == Format::kReserved) continue;
-    const bool hidden = field.format == Format::kKey && !show_keys;
+    if (field.format == FieldFormat::kReserved) continue;
+    const bool hidden = field.format == FieldFormat::kKey && !show_keys;
     lines += indent;
     lines += DottedLine(field.label, hidden ? kHiddenKey : FieldText(field, bytes));
     for (const std::string_view name : CapabilityNames(field, bytes))
@@ -198,7 +198,8 @@ std::string FieldLines(std::span<const FieldInfo> fields, ByteView bytes, bool s
 std::string PortInfoLines(ByteView bytes, bool show_keys, std::string_view indent) {
   std::vector<FieldInfo> fields(PortInfo::kFields.begin(), PortInfo::kFields.end());
   const auto xdr = std::ranges::stable_partition(fields, [](const FieldInfo& field) {
-    return field.format != Format::kExt2SpeedActive && field.format != Format::kExt2Speeds;
+    return field.format != FieldFormat::kExt2SpeedActive &&
+           field.format != FieldFormat::kExt2Speeds;
   });
   if (Read(bytes, PortInfo::kLinkSpeedExt2Supported) == 0) fields.erase(xdr.begin(), xdr.end());
   return FieldLines(fields, bytes, show_keys, indent);

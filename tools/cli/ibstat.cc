@@ -106,7 +106,7 @@ absl::Status RunIbstat(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   const std::vector<std::string>& operands = arguments.operands();
   ASSIGN_OR_RETURN(const PortChoice choice, invocation.ChosenPort());
-  const std::string wanted = operands.empty() ? choice.ca : operands[0];
+  const std::string wanted = operands.empty() ? choice.ca_name : operands[0];
   const std::optional<int64_t> only_port = operands.size() > 1
                                                ? invocation.LenientNumber(operands[1])
                                                : std::optional<int64_t>(choice.port);

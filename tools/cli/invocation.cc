@@ -17,6 +17,9 @@ using namespace internal;
 
 namespace {
 
+// The first, since errno says nothing of it by the time that it is reported.
+int output_error = 0;
+
 absl::StatusOr<double> ParseLoss(const std::string& text) {
   if (const std::optional<double> percent = ParsePercent(text)) return *percent;
   return UsageError("--sim-loss needs a percentage, not " + Quoted(text));
@@ -43,14 +46,19 @@ std::vector<Option> CommonOptions() {
 
 void Invocation::Write(std::string_view text) {
   ClearProgress();
-  std::fwrite(text.data(), 1, text.size(), stdout);
+  if (output_error == 0 && std::fwrite(text.data(), 1, text.size(), stdout) != text.size())
+    output_error = errno;
+}
+
+absl::Status Invocation::CheckOutput() {
+  return output_error == 0 ? absl::OkStatus()
+                           : SystemError(output_error, "cannot write the output");
 }
 
 absl::Status Invocation::FlushOutput() {
   ClearProgress();
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-    return SystemError(errno, "cannot write the output");
-  return absl::OkStatus();
+  if (output_error == 0 && std::fflush(stdout) != 0) output_error = errno;
+  return CheckOutput();
 }
 
 absl::Status Invocation::CheckIsNoInput(const std::optional<std::string>& path,
@@ -75,7 +83,6 @@ void Invocation::PrintJson(const Json& result, bool indented) const {
 }
 
 void Invocation::Warn(std::string_view text) const {
-  if (!warnings_.emplace(text).second) return;
   ClearProgress();
   std::fputs(fmt::format("{}: warning: {}\n", who_, text).c_str(), stderr);
 }
@@ -119,7 +126,7 @@ absl::StatusOr<Al> Invocation::OpenAl() const {
 absl::StatusOr<PortChoice> Invocation::ChosenPort(PortChoice defaults) const {
   ASSIGN_OR_RETURN(const std::optional<uint64_t> number, arguments_.Number("Port", UINT8_MAX));
   if (number) defaults.port = static_cast<PortNumber>(*number);
-  defaults.ca = arguments_.Value("Ca").value_or(defaults.ca);
+  defaults.ca_name = arguments_.Value("Ca").value_or(defaults.ca_name);
   return defaults;
 }
 

@@ -1,8 +1,6 @@
 // One run of a command: its arguments, its output, and the fabric that its options name.
 #pragma once
 
-#include <set>
-
 #include <fmt/core.h>
 
 #include "madrigal/ca/fabric.h"
@@ -36,6 +34,8 @@ class Invocation {
   void Warn(std::string_view text) const;
   // To standard output, whichever form was asked for.
   static void Write(std::string_view text);
+  // Both fail once any of it could not be written.
+  static absl::Status CheckOutput();
   static absl::Status FlushOutput();
   // Fails if writing to `path` would replace a file that the options name.
   absl::Status CheckIsNoInput(const std::optional<std::string>& path,
@@ -68,7 +68,6 @@ class Invocation {
   bool wants_json_;
   int exit_status_ = 0;
   mutable bool trace_started_ = false;
-  mutable std::set<std::string> warnings_;  // Each is given once.
 };
 
 }  // namespace madrigal::cli

@@ -46,7 +46,7 @@ int RunWithoutCommand(std::vector<std::string> words) {
   const absl::StatusOr<Arguments> arguments = Arguments::Parse(CommonOptions(), std::move(words));
   if (!arguments.ok()) return Fail("madrigal", arguments.status(), kUsageStatus);
   if (arguments->Has("version")) return PrintVersion("madrigal");
-  if (arguments->Has("help")) return PrintAndFinish(Overview(AllCommands()));
+  if (arguments->Has("help")) return PrintAndFinish("madrigal", Overview(AllCommands()));
   std::fputs(Overview(AllCommands()).c_str(), stderr);
   return kUsageStatus;
 }

@@ -1,6 +1,7 @@
 #include "madrigal/tools/cli/output_file.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -23,21 +24,38 @@ bool IsPartOf(const std::string& file, const std::string& log) {
 
 absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& name,
                                                                mode_t mode) {
-  const std::string path = FollowLinks(name);
-  std::error_code ignored;
-  const fs::file_status status = fs::symlink_status(path, ignored);
-  const bool replaces = !fs::exists(status) || fs::is_regular_file(status);
-  const std::string draft = replaces ? fmt::format("{}.{}.part", path, getpid()) : "";
-  const int descriptor = open((replaces ? draft : path).c_str(),
-                              O_WRONLY | O_CREAT | O_CLOEXEC | (replaces ? O_EXCL : O_TRUNC), mode);
-  FILE* const file = descriptor < 0 ? nullptr : fdopen(descriptor, "w");
-  if (file == nullptr) return SystemError(errno, "cannot write " + Escaped(path));
-  return std::make_unique<OutputFile>(path, draft, file);
+  auto output = std::make_unique<OutputFile>(FollowLinks(name));
+  const int descriptor = output->Open(mode);
+  output->file_ = descriptor < 0 ? nullptr : fdopen(descriptor, "w");
+  if (output->file_ == nullptr) return SystemError(errno, "cannot write " + Escaped(output->path_));
+  return output;
 }
+
+int OutputFile::Open(mode_t mode) {
+  constexpr int kFlags = O_WRONLY | O_CLOEXEC;
+  struct stat old{};
+  const bool exists = lstat(path_.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) return open(path_.c_str(), kFlags | O_CREAT | O_TRUNC, mode);
+  if (exists) mode &= old.st_mode | S_IRWXU;  // A private file stays private.
+
+  // A file without a name leaves nothing behind even if the process is killed. Naming it needs
+  // /proc.
+  std::error_code ignored;
+  const int unnamed =
+      access("/proc/self/fd", F_OK) != 0
+          ? -1
+          : open(fs::absolute(path_, ignored).parent_path().c_str(), kFlags | O_TMPFILE, mode);
+  const int descriptor =
+      unnamed >= 0 ? unnamed : open(DraftPath().c_str(), kFlags | O_CREAT | O_EXCL, mode);
+  if (descriptor >= 0) draft_ = unnamed >= 0 ? Draft::kUnnamed : Draft::kNamed;
+  return descriptor;
+}
+
+std::string OutputFile::DraftPath() const { return fmt::format("{}.{}.part", path_, getpid()); }
 
 OutputFile::~OutputFile() {
   if (file_ != nullptr) std::fclose(file_);
-  if (!draft_.empty()) unlink(draft_.c_str());
+  if (draft_ == Draft::kNamed) unlink(DraftPath().c_str());
 }
 
 void OutputFile::Write(std::string_view bytes) {
@@ -45,12 +63,23 @@ void OutputFile::Write(std::string_view bytes) {
     error_number_ = errno;
 }
 
+// Without the sync, a crash of the machine could leave an empty file under the new name.
+bool OutputFile::PutInPlace() {
+  if (fsync(fileno(file_)) != 0) return false;
+  if (draft_ == Draft::kUnnamed) {
+    const std::string self = fmt::format("/proc/self/fd/{}", fileno(file_));
+    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, DraftPath().c_str(), AT_SYMLINK_FOLLOW) != 0)
+      return false;
+    draft_ = Draft::kNamed;
+  }
+  return rename(DraftPath().c_str(), path_.c_str()) == 0;
+}
+
 absl::Status OutputFile::Commit() {
-  if (std::fclose(std::exchange(file_, nullptr)) != 0 && error_number_ == 0) error_number_ = errno;
-  if (error_number_ == 0 && !draft_.empty() && rename(draft_.c_str(), path_.c_str()) != 0)
+  if (error_number_ == 0 && (std::fflush(file_) != 0 || (draft_ != Draft::kNone && !PutInPlace())))
     error_number_ = errno;
   if (error_number_ != 0) return SystemError(error_number_, "cannot write " + Escaped(path_));
-  draft_.clear();
+  draft_ = Draft::kNone;
   return absl::OkStatus();
 }
 

@@ -19,8 +19,7 @@ class OutputFile {
   // What is not a regular file, such as /dev/stdout, is written to directly.
   static absl::StatusOr<std::unique_ptr<OutputFile>> Create(const std::string& name,
                                                             mode_t mode = 0666);
-  OutputFile(std::string path, std::string draft, FILE* file)
-      : path_(std::move(path)), draft_(std::move(draft)), file_(file) {}
+  explicit OutputFile(std::string path) : path_(std::move(path)) {}
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -30,9 +29,16 @@ class OutputFile {
   absl::Status Commit();
 
  private:
+  enum class Draft : uint8_t { kNone, kUnnamed, kNamed };
+
+  // Both leave the cause of a failure in errno.
+  int Open(mode_t mode);
+  bool PutInPlace();
+  std::string DraftPath() const;
+
   const std::string path_;
-  std::string draft_;
-  FILE* file_;
+  Draft draft_ = Draft::kNone;
+  FILE* file_ = nullptr;
   int error_number_ = 0;
 };
 

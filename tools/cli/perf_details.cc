@@ -6,7 +6,7 @@ namespace {
 constexpr AttributeId kExtendedSpeeds{0x1F};
 
 FieldRun Hex(std::string_view label, uint16_t width, int count = 1) {
-  return {label, width, count, Format::kHex};
+  return {label, width, count, FieldFormat::kHex};
 }
 
 // Most begin as PortCounters does.

@@ -15,7 +15,7 @@ struct FieldRun {
   std::string_view label;
   uint16_t width;
   int count = 1;
-  Format format = Format::kDecimal;
+  FieldFormat format = FieldFormat::kDecimal;
 };
 
 struct PerfDetail {

@@ -14,7 +14,7 @@ namespace {
 using Wide = PortCountersExtended;
 
 void Show(const PerfRun& run, PortNumber port, PortCounters counters) {
-  if (!run.Supports(PerfCapabilities::kXmitWait)) counters.Set(PortCounters::kTransmitWait, 0);
+  if (!run.Supports(PerfCapabilities::kTransmitWait)) counters.Set(PortCounters::kTransmitWait, 0);
   run.invocation.Print("# Port counters: {} port {} (CapMask: 0x{:02X})\n{}", run.target.text, port,
                        run.capabilities.Get(ClassPortInfo::kCapabilityMask),
                        FieldLines(PortCounters::kFields, counters.bytes));
@@ -62,7 +62,7 @@ absl::Status ReadAll(const PerfRun& run) {
 // whatever the mask.
 uint32_t ResetMask(const PerfRun& run, bool extended) {
   auto mask = static_cast<uint32_t>(run.reset_mask.value_or(0xFFFF));
-  const uint32_t optional = (run.Supports(PerfCapabilities::kXmitWait) ? 1U : 0U) |
+  const uint32_t optional = (run.Supports(PerfCapabilities::kTransmitWait) ? 1U : 0U) |
                             (run.Supports(PerfCapabilities::kQp1Dropped) ? 2U : 0U);
   if (extended) mask |= 0x0FFF'0000 | optional << 28;
   if (!extended && !run.reset_mask) mask |= optional << 16;

@@ -1,5 +1,6 @@
 #include "madrigal/tools/cli/run.h"
 
+#include <csignal>
 #include <cstdio>
 
 #include "madrigal/al/internal/status.h"
@@ -10,12 +11,27 @@
 
 namespace madrigal::cli {
 
-int PrintAndFinish(const std::string& text) {
-  return std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0 ? 0 : 1;
+namespace {
+
+// Makes a closed pipe or a file size limit an error to report. Unlike SIG_IGN, a handler does not
+// pass to the programs that this one runs.
+void SurviveFailedWrites() {
+  for (const int number : {SIGPIPE, SIGXFSZ}) {
+    if (std::signal(number, [](int) {}) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+}
+
+}  // namespace
+
+int PrintAndFinish(std::string_view who, const std::string& text) {
+  SurviveFailedWrites();
+  Invocation::Write(text);
+  const absl::Status status = Invocation::FlushOutput();
+  return status.ok() ? 0 : Fail(std::string(who), status, 1);
 }
 
 int PrintVersion(std::string_view who) {
-  return PrintAndFinish(fmt::format("{} {}\n", internal::SplitOnce(who, ' ').first, kVersion));
+  return PrintAndFinish(who, fmt::format("{} {}\n", internal::SplitOnce(who, ' ').first, kVersion));
 }
 
 int Fail(const std::string& who, const absl::Status& error, int status) {
@@ -34,8 +50,9 @@ int RunCommand(const std::string& who, const Command& command, std::vector<std::
   absl::StatusOr<Arguments> arguments =
       Arguments::Parse(options, std::move(words), command.runs_a_program);
   if (!arguments.ok()) return Fail(who, arguments.status(), kUsageStatus);
-  if (arguments->Has("help")) return PrintAndFinish(HelpFor(who, command, options));
+  if (arguments->Has("help")) return PrintAndFinish(who, HelpFor(who, command, options));
   if (arguments->Has("version")) return PrintVersion(who);
+  SurviveFailedWrites();
   Invocation invocation(who, *std::move(arguments));
   absl::Status status = command.run(invocation);
   if (status.ok()) status = invocation.StartTrace();  // In case it opened no fabric.

@@ -11,7 +11,7 @@ inline constexpr int kUsageStatus = 2;
 int RunCommand(const std::string& who, const Command& command, std::vector<std::string> words);
 
 // Each returns the exit status.
-int PrintAndFinish(const std::string& text);
+int PrintAndFinish(std::string_view who, const std::string& text);
 int PrintVersion(std::string_view who);
 int Fail(const std::string& who, const absl::Status& error, int status);
 

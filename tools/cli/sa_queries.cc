@@ -1,7 +1,5 @@
 // From saquery's operands and options to a query for each type of record.
 
-#include <arpa/inet.h>
-
 #include "madrigal/al/internal/text.h"
 #include "madrigal/tools/cli/sa_run.h"
 
@@ -11,9 +9,8 @@ using namespace internal;
 
 namespace {
 
-absl::StatusOr<Gid> ParseGid(std::string_view text) {
-  std::array<uint8_t, 16> bytes{};
-  if (inet_pton(AF_INET6, std::string(text).c_str(), bytes.data()) == 1) return GidFromBytes(bytes);
+absl::StatusOr<Gid> GidIn(std::string_view text) {
+  if (const std::optional<Gid> gid = ParseGid(text)) return *gid;
   return UsageError(Quoted(text) + " is not a GID, such as fe80::2:c903:10:1");
 }
 
@@ -56,8 +53,9 @@ class Builder {
     const std::optional<std::string> text = run_.invocation.arguments().Value(option);
     if (!text) return *this;
     const absl::StatusOr<uint64_t> value =
-        field.format == Format::kHex ? ReadKey(*text, "Key: ")
-                                     : static_cast<uint64_t>(run_.invocation.LenientNumber(*text));
+        field.format == FieldFormat::kHex
+            ? ReadKey(*text, "Key: ")
+            : static_cast<uint64_t>(run_.invocation.LenientNumber(*text));
     return value.ok() && *value == 0 && !zero_counts ? *this : Put(field, value);
   }
 
@@ -67,7 +65,7 @@ class Builder {
   }
 
   Builder& GidText(const std::optional<std::string>& text, const Field<Record, Gid>& field) {
-    const absl::StatusOr<Gid> gid = text ? ParseGid(*text) : Gid{};
+    const absl::StatusOr<Gid> gid = text ? GidIn(*text) : Gid{};
     status_.Update(gid.status());
     if (gid.ok() && *gid != Gid{}) query_.Where(field, *gid);
     return *this;

@@ -71,8 +71,9 @@ void AddServiceData(Dump& dump, const FieldInfo& field) {
   int number = 0;
   for (const FieldInfo& part : Parts<kCount>(field)) {
     const std::string label = fmt::format("ServiceData{}.{}", part.width, ++number);
-    part.width == 64 ? dump.Shown(label, {.bit = part.bit, .width = 64, .format = Format::kHex})
-                     : dump.Upper(label, part);
+    part.width == 64
+        ? dump.Shown(label, {.bit = part.bit, .width = 64, .format = FieldFormat::kHex})
+        : dump.Upper(label, part);
   }
 }
 
@@ -354,7 +355,7 @@ std::string RecordText(const SwitchInfoRecord& record, const SaStyle& style) {
       .Decimal("DefaultPort", S::kDefaultPort)
       .Decimal("DefaultMulticastPrimaryPort", S::kDefaultMulticastPrimaryPort)
       .Decimal("DefaultMulticastNotPrimaryPort", S::kDefaultMulticastNotPrimaryPort)
-      .Upper("LifeTimeValue/PortStateChange/OpSL2VL", S::kLifeTime, S::kOptimizedSlToVlMapping)
+      .Upper("LifeTimeValue/PortStateChange/OpSL2VL", S::kLifetime, S::kOptimizedSlToVlMapping)
       .Upper("LIDsPerPort", S::kLidsPerPort)
       .Upper("PartitionEnforcementCap", S::kPartitionEnforcementCap)
       .Upper("flags", {.bit = S::kInboundEnforcementCap.bit, .width = 8});
@@ -369,8 +370,8 @@ std::string RecordText(const SmInfoRecord& record, const SaStyle& style) {
       .Inside(SmInfoRecord::kSmInfo)
       .Shown("GUID", SmInfo::kGuid);
   const bool secret =
-      record.Get(SmInfoRecord::kSmInfo).Get(SmInfo::kKey) != 0 && !style.session.show_keys;
-  secret ? dump.Line("SM_Key", kHiddenKey) : dump.Shown("SM_Key", SmInfo::kKey);
+      record.Get(SmInfoRecord::kSmInfo).Get(SmInfo::kSmKey) != 0 && !style.session.show_keys;
+  secret ? dump.Line("SM_Key", kHiddenKey) : dump.Shown("SM_Key", SmInfo::kSmKey);
   return dump.Decimal("ActCount", SmInfo::kActivityCount)
       .Decimal("Priority", SmInfo::kPriority)
       .Decimal("SMState", SmInfo::kState)

@@ -28,7 +28,7 @@ absl::Status ApplyConfigLine(std::string_view line, Settings& settings) {
   const auto [raw_name, raw_value] = SplitOnce(SplitOnce(line, '#').first, '=');
   const std::string_view name = Trim(raw_name);
   const std::string value(Trim(raw_value));
-  if (name == "CA") settings.port.ca = value;
+  if (name == "CA") settings.port.ca_name = value;
   uint64_t port = 0;
   uint64_t* const target = name == "Port"      ? &port
                            : name == "timeout" ? &settings.timeout_ms

@@ -74,7 +74,7 @@ absl::StatusOr<Target> GuidTarget(const StockSession& session, const std::string
   Target target{path->Get(PathRecord::kDestinationLid),
                 fmt::format("Lid {}", Raw(path->Get(PathRecord::kDestinationLid))),
                 path->Get(PathRecord::kSl)};
-  target.route.port_guid = guid;
+  target.route.m_key_guid = guid;
   return target;
 }
 

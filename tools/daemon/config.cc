@@ -1,6 +1,5 @@
 #include "madrigal/tools/daemon/config.h"
 
-#include <arpa/inet.h>
 #include <grp.h>
 
 #include <set>
@@ -111,11 +110,10 @@ void ReadField(Section& section, const Field<Record, T>& field, SaQuery<Record>&
 GroupWish ReadGroup(Section& section) {
   using R = McMemberRecord;
   section.Require("mgid");
-  std::array<uint8_t, 16> mgid{};
-  if (inet_pton(AF_INET6, section.Text("mgid").value_or("").c_str(), mgid.data()) != 1 ||
-      mgid[0] != 0xFF)
+  const Gid mgid = ParseGid(section.Text("mgid").value_or("")).value_or(Gid());
+  if (mgid.prefix >> 56 != 0xFF)
     section.Fail("mgid", "must be a multicast GID, such as \"ff12:401b:ffff::1\"");
-  auto query = SaQuery<R>().Where(R::kMgid, GidFromBytes(mgid));
+  auto query = SaQuery<R>().Where(R::kMgid, mgid);
   // A Q_Key asks for the group to be made if need be, and the SA then wants all of these.
   if (section.Has("q_key"))
     query.Where(R::kPKey, kDefaultPKey)

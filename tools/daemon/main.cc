@@ -107,7 +107,7 @@ class Daemon {
         server_, Server::Create(*fabric_, {invocation_.fabric_name(),
                                            arguments_.Value("from").value_or(""), config.policy,
                                            Log, [this] { return agent_->ListRegistrations(); }}));
-    RETURN_IF_ERROR(SelectCas(server_->home(), default_port.ca).status());
+    RETURN_IF_ERROR(SelectCas(server_->home(), default_port.ca_name).status());
     agent_ = std::make_unique<NodeAgent>(server_->home(), default_port, Log);
     RETURN_IF_ERROR(agent_->Start(config));
     RETURN_IF_ERROR(fabric_->loop().RunUntil([this] { return agent_->ready(); }));
@@ -160,7 +160,7 @@ absl::Status RunDaemon(Invocation& invocation) {
     return UsageError("it has no result to print as JSON; try 'madrigal ctl status --json'");
   if (remote::SocketNamedBy(invocation.fabric_name()))
     return UsageError("a daemon cannot serve another daemon; give --fabric");
-  std::signal(SIGPIPE, SIG_IGN);
+
   AllowManyDescriptors();
   return Daemon(invocation).Run();
 }

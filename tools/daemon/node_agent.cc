@@ -39,7 +39,7 @@ void NodeAgent::Reconfigure(const Config& config) {
 }
 
 void NodeAgent::OnPnpEvent(const PnpEvent& event) {
-  if (event.type == PnpEventType::kReplayDone) {
+  if (event.type == PnpEventType::kInitialStateDone) {
     ready_ = true;
     return OpenWhatIsMissing();
   }
@@ -73,8 +73,9 @@ void NodeAgent::OpenWhatIsMissing() {
 
 absl::StatusOr<SaRegistration> NodeAgent::Register(Kept& kept) {
   const Wish& wish = kept.wish;
-  ASSIGN_OR_RETURN(const Port port, Port::Open(al_, {wish.ca.empty() ? default_port_.ca : wish.ca,
-                                                     wish.port ? wish.port : default_port_.port}));
+  ASSIGN_OR_RETURN(const Port port,
+                   Port::Open(al_, {wish.ca.empty() ? default_port_.ca_name : wish.ca,
+                                    wish.port ? wish.port : default_port_.port}));
   ASSIGN_OR_RETURN(const SaClient sa, port.OpenSaClient());
   const auto on_change = [this, &kept](const absl::Status& status) { Note(kept, status); };
   if (const auto* group = std::get_if<GroupWish>(&wish.subject))

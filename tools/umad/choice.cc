@@ -23,7 +23,7 @@ std::optional<Choice> Choose(Session& session, const char* ca_name, int port_num
     const char* variable = std::getenv("MADRIGAL_UMAD_PORT");
     port_number = session.welcome().port.value_or(0);
     // What is no number names no port, rather than any.
-    if (variable != nullptr && !ReadNumber(variable, port_number)) return std::nullopt;
+    if (variable != nullptr && !ReadNumber(variable, port_number)) port_number = -1;
   }
   const std::vector<std::string> names =
       ca_name != nullptr ? std::vector<std::string>{ca_name}
@@ -32,7 +32,9 @@ std::optional<Choice> Choose(Session& session, const char* ca_name, int port_num
   for (const std::string& name : names) {
     const CaAttributes adapter = session.Call(remote::QueryCa{name}).value_or(CaAttributes());
     for (const PortAttributes& port : adapter.ports) {
-      if (port_number != 0 && port.number != port_number) continue;
+      // A switch has only port 0, which stands for any unless the adapter is named.
+      const bool is_switch = port.number == 0 && !named_in_full && port_number > 0;
+      if (port_number != 0 && port.number != port_number && !is_switch) continue;
       if (!best || internal::RankOf(port) > internal::RankOf(best->port)) best = {adapter, port};
     }
   }

@@ -22,6 +22,16 @@ std::optional<Choice> AskFor(const char* ca_name, int port_number) {
   return std::nullopt;
 }
 
+// An adapter that is named need not have the default port.
+std::optional<CaAttributes> AskForAdapter(const char* ca_name) {
+  if (ca_name == nullptr) {
+    const std::optional<Choice> choice = AskFor(nullptr, 0);
+    return choice ? std::optional(choice->adapter) : std::nullopt;
+  }
+  const std::unique_ptr<Session> session = Session::Open();
+  return session != nullptr ? session->Call(remote::QueryCa{ca_name}) : std::nullopt;
+}
+
 std::vector<std::string> AskForNames() {
   const std::unique_ptr<Session> session = Session::Open();
   return (session != nullptr ? session->Call(remote::ListCas()) : std::nullopt)
@@ -89,22 +99,23 @@ int umad_get_cas_names(char cas[][UMAD_CA_NAME_LEN], int max) {
 
 int umad_get_ca_portguids(const char* ca_name, __be64* portguids, int max) {
   const NoCancel no_cancel;
-  const std::optional<Choice> choice = AskFor(ca_name, 0);
-  if (!choice) return Failure(ENODEV);
-  if (portguids == nullptr) return 0;
-  const int count = choice->adapter.ports.back().number + 1;
+  const std::optional<CaAttributes> adapter = AskForAdapter(ca_name);
+  if (!adapter) return Failure(ENODEV);
+  if (portguids == nullptr || adapter->ports.empty()) return 0;
+  const int count = adapter->ports.back().number + 1;
   if (count > max) return Failure(ENOMEM);
   std::fill_n(portguids, count, 0);
-  for (const PortAttributes& port : choice->adapter.ports)
+  for (const PortAttributes& port : adapter->ports)
     portguids[port.number] = htobe64(Raw(port.guid));
   return count;
 }
 
 int umad_get_ca(const char* ca_name, umad_ca_t* ca) {
   const NoCancel no_cancel;
-  const std::optional<Choice> choice = AskFor(ca_name, 0);
-  if (!choice) return Failure(ca_name != nullptr ? ENOENT : ENODEV);
-  if (Fill(choice->adapter, *ca)) return 0;
+  *ca = {};  // So that umad_release_ca() is safe after a failure.
+  const std::optional<CaAttributes> adapter = AskForAdapter(ca_name);
+  if (!adapter) return Failure(ca_name != nullptr ? ENOENT : ENODEV);
+  if (Fill(*adapter, *ca)) return 0;
   umad_release_ca(ca);
   return Failure(ENOMEM);
 }

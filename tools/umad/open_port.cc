@@ -87,8 +87,10 @@ bool OpenPort::Send(const ib_user_mad& header, ByteView mad) {
   const size_t size_max =
       session_->welcome().read_only ? remote::kReadOnlySendBytesMax : remote::kSendBytesMax;
   if (header.agent_id >= UMAD_CA_MAX_AGENTS || mad.size() > size_max) return Refuse(EINVAL);
+  Address to = ReadAddress(header.addr);
+  to.q_key = kGsiQKey;  // The kernel ignores the caller's.
   const remote::Send send{.agent = kFirstAgent + header.agent_id,
-                          .to = ReadAddress(header.addr),
+                          .to = to,
                           .p_key_index = header.addr.pkey_index,
                           .timeout = std::chrono::milliseconds(header.timeout_ms),
                           .retries = header.retries,

@@ -39,7 +39,7 @@ absl::StatusOr<SaSession*> SaSession::Of(CaObject& ca, PortNumber port) {
   ASSIGN_OR_RETURN(Parts parts, MakeParts(ca, port));
   auto& session = Make<SaSession>(ca, std::move(parts));
   session.pnp_ = *PnpPoller::Register(ca.al(), std::bind_front(&SaSession::OnPnpEvent, &session),
-                                      {.ca = ca.name()}, Caller::kLibrary);
+                                      {.ca_name = ca.name()}, Caller::kLibrary);
   return &session;
 }
 
@@ -53,6 +53,14 @@ SaSession::SaSession(CaObject& ca, Parts parts)
       active_(port().state == PortState::kActive),
       random_(Raw(port().guid)) {
   ObjectOf<AvObject>(parts_.sa).set_address(SaAddress());
+}
+
+Address SaSession::SaAddress() const {
+  constexpr Guid kWellKnownSaGuid{0x0200'0000'0000'0002};
+  Address address{.lid = port().sm_lid, .sl = port().sm_sl};
+  if (port().needs_global_route)
+    address.global = GlobalRoute{.gid = {port().subnet_prefix, kWellKnownSaGuid}, .hop_limit = 0};
+  return address;
 }
 
 absl::Status SaSession::CheckReachable(const SaOptions& options) const {
@@ -127,7 +135,7 @@ double SaSession::DrawJitter() {
 }
 
 void SaSession::OnPnpEvent(const PnpEvent& event) {
-  if (event.type == PnpEventType::kReplayDone) replayed_ = true;
+  if (event.type == PnpEventType::kInitialStateDone) replayed_ = true;
   if (!event.port || event.port->number != port().number) return;
   const PortAttributes& now = *event.port;
   if (!replayed_) {

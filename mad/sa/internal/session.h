@@ -49,7 +49,7 @@ class SaSession : public Object {
   Instant& settles_at() const { return al_.SettlesAt(port().guid); }
 
  private:
-  Address SaAddress() const { return {.lid = port().sm_lid, .sl = port().sm_sl}; }
+  Address SaAddress() const;
   void OnPnpEvent(const PnpEvent& event);
   void Adopt(const PortAttributes& port, bool active);
   absl::Status AcceptReports();

@@ -72,7 +72,7 @@ class Service : public Subject {
                    const std::optional<Packet>& /*known*/) const override {
     SaQuery<Record> query = Identity(port);
     for (const FieldInfo& field : Record::kFields) {
-      if (field.format != Format::kReserved) query.mask |= ComponentMaskOf<Record>(field);
+      if (field.format != FieldFormat::kReserved) query.mask |= ComponentMaskOf<Record>(field);
     }
     return SaPacket(Method::kSet, query);
   }

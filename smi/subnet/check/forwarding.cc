@@ -60,7 +60,7 @@ class ForwardingCheck {
       const Lid top =
           std::min(node.switch_info->Get(SwitchInfo::kLinearFdbTop), destinations_.back().lid);
       entry.blocks.resize(Raw(top) / Table::kEntryCount + 1);
-      AskForBlock(sweep, sweep.AddTarget(Route::Directed(node.route)), entry, 0);
+      AskForBlock(sweep, sweep.AddTarget(Route::Directed(node.path.value())), entry, 0);
     }
   }
 

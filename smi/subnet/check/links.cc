@@ -87,7 +87,7 @@ bool IsShortOfActive(const SubnetPort& port) {
 }
 
 std::string MtuText(const PortInfo& info) {
-  const uint8_t code = info.Get(PortInfo::kNeighborMtu);
+  const uint8_t code = Raw(info.Get(PortInfo::kNeighborMtu));
   return code >= 1 && code <= 5 ? std::to_string(128 << code) : fmt::format("code {}", code);
 }
 

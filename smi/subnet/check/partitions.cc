@@ -68,7 +68,7 @@ absl::Status ReadKeyTables(Surveyor& smp, const SubnetMap& map, KeyTables& hosts
       const SubnetNode& node = map.nodes[peer.node];
       if (!node.switch_info) continue;
       if (!switches.contains(peer.node))
-        switches[peer.node] = sweep.AddTarget(Route::Directed(node.route));
+        switches[peer.node] = sweep.AddTarget(Route::Directed(node.path.value()));
       const uint16_t capacity = node.switch_info->Get(SwitchInfo::kPartitionEnforcementCap);
       if (capacity > 0) AskForKeys(sweep, switches[peer.node], peer.port, capacity, guards[ref]);
     }

@@ -2,8 +2,6 @@ load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library")
 
 package(default_visibility = layer_visibility("smi"))
 
-exports_files(["discovery_options.h"])
-
 madrigal_library(
     name = "sweep",
     srcs = glob(["*.cc"]),

@@ -19,7 +19,7 @@ AgentFeatures FeaturesIn(const ClassPortInfo& info) {
           .wide_casts = has(Has::kExtendedWidth),
           .wide_errors = wide && (info.Get(ClassPortInfo::kCapabilityMask2) &
                                   Has::kExtendedErrorCounters) != 0,
-          .transmit_wait = has(Has::kXmitWait),
+          .transmit_wait = has(Has::kTransmitWait),
           .qp1_dropped = has(Has::kQp1Dropped)};
 }
 

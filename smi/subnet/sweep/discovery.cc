@@ -146,7 +146,7 @@ class Discovery {
   }
 
   void Probe(Target target, PortRef ref) {
-    if (map().nodes[ref.node].route.size() == DirectedHeader::kHopsMax) {
+    if (map().nodes[ref.node].path.value().size() == DirectedHeader::kHopsMax) {
       if (!map().port(ref).peer)
         draft_.NoteUnknownNeighbor(ref, "is farther than the 63 hops of a directed route");
       return;

@@ -63,7 +63,7 @@ absl::StatusOr<MapDraft::Sighting> MapDraft::NoteNode(PortRef from, const NodeIn
   }
   const auto [entry, is_new] = by_guid_.try_emplace(info.Get(NodeInfo::kNodeGuid));
   if (is_new) {
-    std::vector<PortNumber> route = from ? node(from.node).route : start;
+    std::vector<PortNumber> route = from ? node(from.node).path.value() : start;
     if (from) route.push_back(from.port);
     const absl::StatusOr<NodeIndex> index = AddNode(info, std::move(route));
     if (!index.ok()) {
@@ -95,7 +95,7 @@ absl::StatusOr<NodeIndex> MapDraft::AddNode(const NodeInfo& info, std::vector<Po
                          .system_image_guid = info.Get(NodeInfo::kSystemImageGuid),
                          .vendor_id = info.Get(NodeInfo::kVendorId),
                          .device_id = info.Get(NodeInfo::kDeviceId),
-                         .route = std::move(route)},
+                         .path = std::move(route)},
                         info.Get(NodeInfo::kPortCount));
   suspicions_.resize(map().nodes.size());
   return index;

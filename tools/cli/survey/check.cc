@@ -23,10 +23,9 @@ struct Checked {
 };
 
 absl::StatusOr<Checked> CheckFile(const Invocation& invocation, const std::string& path) {
-  ASSIGN_OR_RETURN(SubnetMap map, LoadMap(invocation, path));
-  ApplyNames(ReadNames(invocation), map);
-  CheckReport report = CheckMap(map);
-  return Checked{std::move(map), std::move(report)};
+  ASSIGN_OR_RETURN(NamedMap named, LoadNamedMap(invocation, path));
+  CheckReport report = CheckMap(named.map);
+  return Checked{std::move(named.map), std::move(report)};
 }
 
 absl::StatusOr<Checked> CheckLive(const Invocation& invocation, Duration interval) {

@@ -69,11 +69,10 @@ absl::Status Run(Invocation& invocation) {
   const std::vector<std::string>& paths = invocation.arguments().operands();
   if (paths.empty() || paths.size() > 2) return UsageError("it needs one saved topology, or two");
   ASSIGN_OR_RETURN(SubnetMap before, LoadMap(invocation, paths[0]));
-  ASSIGN_OR_RETURN(SubnetMap after,
-                   paths.size() == 2 ? LoadMap(invocation, paths[1]) : MapOfFabric(invocation));
-  const NameMap names = ReadNames(invocation);
-  ApplyNames(names, before);
-  ApplyNames(names, after);
+  ASSIGN_OR_RETURN(const NamedMap named, paths.size() == 2 ? LoadNamedMap(invocation, paths[1])
+                                                           : MapOfFabric(invocation));
+  const SubnetMap& after = named.map;
+  ApplyNames(named.names, before);
   if (!before.gaps.empty())
     invocation.Warn("the old topology is incomplete, so what seems new may have been there");
   WarnOfGaps(invocation, after);

@@ -43,16 +43,17 @@ absl::Status CheckOutputName(const std::string& path) {
 
 absl::Status Run(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
-  if (arguments.operands().size() > 1) return UsageError("it writes at most one file");
-  std::optional<std::string> path;
-  if (!arguments.operands().empty()) path = arguments.operands()[0];
-  RETURN_IF_ERROR(invocation.CheckIsNoInput(path));
+  ASSIGN_OR_RETURN(const std::optional<std::string> path, OutputOperand(invocation));
   if (path) RETURN_IF_ERROR(CheckOutputName(*path));
   std::string_view format = arguments.LastOf({"dot", "svg", "slurm"});
   if (format.empty()) format = path && path->ends_with(".svg") ? "svg" : "dot";
 
-  ASSIGN_OR_RETURN(SubnetMap map, MapOfFabric(invocation));
-  ApplyNames(ReadNames(invocation), map);
+  if (format != "svg" && path && path->ends_with(".svg"))
+    return UsageError(
+        fmt::format("--{} does not write SVG, which {} is named for", format, Quoted(*path)));
+
+  ASSIGN_OR_RETURN(const NamedMap named, MapOfFabric(invocation));
+  const SubnetMap& map = named.map;
   WarnOfGaps(invocation, map);
   ASSIGN_OR_RETURN(std::string text, format == "slurm" ? SlurmText(invocation, map)
                                                        : DrawSubnet(map, CheckMap(map).findings));

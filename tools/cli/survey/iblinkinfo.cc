@@ -11,7 +11,6 @@ using namespace internal;
 
 namespace {
 
-constexpr std::string_view kUseDiff = "save the topology, and compare it with 'madrigal diff'";
 constexpr Refusal kRefusals[] = {
     {{"load-cache", 0, "FILE"}, "--fabric sim:FILE loads a saved topology"},
     {{"diff", 0, "FILE"}, kUseDiff},

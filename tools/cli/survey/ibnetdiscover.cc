@@ -13,7 +13,6 @@ using namespace internal;
 
 namespace {
 
-constexpr std::string_view kUseDiff = "save the topology, and compare it with 'madrigal diff'";
 constexpr Refusal kRefusals[] = {
     {{"grouping", 'g'}, "'madrigal graph' shows the tiers"},
     {{"show", 's'}, "a progress bar shows on a terminal, and -d traces every MAD"},
@@ -59,10 +58,7 @@ std::string TextOf(const SubnetMap& map, const Arguments& arguments, Survey& sur
 absl::Status Run(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   RETURN_IF_ERROR(Refuse(arguments, kRefusals));
-  if (arguments.operands().size() > 1) return UsageError("it writes at most one file");
-  std::optional<std::string> path;
-  if (!arguments.operands().empty()) path = arguments.operands()[0];
-  RETURN_IF_ERROR(invocation.CheckIsNoInput(path));
+  ASSIGN_OR_RETURN(const std::optional<std::string> path, OutputOperand(invocation));
   ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
   ASSIGN_OR_RETURN(SubnetMap map, survey.Discover());
   WarnOfGaps(invocation, map);

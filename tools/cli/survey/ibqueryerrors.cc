@@ -20,10 +20,8 @@ std::vector<NodeIndex> ChosenNodes(const Arguments& arguments, const Survey::Par
   std::vector<NodeIndex> nodes;
   for (NodeIndex index = 0; index < part.map.nodes.size(); ++index) {
     const SubnetNode& node = part.map.nodes[index];
-    const char* const option = node.is_switch()                 ? "switch"
-                               : node.type == NodeType::kRouter ? "router"
-                                                                : "ca";
-    if (part.center.value_or(index) == index && (all_types || arguments.Has(option)))
+
+    if (part.center.value_or(index) == index && (all_types || arguments.Has(ToString(node.type))))
       nodes.push_back(index);
   }
   return nodes;

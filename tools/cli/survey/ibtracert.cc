@@ -60,9 +60,8 @@ class Tracer {
  private:
   static PortNumber EndPortOf(const Stop& stop) { return stop.is_switch() ? 0 : stop.came_in_by; }
 
-  static std::string_view TypeOf(const Stop& stop) {
-    if (stop.is_switch()) return "switch";
-    return stop.node.Get(NodeInfo::kNodeType) == NodeType::kRouter ? "router" : "ca";
+  static std::string TypeOf(const Stop& stop) {
+    return ToString(stop.node.Get(NodeInfo::kNodeType));
   }
 
   std::string LidsAndName(const Stop& stop) const {

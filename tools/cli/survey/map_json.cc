@@ -9,11 +9,6 @@ using namespace internal;
 
 namespace {
 
-std::string_view TypeName(NodeType type) {
-  if (type == NodeType::kSwitch) return "switch";
-  return type == NodeType::kRouter ? "router" : "ca";
-}
-
 Json WithPortAddress(Json json, const SubnetMap& map, PortRef ref) {
   return std::move(json)
       .Set("port", ref.port)
@@ -52,7 +47,7 @@ Json WholeNodeJson(const SubnetMap& map, NodeIndex index) {
 Json NodeJson(const SubnetNode& node) {
   return Json::Object()
       .Set("guid", ToString(node.guid))
-      .Set("type", TypeName(node.type))
+      .Set("type", ToString(node.type))
       .Set("description", node.description);
 }
 

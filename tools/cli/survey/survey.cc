@@ -126,11 +126,20 @@ std::optional<std::string> FileOfFabric(const Invocation& invocation) {
   return std::string(source);
 }
 
-absl::StatusOr<SubnetMap> MapOfFabric(const Invocation& invocation) {
+absl::StatusOr<NamedMap> LoadNamedMap(const Invocation& invocation, const std::string& path) {
+  ASSIGN_OR_RETURN(SubnetMap map, LoadMap(invocation, path));
+  NameMap names = ReadNames(invocation);
+  ApplyNames(names, map);
+  return NamedMap{std::move(map), std::move(names)};
+}
+
+absl::StatusOr<NamedMap> MapOfFabric(const Invocation& invocation) {
   if (const std::optional<std::string> path = FileOfFabric(invocation))
-    return LoadMap(invocation, *path);
+    return LoadNamedMap(invocation, *path);
   ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
-  return survey.Discover();
+  ASSIGN_OR_RETURN(SubnetMap map, survey.Discover());
+  ApplyNames(survey.session().names, map);
+  return NamedMap{std::move(map), survey.session().names};
 }
 
 void ApplyNames(const NameMap& names, SubnetMap& map) {
@@ -138,6 +147,15 @@ void ApplyNames(const NameMap& names, SubnetMap& map) {
     if (const auto name = names.find(node.guid); name != names.end())
       node.description = name->second;
   }
+}
+
+absl::StatusOr<std::optional<std::string>> OutputOperand(const Invocation& invocation) {
+  const std::vector<std::string>& operands = invocation.arguments().operands();
+  if (operands.size() > 1) return UsageError("it writes at most one file");
+  const std::optional<std::string> path =
+      operands.empty() ? std::nullopt : std::optional(operands[0]);
+  RETURN_IF_ERROR(invocation.CheckIsNoInput(path));
+  return path;
 }
 
 absl::Status WriteResult(const std::optional<std::string>& path, std::string_view bytes) {

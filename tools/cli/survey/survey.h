@@ -14,6 +14,8 @@ struct Refusal {
   Option option;
   std::string_view instead;
 };
+inline constexpr std::string_view kUseDiff =
+    "save the topology, and compare it with 'madrigal diff'";
 std::vector<Option> WithRefused(std::vector<Option> own, std::span<const Refusal> refusals);
 absl::Status Refuse(const Arguments& arguments, std::span<const Refusal> refusals);
 
@@ -54,11 +56,19 @@ void WarnOfGaps(const Invocation& invocation, const SubnetMap& map);
 absl::StatusOr<SubnetMap> LoadMap(const Invocation& invocation, const std::string& path);
 // The saved topology that --fabric names, if it names one.
 std::optional<std::string> FileOfFabric(const Invocation& invocation);
+// A map with the names of --node-name-map in place.
+struct NamedMap {
+  SubnetMap map;
+  internal::NameMap names;
+};
+absl::StatusOr<NamedMap> LoadNamedMap(const Invocation& invocation, const std::string& path);
 // That file as it is, with nothing that an embedded fabric would make up, or else a discovery.
-absl::StatusOr<SubnetMap> MapOfFabric(const Invocation& invocation);
+absl::StatusOr<NamedMap> MapOfFabric(const Invocation& invocation);
 // Puts the names of --node-name-map in place of descriptions.
 void ApplyNames(const internal::NameMap& names, SubnetMap& map);
 
+// The file that the operand names, if there is one and it is none of the inputs.
+absl::StatusOr<std::optional<std::string>> OutputOperand(const Invocation& invocation);
 // To the file, whole or not at all, or without one to standard output.
 absl::Status WriteResult(const std::optional<std::string>& path, std::string_view bytes);
 

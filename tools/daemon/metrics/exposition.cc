@@ -19,14 +19,11 @@ std::string LabelText(const std::string& description) {
 }
 
 std::string InfoLabels(const PortRecord& port) {
-  const char* const type = port.type == NodeType::kSwitch   ? "switch"
-                           : port.type == NodeType::kRouter ? "router"
-                                                            : "ca";
   return fmt::format(
       R"(,type="{}",description="{}",lid="{}",rate="{}",peer_guid="{}",peer_port="{}",peer_description="{}")",
-      type, LabelText(port.description), Raw(port.lid), port.rate ? ToString(*port.rate) : "",
-      port.peer ? ToString(port.peer->node) : "", port.peer ? std::to_string(port.peer->port) : "",
-      LabelText(port.peer_description));
+      ToString(port.type), LabelText(port.description), Raw(port.lid),
+      port.rate ? ToString(*port.rate) : "", port.peer ? ToString(port.peer->node) : "",
+      port.peer ? std::to_string(port.peer->port) : "", LabelText(port.peer_description));
 }
 
 class Exposition {

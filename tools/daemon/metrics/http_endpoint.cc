@@ -4,6 +4,7 @@
 
 #include "madrigal/al/internal/status.h"
 #include "madrigal/al/internal/text.h"
+#include "madrigal/tools/daemon/metrics/bounded_http_server.h"
 
 namespace madrigal::daemon {
 
@@ -33,13 +34,9 @@ void KeepResponseCheap(const httplib::Request& request) {
 
 }  // namespace
 
-HttpEndpoint::HttpEndpoint() : server_(std::make_unique<httplib::Server>()) {
+HttpEndpoint::HttpEndpoint() : server_(MakeBoundedHttpServer()) {
   server_->new_task_queue = [] { return new httplib::ThreadPool(kWorkers); };
-  server_->set_socket_options(AllowQuickRestart)
-      .set_payload_max_length(0)
-      .set_keep_alive_max_count(1)
-      .set_keep_alive_timeout(2)
-      .set_read_timeout(2);
+  server_->set_socket_options(AllowQuickRestart);
 }
 
 HttpEndpoint::~HttpEndpoint() {

@@ -52,7 +52,7 @@ absl::Status AgentSend::Try() {
     return absl::OkStatus();
   }
   RETURN_IF_ERROR(agent_.Send({message_, plan_.to, is_request() ? TicketOf(message_) : 0, wait}));
-  agent_.loop().ScheduleTimeout(timer_, plan_.timeout + agent_.capabilities().expiry_grace);
+  agent_.loop().ScheduleTimeout(timer_, agent_.capabilities().WaitFor(plan_.timeout));
   return absl::OkStatus();
 }
 

@@ -1,5 +1,7 @@
 #include "madrigal/tools/daemon/server/client_object.h"
 
+#include "madrigal/ca/rdma/p_key_index.h"
+
 namespace madrigal::daemon {
 
 using namespace internal;
@@ -15,6 +17,10 @@ ClientObject::ClientObject(CaObject& ca, remote::ObjectId id, std::string name, 
 }
 
 std::span<const uint16_t> ClientObject::PKeysOf(PortNumber port, bool reread) {
+  if (loop().now() - p_keys_cleared_ > kPKeyTableLifetime) {
+    p_keys_.clear();
+    p_keys_cleared_ = loop().now();
+  }
   if (reread || !p_keys_.contains(port))
     p_keys_[port] = ca().QueryPort(port).value_or(PortAttributes()).p_keys;
   return p_keys_[port];

@@ -28,6 +28,7 @@ class ClientObject : public internal::PdObject, private internal::CaObserver {
   Outbox& outbox_;
   Allowance& allowance_;
   std::map<PortNumber, std::vector<uint16_t>> p_keys_;
+  Instant p_keys_cleared_;
 };
 
 }  // namespace madrigal::daemon

@@ -69,18 +69,18 @@ void Connection::CutOff(const absl::Status& cause) {
 }
 
 void Connection::OnReady() {
-  if (!ServeFrames(*stream_, kSendsPerTurn) && !cut_off_) stream_->ComeBack();
+  if (!ServeFrames(*stream_) && !cut_off_) stream_->ComeBack();
 }
 
 void Connection::OnDeliveriesReady() {
   remote::Stream& stream = outbox_->mad_stream();
-  if (!ServeFrames(stream, kSendsPerTurn) && !cut_off_) stream.ComeBack();
+  if (!ServeFrames(stream) && !cut_off_) stream.ComeBack();
 }
 
-bool Connection::ServeFrames(remote::Stream& stream, int count_max) {
+bool Connection::ServeFrames(remote::Stream& stream) {
   const bool is_first = &stream == stream_.get();
   bool filled = false;
-  for (int count = 0; count < count_max && !cut_off_; ++count) {
+  for (int count = 0; count < kSendsPerTurn && !cut_off_; ++count) {
     const bool may_send_long = is_first && al_.alive() && !read_only();
     const absl::StatusOr<std::optional<Frame>> frame =
         stream.Next(kEnvelopeBytesMax +

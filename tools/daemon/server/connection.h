@@ -30,7 +30,7 @@ class Connection {
   void OnReady();
   void OnDeliveriesReady();
   // Returns whether it has run out of frames.
-  bool ServeFrames(remote::Stream& stream, int count_max);
+  bool ServeFrames(remote::Stream& stream);
   void PassFile();
   absl::Status Dispatch(const remote::Frame& frame);
   absl::Status ServePosted(const remote::Frame& frame);

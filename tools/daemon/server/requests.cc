@@ -68,7 +68,8 @@ auto Connection::Do(const remote::OpenAgent& request) -> Result<remote::OpenAgen
   const size_t in_flight_max = std::min({limits.requests_in_flight, limits.requests_pending,
                                          agent.capabilities().requests_in_flight_max});
   return remote::OpenAgent::Answer{agent.qp_number(), agent.capabilities().change_reports,
-                                   static_cast<uint32_t>(in_flight_max)};
+                                   static_cast<uint32_t>(in_flight_max),
+                                   agent.capabilities().carrier_port};
 }
 
 auto Connection::Do(const remote::AddClaim& request) -> Result<remote::AddClaim> {

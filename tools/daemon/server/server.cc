@@ -43,7 +43,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Create(const Fabric& fabric, Opt
 Server::Server(Fabric fabric, Options options, Seat home)
     : fabric_(std::move(fabric)),
       options_(std::move(options)),
-      simulation_(fabric_.simulation()),
+      simulation_(fabric_.OpenSimulation()),
       home_(std::move(home)),
       started_(fabric_.loop().now()) {}
 

@@ -1,5 +1,7 @@
 #include "madrigal/tools/replay/model/model.h"
 
+#include "madrigal/al/internal/status.h"
+
 namespace madrigal::replay {
 namespace {
 
@@ -55,6 +57,11 @@ void Model::SetFact(std::string_view key, std::string_view label, std::string_vi
   const auto known = std::ranges::find(facts_, key, &Fact::key);
   (known != facts_.end() ? *known : facts_.emplace_back(Fact{key, label})).value =
       value.substr(0, kValueBytesMax);
+}
+
+absl::Status Model::CheckSinks() const {
+  for (const Sink* sink : sinks_) RETURN_IF_ERROR(sink->status());
+  return absl::OkStatus();
 }
 
 void Model::Finish() {

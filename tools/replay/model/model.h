@@ -2,6 +2,8 @@
 // however long the log is.
 #pragma once
 
+#include <absl/status/status.h>
+
 #include "madrigal/tools/replay/model/calls.h"
 #include "madrigal/tools/replay/model/connections.h"
 #include "madrigal/tools/replay/model/filter.h"
@@ -22,6 +24,8 @@ class Sink {
   // A damaged record, or a line that is none. The filter does not apply.
   virtual void OnSkipped(const Position& /*position*/, std::string_view /*text*/,
                          bool /*damaged*/) {}
+  // An error here ends the reading, since nobody would see the rest.
+  virtual absl::Status status() const { return absl::OkStatus(); }
 };
 
 // Something that only one format has to tell.
@@ -37,6 +41,8 @@ class Model {
       : filter_(std::move(filter)), sinks_(std::move(sinks)) {}
 
   bool is_filtered() const { return !filter_.empty(); }
+  // A reader asks now and then, and gives up on an error.
+  absl::Status CheckSinks() const;
 
   // A reader begins a record, fills it in, tells the parts below what it means, and ends it.
   Record& Begin(const Position& position, std::optional<Time> time, const Thread& thread,

@@ -15,6 +15,7 @@ class Listing : public Sink {
   uint64_t count() const { return count_; }
   void OnRecord(const Record& record, std::span<Calls::Frame> stack) override;
   void OnSkipped(const Position& position, std::string_view text, bool damaged) override;
+  absl::Status status() const override { return cli::Invocation::CheckOutput(); }
 
  private:
   void Print(const Record& record, size_t depth);

@@ -99,6 +99,7 @@ absl::Status ReadCapture(InputFile& file, Model& model) {
     }
     if (result != 1) return absl::OkStatus();
     TakeFrame(*header, DecodeFrame(link_type, {bytes, header->caplen}), position, tracker, model);
+    RETURN_IF_ERROR(model.CheckSinks());
   }
 }
 

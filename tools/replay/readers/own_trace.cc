@@ -158,6 +158,7 @@ absl::Status ReadOwnTrace(InputFile file, Model& model) {
     ASSIGN_OR_RETURN(const trace::Record* const record, reader->Next());
     if (record == nullptr) break;
     interpreter.Take(*record);
+    RETURN_IF_ERROR(model.CheckSinks());
   }
   NoteWhatIsMissing(*reader, model);
   return absl::OkStatus();

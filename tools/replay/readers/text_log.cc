@@ -105,6 +105,7 @@ absl::Status ReadTextLog(InputFile& file, const TextFormat& format, Model& model
     text += ahead;
     if (!last) reading = std::async(policy, read_ahead);
     text.erase(0, splitter.Split(text, last));
+    RETURN_IF_ERROR(model.CheckSinks());
   }
   reader->Finish();
   return absl::OkStatus();

@@ -1,0 +1,26 @@
+load("//tools/build:defs.bzl", "madrigal_test")
+
+# They may use nothing but the public headers, which //test:public_headers_test checks.
+filegroup(
+    name = "programs",
+    srcs = glob(["*/*.cc"]),
+    visibility = ["//test:__pkg__"],
+)
+
+madrigal_test(
+    name = "programs_test",
+    srcs = glob(["*/*.cc"]),
+    deps = ["//:madrigal"],
+)
+
+madrigal_test(
+    name = "releases_test",
+    data = glob(["*/*"]),
+    tags = ["no-sanitizer"],
+    deps = [
+        "//ca/remote:protocol",
+        "//test/support:daemon_process",
+        "//third_party:httplib",
+        "//third_party:json",
+    ],
+)

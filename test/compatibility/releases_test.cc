@@ -1,0 +1,175 @@
+// What each release offered is still there. docs/compatibility.md says what its folder holds.
+
+#include <httplib.h>
+
+#include <filesystem>
+#include <regex>
+
+#include <absl/strings/escaping.h>
+#include <nlohmann/json.hpp>
+
+#include "madrigal/al/testing/status_matchers.h"
+#include "madrigal/ca/remote/socket_path.h"
+#include "madrigal/test/support/daemon_process.h"
+
+namespace madrigal::testing_support {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::set<std::string>;
+
+// A line that begins with "$", ">" or "<", and the words of the lines after it.
+struct Block {
+  char mark = 0;
+  std::string line;
+  std::vector<std::string> words;
+};
+
+// Each key as its path and its type, such as "ports[].lid:number", and a number also as
+// "ports[].lid=5".
+void CollectKeys(const nlohmann::json& value, const std::string& path, Names& keys) {
+  keys.insert(path + ":" + value.type_name());
+  if (value.is_number()) keys.insert(path + "=" + value.dump());
+  if (value.is_array()) {
+    for (const nlohmann::json& element : value) CollectKeys(element, path + "[]", keys);
+  }
+  if (value.is_object()) {
+    for (const auto& [key, member] : value.items())
+      CollectKeys(member, (path.empty() ? "" : path + ".") + key, keys);
+  }
+}
+
+Names KeysIn(const std::string& text) {
+  Names keys;
+  std::istringstream stream(text);
+  for (nlohmann::json value; (stream >> std::ws).peek() != EOF; CollectKeys(value, "", keys))
+    stream >> value;
+  return keys;
+}
+
+// "--timeout=" and "-t=" for one that takes a value.
+Names OptionsIn(const std::string& help) {
+  Names options;
+  const std::regex row(R"(\n  (?:(-.),|   ) (--\S+)( \S)?)");
+  for (std::sregex_iterator match(help.begin(), help.end(), row); match != std::sregex_iterator();
+       ++match) {
+    for (const int part : {1, 2})
+      options.insert(match->str(part) + ((*match)[3].matched ? "=" : ""));
+  }
+  return options;
+}
+
+// "name{label,label}".
+Names SeriesIn(const std::string& page) {
+  Names series;
+  const std::regex label_value(R"(="[^"]*")");
+  std::istringstream lines(page);
+  for (std::string line; std::getline(lines, line);)
+    series.insert(std::regex_replace(line.substr(0, line.rfind(' ')), label_value, ""));
+  return series;
+}
+
+std::string Receive(const internal::Descriptor& socket, size_t size) {
+  std::string bytes(size, '\0');
+  if (recv(socket.get(), bytes.data(), size, MSG_WAITALL) != std::ssize(bytes))
+    throw std::runtime_error("the daemon is silent");
+  return bytes;
+}
+
+class Release : public testing::TestWithParam<std::string> {
+ protected:
+  // The commands name the release's files as release/NAME.
+  Release() {
+    fs::remove(TestFolder() + "/release");
+    fs::create_directory_symlink(PathOf(""), TestFolder() + "/release");
+  }
+
+  static std::string PathOf(const std::string& name) {
+    return DataPath("test/compatibility/" + GetParam() + "/" + name);
+  }
+
+  static std::vector<Block> BlocksOf(const std::string& name) {
+    std::vector<Block> blocks;
+    std::istringstream lines(ReadWholeFile(PathOf(name)));
+    for (std::string line; std::getline(lines, line);) {
+      if (line.empty() || line[0] == '#') continue;
+      if (line[0] != ' ') blocks.push_back({line[0], line.substr(2)});
+      if (line[0] == ' ') blocks.back().words = blocks.back().words + SplitWords(line);
+    }
+    EXPECT_FALSE(blocks.empty()) << name;
+    return blocks;
+  }
+
+  static void ExpectAll(const Block& block, const Names& present) {
+    for (const std::string& word : block.words)
+      EXPECT_TRUE(present.contains(word)) << block.line << " has lost " << word;
+  }
+
+  static Finished Run(const std::string& line, const CommandLine& environment = {}) {
+    return RunToEnd(environment + SplitWords(DataPath("tools") + "/" + line));
+  }
+};
+
+TEST_P(Release, ItsFilesHaveNotBeenEdited) {
+  const Finished sums =
+      RunToEnd({"sh", "-c", R"(cd release && LC_ALL=C ls | grep -v SHA256SUMS | xargs sha256sum)"});
+  EXPECT_EQ(sums.out, ReadWholeFile(PathOf("SHA256SUMS")));
+}
+
+TEST_P(Release, EveryOptionIsStillThere) {
+  for (const Block& block : BlocksOf("options.txt"))
+    ExpectAll(block, OptionsIn(Run(block.line).out));
+}
+
+TEST_P(Release, EveryCommandLineEndsAsItDidAndKeepsItsJsonKeys) {
+  const DaemonProcess daemon("--fabric demo --config release/madrigald.toml");
+  for (Block block : BlocksOf("commands.txt")) {
+    const Finished run = Run(block.line, {"MADRIGAL_FABRIC=" + daemon.fabric()});
+    Names present = block.line.ends_with("--json") ? KeysIn(run.out) : Names();
+    for (const std::string& word : SplitWords(run.out)) present.insert(word);
+    present.insert("status=" + std::to_string(run.status));
+    block.line += " (" + run.err + ")";
+    ExpectAll(block, present);
+  }
+}
+
+TEST_P(Release, EveryMetricKeepsItsNameAndLabels) {
+  DaemonProcess daemon("--fabric demo --metrics 0 --counter-interval 0.1");
+  ASSERT_TRUE(daemon.AwaitLog("/metrics"));
+  daemon.Ctl("counter leaf0000 1 symbol_errors 18446744073709551615");
+  const std::string log = daemon.process().ErrorsSoFar();
+  httplib::Client client("127.0.0.1", std::stoi(log.substr(log.find("127.0.0.1:") + 10)));
+  Names series;
+  WaitFor([&] {
+    const httplib::Result page = client.Get("/metrics");
+    if (page) series = SeriesIn(page->body);
+    return series.contains("madrigal_port_saturated{guid,port,counter}");
+  });
+  for (const Block& block : BlocksOf("metrics.txt")) ExpectAll(block, series);
+}
+
+// A later daemon may add to the end of a message, so only the beginning of each must match.
+TEST_P(Release, TheDaemonAnswersAClientsBytesAsItDid) {
+  const DaemonProcess daemon("--fabric demo");
+  const internal::Descriptor socket = remote::ConnectTo(daemon.socket());
+  const timeval patience{.tv_sec = 30};
+  setsockopt(socket.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+  for (const Block& block : BlocksOf("exchange.txt")) {
+    const std::string hex = std::accumulate(block.words.begin(), block.words.end(), std::string());
+    if (block.mark == '>') {
+      const std::string frame = absl::HexStringToBytes(hex);
+      ASSERT_EQ(send(socket.get(), frame.data(), frame.size(), MSG_NOSIGNAL), std::ssize(frame));
+      continue;
+    }
+    uint32_t size = 0;
+    Receive(socket, sizeof(size)).copy(reinterpret_cast<char*>(&size), sizeof(size));
+    const std::string answer = absl::BytesToHexString(Receive(socket, le32toh(size) + 6));
+    EXPECT_TRUE(std::regex_search(answer, std::regex("^" + hex)))
+        << block.line << " is now " << answer;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, Release, testing::Values("1.0"));
+
+}  // namespace
+}  // namespace madrigal::testing_support

@@ -1,0 +1,75 @@
+#include "madrigal/tools/daemon/metrics/bounded_http_server.h"
+
+#include <httplib.h>
+#include <poll.h>
+
+#include "madrigal/al/internal/descriptor.h"
+
+namespace madrigal::daemon {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr size_t kRequestBytesMax = size_t{16} << 10;
+constexpr std::chrono::seconds kRequestTimeMax(2);
+constexpr std::chrono::seconds kResponseTimeMax(30);
+
+class BoundedStream : public httplib::Stream {
+ public:
+  explicit BoundedStream(socket_t socket) : socket_(socket) {}
+
+  bool is_readable() const override { return Await(POLLIN, kRequestTimeMax); }
+  bool is_writable() const override { return Await(POLLOUT, kResponseTimeMax); }
+
+  ssize_t read(char* bytes, size_t size) override {
+    if (bytes_left_ == 0 || !is_readable()) return -1;
+    const ssize_t count = recv(socket(), bytes, std::min(size, bytes_left_), MSG_DONTWAIT);
+    if (count > 0) bytes_left_ -= static_cast<size_t>(count);
+    return count;
+  }
+
+  ssize_t write(const char* bytes, size_t size) override {
+    for (size_t sent = 0; sent < size;) {
+      const ssize_t count =
+          is_writable() ? send(socket(), bytes + sent, size - sent, MSG_DONTWAIT | MSG_NOSIGNAL)
+                        : -1;
+      if (count < 0) return -1;
+      sent += static_cast<size_t>(count);
+    }
+    return static_cast<ssize_t>(size);
+  }
+
+  // No handler looks at the addresses.
+  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
+  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
+  socket_t socket() const override { return socket_.get(); }
+
+ private:
+  bool Await(int16_t event, std::chrono::seconds since_start) const {
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(start_ + since_start - Clock::now());
+    pollfd watched{socket(), event, 0};
+    return left.count() > 0 &&
+           TEMP_FAILURE_RETRY(poll(&watched, 1, static_cast<int>(left.count()))) > 0;
+  }
+
+  const internal::Descriptor socket_;
+  const Clock::time_point start_ = Clock::now();
+  size_t bytes_left_ = kRequestBytesMax;
+};
+
+class BoundedServer : public httplib::Server {
+  bool process_and_close_socket(socket_t socket) override {
+    BoundedStream stream(socket);
+    bool closed = false;
+    return process_request(stream, /*close_connection=*/true, closed, nullptr);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<httplib::Server> MakeBoundedHttpServer() {
+  return std::make_unique<BoundedServer>();
+}
+
+}  // namespace madrigal::daemon
