@@ -126,11 +126,20 @@ TEST(Output, AFileThatDoesNotFitLeavesTheOldOneAndNothingElse) {
     const std::string folder = NewFolder();
     const Finished run =
         Shell(fmt::format("echo old >{0}/out; (ulimit -f 1; madrigal {1} {0}/out >/dev/null) 2>&1 "
-                          "| cat; ls {0}; cat {0}/out",
+                          "| cat; ls -A {0}; cat {0}/out",
                           folder, command));
     EXPECT_TRUE(run.out.ends_with("/out: File too large\nout\nold\n"))
         << command << ": " << run.out;
   }
+}
+
+TEST(Output, AFileKeepsItsOwnersAndMayHaveTheLongestName) {
+  const std::string name(255, 'n');
+  EXPECT_EQ(Shell("madrigal ibnetdiscover --fabric demo " + name).status, 0);
+  if (Shell("chown 1234:4321 " + name).status != 0)
+    GTEST_SKIP() << "only root can give a file away";
+  EXPECT_EQ(Shell("madrigal ibnetdiscover --fabric demo " + name + "; stat -c %u:%g " + name).out,
+            "1234:4321\n");
 }
 
 TEST(Output, AKilledRunLeavesNothingAndAPrivateFileStaysPrivate) {

@@ -44,7 +44,8 @@ constexpr Entry kProblems[] = {
 absl::Status ProblemError(Problem problem, std::string_view finding) {
   const Entry& entry = kProblems[Raw(problem)];
   absl::Status error = Error(entry.code, "{}. {}", finding, entry.remedy);
-  error.SetPayload(kPayloadName, absl::Cord(absl::string_view(entry.name.data(), entry.name.size())));
+  error.SetPayload(kPayloadName,
+                   absl::Cord(absl::string_view(entry.name.data(), entry.name.size())));
   return error;
 }
 

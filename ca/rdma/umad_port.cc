@@ -119,7 +119,7 @@ absl::StatusOr<uint32_t> UmadPort::Register(const Claim& claim) const {
 }
 
 absl::StatusOr<uint32_t> UmadPort::SenderFor(ByteView mad) {
-  // Not the SA's class, of which newer kernels hold back all but a few requests with no timer
+  // Any class will do but the SA's and the CM's, whose requests newer kernels queue with no timer
   // running.
   const ManagementClass management_class =
       shares_sender_ && !IsSmpClass(ClassOf(mad)) ? ManagementClass::kPerformance : ClassOf(mad);

@@ -29,7 +29,7 @@ class VerbsDomain : public Domain {
   absl::StatusOr<std::shared_ptr<MemoryRegistration>> Register(ByteSpan memory) override {
     TRACE_CALL(kCa);
     ibv_mr* const region =
-        ibv_reg_mr(pd_.get(), memory.data(), memory.size(), IBV_ACCESS_LOCAL_WRITE);
+        ibv_reg_mr(pd_.get(), memory.data(), memory.size(), unsigned{IBV_ACCESS_LOCAL_WRITE});
     if (region == nullptr)
       return SystemError(errno, "cannot register the pool's memory (see ulimit -l)");
     return std::make_shared<VerbsRegistration>(pd_, region);

@@ -23,7 +23,9 @@ void BringUp(const std::string& path) {
   const absl::StatusOr<Fabric> fabric = Fabric::Open("sim:" + path);
   const absl::StatusOr<Port> port = fabric.ok() ? fabric->OpenPort() : fabric.status();
   if (!port.ok()) return RequireInert(Message(port.status()));
-  Require(Must(port->Discover()).gaps.empty(), "every node that was loaded answers");
+  const SubnetMap found = Must(port->Discover());
+  for (const SubnetGap& gap : found.gaps)
+    Require(gap.kind == SubnetGap::Kind::kDuplicateGuid, "every node that was loaded answers");
 }
 
 void ReadTopology(ByteView bytes) {

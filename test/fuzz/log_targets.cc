@@ -1,5 +1,6 @@
 // Each reader of 'madrigal replay' with all the outputs behind it, and running a trace again.
 
+#include "madrigal/al/internal/status.h"
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/ca/fabric.h"
@@ -10,7 +11,6 @@
 #include "madrigal/tools/replay/readers/capture.h"
 #include "madrigal/tools/replay/readers/own_trace.h"
 #include "madrigal/tools/replay/readers/text_log.h"
-#include "madrigal/al/internal/status.h"
 
 namespace madrigal::fuzz {
 namespace {

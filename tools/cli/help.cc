@@ -36,7 +36,7 @@ std::string HelpFor(std::string_view who, const Command& command,
         taken.insert(option.letter).second ? fmt::format("-{},", option.letter) : "";
     const std::string name =
         fmt::format("--{} {}", option.name, option.argument != nullptr ? option.argument : "");
-    text += fmt::format("  {:<4}{:<24} {}\n", letter, name, option.help);
+    text += fmt::format("  {:<4}{:<23}  {}\n", letter, name, option.help);
   }
   text += "\nExamples:\n";
   for (const std::string_view example : command.examples)

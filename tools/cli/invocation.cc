@@ -83,6 +83,7 @@ void Invocation::PrintJson(const Json& result, bool indented) const {
 }
 
 void Invocation::Warn(std::string_view text) const {
+  if (!warnings_.emplace(text).second) return;
   ClearProgress();
   std::fputs(fmt::format("{}: warning: {}\n", who_, text).c_str(), stderr);
 }

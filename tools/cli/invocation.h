@@ -1,6 +1,8 @@
 // One run of a command: its arguments, its output, and the fabric that its options name.
 #pragma once
 
+#include <set>
+
 #include <fmt/core.h>
 
 #include "madrigal/ca/fabric.h"
@@ -68,6 +70,7 @@ class Invocation {
   bool wants_json_;
   int exit_status_ = 0;
   mutable bool trace_started_ = false;
+  mutable std::set<std::string> warnings_;  // A list of targets can have one cause many times.
 };
 
 }  // namespace madrigal::cli

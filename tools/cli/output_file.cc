@@ -15,6 +15,19 @@ namespace madrigal::cli {
 using namespace internal;
 namespace fs = std::filesystem;
 
+namespace {
+
+// Only root can give a file away. One that cannot keep its group is not for the new group to read.
+void KeepOwners(int descriptor, const struct stat& old) {
+  if (fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
+      fchown(descriptor, geteuid(), old.st_gid) == 0)
+    return;
+  struct stat now{};
+  if (fstat(descriptor, &now) == 0) fchmod(descriptor, now.st_mode & (S_IRWXU | S_IRWXO));
+}
+
+}  // namespace
+
 bool IsPartOf(const std::string& file, const std::string& log) {
   std::error_code ignored;
   return fs::is_regular_file(file, ignored) &&
@@ -47,11 +60,17 @@ int OutputFile::Open(mode_t mode) {
           : open(fs::absolute(path_, ignored).parent_path().c_str(), kFlags | O_TMPFILE, mode);
   const int descriptor =
       unnamed >= 0 ? unnamed : open(DraftPath().c_str(), kFlags | O_CREAT | O_EXCL, mode);
-  if (descriptor >= 0) draft_ = unnamed >= 0 ? Draft::kUnnamed : Draft::kNamed;
+  if (descriptor < 0) return -1;
+  draft_ = unnamed >= 0 ? Draft::kUnnamed : Draft::kNamed;
+  if (exists) KeepOwners(descriptor, old);
   return descriptor;
 }
 
-std::string OutputFile::DraftPath() const { return fmt::format("{}.{}.part", path_, getpid()); }
+// Not made from the file's own name, which may leave no room for more.
+std::string OutputFile::DraftPath() const {
+  return fs::path(path_).replace_filename(
+      fmt::format(".madrigal.{}.{:x}.part", getpid(), std::hash<std::string>()(path_)));
+}
 
 OutputFile::~OutputFile() {
   if (file_ != nullptr) std::fclose(file_);

@@ -58,7 +58,8 @@ std::string ListKinds() {
   std::string text =
       "Queries, in any case. The default is NodeRecord, and a description may stand for a LID:\n";
   for (const SaQueryKind& kind : SaQueryKinds())
-    text += fmt::format("  {} ({}) {}\n", kind.name, kind.alias, kind.operands);
+    text += fmt::format("  {:<31}  {}\n", fmt::format("{} ({})", kind.name, kind.alias),
+                        kind.operands.empty() ? "no operand" : kind.operands);
   return text;
 }
 

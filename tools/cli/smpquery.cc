@@ -41,7 +41,8 @@ absl::Status RunSmpquery(Invocation& invocation) {
 std::string ListOperations() {
   std::string text = "Operations, in any case:\n";
   for (const SmpOperation& operation : SmpOperations()) {
-    text += fmt::format("  {} ({}) ADDRESS{}\n", operation.name, operation.alias,
+    text += fmt::format("  {:<24}  ADDRESS{}\n",
+                        fmt::format("{} ({})", operation.name, operation.alias),
                         operation.takes_port ? " [PORT]" : "");
   }
   return text;

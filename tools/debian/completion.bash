@@ -22,7 +22,7 @@ _madrigal() {
   elif [[ $current == -* ]]; then
     words="--fabric --help $(_madrigal_options "$program" "${command[@]}")"
     [ "${command[*]}" != replay ] || words=${words#--fabric }
-  elif [ "${#command[@]}" -eq 0 ]; then
+  elif [[ ${#command[@]} -eq 0 && $previous != : && $previous != --trace ]]; then
     words=$commands
   fi
   # With no word to offer, bash completes file names.

@@ -32,7 +32,7 @@ std::optional<Choice> Choose(Session& session, const char* ca_name, int port_num
   for (const std::string& name : names) {
     const CaAttributes adapter = session.Call(remote::QueryCa{name}).value_or(CaAttributes());
     for (const PortAttributes& port : adapter.ports) {
-      // A switch has only port 0, which stands for any unless the adapter is named.
+      // A switch has only port 0, which stands for any unless the caller names adapter and port.
       const bool is_switch = port.number == 0 && !named_in_full && port_number > 0;
       if (port_number != 0 && port.number != port_number && !is_switch) continue;
       if (!best || internal::RankOf(port) > internal::RankOf(best->port)) best = {adapter, port};

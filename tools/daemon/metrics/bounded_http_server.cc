@@ -16,7 +16,8 @@ constexpr std::chrono::seconds kResponseTimeMax(30);
 
 class BoundedStream : public httplib::Stream {
  public:
-  explicit BoundedStream(socket_t socket) : socket_(socket) {}
+  BoundedStream(socket_t socket, const std::atomic<socket_t>& listener)
+      : socket_(socket), listener_(listener) {}
 
   bool is_readable() const override { return Await(POLLIN, kRequestTimeMax); }
   bool is_writable() const override { return Await(POLLOUT, kResponseTimeMax); }
@@ -45,22 +46,25 @@ class BoundedStream : public httplib::Stream {
   socket_t socket() const override { return socket_.get(); }
 
  private:
+  // In slices, so that a slow client cannot hold up the daemon's end.
   bool Await(int16_t event, std::chrono::seconds since_start) const {
-    const auto left =
-        std::chrono::ceil<std::chrono::milliseconds>(start_ + since_start - Clock::now());
+    constexpr int kSliceMs = 100;
     pollfd watched{socket(), event, 0};
-    return left.count() > 0 &&
-           TEMP_FAILURE_RETRY(poll(&watched, 1, static_cast<int>(left.count()))) > 0;
+    while (listener_ != INVALID_SOCKET && Clock::now() < start_ + since_start) {
+      if (poll(&watched, 1, kSliceMs) > 0) return true;
+    }
+    return false;
   }
 
   const internal::Descriptor socket_;
+  const std::atomic<socket_t>& listener_;  // Invalid once the server is stopped.
   const Clock::time_point start_ = Clock::now();
   size_t bytes_left_ = kRequestBytesMax;
 };
 
 class BoundedServer : public httplib::Server {
   bool process_and_close_socket(socket_t socket) override {
-    BoundedStream stream(socket);
+    BoundedStream stream(socket, svr_sock_);
     bool closed = false;
     return process_request(stream, /*close_connection=*/true, closed, nullptr);
   }
