@@ -16,9 +16,9 @@ struct DatagramOptions {
 // Give it to MadService::Create(). Its peers must be datagram QPs too, since QP1 cannot send with
 // their Q_Key. Any thread may call any method, and none blocks.
 //
-// On a real adapter the protection domain, its address vectors,
-// the completion queue and the pool key's memory registration are then libibverbs objects, and the
-// QP keeps 256 of the pool's MADs posted for receiving.
+// On a real adapter the protection domain, its address vectors, the completion queue and the pool
+// key's memory registration are then libibverbs objects, and the QP keeps 256 of the pool's MADs
+// posted for receiving.
 class DatagramQp : public Qp {
  public:
   DatagramQp() = default;
