@@ -197,7 +197,7 @@ TEST(RunAgain, ARecordingCannotSendEscapesToTheTerminal) {
 TEST(TraceFile, AKilledDaemonsTraceShowsItsClientsTimeout) {
   const std::string trace = NewTrace();
   DaemonProcess daemon("--fabric demo --trace " + trace);
-  RunToEnd(daemon.Stock("smpquery -t 20 nodeinfo 99"));
+  RunToEnd(daemon.Stock("smpquery -t 200 nodeinfo 99"));
   ASSERT_TRUE(WaitFor([&] { return !FindingsOf(Analyse(trace), "unanswered").empty(); }));
   daemon.process().Stop(SIGKILL);
   EXPECT_TRUE(Contains(FindingsOf(Analyse(trace), "unanswered"), "no route to that LID"));
@@ -247,6 +247,25 @@ TEST(OwnTrace, APlantedLostResponseIsFoundWithWhereItWasLost) {
   EXPECT_TRUE(finding.starts_with("1 request got no response from LID 2: Get(SwitchInfo)"))
       << finding;
   EXPECT_TRUE(Contains(finding, "dropped at 'node00005 mlx5_0'"));
+}
+
+TEST(OwnTrace, ARequestKnownToBeLostIsFoundThoughTheTraceEndsBeforeItsTimeout) {
+  const std::string trace = NewTrace();
+  ASSERT_OK(trace::StartRecording(trace));
+  const Fabric fabric = Must(Fabric::Open("demo"));
+  const Port port = Must(fabric.OpenPort());
+  const SmpClient smp = Must(port.OpenSmpClient({.send = {.timeout = 1s}}));
+  const auto ignore = [](const absl::StatusOr<NodeInfo>&) {};
+  ASSERT_OK(smp.Get<NodeInfo>(Lid{99}, 0, ignore));
+  ASSERT_OK(fabric.loop().RunFor(500ms));
+  ASSERT_OK(smp.Get<NodeInfo>(Lid{2}, 0, ignore));
+  ASSERT_OK(trace::StopRecording());
+  const json report = Analyse(trace);
+  EXPECT_EQ(report["mads"]["timed_out"], 0);
+  const std::string finding = FindingsOf(report, "unanswered");
+  EXPECT_TRUE(finding.starts_with("1 request got no response from LID 99")) << finding;
+  EXPECT_TRUE(Contains(finding, "no route to that LID"));
+  EXPECT_TRUE(FindingsOf(report, "pending").starts_with("1 request had no response yet"));
 }
 
 TEST(OwnTrace, ACleanRunHasNoFindingInEitherForm) {

@@ -42,10 +42,17 @@ std::string ListWhats(const std::map<std::string, uint64_t>& counts, uint64_t to
   return internal::Join(parts, ", ");
 }
 
+// A stock tool keeps its own clock, and may leave the daemon before the daemon's timer says so.
+bool IsPendingInVain(const Transaction& transaction) {
+  return transaction.outcome == Outcome::kPending && !transaction.latency &&
+         transaction.known_losses >= transaction.tries;
+}
+
 }  // namespace
 
 void TransactionFindings::Take(const Transaction& transaction) {
-  if (transaction.outcome == Outcome::kTimedOut) return AddUnanswered(transaction);
+  if (transaction.outcome == Outcome::kTimedOut || IsPendingInVain(transaction))
+    return AddUnanswered(transaction);
   if (transaction.outcome == Outcome::kFailed)
     return Add(transaction, {Severity::kError, "failed", "failed (" + transaction.cause + ")"});
   if (transaction.outcome == Outcome::kPending)
