@@ -169,8 +169,7 @@ class VerbsChannel : public DatagramChannel {
   // Sends complete in the order in which they were posted.
   void OnSendCompleted(const ibv_wc& completion) {
     const bool sent = completion.status == IBV_WC_SUCCESS;
-    // A failed send stops a UD QP's send queue until it is told to go on.
-    if (!sent) MoveTo(IBV_QPS_RTS, 0).IgnoreError();
+    if (!sent) ResumeSending();
     --posted_count_;
     End(0, sent ? absl::OkStatus()
                 : Error(Code::kUnavailable, "the adapter failed to send it: {}",
@@ -179,6 +178,15 @@ class VerbsChannel : public DatagramChannel {
       if (const absl::Status status = Post(sends_[posted_count_]); !status.ok())
         End(posted_count_, status);
     }
+  }
+
+  // A failed send stops a UD QP's send queue until it is told to go on. The mlx4 and mlx5 drivers
+  // choose the transition by the state that they last saw, which only a query brings up to date.
+  void ResumeSending() {
+    ibv_qp_attr now{};
+    ibv_qp_init_attr unused{};
+    if (ibv_query_qp(qp_.get(), &now, IBV_QP_STATE, &unused) == 0 && now.qp_state == IBV_QPS_SQE)
+      MoveTo(IBV_QPS_RTS, 0).IgnoreError();
   }
 
   void End(size_t index, const absl::Status& status) {

@@ -26,7 +26,6 @@ ibv_context* OpenContext(const std::string& name) {
 std::optional<DeviceEvent> Translate(ibv_event_type type) {
   switch (type) {
     case IBV_EVENT_PORT_ACTIVE:
-
     case IBV_EVENT_LID_CHANGE:
     case IBV_EVENT_PKEY_CHANGE:
     case IBV_EVENT_SM_CHANGE:
