@@ -1,5 +1,7 @@
 // The exports, in the programs that they are for.
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <set>
 
@@ -152,13 +154,25 @@ class Browser {
     return json::parse(output.c_str() + output.find(head))["result"];
   }
 
-  // No name resolves, so it can reach nothing but the file.
-  const std::string home_ = NewFolder();
-  Process process_{{"HOME=" + home_, "TMPDIR=/tmp", "sh", "-c",
-                    ("exec chromium --headless --no-sandbox --disable-gpu --no-first-run "
-                     "--disable-background-networking "
-                     "'--host-resolver-rules=MAP * ~NOTFOUND' --window-size=1200,500 "
-                     "--remote-debugging-pipe 3<&0 4>&1 1>&2")}};
+  // No name resolves, so it can reach nothing but the file. As root it refuses its own sandbox.
+  static CommandLine Chromium() {
+    const CommandLine command{"HOME=" + NewFolder(),
+                              "TMPDIR=/tmp",
+                              "sh",
+                              "-c",
+                              R"(exec "$0" "$@" 3<&0 4>&1 1>&2)",
+                              PeerPath("viewers/bin/chromium"),
+                              "--headless",
+                              "--disable-gpu",
+                              "--no-first-run",
+                              "--disable-background-networking",
+                              "--host-resolver-rules=MAP * ~NOTFOUND",
+                              "--window-size=1200,500",
+                              "--remote-debugging-pipe"};
+    return geteuid() == 0 ? command + CommandLine{"--no-sandbox"} : command;
+  }
+
+  Process process_{Chromium()};
   int last_id_ = 0;
   json session_;
 };

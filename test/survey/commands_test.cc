@@ -14,8 +14,10 @@ namespace {
 
 using namespace internal;
 
+CommandLine WithGraphviz() { return {"PATH=" + PeerPath("viewers/bin")}; }
+
 Finished Madrigal(const std::string& arguments) {
-  return RunToEnd(CommandLine{"PATH=/usr/bin", DataPath("tools/madrigal")} + SplitWords(arguments));
+  return RunToEnd(WithGraphviz() + CommandLine{DataPath("tools/madrigal")} + SplitWords(arguments));
 }
 
 constexpr std::string_view kRack = R"(switchguid=0x10
@@ -109,7 +111,7 @@ TEST(Graph, FoldsHostsAndDrawsOutOnlyTheOneWithAFaultyLink) {
   const DaemonProcess daemon("--fabric sim:fat-tree:12:3");
   daemon.Ctl("link width node00100 1 1x");
   EXPECT_TRUE(WaitFor([&] { return CountOf(OutputOf(daemon.Ours("graph")), "port_state") == 0; }));
-  OutputOf(CommandLine{"PATH=/usr/bin"} + daemon.Ours("graph tree.svg"));
+  OutputOf(WithGraphviz() + daemon.Ours("graph tree.svg"));
   const std::string svg = ReadWholeFile(TestFolder() + "/tree.svg");
   EXPECT_EQ(CountOf(svg, ">6 hosts<"), 72U);
   EXPECT_EQ(CountOf(svg, "mlx5_0"), 1U);
