@@ -10,7 +10,7 @@ class DaemonControl : public internal::SimulationTarget {
  public:
   static absl::StatusOr<std::shared_ptr<DaemonControl>> Connect(const Loop& loop,
                                                                 const std::string& socket);
-  explicit DaemonControl(Loop loop) : loop_(std::move(loop)) {}
+  explicit DaemonControl(const Loop& loop) : loop_(loop) {}
   ~DaemonControl() override;
 
   bool serves_embedded_fabric() const { return embedded_; }

@@ -34,8 +34,8 @@ void CollectKeys(const nlohmann::json& value, const std::string& path, Names& ke
     for (const nlohmann::json& element : value) CollectKeys(element, path + "[]", keys);
   }
   if (value.is_object()) {
-    for (const auto& [key, member] : value.items())
-      CollectKeys(member, (path.empty() ? "" : path + ".") + key, keys);
+    const std::string prefix = path.empty() ? "" : path + ".";
+    for (const auto& [key, member] : value.items()) CollectKeys(member, prefix + key, keys);
   }
 }
 

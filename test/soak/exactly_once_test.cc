@@ -8,7 +8,11 @@ namespace {
 
 constexpr ManagementClass kClass{0x30};
 constexpr uint32_t kOui = 0x001405;
+#ifdef __SANITIZE_ADDRESS__
+constexpr uint32_t kRequests = 200'000;  // A million would take minutes.
+#else
 constexpr uint32_t kRequests = 1'000'000;
+#endif
 constexpr size_t kPendingWanted = 2000;
 
 // Keeps requests going through several services, and from their callbacks cancels others and
@@ -24,9 +28,9 @@ class Churn {
   bool finished() const { return ended_ == kRequests; }
 
   std::vector<uint8_t> endings = std::vector<uint8_t>(kRequests);
-  std::map<StatusCode, int> outcomes;
+  std::map<StatusCode, uint32_t> outcomes;
   int wrong_answers = 0;
-  int destroys = 0;
+  uint32_t destroys = 0;
 
  private:
   struct Client {
@@ -104,10 +108,10 @@ TEST(ExactlyOnce, AMillionRequestsUnderEveryFaultLeaveNothingBehind) {
     EXPECT_EQ(std::ranges::count(churn.endings, 1), kRequests);
     EXPECT_EQ(churn.wrong_answers, 0);
     EXPECT_EQ(churn.outcomes.size(), 3U);
-    EXPECT_GT(churn.outcomes[StatusCode::kOk], 500'000);
-    EXPECT_GT(churn.outcomes[StatusCode::kDeadlineExceeded], 50'000);
-    EXPECT_GT(churn.outcomes[StatusCode::kCancelled], 50'000);
-    EXPECT_GT(churn.destroys, 50);
+    EXPECT_GT(churn.outcomes[StatusCode::kOk], kRequests / 2);
+    EXPECT_GT(churn.outcomes[StatusCode::kDeadlineExceeded], kRequests / 20);
+    EXPECT_GT(churn.outcomes[StatusCode::kCancelled], kRequests / 20);
+    EXPECT_GT(churn.destroys, kRequests / 20'000);
     EXPECT_EQ(Must(near.al().DumpTree()).find("dying"), std::string::npos);
     EXPECT_TRUE(Contains(Must(near.al().DumpTree()), "0 MADs out [refs 6, handles 5]"));
     EXPECT_TRUE(Contains(Must(far.al().DumpTree()), " 0 MADs out"));

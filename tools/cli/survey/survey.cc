@@ -152,8 +152,7 @@ void ApplyNames(const NameMap& names, SubnetMap& map) {
 absl::StatusOr<std::optional<std::string>> OutputOperand(const Invocation& invocation) {
   const std::vector<std::string>& operands = invocation.arguments().operands();
   if (operands.size() > 1) return UsageError("it writes at most one file");
-  const std::optional<std::string> path =
-      operands.empty() ? std::nullopt : std::optional(operands[0]);
+  std::optional<std::string> path = operands.empty() ? std::nullopt : std::optional(operands[0]);
   RETURN_IF_ERROR(invocation.CheckIsNoInput(path));
   return path;
 }

@@ -40,8 +40,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Create(const Fabric& fabric, Opt
   return std::make_unique<Server>(fabric, std::move(options), std::move(home));
 }
 
-Server::Server(Fabric fabric, Options options, Seat home)
-    : fabric_(std::move(fabric)),
+Server::Server(const Fabric& fabric, Options options, Seat home)
+    : fabric_(fabric),
       options_(std::move(options)),
       simulation_(fabric_.OpenSimulation()),
       home_(std::move(home)),

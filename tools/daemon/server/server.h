@@ -39,7 +39,7 @@ class Server {
   void SetPolicy(const Policy& policy);
   Load QueryLoad() const;
 
-  Server(Fabric fabric, Options options, Seat home);
+  Server(const Fabric& fabric, Options options, Seat home);
   ~Server();
 
   // The rest is for its connections.
