@@ -7,7 +7,8 @@ def _precompiled_header_impl(ctx):
     ctx.actions.run_shell(
         outputs = [output],
         arguments = [_STANDARD, "-fpch-instantiate-templates", "-o", output.path] + ["-include" + name for name in ctx.attr.headers],
-        command = 'clang++-22 "$@" -x c++-header /dev/null',
+        # The comment is part of the action's key. See tools/lint.
+        command = 'clang++-22 "$@" -x c++-header /dev/null # ' + ctx.var.get("system_headers", ""),
         use_default_shell_env = True,
     )
     return [DefaultInfo(files = depset([output]))]
