@@ -18,6 +18,15 @@ class Tree : public testing::Test {
   Pd pd = Must(ca.AllocatePd());
 };
 
+TEST(LidRange, HoldsItsOwnLidsAndNoneIfNoPortCouldHaveIt) {
+  EXPECT_TRUE(InLidRange(Lid{255}, Lid{128}, 7));
+  EXPECT_FALSE(InLidRange(Lid{256}, Lid{128}, 7));
+  EXPECT_FALSE(InLidRange(Lid{127}, Lid{128}, 7));
+  EXPECT_FALSE(InLidRange(Lid{0}, Lid{0}, 0));
+  EXPECT_FALSE(InLidRange(Lid{256}, Lid{256}, 8));
+  EXPECT_FALSE(InLidRange(Lid{256}, Lid{256}, 255));
+}
+
 TEST_F(Tree, DumpShowsEachObjectWithItsCounts) {
   const Av av = Must(pd.CreateAv({.lid = Lid{7}}));
   const Qp qp = Must(pd.OpenQp(1, QpType::kGsi));

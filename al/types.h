@@ -43,9 +43,10 @@ inline constexpr Lid kPermissiveLid{0xFFFF};
 constexpr bool IsUnicast(Lid lid) { return lid != Lid{0} && lid <= kLastUnicastLid; }
 constexpr bool IsMulticast(Lid lid) { return lid >= kFirstMulticastLid && lid != kPermissiveLid; }
 
-// Whether `lid` is one of the 2^lmc LIDs that begin at `base`.
+// Whether `lid` is one of the 2^lmc LIDs that begin at `base`. No LID is, if `base` is 0 or `lmc`
+// is above 7, which no port's can be.
 constexpr bool InLidRange(Lid lid, Lid base, uint8_t lmc) {
-  return base != Lid{0} && Raw(lid) >> lmc == Raw(base) >> lmc;
+  return base != Lid{0} && lmc <= 7 && Raw(lid) >> lmc == Raw(base) >> lmc;
 }
 
 inline constexpr uint64_t kDefaultSubnetPrefix = 0xFE80'0000'0000'0000;

@@ -53,7 +53,7 @@ class Fabric {
   Fabric& operator=(const Fabric&) = default;
 
   const Loop& loop() const;
-  // What was wrong with the topology but did not stop it from loading.
+  // What was wrong with the topology or the recording but did not stop it from loading.
   const std::vector<std::string>& warnings() const;
 
   // kInvalidArgument unless the fabric, or the daemon's, is an embedded one.

@@ -36,6 +36,12 @@ struct Fields {
   static auto Of(auto& value) { return T::FieldsOf(value); }
 };
 
+// Specialized for a structure whose users rely on more than its members' types promise.
+template <typename T>
+bool IsPossible(const T& /*value*/) {
+  return true;
+}
+
 template <typename T>
 concept Contiguous = std::is_same_v<T, std::string> || std::is_same_v<T, std::vector<uint8_t>>;
 
@@ -144,7 +150,8 @@ class Decoder {
       return TakeVariant(value, std::make_index_sequence<std::variant_size_v<T>>());
     } else {
       return std::apply([&](auto&... members) { return (Take(members) && ...); },
-                        Fields<T>::Of(value));
+                        Fields<T>::Of(value)) &&
+             IsPossible(value);
     }
   }
 

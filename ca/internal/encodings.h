@@ -2,6 +2,8 @@
 // never change.
 #pragma once
 
+#include <algorithm>
+
 #include <absl/strings/cord.h>
 
 #include "madrigal/al/internal/codec.h"
@@ -19,6 +21,19 @@ MADRIGAL_FIELDS_OF(PortAttributes, m.number, m.guid, m.subnet_prefix, m.link_lay
                    m.needs_global_route);
 MADRIGAL_FIELDS_OF(CaAttributes, m.name, m.node_type, m.node_guid, m.system_image_guid, m.model,
                    m.firmware_version, m.hardware_version, m.ports);
+
+// An LMC has three bits, and libibumad holds a rate in 32.
+template <>
+inline bool IsPossible(const PortAttributes& value) {
+  return value.lmc <= 7 && value.rate_gbps >= 0 && value.rate_gbps <= UINT32_MAX;
+}
+
+// Ports are listed once each and in order, which also bounds their count.
+template <>
+inline bool IsPossible(const CaAttributes& value) {
+  return std::ranges::adjacent_find(value.ports, std::greater_equal(), &PortAttributes::number) ==
+         value.ports.end();
+}
 
 // An absl::Status.
 struct Outcome {

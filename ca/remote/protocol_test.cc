@@ -1,5 +1,7 @@
 #include "madrigal/ca/remote/protocol.h"
 
+#include <cmath>
+
 #include <absl/strings/escaping.h>
 
 #include "madrigal/al/testing/status_matchers.h"
@@ -74,6 +76,21 @@ TEST(Protocol, AnImpossibleTimeOrCountIsRefused) {
   }
   const std::array<uint8_t, 8> four_billion_names{0xFF, 0xFF, 0xFF, 0xFF};
   EXPECT_FALSE(Decode<ListCas::Answer>(four_billion_names));
+}
+
+TEST(Protocol, AnAdapterThatCannotExistIsRefused) {
+  const auto is_read = [](const std::vector<PortAttributes>& ports) {
+    std::vector<uint8_t> bytes;
+    internal::Encoder(bytes).Put(CaAttributes{.ports = ports});
+    return Decode<CaAttributes>(bytes).has_value();
+  };
+  EXPECT_TRUE(is_read({}));
+  EXPECT_TRUE(is_read({{.number = 0}, {.number = 2, .lmc = 7, .rate_gbps = 2.5}}));
+  EXPECT_FALSE(is_read({{.number = 2}, {.number = 1}}));
+  EXPECT_FALSE(is_read({{.number = 1}, {.number = 1}}));
+  EXPECT_FALSE(is_read({{.lmc = 8}}));
+  for (const double rate : {-1.0, 1e10, std::nan("")})
+    EXPECT_FALSE(is_read({{.rate_gbps = rate}})) << rate;
 }
 
 }  // namespace

@@ -38,10 +38,12 @@ class Loader {
  public:
   explicit Loader(Script& script) : script_(script) {}
 
+  size_t damaged() const { return damaged_; }
+
   void Take(const trace::Record& record) {
     now_ = record.header.unix_time_ns;
     if (IsNote(record)) {
-      VisitNote(record, [this](const auto& note) { (*this)(Tamed(note)); });
+      if (!VisitNote(record, [this](const auto& note) { (*this)(Tamed(note)); })) ++damaged_;
     } else if (std::string_view(record.header.point->format).starts_with("unmatched ") &&
                latest_answer_ != nullptr) {
       // It came too late. In virtual time it might not.
@@ -132,6 +134,7 @@ class Loader {
   }
 
   Script& script_;
+  size_t damaged_ = 0;
   int64_t now_ = 0;
   std::map<uint32_t, PlaceScript*> places_;
   std::map<const PlaceScript*, int64_t> opened_at_;
@@ -172,7 +175,7 @@ absl::StatusOr<std::shared_ptr<Script>> Script::Load(const std::string& path) {
                      : "record from the start, with mad:event or more selected");
   }
   if (reader->ending() == trace::Ending::kCutShort ||
-      reader->damaged() + reader->dropped() + reader->rotated_away() > 0)
+      loader.damaged() + reader->damaged() + reader->dropped() + reader->rotated_away() > 0)
     script->warnings.push_back(
         Escaped(path) + " is not the whole recording, so requests may go unanswered that were not");
   return script;

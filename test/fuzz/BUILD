@@ -18,6 +18,7 @@ madrigal_library(
     data = glob(["seeds/*"]),
     deps = [
         "//al/testing:fake_provider",
+        "//pnp",
         "//smi/subnet/check",
         "//smi/subnet/graph",
         "//test/soak:garbage",

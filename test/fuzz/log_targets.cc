@@ -4,6 +4,7 @@
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/ca/fabric.h"
+#include "madrigal/pnp/pnp.h"
 #include "madrigal/test/fuzz/support.h"
 #include "madrigal/test/support/process.h"
 #include "madrigal/tools/replay/output/exports.h"
@@ -49,15 +50,18 @@ std::string Analyse(const std::string& path, const Reader& read) {
 
 absl::Status ReadPackets(InputFile file, Model& model) { return ReadCapture(file, model); }
 
-// An SMP, and an SA table that needs RMPP.
+// The adapters' events, an SMP, and an SA table that needs RMPP.
 void AskOf(const std::string& name, const FabricOptions& options = {}) {
   const absl::StatusOr<Fabric> fabric = Fabric::Open(name, options);
   const absl::StatusOr<Port> port = fabric.ok() ? fabric->OpenPort() : fabric.status();
   if (!port.ok()) return RequireInert(Message(port.status()));
+  const auto pnp = PnpRegistration::Create(
+      port->al(), [](const PnpEvent& event) { RequireInert(event.ca_name); });
   if (const auto smp = port->OpenSmpClient(); smp.ok())
     RequireInert(Message(smp->Get<NodeInfo>(Lid{2}).status()));
   if (const auto sa = port->OpenSaClient(); sa.ok())
     RequireInert(Message(sa->GetTable<NodeRecord>().status()));
+  Require(fabric->loop().RunFor(PnpOptions().poll_interval).ok(), "time passes");
 }
 
 void ReadTrace(ByteView bytes) {

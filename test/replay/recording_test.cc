@@ -194,6 +194,21 @@ TEST(RunAgain, ARecordingCannotSendEscapesToTheTerminal) {
                   .starts_with("CA '?[2J'"));
 }
 
+TEST(RunAgain, AnAdapterThatCannotExistCountsAsDamage) {
+  const std::string trace = NewTrace();
+  OutputOf(Madrigal("smpquery --fabric demo nodeinfo 2 --trace " + trace));
+  std::string bytes = ReadWholeFile(trace);
+  const std::string port = std::string("InfiniBand\4\5\1") + '\0';  // Active, up, and LID 1.
+  ASSERT_TRUE(Contains(bytes, port));
+  for (size_t at = bytes.find(port); at != std::string::npos; at = bytes.find(port, at + 1))
+    bytes[at + port.size()] = 100;  // Its LMC.
+  const std::string damaged = WriteTestFile("lmc", bytes);
+  const Finished run = RunToEnd(Madrigal("smpquery nodeinfo 2 --fabric replay:" + damaged));
+  EXPECT_NE(run.status, 0);
+  EXPECT_TRUE(Contains(run.err, "is not the whole recording")) << run.err;
+  EXPECT_GT(Analyse(damaged)["damaged"], 0);
+}
+
 TEST(TraceFile, AKilledDaemonsTraceShowsItsClientsTimeout) {
   const std::string trace = NewTrace();
   DaemonProcess daemon("--fabric demo --trace " + trace);

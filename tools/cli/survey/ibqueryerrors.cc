@@ -20,7 +20,6 @@ std::vector<NodeIndex> ChosenNodes(const Arguments& arguments, const Survey::Par
   std::vector<NodeIndex> nodes;
   for (NodeIndex index = 0; index < part.map.nodes.size(); ++index) {
     const SubnetNode& node = part.map.nodes[index];
-
     if (part.center.value_or(index) == index && (all_types || arguments.Has(ToString(node.type))))
       nodes.push_back(index);
   }
