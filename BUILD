@@ -3,11 +3,17 @@ exports_files([".clang-tidy"])
 # The headers that programs may include. Any other header is private, whatever Bazel lets through.
 filegroup(
     name = "public_headers",
-    srcs = ["//%s:public_headers" % layer for layer in [
+    srcs = ["//%s:headers" % folder for folder in [
         "al",
+        "al/trace",
         "pnp",
         "mad",
+        "mad/perf",
+        "mad/rmpp",
+        "mad/sa",
+        "mad/wire",
         "smi",
+        "smi/subnet",
         "ca",
     ]],
     visibility = ["//:__subpackages__"],
@@ -16,5 +22,5 @@ filegroup(
 cc_library(
     name = "madrigal",
     visibility = ["//visibility:public"],
-    deps = ["//ca"],
+    deps = ["//ca/internal"],
 )

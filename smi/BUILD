@@ -1,30 +1,15 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library", "madrigal_test")
+load("//tools/build:defs.bzl", "madrigal_folder", "madrigal_unit_test")
 
-package(default_visibility = layer_visibility("smi"))
+madrigal_folder(deps = [
+    "//al/base",
+    "//mad",
+])
 
-filegroup(
-    name = "public_headers",
-    srcs = glob(["*.h"]) + ["//smi/subnet:subnet_map.h"],
-)
-
-madrigal_library(
-    name = "smi",
-    srcs = glob(
-        ["**/*.cc"],
-        exclude = ["**/*_test.cc"],
-    ),
-    hdrs = glob(["**/*.h"]),
-    deps = [
-        "//al:text_file",
-        "//mad",
+madrigal_unit_test(
+    folders = [
         "//smi/directed",
+        "//smi/internal",
+        "//smi/subnet/formats",
     ],
-)
-
-madrigal_test(
-    name = "special_qp_test",
-    deps = [
-        ":smi",
-        "//mad/testing:service_fixture",
-    ],
+    deps = ["//mad/testing"],
 )

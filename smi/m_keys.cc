@@ -3,9 +3,9 @@
 #include <map>
 #include <set>
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/internal/text.h"
-#include "madrigal/al/internal/text_file.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/al/base/text_file.h"
 
 namespace madrigal {
 

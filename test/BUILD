@@ -2,25 +2,26 @@ load("//tools/build:defs.bzl", "madrigal_test")
 
 madrigal_test(
     name = "cli_test",
+    srcs = ["cli_test.cc"],
     data = [
-        "//docs:library.md",
         "//docs/examples:poll_counters",
-        "//docs/examples:sources",
         "//docs/examples:query",
+        "//docs/examples:sources",
         "//docs/examples:vendor_echo",
+        "//docs:library.md",
     ],
     deps = [
-        "//test/support:daemon_process",
+        "//test/support:programs",
         "//third_party:json",
     ],
 )
 
+# A sanitizer needs more address space than the caps.
 madrigal_test(
     name = "limits_test",
-    tags = ["no-sanitizer"],  # A sanitizer needs more address space than the caps.
-    deps = [
-        "//test/support:daemon_process",
-    ],
+    srcs = ["limits_test.cc"],
+    tags = ["no-sanitizer"],
+    deps = ["//test/support:programs"],
 )
 
 sh_test(
@@ -46,5 +47,5 @@ madrigal_test(
         "embedded_traffic_test.cc",
         "failover_test.cc",
     ],
-    deps = ["//test/support:sa_helpers"],
+    deps = ["//test/support:fabrics"],
 )

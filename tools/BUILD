@@ -1,25 +1,24 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_binary", "madrigal_library")
+load("//tools/build:defs.bzl", "madrigal_binary", "madrigal_unit_test")
 
-package(default_visibility = layer_visibility("tools"))
-
-madrigal_library(
-    name = "version",
-    hdrs = ["version.h"],
-)
+package(default_visibility = ["//:__subpackages__"])
 
 madrigal_binary(
     name = "madrigal",
     srcs = ["//tools/cli:main.cc"],
-    data = ["//tools/umad:libibumad.so.3"],
-    deps = ["//tools/cli/survey"],
+    data = ["//tools/dropin/umad:libibumad.so.3"],
+    deps = ["//tools/cli"],
 )
 
 madrigal_binary(
     name = "madrigald",
     srcs = ["//tools/daemon:main.cc"],
     deps = [
-        "//tools/cli:framework",
         "//tools/daemon",
         "//tools/daemon/metrics",
     ],
+)
+
+madrigal_unit_test(
+    data = ["//tools/daemon:madrigald.toml"],
+    folders = ["//tools/daemon"],
 )

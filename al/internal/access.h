@@ -5,7 +5,7 @@
 
 #include "madrigal/al/handle.h"
 #include "madrigal/al/internal/object.h"
-#include "madrigal/al/internal/status.h"
+#include "madrigal/al/base/status.h"
 #include "madrigal/al/loop.h"
 
 namespace madrigal::internal {

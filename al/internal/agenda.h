@@ -6,7 +6,7 @@
 
 #include <absl/functional/any_invocable.h>
 
-#include "madrigal/al/internal/list.h"
+#include "madrigal/al/base/list.h"
 #include "madrigal/al/types.h"
 
 namespace madrigal::internal {

@@ -2,8 +2,8 @@
 
 #include <pthread.h>
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/trace/internal/point.h"
 
 namespace madrigal::internal {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <ranges>
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/internal/text.h"
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/al/trace/internal/point.h"
 
 namespace madrigal::internal {
 

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "madrigal/al/internal/status.h"
+#include "madrigal/al/base/status.h"
 
 namespace madrigal::internal {
 

@@ -6,7 +6,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "madrigal/al/internal/descriptor.h"
+#include "madrigal/al/base/descriptor.h"
 #include "madrigal/al/types.h"
 
 namespace madrigal::internal {

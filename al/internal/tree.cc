@@ -1,6 +1,6 @@
 #include "madrigal/al/internal/tree.h"
 
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/trace/internal/point.h"
 
 namespace madrigal::internal {
 

@@ -6,7 +6,7 @@
 
 #include "madrigal/al/al.h"
 #include "madrigal/al/internal/access.h"
-#include "madrigal/al/internal/provider.h"
+#include "madrigal/al/provider/provider.h"
 
 namespace madrigal::internal {
 

@@ -1,17 +1,15 @@
-load("//tools/build:defs.bzl", "madrigal_library")
+load("//tools/build:defs.bzl", "madrigal_library", "madrigal_test_library")
 
-package(
-    default_testonly = True,
-    default_visibility = ["//:__subpackages__"],
-)
+package(default_visibility = ["//:__subpackages__"])
 
 madrigal_library(
     name = "status_matchers",
+    testonly = True,
     hdrs = ["status_matchers.h"],
 )
 
-madrigal_library(
-    name = "fake_provider",
+madrigal_test_library(
+    name = "testing",
     hdrs = ["fake_provider.h"],
-    deps = ["//al"],
+    deps = ["//al/internal"],
 )

@@ -1,24 +1,3 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library", "madrigal_test")
+load("//tools/build:defs.bzl", "madrigal_folder")
 
-package(default_visibility = layer_visibility("al"))
-
-exports_files(["trace.h"])
-
-madrigal_library(
-    name = "trace",
-    srcs = [
-        "file_reader.cc",
-        "file_writer.cc",
-        "line.cc",
-        "ring.cc",
-        "trace.cc",
-    ],
-    hdrs = glob(["*.h"]),
-    deps = ["//al:base"],
-)
-
-madrigal_test(
-    name = "trace_test",
-    tags = ["threads"],
-    deps = [":trace"],
-)
+madrigal_folder()

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "madrigal/ca/fabric.h"
-#include "madrigal/ca/internal/fabric_change.h"
+#include "madrigal/ca/protocol/fabric_change.h"
 
 namespace madrigal::internal {
 

@@ -1,7 +1,7 @@
 #include "madrigal/ca/rdma/channel_sharer.h"
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::internal {
 namespace {

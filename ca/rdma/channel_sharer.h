@@ -6,8 +6,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "madrigal/al/internal/list.h"
-#include "madrigal/al/internal/provider.h"
+#include "madrigal/al/base/list.h"
+#include "madrigal/al/provider/provider.h"
 
 namespace madrigal::internal {
 

@@ -4,10 +4,10 @@
 
 #include <infiniband/umad.h>
 
-#include "madrigal/al/internal/descriptor.h"
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/internal/text.h"
-#include "madrigal/ca/internal/problem.h"
+#include "madrigal/al/base/descriptor.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/ca/port/diagnosis.h"
 #include "madrigal/mad/wire/port_info.h"
 
 namespace madrigal::internal {

@@ -2,9 +2,9 @@
 
 #include <infiniband/umad.h>
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/trace/point.h"
-#include "madrigal/ca/internal/problem.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/trace/internal/point.h"
+#include "madrigal/ca/port/diagnosis.h"
 #include "madrigal/ca/rdma/channel_sharer.h"
 #include "madrigal/ca/rdma/inventory.h"
 #include "madrigal/ca/rdma/umad_channel.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "madrigal/al/internal/event_loop.h"
-#include "madrigal/al/internal/provider.h"
+#include "madrigal/al/provider/provider.h"
 
 namespace madrigal::internal {
 

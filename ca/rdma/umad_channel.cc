@@ -2,10 +2,10 @@
 
 #include <random>
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/rdma/umad_reader.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::internal {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "madrigal/al/internal/event_loop.h"
-#include "madrigal/al/internal/provider.h"
+#include "madrigal/al/provider/provider.h"
 #include "madrigal/ca/rdma/inventory.h"
 #include "madrigal/ca/rdma/p_key_index.h"
 

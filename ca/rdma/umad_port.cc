@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 
-#include "madrigal/al/internal/descriptor.h"
-#include "madrigal/al/internal/status.h"
-#include "madrigal/ca/internal/problem.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/al/base/descriptor.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/ca/port/diagnosis.h"
+#include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::internal {
 namespace {

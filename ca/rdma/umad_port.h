@@ -5,7 +5,7 @@
 
 #include <infiniband/umad.h>
 
-#include "madrigal/al/internal/provider.h"
+#include "madrigal/al/provider/provider.h"
 #include "madrigal/ca/rdma/inventory.h"
 #include "madrigal/mad/wire/header.h"
 

@@ -2,8 +2,8 @@
 
 #include <sys/eventfd.h>
 
-#include "madrigal/al/trace/point.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/al/trace/internal/point.h"
+#include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/mad/wire/smp.h"
 
 namespace madrigal::internal {

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <thread>
 
-#include "madrigal/al/internal/descriptor.h"
+#include "madrigal/al/base/descriptor.h"
 #include "madrigal/ca/rdma/umad_port.h"
 
 namespace madrigal::internal {

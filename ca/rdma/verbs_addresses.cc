@@ -1,6 +1,6 @@
 #include "madrigal/ca/rdma/verbs_addresses.h"
 
-#include "madrigal/al/internal/status.h"
+#include "madrigal/al/base/status.h"
 
 namespace madrigal::internal {
 namespace {

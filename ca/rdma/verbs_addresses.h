@@ -3,7 +3,7 @@
 
 #include <infiniband/verbs.h>
 
-#include "madrigal/al/internal/provider.h"
+#include "madrigal/al/provider/provider.h"
 
 namespace madrigal::internal {
 

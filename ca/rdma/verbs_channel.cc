@@ -4,8 +4,8 @@
 
 #include <deque>
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/rdma/verbs_addresses.h"
 #include "madrigal/mad/wire/header.h"
 

@@ -4,7 +4,7 @@
 
 #include <infiniband/verbs.h>
 
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/trace/internal/point.h"
 
 namespace madrigal::internal {
 namespace {

@@ -4,7 +4,7 @@
 #include <infiniband/verbs.h>
 
 #include "madrigal/al/internal/event_loop.h"
-#include "madrigal/al/internal/provider.h"
+#include "madrigal/al/provider/provider.h"
 #include "madrigal/ca/rdma/verbs_domain.h"
 
 namespace madrigal::internal {

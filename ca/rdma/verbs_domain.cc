@@ -1,7 +1,7 @@
 #include "madrigal/ca/rdma/verbs_domain.h"
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/rdma/p_key_index.h"
 #include "madrigal/ca/rdma/verbs_channel.h"
 

@@ -5,7 +5,7 @@
 #include <infiniband/verbs.h>
 
 #include "madrigal/al/internal/event_loop.h"
-#include "madrigal/al/internal/provider.h"
+#include "madrigal/al/provider/provider.h"
 
 namespace madrigal::internal {
 

@@ -1,8 +1,8 @@
 #include "madrigal/ca/remote/daemon_link.h"
 
-#include "madrigal/al/internal/text.h"
-#include "madrigal/al/trace/point.h"
-#include "madrigal/ca/remote/socket_path.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/al/trace/internal/point.h"
+#include "madrigal/ca/protocol/socket_path.h"
 
 namespace madrigal::remote {
 namespace {

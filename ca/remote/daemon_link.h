@@ -5,7 +5,7 @@
 #include <deque>
 #include <set>
 
-#include "madrigal/al/internal/status.h"
+#include "madrigal/al/base/status.h"
 #include "madrigal/ca/remote/stream.h"
 
 namespace madrigal::remote {

@@ -1,9 +1,9 @@
 #include "madrigal/ca/remote/read_only.h"
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/ca/remote/ping.h"
-#include "madrigal/mad/wire/describe.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/ca/protocol/ping.h"
+#include "madrigal/mad/wire/internal/describe.h"
+#include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/mad/wire/sa.h"
 
 namespace madrigal::remote {

@@ -3,7 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "madrigal/ca/remote/read_only.h"
-#include "madrigal/mad/rmpp/packets.h"
+#include "madrigal/mad/rmpp/internal/packets.h"
 
 namespace madrigal::remote {
 namespace {

@@ -1,6 +1,6 @@
 #include "madrigal/ca/remote/remote_provider.h"
 
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/remote/remote_channel.h"
 #include "madrigal/ca/remote/remote_registration.h"
 #include "madrigal/mad/sa/internal/registrar.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "madrigal/ca/remote/daemon_link.h"
-#include "madrigal/mad/sa/internal/standing.h"
+#include "madrigal/mad/sa/internal/shared_registration.h"
 
 namespace madrigal::remote {
 

@@ -1,7 +1,7 @@
 #include "madrigal/ca/remote/stream.h"
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/ca/remote/socket_path.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/ca/protocol/socket_path.h"
 
 namespace madrigal::remote {
 namespace {

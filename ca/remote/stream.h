@@ -3,9 +3,9 @@
 #pragma once
 
 #include "madrigal/al/internal/event_loop.h"
-#include "madrigal/ca/remote/protocol.h"
-#include "madrigal/ca/remote/shared_rings.h"
-#include "madrigal/ca/remote/spin.h"
+#include "madrigal/ca/protocol/protocol.h"
+#include "madrigal/ca/protocol/shared_rings.h"
+#include "madrigal/ca/protocol/spin.h"
 
 namespace madrigal::remote {
 

@@ -1,16 +1,8 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library")
+load("//tools/build:defs.bzl", "madrigal_folder")
 
-package(default_visibility = layer_visibility("ca"))
-
-madrigal_library(
-    name = "sim",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["*_test.cc"],
-    ),
-    hdrs = glob(["*.h"]),
-    deps = [
-        "//ca:port",
-        "//smi/manager",
-    ],
-)
+madrigal_folder(deps = [
+    "//ca/port",
+    "//ca/protocol",
+    "//ca/sim/manager",
+    "//ca/sim/node",
+])

@@ -1,6 +1,6 @@
 #include "madrigal/ca/sim/changes.h"
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 
 namespace madrigal::internal {
 namespace {

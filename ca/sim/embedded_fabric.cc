@@ -1,7 +1,7 @@
 #include "madrigal/ca/sim/embedded_fabric.h"
 
-#include "madrigal/al/internal/text.h"
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/port.h"
 #include "madrigal/ca/sim/sim_provider.h"
 #include "madrigal/smi/internal/fresh_source.h"

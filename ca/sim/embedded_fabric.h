@@ -2,8 +2,8 @@
 #pragma once
 
 #include "madrigal/al/loop.h"
-#include "madrigal/ca/sim/nodes.h"
-#include "madrigal/smi/manager/manager.h"
+#include "madrigal/ca/sim/node/nodes.h"
+#include "madrigal/ca/sim/manager/manager.h"
 
 namespace madrigal::internal {
 

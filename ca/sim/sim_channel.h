@@ -1,7 +1,7 @@
 // A queue pair on a node of the embedded fabric.
 #pragma once
 
-#include "madrigal/ca/sim/nodes.h"
+#include "madrigal/ca/sim/node/nodes.h"
 
 namespace madrigal::internal {
 

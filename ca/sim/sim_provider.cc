@@ -1,7 +1,7 @@
 #include "madrigal/ca/sim/sim_provider.h"
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/ca/sim/sim_channel.h"
 
 namespace madrigal::internal {

@@ -1,7 +1,7 @@
 // One node of the embedded fabric, presented as a machine with one adapter.
 #pragma once
 
-#include "madrigal/ca/sim/nodes.h"
+#include "madrigal/ca/sim/node/nodes.h"
 
 namespace madrigal::internal {
 

@@ -1,7 +1,7 @@
 // What a dispatcher and its RMPP transfers tell the services and sends that they work for.
 #pragma once
 
-#include "madrigal/al/internal/list.h"
+#include "madrigal/al/base/list.h"
 #include "madrigal/mad/mad_service.h"
 
 namespace madrigal::internal {

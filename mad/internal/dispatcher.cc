@@ -1,9 +1,9 @@
 #include "madrigal/mad/internal/dispatcher.h"
 
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/mad/internal/outgoing_transfer.h"
 #include "madrigal/mad/internal/pool.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::internal {
 

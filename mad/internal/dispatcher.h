@@ -4,7 +4,7 @@
 
 #include "madrigal/al/internal/tree.h"
 #include "madrigal/mad/internal/reassemblies.h"
-#include "madrigal/mad/internal/ticket_table.h"
+#include "madrigal/mad/internal/tid_table.h"
 
 namespace madrigal::internal {
 

@@ -1,6 +1,6 @@
 #include "madrigal/mad/internal/outgoing_transfer.h"
 
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/mad/internal/dispatcher.h"
 
 namespace madrigal::internal {

@@ -3,7 +3,7 @@
 
 #include "madrigal/al/internal/agenda.h"
 #include "madrigal/mad/internal/transfer_key.h"
-#include "madrigal/mad/rmpp/sender.h"
+#include "madrigal/mad/rmpp/internal/sender.h"
 
 namespace madrigal::internal {
 

@@ -1,6 +1,6 @@
 #include "madrigal/mad/internal/pool.h"
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 
 namespace madrigal::internal {
 

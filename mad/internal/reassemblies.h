@@ -6,7 +6,7 @@
 #include "madrigal/al/internal/agenda.h"
 #include "madrigal/mad/internal/clients.h"
 #include "madrigal/mad/internal/transfer_key.h"
-#include "madrigal/mad/rmpp/receiver.h"
+#include "madrigal/mad/rmpp/internal/receiver.h"
 
 namespace madrigal::internal {
 

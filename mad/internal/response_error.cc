@@ -1,9 +1,9 @@
 #include "madrigal/mad/internal/response_error.h"
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/internal/text.h"
-#include "madrigal/mad/wire/describe.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/mad/wire/internal/describe.h"
+#include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::internal {
 namespace {

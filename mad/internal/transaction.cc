@@ -1,11 +1,11 @@
 #include "madrigal/mad/internal/transaction.h"
 
-#include "madrigal/al/internal/text.h"
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/mad/internal/response_error.h"
 #include "madrigal/mad/internal/service.h"
-#include "madrigal/mad/wire/describe.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/mad/wire/internal/describe.h"
+#include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::internal {
 namespace {

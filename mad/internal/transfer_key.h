@@ -1,6 +1,6 @@
 #pragma once
 
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::internal {
 

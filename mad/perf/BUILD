@@ -1,25 +1,3 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library")
+load("//tools/build:defs.bzl", "madrigal_folder")
 
-package(default_visibility = layer_visibility("mad"))
-
-exports_files(["perf_client.h"])
-
-madrigal_library(
-    name = "agent",
-    srcs = [
-        "agent.cc",
-        "counters.cc",
-    ],
-    hdrs = [
-        "agent.h",
-        "counters.h",
-    ],
-    deps = ["//mad/wire"],
-)
-
-madrigal_library(
-    name = "client",
-    srcs = ["perf_client.cc"],
-    hdrs = ["perf_client.h"],
-    deps = ["//mad"],
-)
+madrigal_folder(deps = ["//mad"])

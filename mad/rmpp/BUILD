@@ -1,20 +1,3 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library", "madrigal_test")
+load("//tools/build:defs.bzl", "madrigal_folder")
 
-package(default_visibility = layer_visibility("mad"))
-
-exports_files(["options.h"])
-
-madrigal_library(
-    name = "rmpp",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["*_test.cc"],
-    ),
-    hdrs = glob(["*.h"]),
-    deps = ["//mad/wire"],
-)
-
-madrigal_test(
-    name = "engines_test",
-    deps = [":rmpp"],
-)
+madrigal_folder(deps = ["//al"])

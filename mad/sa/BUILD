@@ -1,29 +1,3 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library", "madrigal_test")
+load("//tools/build:defs.bzl", "madrigal_folder")
 
-package(default_visibility = layer_visibility("mad"))
-
-filegroup(
-    name = "public_headers",
-    srcs = glob(["*.h"]),
-)
-
-madrigal_library(
-    name = "sa",
-    srcs = glob(
-        ["**/*.cc"],
-        exclude = ["*_test.cc"],
-    ),
-    hdrs = glob(["**/*.h"]),
-    deps = [
-        "//mad",
-        "//pnp",
-    ],
-)
-
-madrigal_test(
-    name = "sa_client_test",
-    deps = [
-        ":sa",
-        "//mad/testing:service_fixture",
-    ],
-)
+madrigal_folder(deps = ["//mad"])

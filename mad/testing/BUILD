@@ -1,16 +1,11 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library")
+load("//tools/build:defs.bzl", "madrigal_test_library")
 
-package(
-    default_testonly = True,
-    default_visibility = layer_visibility("mad"),
-)
-
-madrigal_library(
-    name = "service_fixture",
+madrigal_test_library(
+    name = "testing",
     hdrs = ["service_fixture.h"],
+    visibility = ["//:__subpackages__"],
     deps = [
-        "//al/testing:fake_provider",
-        "//al/testing:status_matchers",
-        "//mad",
+        "//al/testing",
+        "//mad/internal",
     ],
 )

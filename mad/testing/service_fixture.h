@@ -6,7 +6,7 @@
 #include "madrigal/al/testing/fake_provider.h"
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/mad/mad_service.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::internal {
 

@@ -1,33 +1,3 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library", "madrigal_test")
+load("//tools/build:defs.bzl", "madrigal_folder")
 
-package(default_visibility = layer_visibility("mad"))
-
-PRIVATE_HEADERS = [
-    "describe.h",
-    "keys.h",
-    "link_codes.h",
-    "rules.h",
-]
-
-filegroup(
-    name = "public_headers",
-    srcs = glob(
-        ["*.h"],
-        exclude = PRIVATE_HEADERS,
-    ),
-)
-
-madrigal_library(
-    name = "wire",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["*_test.cc"],
-    ),
-    hdrs = glob(["*.h"]),
-    deps = ["//al"],
-)
-
-madrigal_test(
-    name = "wire_test",
-    deps = [":wire"],
-)
+madrigal_folder(deps = ["//al"])

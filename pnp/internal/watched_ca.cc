@@ -1,6 +1,6 @@
 #include "madrigal/pnp/internal/watched_ca.h"
 
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/trace/internal/point.h"
 
 namespace madrigal::internal {
 

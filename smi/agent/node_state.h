@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "madrigal/mad/perf/counters.h"
+#include "madrigal/mad/perf/internal/counters.h"
 #include "madrigal/mad/wire/smp.h"
 
 namespace madrigal::internal {

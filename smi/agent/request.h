@@ -1,7 +1,7 @@
 // What the agent's attribute handlers share.
 #pragma once
 
-#include "madrigal/smi/agent/agent.h"
+#include "madrigal/smi/agent/sma.h"
 
 namespace madrigal::internal {
 

@@ -1,15 +1,3 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library", "madrigal_test")
+load("//tools/build:defs.bzl", "madrigal_folder")
 
-package(default_visibility = layer_visibility("smi"))
-
-madrigal_library(
-    name = "directed",
-    srcs = ["hop_rules.cc"],
-    hdrs = ["hop_rules.h"],
-    deps = ["//mad/wire"],
-)
-
-madrigal_test(
-    name = "hop_rules_test",
-    deps = [":directed"],
-)
+madrigal_folder(deps = ["//mad/wire"])

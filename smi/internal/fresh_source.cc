@@ -1,6 +1,6 @@
 #include "madrigal/smi/internal/fresh_source.h"
 
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/smi/internal/smp_service.h"
 #include "madrigal/smi/internal/special_qp.h"
 

@@ -7,8 +7,8 @@
 
 #include <map>
 
-#include "madrigal/al/internal/provider.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/al/provider/provider.h"
+#include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::internal {
 

@@ -1,7 +1,7 @@
 #include "madrigal/smi/internal/smp_service.h"
 
-#include "madrigal/al/trace/point.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/al/trace/internal/point.h"
+#include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::internal {
 

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/smi/directed/hop_rules.h"
 #include "madrigal/smi/internal/local_cache.h"
 

@@ -10,16 +10,18 @@ filegroup(
 madrigal_test(
     name = "programs_test",
     srcs = glob(["*/*.cc"]),
+    tags = ["optimised"],
     deps = ["//:madrigal"],
 )
 
 madrigal_test(
     name = "releases_test",
+    srcs = ["releases_test.cc"],
     data = glob(["*/*"]),
     tags = ["no-sanitizer"],
     deps = [
-        "//ca/remote:protocol",
-        "//test/support:daemon_process",
+        "//:madrigal",
+        "//test/support:programs",
         "//third_party:httplib",
         "//third_party:json",
     ],

@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "madrigal/al/testing/status_matchers.h"
-#include "madrigal/ca/remote/socket_path.h"
+#include "madrigal/ca/protocol/socket_path.h"
 #include "madrigal/test/support/daemon_process.h"
 
 namespace madrigal::testing_support {

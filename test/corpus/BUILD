@@ -1,17 +1,10 @@
 load("//tools/build:defs.bzl", "madrigal_test")
 
 madrigal_test(
-    name = "topologies_test",
+    name = "corpus_test",
+    srcs = glob(["*_test.cc"]),
     deps = [
         "//:madrigal",
-        "//test/support",
-    ],
-)
-
-madrigal_test(
-    name = "captures_test",
-    deps = [
-        "//mad/rmpp",
-        "//test/support",
+        "//test/support:programs",
     ],
 )

@@ -2,8 +2,8 @@
 // must put on the wire what the kernel did.
 
 #include "madrigal/al/testing/status_matchers.h"
-#include "madrigal/mad/rmpp/receiver.h"
-#include "madrigal/mad/rmpp/sender.h"
+#include "madrigal/mad/rmpp/internal/receiver.h"
+#include "madrigal/mad/rmpp/internal/sender.h"
 #include "madrigal/test/support/process.h"
 
 namespace madrigal::internal {

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "madrigal/ca/remote/ping.h"
-#include "madrigal/mad/sa/internal/subject.h"
+#include "madrigal/ca/protocol/ping.h"
+#include "madrigal/mad/sa/internal/registration_request.h"
 #include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/test/support/sa_helpers.h"
 #include "madrigal/test/support/served_fabric.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "madrigal/al/testing/status_matchers.h"
-#include "madrigal/ca/remote/socket_path.h"
+#include "madrigal/ca/protocol/socket_path.h"
 #include "madrigal/ca/remote/stream.h"
 
 namespace madrigal::testing_support {

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "madrigal/ca/remote/socket_path.h"
-#include "madrigal/ca/remote/spin.h"
+#include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/ca/protocol/spin.h"
 #include "madrigal/test/support/daemon_process.h"
 #include "madrigal/test/support/served_fabric.h"
 #include "raw_client.h"

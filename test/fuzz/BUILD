@@ -1,8 +1,8 @@
-load("//tools/build:defs.bzl", "madrigal_binary", "madrigal_library", "madrigal_test")
+load("//tools/build:defs.bzl", "madrigal_binary", "madrigal_test", "madrigal_test_library")
 
 package(default_testonly = True)
 
-madrigal_library(
+madrigal_test_library(
     name = "targets",
     srcs = [
         "file_targets.cc",
@@ -17,28 +17,25 @@ madrigal_library(
     ],
     data = glob(["seeds/*"]),
     deps = [
-        "//al/testing:fake_provider",
-        "//pnp",
-        "//smi/subnet/check",
+        "//al/testing",
         "//smi/subnet/graph",
         "//test/soak:garbage",
+        "//test/support:fabrics",
         "//test/support:process",
-        "//test/support:sa_helpers",
-        "//test/support:tapped_fabric",
-        "//third_party:googletest",
-        "//tools/daemon/server",
         "//tools/replay/output",
         "//tools/replay/readers",
+        "//tools/server",
     ],
 )
 
 madrigal_test(
     name = "seeded_test",
+    srcs = ["seeded_test.cc"],
     deps = [":targets"],
 )
 
 # A library, so that every build compiles it, though only clang can link the fuzzer.
-madrigal_library(
+madrigal_test_library(
     name = "entry_points",
     srcs = ["fuzzer.cc"],
     deps = [":targets"],

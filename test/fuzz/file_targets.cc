@@ -1,13 +1,13 @@
 // Topology files, and the files that map GUIDs to names and keys.
 
-#include "madrigal/al/internal/status.h"
+#include "madrigal/al/base/status.h"
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/ca/fabric.h"
 #include "madrigal/smi/subnet/check/check.h"
 #include "madrigal/smi/subnet/graph/dot.h"
 #include "madrigal/smi/subnet/graph/slurm.h"
-#include "madrigal/smi/subnet/map_diff.h"
-#include "madrigal/smi/subnet/name_map.h"
+#include "madrigal/smi/subnet/map/diff.h"
+#include "madrigal/smi/subnet/formats/name_map.h"
 #include "madrigal/test/fuzz/support.h"
 
 namespace madrigal::fuzz {

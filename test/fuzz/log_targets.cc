@@ -1,6 +1,6 @@
 // Each reader of 'madrigal replay' with all the outputs behind it, and running a trace again.
 
-#include "madrigal/al/internal/status.h"
+#include "madrigal/al/base/status.h"
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/ca/fabric.h"

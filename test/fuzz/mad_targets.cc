@@ -2,7 +2,7 @@
 
 #include "madrigal/al/testing/fake_provider.h"
 #include "madrigal/mad/wire/rmpp.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/smi/subnet/check/check.h"
 #include "madrigal/smi/subnet/graph/dot.h"
 #include "madrigal/test/fuzz/support.h"

@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/test/fuzz/support.h"
 
 namespace madrigal::fuzz {

@@ -4,13 +4,13 @@
 
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/al/trace/trace.h"
-#include "madrigal/ca/remote/socket_path.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/test/fuzz/support.h"
 #include "madrigal/test/support/process.h"
 #include "madrigal/test/support/sa_helpers.h"
-#include "madrigal/tools/daemon/server/server.h"
-#include "madrigal/tools/daemon/server/socket_file.h"
+#include "madrigal/tools/server/server.h"
+#include "madrigal/tools/server/socket_file.h"
 
 namespace madrigal::fuzz {
 namespace {

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <set>
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/test/support/process.h"
 
 namespace madrigal::fuzz {

@@ -1,7 +1,7 @@
 // What the fuzz targets share.
 #pragma once
 
-#include "madrigal/al/internal/descriptor.h"
+#include "madrigal/al/base/descriptor.h"
 #include "madrigal/test/fuzz/targets.h"
 
 namespace madrigal::fuzz {

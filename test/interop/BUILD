@@ -1,24 +1,20 @@
-load("//tools/build:defs.bzl", "madrigal_binary", "madrigal_library", "madrigal_test")
+load("//tools/build:defs.bzl", "madrigal_binary", "madrigal_test", "madrigal_test_library")
 
 package(default_testonly = True)
 
-madrigal_library(
-    name = "ibsim",
-    visibility = ["//test:__subpackages__"],
+madrigal_test_library(
+    name = "peers",
     srcs = ["ibsim.cc"],
-    hdrs = ["ibsim.h"],
+    hdrs = [
+        "ibsim.h",
+        "opensm.h",
+    ],
     data = [
         "asan.supp",
         "fabric.net",
     ],
-    deps = ["//test/support:daemon_process"],
-)
-
-madrigal_library(
-    name = "opensm",
-    hdrs = ["opensm.h"],
     visibility = ["//test:__subpackages__"],
-    deps = ["//test/support:daemon_process"],
+    deps = ["//test/support:programs"],
 )
 
 madrigal_binary(
@@ -27,59 +23,49 @@ madrigal_binary(
     deps = ["//:madrigal"],
 )
 
+# Apart from the others, so that CI runs ca/rdma under the sanitizers too.
 madrigal_test(
-    name = "smpquery_test",
+    name = "ibsim_test",
+    srcs = [
+        "smpquery_test.cc",
+        "sysfs_test.cc",
+    ],
     data = [":burst"],
     deps = [
-        ":ibsim",
-        "//smi",
+        ":peers",
+        "//:madrigal",
     ],
 )
 
 madrigal_test(
-    name = "sysfs_test",
-    deps = [":ibsim"],
-)
-
-madrigal_test(
-    name = "libibmad_test",
-    deps = [
-        "//test/support",
-        "//tools/cli:field_text",
-    ],
-)
-
-madrigal_test(
-    name = "administration_test",
-    deps = [":ibsim"],
-)
-
-madrigal_test(
-    name = "opensm_test",
+    name = "stock_test",
     size = "large",
-    deps = [
-        ":ibsim",
-        ":opensm",
-        "//test/support:sa_helpers",
+    srcs = [
+        "administration_test.cc",
+        "diagnostics_test.cc",
+        "libibmad_test.cc",
+        "opensm_test.cc",
+        "survey_test.cc",
     ],
-)
-
-madrigal_test(
-    name = "diagnostics_test",
-    deps = [":ibsim"],
-)
-
-madrigal_test(
-    name = "survey_test",
-    deps = [":ibsim"],
+    shard_count = 4,
+    tags = ["optimised"],
+    deps = [
+        ":peers",
+        "//test/support:fabrics",
+        "//tools/cli/stock",
+    ],
 )
 
 # The sandbox has only one user.
 madrigal_test(
     name = "crowd_test",
-    tags = ["no-sandbox"],
+    srcs = ["crowd_test.cc"],
+    tags = [
+        "no-sandbox",
+        "optimised",
+    ],
     deps = [
-        "//test/support:daemon_process",
-        "//test/support:sa_helpers",
+        "//test/support:fabrics",
+        "//test/support:programs",
     ],
 )

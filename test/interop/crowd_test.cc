@@ -5,7 +5,7 @@
 #include <random>
 
 #include "madrigal/ca/remote/daemon_control.h"
-#include "madrigal/ca/remote/socket_path.h"
+#include "madrigal/ca/protocol/socket_path.h"
 #include "madrigal/test/support/daemon_process.h"
 #include "madrigal/test/support/sa_helpers.h"
 
@@ -49,7 +49,7 @@ class Reader {
 class Crowd : public testing::Test {
  protected:
   CommandLine Stock(const std::string& words) const {
-    return Direct(daemon.fabric(), DataPath("tools/umad") + ":" + PeerPath("libraries"),
+    return Direct(daemon.fabric(), DataPath("tools/dropin/umad") + ":" + PeerPath("libraries"),
                   PeerPath("usr/sbin/") + words);
   }
 
@@ -133,7 +133,7 @@ class Unprivileged : public testing::Test {
     ASSERT_NE(mkdtemp(folder.data()), nullptr);
     fs::permissions(folder, fs::perms{01777});
     for (const std::string& file :
-         {DataPath("tools/madrigal"), DataPath("tools/umad/libibumad.so.3")})
+         {DataPath("tools/madrigal"), DataPath("tools/dropin/umad/libibumad.so.3")})
       fs::copy(file, folder);
     for (const char* tool : {"smpquery", "saquery", "ibportstate", "ibping", "opensm"})
       fs::copy(PeerPath("usr/sbin/") + tool, folder);

@@ -7,7 +7,7 @@
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/mad/wire/smp.h"
 #include "madrigal/test/support/process.h"
-#include "madrigal/tools/cli/field_text.h"
+#include "madrigal/tools/cli/stock/field_text.h"
 
 namespace madrigal::testing_support {
 namespace {

@@ -9,8 +9,7 @@ madrigal_test(
     ]),
     tags = ["in-guest"],
     deps = [
-        "//test/support",
-        "//test/support:sa_helpers",
+        "//test/support:programs",
         "//test/support:served_fabric",
         "//test/umad:contract",
         "//third_party:rdma_core",

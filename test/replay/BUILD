@@ -1,36 +1,17 @@
-load("//tools/build:defs.bzl", "madrigal_library", "madrigal_test")
+load("//tools/build:defs.bzl", "madrigal_test")
 
-package(default_testonly = True)
-
-madrigal_library(
-    name = "helpers",
-    hdrs = ["helpers.h"],
+madrigal_test(
+    name = "replay_test",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    shard_count = 3,
     deps = [
-        "//test/support:daemon_process",
+        "//test/interop:peers",
+        "//test/support:fabrics",
         "//third_party:json",
-    ],
-)
-
-madrigal_test(
-    name = "recording_test",
-    deps = [
-        ":helpers",
-        "//test/interop:ibsim",
-        "//test/support:sa_helpers",
-    ],
-)
-
-madrigal_test(
-    name = "logs_test",
-    deps = [
-        ":helpers",
-        "//test/interop:opensm",
         "//tools/replay/output",
         "//tools/replay/readers",
     ],
-)
-
-madrigal_test(
-    name = "exports_test",
-    deps = [":helpers"],
 )

@@ -1,30 +1,29 @@
-load("//tools/build:defs.bzl", "madrigal_library", "madrigal_test")
+load("//tools/build:defs.bzl", "madrigal_test", "madrigal_test_library")
 
-madrigal_library(
+madrigal_test_library(
     name = "garbage",
-    testonly = True,
     hdrs = ["garbage.h"],
     visibility = ["//test/fuzz:__pkg__"],
     deps = ["//:madrigal"],
 )
 
 madrigal_test(
-    name = "exactly_once_test",
-    optimise = True,
-    deps = ["//:madrigal"],
-)
-
-madrigal_test(
     name = "threads_test",
+    srcs = ["threads_test.cc"],
     tags = ["threads"],
     deps = ["//:madrigal"],
 )
 
 madrigal_test(
-    name = "faults_test",
+    name = "soak_test",
+    srcs = [
+        "exactly_once_test.cc",
+        "faults_test.cc",
+    ],
     optimise = True,
+    shard_count = 2,
     deps = [
         ":garbage",
-        "//test/support:sa_helpers",
+        "//test/support:fabrics",
     ],
 )

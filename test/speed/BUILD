@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl", "madrigal_binary", "madrigal_library", "madrigal_test")
+load("//tools/build:defs.bzl", "madrigal_binary", "madrigal_library", "madrigal_test", "madrigal_test_library")
 
 package(default_testonly = True)
 
@@ -20,29 +20,29 @@ madrigal_binary(
     deps = ["//third_party:rdma_core"],
 )
 
-madrigal_library(
-    name = "table",
-    srcs = ["table.cc"],
+madrigal_test_library(
+    name = "measurements",
+    srcs = [
+        "bench.cc",
+        "table.cc",
+    ],
     hdrs = ["table.h"],
-    deps = ["//test/interop:ibsim"],
+    deps = ["//test/interop:peers"],
 )
 
 madrigal_binary(
     name = "bench",
-    srcs = ["bench.cc"],
     data = [
         ":our_loops",
         ":peer_loops",
     ],
-    deps = [
-        ":table",
-        "//third_party:googletest",
-    ],
+    deps = [":measurements"],
 )
 
 # It replaces operator new, as the sanitizers do.
 madrigal_test(
     name = "costs_test",
+    srcs = ["costs_test.cc"],
     tags = ["no-sanitizer"],
     deps = [":round_trips"],
 )

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/test/speed/round_trips.h"
 
 namespace madrigal::testing_support {

@@ -1,56 +1,41 @@
-load("//tools/build:defs.bzl", "madrigal_library")
+load("//tools/build:defs.bzl", "madrigal_test_library")
 
-package(
-    default_testonly = True,
-    default_visibility = ["//test:__subpackages__"],
-)
+package(default_visibility = ["//test:__subpackages__"])
 
-madrigal_library(
+madrigal_test_library(
     name = "process",
     srcs = ["process.cc"],
     hdrs = ["process.h"],
-    deps = ["//al:base"],
+    deps = ["//al/base"],
 )
 
-# Apart, so that a test which does not run the command need not build it with each sanitizer.
-madrigal_library(
-    name = "support",
-    data = ["//tools:madrigal"],
+# Apart, so that a test which runs neither program need not build them with each sanitizer.
+madrigal_test_library(
+    name = "programs",
+    srcs = ["daemon_process.cc"],
+    hdrs = ["daemon_process.h"],
+    data = [
+        "//tools:madrigal",
+        "//tools:madrigald",
+    ],
     deps = [":process"],
 )
 
-madrigal_library(
-    name = "sa_helpers",
-    hdrs = ["sa_helpers.h"],
-    deps = [
-        "//:madrigal",
-        "//al/testing:status_matchers",
+madrigal_test_library(
+    name = "fabrics",
+    hdrs = [
+        "sa_helpers.h",
+        "tapped_fabric.h",
     ],
+    deps = ["//:madrigal"],
 )
 
-madrigal_library(
-    name = "daemon_process",
-    srcs = ["daemon_process.cc"],
-    hdrs = ["daemon_process.h"],
-    data = ["//tools:madrigald"],
-    deps = [":support"],
-)
-
-madrigal_library(
+madrigal_test_library(
     name = "served_fabric",
     hdrs = ["served_fabric.h"],
     deps = [
+        ":fabrics",
         ":process",
-        "//al/testing:status_matchers",
-        "//tools/daemon/server",
-    ],
-)
-
-madrigal_library(
-    name = "tapped_fabric",
-    hdrs = ["tapped_fabric.h"],
-    deps = [
-        "//:madrigal",
-        "//al/testing:status_matchers",
+        "//tools/server",
     ],
 )

@@ -12,7 +12,7 @@
 #include <sstream>
 #include <thread>
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 
 namespace madrigal::testing_support {
 namespace {

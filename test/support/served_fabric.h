@@ -6,8 +6,8 @@
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/ca/remote/daemon_control.h"
 #include "madrigal/test/support/process.h"
-#include "madrigal/tools/daemon/server/server.h"
-#include "madrigal/tools/daemon/server/socket_file.h"
+#include "madrigal/tools/server/server.h"
+#include "madrigal/tools/server/socket_file.h"
 
 namespace madrigal::testing_support {
 

@@ -5,7 +5,7 @@
 #include "madrigal/ca/internal/fabric_access.h"
 #include "madrigal/ca/sim/embedded_fabric.h"
 #include "madrigal/smi/internal/fresh_source.h"
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/smi/subnet/sweep/discovery.h"
 
 namespace madrigal::testing_support {

@@ -1,4 +1,4 @@
-load("//tools/build:defs.bzl",  "madrigal_test")
+load("//tools/build:defs.bzl", "madrigal_test")
 
 madrigal_test(
     name = "library_test",
@@ -10,19 +10,19 @@ madrigal_test(
     deps = [
         "//smi/subnet/check",
         "//smi/subnet/monitor",
-        "//test/support:tapped_fabric",
+        "//test/support:fabrics",
     ],
 )
 
 madrigal_test(
     name = "commands_test",
-    data = ["//tools/daemon/metrics:alerts.yml"],
     srcs = [
         "commands_test.cc",
         "metrics_test.cc",
     ],
+    data = ["//tools/daemon/metrics:alerts.yml"],
     deps = [
-        "//test/support:daemon_process",
+        "//test/support:programs",
         "//test/support:served_fabric",
         "//third_party:httplib",
         "//third_party:json",

@@ -1,42 +1,65 @@
-"""The project's C++ rules: one set of warnings, and headers included as madrigal/...."""
+"""The project's C++ rules: one library for each folder, with one set of warnings."""
 
 _LAYERS = ["al", "pnp", "mad", "smi", "ca", "tools", "test"]
 
 # Designated initialisers that leave the other members at their defaults are the house style. The
-# standard is here for other workspaces, and -Werror in .bazelrc so that it does not reach them.
+# standard is here so that it reaches other workspaces. -Werror is in .bazelrc, as --config=strict.
 _COMMON = ["-std=c++20", "-Wall", "-Wextra", "-Wno-missing-field-initializers"]
 
 # In position-independent code GCC would not inline one function of a file into another. On x86-64 it
 # would copy a MAD with "rep movs", which takes longer to start than memcpy() takes to finish.
-_SPEED = ["-fno-semantic-interposition"] + select({
+_PRODUCT = ["-Wconversion", "-fno-semantic-interposition"] + select({
     "//tools/build:gcc_on_x86_64": ["-mstringop-strategy=libcall"],
     "//conditions:default": [],
 })
 
+# Tests compile in a third of the time without optimisation.
+_UNOPTIMISED = ["-O0", "-U_FORTIFY_SOURCE"]
+
 _BASE_DEPS = ["//third_party:abseil", "//third_party:fmt"]
+_TEST_DEPS = ["//al/testing:status_matchers", "//third_party:googletest"]
 
-def layer_visibility(layer):
-    """Who may use a layer: itself, the layers after it, and the public library target."""
-    return ["//:__pkg__"] + ["//%s:__subpackages__" % user for user in _LAYERS[_LAYERS.index(layer):]]
+def _visibility():
+    """Who may use this folder: its own layer, the layers after it, and the public library target."""
+    layer = native.package_name().split("/")[0]
+    users = _LAYERS[_LAYERS.index(layer):]
+    return ["//:__pkg__"] + ["//%s:__subpackages__" % user for user in users]
 
-def madrigal_library(name, deps = [], **attrs):
-    native.cc_library(
-        name = name,
-        copts = _COMMON + ["-Wconversion"] + _SPEED,
-        include_prefix = "madrigal/" + native.package_name(),
-        deps = deps + _BASE_DEPS,
+def _compile(rule, name, srcs, deps, copts, **attrs):
+    rule(name = name, srcs = srcs, deps = deps + _BASE_DEPS, copts = _COMMON + copts, **attrs)
+
+def madrigal_library(name, srcs = [], deps = [], copts = [], **attrs):
+    prefix = "madrigal/" + native.package_name()
+    _compile(native.cc_library, name, srcs, deps, _PRODUCT + copts, include_prefix = prefix, **attrs)
+
+def madrigal_folder(deps = [], exclude = [], **attrs):
+    """Declares a folder's library, named after the folder, and the file group "tests" of its unit tests.
+
+    A folder has one library, so that Bazel refuses two folders that use each other.
+    """
+    madrigal_library(
+        name = native.package_name().split("/")[-1],
+        srcs = native.glob(["*.cc"], exclude = ["*_test.cc"] + exclude),
+        hdrs = native.glob(["*.h"]),
+        deps = deps,
+        visibility = _visibility(),
         **attrs
     )
+    native.filegroup(name = "headers", srcs = native.glob(["*.h"]), visibility = ["//:__pkg__"])
+    native.filegroup(name = "tests", srcs = native.glob(["*_test.cc"]), visibility = _visibility())
 
-def madrigal_binary(name, deps = [], copts = [], **attrs):
-    native.cc_binary(name = name, copts = _COMMON + ["-Wconversion"] + _SPEED + copts, deps = deps + _BASE_DEPS, **attrs)
+def madrigal_binary(name, srcs = [], deps = [], copts = [], **attrs):
+    _compile(native.cc_binary, name, srcs, deps, _PRODUCT + copts, **attrs)
 
-def madrigal_test(name, srcs = None, deps = [], optimise = False, **attrs):
-    """A GoogleTest program. Unoptimised unless asked, since it then compiles in a third of the time."""
-    native.cc_test(
-        name = name,
-        srcs = srcs or [name + ".cc"],
-        copts = _COMMON + ([] if optimise else ["-O0", "-U_FORTIFY_SOURCE"]),
-        deps = deps + _BASE_DEPS + ["//al/testing:status_matchers", "//third_party:googletest"],
-        **attrs
-    )
+def madrigal_test_library(name, srcs = [], deps = [], **attrs):
+    """Fixtures and helpers, or tests that several programs run."""
+    madrigal_library(name, srcs, deps + _TEST_DEPS, _UNOPTIMISED, testonly = True, **attrs)
+
+def madrigal_test(name, srcs, deps = [], optimise = False, **attrs):
+    """A GoogleTest program."""
+    copts = [] if optimise else _UNOPTIMISED
+    _compile(native.cc_test, name, srcs, deps + _TEST_DEPS, copts, **attrs)
+
+def madrigal_unit_test(folders, deps = [], **attrs):
+    """A layer's one program for the tests that sit beside the code in its folders."""
+    madrigal_test("unit_test", [folder + ":tests" for folder in folders], folders + deps, **attrs)

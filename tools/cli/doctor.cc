@@ -1,8 +1,9 @@
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/internal/text.h"
-#include "madrigal/ca/internal/choose_port.h"
-#include "madrigal/ca/internal/problem.h"
-#include "madrigal/tools/cli/invocation.h"
+#include "madrigal/tools/cli/commands.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/ca/port/choose_port.h"
+#include "madrigal/ca/port/diagnosis.h"
+#include "madrigal/tools/program/invocation.h"
 
 namespace madrigal::cli {
 

@@ -1,12 +1,13 @@
 
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/ca/internal/choose_port.h"
-#include "madrigal/mad/wire/describe.h"
-#include "madrigal/tools/cli/field_json.h"
-#include "madrigal/tools/cli/invocation.h"
-#include "madrigal/tools/cli/signals.h"
-#include "madrigal/tools/cli/utc.h"
+#include "madrigal/tools/cli/commands.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/ca/port/choose_port.h"
+#include "madrigal/mad/wire/internal/describe.h"
+#include "madrigal/tools/cli/stock/field_json.h"
+#include "madrigal/tools/program/invocation.h"
+#include "madrigal/tools/program/signals.h"
+#include "madrigal/tools/program/utc.h"
 
 namespace madrigal::cli {
 

@@ -5,13 +5,14 @@
 
 #include <filesystem>
 
-#include "madrigal/al/internal/text.h"
-#include "madrigal/ca/internal/choose_port.h"
-#include "madrigal/ca/remote/socket_path.h"
-#include "madrigal/tools/cli/invocation.h"
-#include "madrigal/tools/cli/signals.h"
-#include "madrigal/tools/daemon/server/server.h"
-#include "madrigal/tools/daemon/server/socket_file.h"
+#include "madrigal/tools/cli/commands.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/ca/port/choose_port.h"
+#include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/tools/program/invocation.h"
+#include "madrigal/tools/program/signals.h"
+#include "madrigal/tools/server/server.h"
+#include "madrigal/tools/server/socket_file.h"
 
 namespace madrigal::cli {
 namespace {
@@ -28,11 +29,11 @@ constexpr int kKilledStatus = 128;
 absl::StatusOr<std::string> FindLibraryFolder() {
   std::error_code ignored;
   const fs::path own = fs::read_symlink("/proc/self/exe", ignored).parent_path();
-  for (const fs::path& folder : {own / "umad", own.parent_path() / "lib/madrigal"}) {
+  for (const fs::path& folder : {own / "dropin/umad", own.parent_path() / "lib/madrigal"}) {
     if (fs::exists(folder / "libibumad.so.3", ignored)) return folder.string();
   }
   return Error(Code::kNotFound,
-               "the replacement libibumad.so.3 is neither in {0}/umad nor in {0}/../lib/madrigal",
+               "the replacement libibumad.so.3 is neither in {0}/dropin/umad nor in {0}/../lib/madrigal",
                Escaped(own.string()));
 }
 

@@ -1,8 +1,9 @@
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/internal/text.h"
-#include "madrigal/ca/internal/choose_port.h"
-#include "madrigal/tools/cli/field_text.h"
-#include "madrigal/tools/cli/stock_session.h"
+#include "madrigal/tools/cli/commands.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/ca/port/choose_port.h"
+#include "madrigal/tools/cli/stock/field_text.h"
+#include "madrigal/tools/cli/stock/stock_session.h"
 
 namespace madrigal::cli {
 

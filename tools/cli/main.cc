@@ -2,11 +2,17 @@
 
 #include <cstdio>
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/internal/text.h"
-#include "madrigal/tools/cli/help.h"
-#include "madrigal/tools/cli/invocation.h"
-#include "madrigal/tools/cli/run.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/tools/cli/smpquery/smpquery.h"
+#include "madrigal/tools/cli/saquery/saquery.h"
+#include "madrigal/tools/cli/perfquery/perfquery.h"
+#include "madrigal/tools/cli/ctl/ctl.h"
+#include "madrigal/tools/cli/survey/commands.h"
+#include "madrigal/tools/cli/commands.h"
+#include "madrigal/tools/program/help.h"
+#include "madrigal/tools/program/invocation.h"
+#include "madrigal/tools/program/run.h"
 
 namespace madrigal::cli {
 namespace {

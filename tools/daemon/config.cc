@@ -6,9 +6,9 @@
 
 #include <toml++/toml.h>
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/internal/text.h"
-#include "madrigal/al/internal/text_file.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/al/base/text_file.h"
 
 namespace madrigal::daemon {
 namespace {

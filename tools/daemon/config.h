@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "madrigal/ca/port.h"
-#include "madrigal/tools/daemon/server/policy.h"
+#include "madrigal/tools/server/policy.h"
 
 namespace madrigal::daemon {
 

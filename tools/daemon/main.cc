@@ -2,19 +2,19 @@
 
 #include <sys/resource.h>
 
-#include "madrigal/al/internal/text.h"
-#include "madrigal/ca/internal/choose_port.h"
-#include "madrigal/ca/remote/socket_path.h"
-#include "madrigal/tools/cli/invocation.h"
-#include "madrigal/tools/cli/run.h"
-#include "madrigal/tools/cli/signals.h"
-#include "madrigal/tools/cli/utc.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/ca/port/choose_port.h"
+#include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/tools/program/invocation.h"
+#include "madrigal/tools/program/run.h"
+#include "madrigal/tools/program/signals.h"
+#include "madrigal/tools/program/utc.h"
 #include "madrigal/tools/daemon/metrics/exposition.h"
 #include "madrigal/tools/daemon/metrics/http_endpoint.h"
 #include "madrigal/tools/daemon/metrics/watcher.h"
 #include "madrigal/tools/daemon/node_agent.h"
-#include "madrigal/tools/daemon/server/server.h"
-#include "madrigal/tools/daemon/server/socket_file.h"
+#include "madrigal/tools/server/server.h"
+#include "madrigal/tools/server/socket_file.h"
 #include "madrigal/tools/daemon/service_manager.h"
 
 namespace madrigal::daemon {

@@ -1,8 +1,8 @@
 #include "madrigal/tools/daemon/node_agent.h"
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/internal/text.h"
-#include "madrigal/mad/wire/describe.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/mad/wire/internal/describe.h"
 #include "madrigal/tools/daemon/ping_responder.h"
 
 namespace madrigal::daemon {

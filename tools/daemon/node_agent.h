@@ -5,7 +5,7 @@
 #include <list>
 #include <map>
 
-#include "madrigal/ca/remote/protocol.h"
+#include "madrigal/ca/protocol/protocol.h"
 #include "madrigal/tools/daemon/config.h"
 
 namespace madrigal::daemon {

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "madrigal/ca/remote/ping.h"
+#include "madrigal/ca/protocol/ping.h"
 #include "madrigal/mad/wire/rmpp.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::daemon {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "madrigal/ca/remote/socket_path.h"
+#include "madrigal/ca/protocol/socket_path.h"
 
 namespace madrigal::daemon {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "madrigal/mad/sa/internal/standing.h"
+#include "madrigal/mad/sa/internal/shared_registration.h"
 
 namespace madrigal::internal {
 

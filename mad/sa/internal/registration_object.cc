@@ -1,6 +1,6 @@
 #include "madrigal/mad/sa/internal/registration_object.h"
 
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/trace/internal/point.h"
 
 namespace madrigal::internal {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "madrigal/mad/sa/query.h"
-#include "madrigal/mad/wire/rules.h"
+#include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::internal {
 

@@ -1,6 +1,6 @@
 #include "madrigal/mad/sa/internal/session.h"
 
-#include "madrigal/al/trace/point.h"
+#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/pnp/internal/poller.h"
 
 namespace madrigal::internal {

@@ -9,7 +9,7 @@
 #include "madrigal/mad/internal/service.h"
 #include "madrigal/mad/sa/internal/registrar.h"
 #include "madrigal/mad/sa/internal/report_filter.h"
-#include "madrigal/mad/sa/internal/standing.h"
+#include "madrigal/mad/sa/internal/shared_registration.h"
 #include "madrigal/pnp/pnp.h"
 
 namespace madrigal::internal {

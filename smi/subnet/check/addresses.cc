@@ -5,7 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "madrigal/smi/subnet/check/checks.h"
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "madrigal/smi/subnet/check/finding.h"
-#include "madrigal/smi/subnet/sweep/surveyor.h"
+#include "madrigal/smi/subnet/sweep/query_service.h"
 
 namespace madrigal::internal {
 

@@ -1,6 +1,6 @@
 // Whether error counters rise, or can no longer show it.
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/check/checks.h"
 
 namespace madrigal::internal {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "madrigal/smi/subnet/check/checks.h"
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
 namespace {

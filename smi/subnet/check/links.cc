@@ -5,8 +5,8 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "madrigal/smi/subnet/check/checks.h"
-#include "madrigal/smi/subnet/link_limits.h"
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/map/link_limits.h"
+#include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
 namespace {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "madrigal/smi/subnet/check/checks.h"
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
 namespace {

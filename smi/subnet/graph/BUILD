@@ -1,10 +1,3 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library")
+load("//tools/build:defs.bzl", "madrigal_folder")
 
-package(default_visibility = layer_visibility("smi"))
-
-madrigal_library(
-    name = "graph",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
-    deps = ["//smi/subnet/check"],
-)
+madrigal_folder(deps = ["//smi/subnet/check"])

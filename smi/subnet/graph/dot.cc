@@ -7,9 +7,9 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/graph/blocks.h"
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
 namespace {

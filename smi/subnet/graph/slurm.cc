@@ -6,7 +6,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/graph/tiers.h"
 
 namespace madrigal::internal {

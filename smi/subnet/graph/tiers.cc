@@ -1,6 +1,6 @@
 #include "madrigal/smi/subnet/graph/tiers.h"
 
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
 

@@ -1,10 +1,3 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library")
+load("//tools/build:defs.bzl", "madrigal_folder")
 
-package(default_visibility = layer_visibility("smi"))
-
-madrigal_library(
-    name = "monitor",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
-    deps = ["//smi/subnet/sweep"],
-)
+madrigal_folder(deps = ["//smi/subnet/sweep"])

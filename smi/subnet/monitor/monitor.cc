@@ -1,6 +1,6 @@
 #include "madrigal/smi/subnet/monitor/monitor.h"
 
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/smi/subnet/sweep/discovery.h"
 
 namespace madrigal::internal {

@@ -1,7 +1,7 @@
 #include "madrigal/smi/subnet/monitor/port_history.h"
 
-#include "madrigal/smi/subnet/link_limits.h"
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/map/link_limits.h"
+#include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
 namespace {

@@ -1,14 +1,7 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library")
+load("//tools/build:defs.bzl", "madrigal_folder")
 
-package(default_visibility = layer_visibility("smi"))
-
-madrigal_library(
-    name = "sweep",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
-    deps = [
-        "//mad/perf:agent",
-        "//smi",
-        "//smi/subnet",
-    ],
-)
+madrigal_folder(deps = [
+    "//mad/perf/internal",
+    "//smi/internal",
+    "//smi/subnet/map",
+])

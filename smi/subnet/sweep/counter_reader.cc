@@ -1,7 +1,7 @@
 #include "madrigal/smi/subnet/sweep/counter_reader.h"
 
-#include "madrigal/al/trace/point.h"
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/al/trace/internal/point.h"
+#include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "madrigal/mad/perf/counters.h"
+#include "madrigal/mad/perf/internal/counters.h"
 #include "madrigal/smi/subnet/subnet_map.h"
-#include "madrigal/smi/subnet/sweep/surveyor.h"
+#include "madrigal/smi/subnet/sweep/query_service.h"
 
 namespace madrigal::internal {
 

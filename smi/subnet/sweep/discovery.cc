@@ -1,8 +1,8 @@
 #include "madrigal/smi/subnet/sweep/discovery.h"
 
-#include "madrigal/al/trace/point.h"
-#include "madrigal/smi/subnet/map_queries.h"
-#include "madrigal/smi/subnet/sweep/map_draft.h"
+#include "madrigal/al/trace/internal/point.h"
+#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/sweep/discovery_state.h"
 
 namespace madrigal::internal {
 namespace {

@@ -1,7 +1,7 @@
 #include "madrigal/smi/subnet/sweep/route_walk.h"
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/smi/subnet/topology.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/smi/subnet/map/builder.h"
 
 namespace madrigal::internal {
 namespace {

@@ -1,13 +1,6 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library")
+load("//tools/build:defs.bzl", "madrigal_folder")
 
-package(default_visibility = layer_visibility("tools"))
-
-madrigal_library(
-    name = "survey",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
-    deps = [
-        "//smi/subnet/graph",
-        "//tools/cli",
-    ],
-)
+madrigal_folder(deps = [
+    "//smi/subnet/graph",
+    "//tools/cli/stock",
+])

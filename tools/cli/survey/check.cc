@@ -1,11 +1,12 @@
 // madrigal check.
 
+#include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/smi/subnet/check/check.h"
 
 #include <map>
 
-#include "madrigal/al/internal/text.h"
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 #include "madrigal/tools/cli/survey/survey.h"
 

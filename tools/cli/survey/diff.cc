@@ -1,7 +1,8 @@
 // madrigal diff.
 
-#include "madrigal/al/internal/text.h"
-#include "madrigal/smi/subnet/map_diff.h"
+#include "madrigal/tools/cli/survey/commands.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/map/diff.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 #include "madrigal/tools/cli/survey/survey.h"
 

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "madrigal/al/internal/text.h"
-#include "madrigal/al/internal/text_file.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/al/base/text_file.h"
 
 namespace madrigal::cli {
 

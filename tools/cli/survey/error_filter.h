@@ -4,7 +4,7 @@
 #include <map>
 
 #include "madrigal/smi/subnet/sweep/counter_reader.h"
-#include "madrigal/tools/cli/invocation.h"
+#include "madrigal/tools/program/invocation.h"
 
 namespace madrigal::cli {
 

@@ -1,6 +1,6 @@
 #include "madrigal/tools/cli/survey/error_report.h"
 
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/tools/cli/survey/link_text.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 

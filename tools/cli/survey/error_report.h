@@ -1,7 +1,7 @@
 // What ibqueryerrors prints.
 #pragma once
 
-#include "madrigal/smi/subnet/name_map.h"
+#include "madrigal/smi/subnet/formats/name_map.h"
 #include "madrigal/tools/cli/survey/error_filter.h"
 
 namespace madrigal::cli {

@@ -2,11 +2,12 @@
 
 #include <filesystem>
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/tools/cli/survey/commands.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/check/check.h"
 #include "madrigal/smi/subnet/graph/dot.h"
 #include "madrigal/smi/subnet/graph/slurm.h"
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/tools/cli/survey/graphviz.h"
 #include "madrigal/tools/cli/survey/survey.h"
 

@@ -7,8 +7,8 @@
 
 #include <array>
 
-#include "madrigal/al/internal/descriptor.h"
-#include "madrigal/al/internal/status.h"
+#include "madrigal/al/base/descriptor.h"
+#include "madrigal/al/base/status.h"
 
 namespace madrigal::cli {
 

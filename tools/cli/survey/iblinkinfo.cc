@@ -1,6 +1,7 @@
 // madrigal iblinkinfo.
 
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/tools/cli/survey/commands.h"
+#include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/tools/cli/survey/link_text.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 #include "madrigal/tools/cli/survey/survey.h"

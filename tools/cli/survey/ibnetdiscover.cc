@@ -2,8 +2,9 @@
 
 #include <ctime>
 
-#include "madrigal/smi/subnet/map_queries.h"
-#include "madrigal/smi/subnet/net_writer.h"
+#include "madrigal/tools/cli/survey/commands.h"
+#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/formats/net_writer.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 #include "madrigal/tools/cli/survey/survey.h"
 

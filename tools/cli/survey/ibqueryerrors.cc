@@ -1,7 +1,8 @@
 // madrigal ibqueryerrors.
 
-#include "madrigal/ca/internal/choose_port.h"
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/tools/cli/survey/commands.h"
+#include "madrigal/ca/port/choose_port.h"
+#include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/tools/cli/survey/error_report.h"
 #include "madrigal/tools/cli/survey/survey.h"
 

@@ -1,10 +1,11 @@
 // madrigal ibtracert.
 
-#include "madrigal/al/internal/text.h"
-#include "madrigal/al/internal/text_file.h"
+#include "madrigal/tools/cli/survey/commands.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/al/base/text_file.h"
 #include "madrigal/smi/subnet/sweep/route_walk.h"
 #include "madrigal/tools/cli/survey/survey.h"
-#include "madrigal/tools/cli/target.h"
+#include "madrigal/tools/cli/stock/target.h"
 
 namespace madrigal::cli {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "madrigal/mad/wire/link_codes.h"
-#include "madrigal/smi/subnet/link_limits.h"
-#include "madrigal/smi/subnet/map_queries.h"
-#include "madrigal/tools/cli/field_text.h"
+#include "madrigal/mad/wire/internal/link_codes.h"
+#include "madrigal/smi/subnet/map/link_limits.h"
+#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/tools/cli/stock/field_text.h"
 
 namespace madrigal::cli {
 

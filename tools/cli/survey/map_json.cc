@@ -1,7 +1,7 @@
 #include "madrigal/tools/cli/survey/map_json.h"
 
-#include "madrigal/smi/subnet/gap_line.h"
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/smi/subnet/formats/gap_line.h"
+#include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::cli {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "madrigal/smi/subnet/subnet_map.h"
-#include "madrigal/tools/cli/json.h"
+#include "madrigal/tools/program/json.h"
 
 namespace madrigal::cli {
 

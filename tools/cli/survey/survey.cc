@@ -1,12 +1,12 @@
 #include "madrigal/tools/cli/survey/survey.h"
 
-#include "madrigal/al/internal/text.h"
-#include "madrigal/smi/subnet/map_queries.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/smi/subnet/sweep/route_walk.h"
-#include "madrigal/tools/cli/explain.h"
-#include "madrigal/tools/cli/output_file.h"
-#include "madrigal/tools/cli/progress.h"
-#include "madrigal/tools/cli/target.h"
+#include "madrigal/tools/cli/stock/explain.h"
+#include "madrigal/tools/program/output_file.h"
+#include "madrigal/tools/program/progress.h"
+#include "madrigal/tools/cli/stock/target.h"
 
 namespace madrigal::cli {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "madrigal/smi/subnet/sweep/discovery.h"
-#include "madrigal/tools/cli/stock_session.h"
+#include "madrigal/tools/cli/stock/stock_session.h"
 
 namespace madrigal::cli {
 

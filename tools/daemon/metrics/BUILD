@@ -1,15 +1,10 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library")
-
-package(default_visibility = layer_visibility("tools"))
+load("//tools/build:defs.bzl", "madrigal_folder")
 
 exports_files(["alerts.yml"])
 
-madrigal_library(
-    name = "metrics",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+madrigal_folder(
     deps = [
-        "//ca",
+        "//ca/port",
         "//smi/subnet/monitor",
         "//third_party:httplib",
     ],

@@ -3,7 +3,7 @@
 #include <httplib.h>
 #include <poll.h>
 
-#include "madrigal/al/internal/descriptor.h"
+#include "madrigal/al/base/descriptor.h"
 
 namespace madrigal::daemon {
 namespace {

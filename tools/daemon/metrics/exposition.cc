@@ -3,7 +3,7 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 
 namespace madrigal::daemon {
 

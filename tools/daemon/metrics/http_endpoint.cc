@@ -2,8 +2,8 @@
 
 #include <httplib.h>
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/tools/daemon/metrics/bounded_http_server.h"
 
 namespace madrigal::daemon {

@@ -1,11 +1,6 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library")
+load("//tools/build:defs.bzl", "madrigal_folder")
 
-package(default_visibility = layer_visibility("tools"))
-
-# test/replay holds the tests of this folder and its neighbours.
-madrigal_library(
-    name = "model",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
-    deps = ["//mad/wire"],
-)
+madrigal_folder(deps = [
+    "//al/base",
+    "//mad/wire",
+])

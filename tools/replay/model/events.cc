@@ -3,7 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 
 namespace madrigal::replay {
 namespace {

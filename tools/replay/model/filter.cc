@@ -4,7 +4,7 @@
 
 #include <absl/strings/ascii.h>
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 
 namespace madrigal::replay {
 namespace {

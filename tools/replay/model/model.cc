@@ -1,6 +1,6 @@
 #include "madrigal/tools/replay/model/model.h"
 
-#include "madrigal/al/internal/status.h"
+#include "madrigal/al/base/status.h"
 
 namespace madrigal::replay {
 namespace {

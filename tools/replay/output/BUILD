@@ -1,13 +1,6 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library")
+load("//tools/build:defs.bzl", "madrigal_folder")
 
-package(default_visibility = layer_visibility("tools"))
-
-madrigal_library(
-    name = "output",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
-    deps = [
-        "//tools/cli:framework",
-        "//tools/replay/model",
-    ],
-)
+madrigal_folder(deps = [
+    "//tools/program",
+    "//tools/replay/model",
+])

@@ -1,7 +1,7 @@
 // The log in other programs' formats.
 #pragma once
 
-#include "madrigal/tools/cli/output_file.h"
+#include "madrigal/tools/program/output_file.h"
 #include "madrigal/tools/replay/model/model.h"
 
 namespace madrigal::replay {

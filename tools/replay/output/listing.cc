@@ -1,6 +1,6 @@
 #include "madrigal/tools/replay/output/listing.h"
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/tools/replay/output/report.h"
 
 namespace madrigal::replay {

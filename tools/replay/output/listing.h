@@ -1,7 +1,7 @@
 // Prints records as they are read: plainly, as call trees, or those that were skipped.
 #pragma once
 
-#include "madrigal/tools/cli/invocation.h"
+#include "madrigal/tools/program/invocation.h"
 #include "madrigal/tools/replay/model/model.h"
 
 namespace madrigal::replay {

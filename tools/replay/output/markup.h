@@ -1,7 +1,7 @@
 // What the parts of the HTML page share.
 #pragma once
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/tools/replay/model/model.h"
 
 namespace madrigal::replay {

@@ -1,5 +1,5 @@
-#include "madrigal/al/internal/codec.h"
-#include "madrigal/al/internal/status.h"
+#include "madrigal/al/base/codec.h"
+#include "madrigal/al/base/status.h"
 #include "madrigal/tools/replay/model/link_headers.h"
 #include "madrigal/tools/replay/output/exports.h"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "madrigal/tools/cli/json.h"
+#include "madrigal/tools/program/json.h"
 #include "madrigal/tools/replay/output/exports.h"
 
 namespace madrigal::replay {

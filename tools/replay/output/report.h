@@ -1,7 +1,7 @@
 // Findings and a summary, as text and as JSON.
 #pragma once
 
-#include "madrigal/tools/cli/json.h"
+#include "madrigal/tools/program/json.h"
 #include "madrigal/tools/replay/model/model.h"
 
 namespace madrigal::replay {

@@ -1,16 +1,7 @@
-load("//tools/build:defs.bzl", "layer_visibility", "madrigal_library")
+load("//tools/build:defs.bzl", "madrigal_folder")
 
-package(default_visibility = layer_visibility("tools"))
-
-madrigal_library(
-    name = "readers",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
-    deps = [
-        "//al:text_file",
-        "//ca/replay",
-        "//mad/rmpp",
-        "//third_party:pcap",
-        "//tools/replay/model",
-    ],
-)
+madrigal_folder(deps = [
+    "//ca/recording",
+    "//third_party:pcap",
+    "//tools/replay/model",
+])

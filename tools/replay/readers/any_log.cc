@@ -1,9 +1,9 @@
 #include "madrigal/tools/replay/readers/any_log.h"
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/internal/text.h"
-#include "madrigal/al/internal/text_file.h"
-#include "madrigal/al/trace/file_format.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/al/base/text_file.h"
+#include "madrigal/al/trace/internal/file_format.h"
 #include "madrigal/tools/replay/readers/capture.h"
 #include "madrigal/tools/replay/readers/own_trace.h"
 #include "madrigal/tools/replay/readers/text_log.h"

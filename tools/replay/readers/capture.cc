@@ -2,8 +2,8 @@
 
 #include <pcap/pcap.h>
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/tools/replay/readers/frames.h"
 #include "madrigal/tools/replay/readers/packet_tracker.h"
 #include "madrigal/tools/replay/readers/text_log.h"

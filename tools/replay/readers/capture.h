@@ -1,7 +1,7 @@
 // Packet captures, in pcap or pcapng.
 #pragma once
 
-#include "madrigal/al/internal/input_file.h"
+#include "madrigal/al/base/input_file.h"
 #include "madrigal/tools/replay/model/model.h"
 
 namespace madrigal::replay {

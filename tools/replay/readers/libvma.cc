@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/tools/replay/readers/text_log.h"
 
 namespace madrigal::replay {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "madrigal/al/internal/text.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/tools/replay/readers/cursor.h"
 
 namespace madrigal::replay {

@@ -1,9 +1,9 @@
 #include "madrigal/tools/replay/readers/own_trace.h"
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/trace/file_reader.h"
-#include "madrigal/al/trace/line.h"
-#include "madrigal/ca/replay/notes.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/trace/internal/file_reader.h"
+#include "madrigal/al/trace/internal/line.h"
+#include "madrigal/ca/recording/notes.h"
 #include "madrigal/tools/replay/readers/own_events.h"
 #include "madrigal/tools/replay/readers/packet_tracker.h"
 

@@ -1,7 +1,7 @@
 #include "madrigal/tools/replay/readers/packet_tracker.h"
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/mad/wire/describe.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/mad/wire/internal/describe.h"
 #include "madrigal/mad/wire/smp.h"
 
 namespace madrigal::replay {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "madrigal/mad/rmpp/options.h"
-#include "madrigal/mad/rmpp/receiver.h"
+#include "madrigal/mad/rmpp/internal/receiver.h"
 #include "madrigal/tools/replay/model/model.h"
 
 namespace madrigal::replay {

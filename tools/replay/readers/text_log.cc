@@ -2,8 +2,8 @@
 
 #include <future>
 
-#include "madrigal/al/internal/status.h"
-#include "madrigal/al/internal/text_file.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text_file.h"
 
 namespace madrigal::replay {
 namespace {

@@ -2,7 +2,7 @@
 // joined on one line, into those.
 #pragma once
 
-#include "madrigal/al/internal/input_file.h"
+#include "madrigal/al/base/input_file.h"
 #include "madrigal/tools/replay/model/model.h"
 #include "madrigal/tools/replay/readers/cursor.h"
 

@@ -1,0 +1,48 @@
+#include "madrigal/al/base/input_file.h"
+
+#include <fcntl.h>
+
+#include <cstring>
+#include <filesystem>
+
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+
+namespace madrigal::internal {
+
+std::string FollowLinks(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (path.starts_with("/dev/") || path.starts_with("/proc/") || !fs::is_symlink(path, error) ||
+      !fs::is_regular_file(path, error))
+    return path;
+  const fs::path target = fs::canonical(path, error);
+  return error ? path : target.string();
+}
+
+absl::StatusOr<InputFile> InputFile::Open(const std::string& path) {
+  InputFile input;
+  input.path_ = path;
+  input.file_ =
+      Descriptor(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!input.file_.valid()) return SystemError(errno, "cannot open " + Escaped(path));
+  return input;
+}
+
+absl::StatusOr<std::string_view> InputFile::Peek(size_t size) {
+  constexpr size_t kReadSize = size_t{256} << 10;
+  if (end_ - start_ < size && !ended_) {
+    std::memmove(buffer_.data(), buffer_.data() + start_, end_ - start_);
+    end_ -= std::exchange(start_, 0);
+    buffer_.resize(std::max({buffer_.size(), size, kReadSize}));
+  }
+  while (end_ - start_ < size && !ended_) {
+    const ssize_t count = read(file_.get(), &buffer_[end_], buffer_.size() - end_);
+    if (count < 0 && errno != EINTR) return SystemError(errno, "cannot read " + Escaped(path_));
+    if (count > 0) end_ += static_cast<size_t>(count);
+    ended_ = count == 0;
+  }
+  return std::string_view(buffer_).substr(start_, end_ - start_);
+}
+
+}  // namespace madrigal::internal

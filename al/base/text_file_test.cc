@@ -1,0 +1,62 @@
+#include "madrigal/al/base/text_file.h"
+
+#include "madrigal/al/testing/status_matchers.h"
+
+namespace madrigal::internal {
+namespace {
+
+using namespace std::string_literals;
+
+TEST(TextFile, EveryWayOfSavingReadsTheSame) {
+  for (const std::string& saved : {
+           "a \"\xC3\xA9\"\nb\n"s,
+           "\xEF\xBB\xBF"
+           "a \"\xC3\xA9\"\r\nb\r\n"s,
+           "a \"\xC3\xA9\"\rb\r"s,
+           "a\xC2\xA0\"\xC3\xA9\"\r\r\n\x1B[1;31mb\x1B[0m\n\x1A"s,
+           "\xFF\xFE"
+           "a\0 \0\"\0\xE9\0\"\0\r\0\n\0b\0\n\0"s,
+           "\0a\0 \0\"\0\xE9\0\"\0\n\0b\0\n"s,
+       }) {
+    EXPECT_EQ(Must(DecodeText(saved)), "a \"\xC3\xA9\"\nb\n");
+  }
+}
+
+TEST(TextFile, JoinsSurrogatePairs) {
+  EXPECT_EQ(Must(DecodeText("\xFF\xFE\x3D\xD8\x00\xDE"s)), "\xF0\x9F\x98\x80");
+}
+
+TEST(TextFile, LeavesQuotedTextAlone) {
+  EXPECT_EQ(Must(DecodeText("\"a\xC2\xA0\x1B[0m\"")), "\"a\xC2\xA0\x1B[0m\"");
+}
+
+TEST(TextFile, NamesTheFileAndTheCauseWhenItCannotRead) {
+  EXPECT_ERROR(ReadTextFile("/no/such", 100), kNotFound, "/no/such: cannot open it");
+  EXPECT_ERROR(ReadTextFile("/dev/zero", 1 << 20), kResourceExhausted, "limit of 1 MiB");
+  EXPECT_ERROR(ReadTextFile(WriteTestFile("elf",
+                                          "\x7F"
+                                          "ELF\0\0x"s),
+                            100),
+               kInvalidArgument, "binary");
+  EXPECT_ERROR(DecodeText("\x1F\x8B\x08"), kInvalidArgument, "gzip");
+}
+
+TEST(TextFile, AnErrorCarriesItsLineNumber) {
+  const auto refuse_b = [](std::string_view line, int) {
+    return line == "b" ? absl::InvalidArgumentError("no") : absl::OkStatus();
+  };
+  EXPECT_ERROR(ForEachLine("f", "a\n\n  b \n", refuse_b), kInvalidArgument, "f:3: no");
+  EXPECT_ERROR(ForEachLine("f", std::string(70'000, 'a'), refuse_b), kResourceExhausted, "f:1");
+}
+
+TEST(TextFile, KnowsPromptsFromContent) {
+  for (const char* line : {"$ cat map", "[root@a ~]# ibnetdiscover", "me@a:~$", "```text"}) {
+    EXPECT_TRUE(IsPasteDebris(line)) << line;
+  }
+  for (const char* line : {"# note", "0x1 \"a@b $ c\"", "[1] \"S\"[2] # \"x\""}) {
+    EXPECT_FALSE(IsPasteDebris(line)) << line;
+  }
+}
+
+}  // namespace
+}  // namespace madrigal::internal

@@ -1,0 +1,17 @@
+// Trace records as text.
+#pragma once
+
+#include "madrigal/al/trace/internal/record.h"
+
+namespace madrigal::trace {
+
+// "void madrigal::internal::Dispatcher::Route(int)" becomes "Dispatcher::Route".
+std::string_view ShortName(std::string_view function);
+
+// An event's name and its name=value pairs.
+std::string FormatEvent(const Record& record);
+
+// In the layout of a Windows AL trace, with its final newline.
+std::string FormatLine(uint64_t line_number, const Record& record);
+
+}  // namespace madrigal::trace

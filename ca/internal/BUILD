@@ -1,0 +1,9 @@
+load("//tools/build:defs.bzl", "madrigal_folder")
+
+madrigal_folder(deps = [
+    "//ca/rdma",
+    "//ca/recording",
+    "//ca/remote",
+    "//ca/sim",
+    "//smi/subnet/formats",
+])

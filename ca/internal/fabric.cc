@@ -1,0 +1,172 @@
+#include "madrigal/ca/fabric.h"
+
+#include "madrigal/al/base/text.h"
+#include "madrigal/al/trace/internal/point.h"
+#include "madrigal/ca/internal/fabric_access.h"
+#include "madrigal/ca/rdma/rdma_provider.h"
+#include "madrigal/ca/remote/daemon_control.h"
+#include "madrigal/ca/remote/remote_provider.h"
+#include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/ca/recording/recorder.h"
+#include "madrigal/ca/recording/replay_provider.h"
+#include "madrigal/ca/sim/changes.h"
+#include "madrigal/smi/internal/fresh_source.h"
+#include "madrigal/ca/sim/model/fat_tree.h"
+#include "madrigal/smi/subnet/formats/topology_file.h"
+
+namespace madrigal {
+
+using namespace internal;
+
+namespace {
+
+absl::StatusOr<Topology> TopologyNamed(std::string_view name) {
+  if (name == "demo") return MakeFatTree(4, 2);
+  const auto [kind, source] = SplitOnce(name, ':');
+  if (kind != "sim" || source.empty()) {
+    return Error(Code::kInvalidArgument,
+                 "no fabric is called {}; use rdma, demo, sim:FILE, sim:fat-tree:RADIX:LEVELS, "
+                 "daemon[:SOCKET] or replay:FILE",
+                 Quoted(name));
+  }
+  const auto [generator, shape] = SplitOnce(source, ':');
+  if (generator != "fat-tree") return LoadTopology(std::string(source));
+  const auto [radix, levels] = SplitOnce(shape, ':');
+  absl::StatusOr<Topology> tree =
+      MakeFatTree(ParseNumber(radix).value_or(0), ParseNumber(levels).value_or(0));
+  if (!tree.ok()) return WithContext(Quoted(name), tree.status());
+  return tree;
+}
+
+absl::Status OnlyWhenEmbedded(std::string_view what) {
+  return Error(Code::kInvalidArgument,
+               "{} needs an embedded fabric (demo or sim:...), not real adapters", what);
+}
+
+absl::Status CheckNothingIsSimulated(const FabricOptions& options, bool is_daemon) {
+  if (options.faults == SimFaults() && options.start_manager) return absl::OkStatus();
+  const std::string_view what =
+      options.start_manager ? "simulated loss or delay" : "leaving out the manager";
+  if (!is_daemon) return OnlyWhenEmbedded(what);
+  return Error(Code::kInvalidArgument,
+               "{} is up to the daemon, not its client; see 'madrigal ctl --help'", what);
+}
+
+}  // namespace
+
+// With no `embedded`, `socket` or `script` it is the machine's adapters.
+struct Fabric::State {
+  Loop loop;
+  std::shared_ptr<EmbeddedFabric> embedded;
+  std::optional<std::string> socket;
+  std::shared_ptr<recording::Script> script;
+  std::vector<std::string> warnings;
+
+  // Each comes with the port that `from` names, if it names one.
+  template <typename T>
+  using Seated = absl::StatusOr<std::pair<T, std::optional<PortNumber>>>;
+  Seated<std::unique_ptr<Provider>> OpenProvider(std::string_view from) const;
+  Seated<Al> OpenAl(std::string_view from) const;
+};
+
+std::string internal::CompleteFabricName(std::string_view name) {
+  if (const char* variable = std::getenv("MADRIGAL_FABRIC"); name.empty() && variable != nullptr)
+    name = variable;
+  return std::string(name.empty() ? "rdma" : name);
+}
+
+absl::StatusOr<Fabric> Fabric::Open(std::string_view given_name, const FabricOptions& options) {
+  TRACE_CALL(kCa);
+  const std::string name = CompleteFabricName(given_name);
+  if (const std::optional<std::string> socket = remote::SocketNamedBy(name);
+      socket || name == "rdma") {
+    RETURN_IF_ERROR(CheckNothingIsSimulated(options, socket.has_value()));
+    ASSIGN_OR_RETURN(const Loop loop, LoopAccess::Create({.own_thread = options.own_thread}));
+    if (socket) RETURN_IF_ERROR(remote::DaemonControl::Connect(loop, *socket).status());
+    return Fabric(std::make_shared<State>(State{.loop = loop, .socket = socket}));
+  }
+  ASSIGN_OR_RETURN(const Loop loop, LoopAccess::Create({options.own_thread, !options.real_time}));
+  // The recording has its faults in it, so the options that caused them may be given again.
+  if (const auto [kind, path] = SplitOnce(name, ':'); kind == "replay" && !path.empty()) {
+    ASSIGN_OR_RETURN(const auto script, recording::Script::Load(std::string(path)));
+    return Fabric(std::make_shared<State>(
+        State{.loop = loop, .script = script, .warnings = script->warnings}));
+  }
+  ASSIGN_OR_RETURN(Topology topology, TopologyNamed(name));
+  ASSIGN_OR_RETURN(const auto embedded,
+                   EmbeddedFabric::Create(loop, std::move(topology),
+                                          {options.faults, options.seed, options.start_manager}));
+  return Fabric(std::make_shared<State>(
+      State{.loop = loop, .embedded = embedded, .warnings = embedded->warnings()}));
+}
+
+const Loop& Fabric::loop() const { return state_->loop; }
+
+const std::vector<std::string>& Fabric::warnings() const { return state_->warnings; }
+
+absl::StatusOr<Simulation> Fabric::OpenSimulation() const {
+  if (state_->embedded != nullptr) return Simulation(MakeLocalTarget(state_->embedded));
+  if (state_->socket) {
+    ASSIGN_OR_RETURN(auto control, remote::DaemonControl::Connect(loop(), *state_->socket));
+    if (control->serves_embedded_fabric()) return Simulation(std::move(control));
+  }
+  return OnlyWhenEmbedded("changing the fabric");
+}
+
+auto Fabric::State::OpenProvider(std::string_view from) const -> Seated<std::unique_ptr<Provider>> {
+  EventLoop& event_loop = HandleAccess::LoopOf(loop);
+  if (embedded != nullptr) {
+    ASSIGN_OR_RETURN(const PortRef place, embedded->FindPlace(from));
+    return std::pair(embedded->OpenProvider(place.node), std::optional(place.port));
+  }
+  if (socket) {
+    ASSIGN_OR_RETURN(auto link, remote::DaemonLink::Connect(event_loop, *socket,
+                                                            remote::CompletePlaceName(from)));
+    const std::optional<PortNumber> port = link->welcome().port;
+    return std::pair(remote::MakeRemoteProvider(std::move(link)), port);
+  }
+  if (script != nullptr) {
+    ASSIGN_OR_RETURN(recording::PlaceScript* const place, script->Find(from));
+    return std::pair(recording::MakeReplayProvider(event_loop, script, *place), place->port);
+  }
+  if (!from.empty()) return OnlyWhenEmbedded("choosing the node to sit on");
+  return std::pair(MakeRdmaProvider(event_loop), std::optional<PortNumber>());
+}
+
+auto Fabric::State::OpenAl(std::string_view from) const -> Seated<Al> {
+  EventLoop& event_loop = HandleAccess::LoopOf(loop);
+  if (event_loop.forked()) return EventLoop::ForkedError();
+  const EventLoop::Guard guard(event_loop);
+  ASSIGN_OR_RETURN(auto opened, OpenProvider(from));
+  auto& [provider, port] = opened;
+  return std::pair(
+      AlObject::Open(loop, recording::WithRecorder(std::move(provider), from, port), SmiServices()),
+      port);
+}
+
+absl::StatusOr<Al> Fabric::OpenAl(std::string_view from) const {
+  ASSIGN_OR_RETURN(auto opened, state_->OpenAl(from));
+  return std::move(opened.first);
+}
+
+absl::StatusOr<Port> Fabric::OpenPort(const PortChoice& choice, std::string_view from) const {
+  ASSIGN_OR_RETURN(const auto opened, state_->OpenAl(from));
+  return Port::Open(opened.first, {choice.ca_name, choice.port ? choice.port : opened.second});
+}
+
+EmbeddedFabric* FabricAccess::EmbeddedOf(const Fabric& fabric) {
+  return fabric.state_->embedded.get();
+}
+
+absl::StatusOr<Place> FabricAccess::FindPlace(const Fabric& fabric, std::string_view from) {
+  const EmbeddedFabric* const embedded = EmbeddedOf(fabric);
+  if (embedded == nullptr) {
+    if (!from.empty() && fabric.state_->script == nullptr)
+      return OnlyWhenEmbedded("choosing the node to sit on");
+    return Place();
+  }
+  ASSIGN_OR_RETURN(const PortRef place, embedded->FindPlace(from));
+  return Place{embedded->nodes().subnet().topology().nodes()[place.node].guid, place.port};
+}
+
+}  // namespace madrigal

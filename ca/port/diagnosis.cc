@@ -1,0 +1,64 @@
+#include "madrigal/ca/port/diagnosis.h"
+
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/types.h"
+
+namespace madrigal::internal {
+namespace {
+
+constexpr absl::string_view kPayloadName = "madrigal/problem";
+
+struct Entry {
+  std::string_view name;
+  Code code;
+  std::string_view remedy;
+};
+
+// Indexed by Problem.
+constexpr Entry kProblems[] = {
+    {"no_adapter", Code::kNotFound,
+     "If one is fitted, load its driver (modprobe mlx5_ib). To try Madrigal without hardware, use "
+     "--fabric demo"},
+    {"broken_adapter", Code::kUnavailable,
+     "Look for the driver's errors in dmesg, or pick another adapter with -C"},
+    {"no_umad_module", Code::kFailedPrecondition, "Run 'modprobe ib_umad' on the host, as root"},
+    {"no_device_node", Code::kFailedPrecondition,
+     "In a container, pass the devices in (--device /dev/infiniband); on a host, check that udev "
+     "is running"},
+    {"no_permission", Code::kPermissionDenied,
+     "Run as root, or give your group read and write access to /dev/infiniband/umad*. A container "
+     "also "
+     "needs the devices allowed (--device /dev/infiniband)"},
+    {"ethernet", Code::kFailedPrecondition,
+     "Pick an InfiniBand port with -C and -P, or switch this one to InfiniBand (mstconfig set "
+     "LINK_TYPE_P1=IB)"},
+    {"port_down", Code::kUnavailable,
+     "Check the cable and the port at its other end; a disabled port needs 'ibportstate -D 0 PORT "
+     "enable'"},
+    {"no_subnet_manager", Code::kUnavailable,
+     "Start a subnet manager (opensm) on one node or switch of the fabric"},
+};
+
+}  // namespace
+
+absl::Status ProblemError(Problem problem, std::string_view finding) {
+  const Entry& entry = kProblems[Raw(problem)];
+  absl::Status error = Error(entry.code, "{}. {}", finding, entry.remedy);
+  error.SetPayload(kPayloadName,
+                   absl::Cord(absl::string_view(entry.name.data(), entry.name.size())));
+  return error;
+}
+
+Diagnosis Diagnose(const absl::Status& error) {
+  const std::string message = Message(error);
+  const std::string name(error.GetPayload(kPayloadName).value_or(absl::Cord()));
+  for (const Entry& entry : kProblems) {
+    if (entry.name == name) {
+      return {entry.name, message.substr(0, message.rfind(fmt::format(". {}", entry.remedy))),
+              entry.remedy};
+    }
+  }
+  return {"error", message, ""};
+}
+
+}  // namespace madrigal::internal

@@ -1,0 +1,93 @@
+// Finding the daemon's socket, connecting to it and reading it.
+#pragma once
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "madrigal/al/base/descriptor.h"
+
+namespace madrigal::remote {
+
+inline constexpr std::string_view kDefaultSocket = "/run/madrigal/madrigald.sock";
+// A daemon that takes longer to accept a connection or to answer a call counts as gone.
+inline constexpr int kPatienceSeconds = 30;
+
+// The socket in "daemon[:SOCKET]", or nothing for any other fabric.
+inline std::optional<std::string> SocketNamedBy(std::string_view fabric) {
+  constexpr std::string_view kPrefix = "daemon:";
+  if (fabric == "daemon" || fabric == kPrefix) return std::string(kDefaultSocket);
+  if (!fabric.starts_with(kPrefix)) return std::nullopt;
+  return std::string(fabric.substr(kPrefix.size()));
+}
+
+// The node to sit on: `from`, or else the one that 'madrigal exec' has chosen.
+inline std::string CompletePlaceName(std::string_view from) {
+  const char* variable = std::getenv("MADRIGAL_FROM");
+  return std::string(from.empty() && variable != nullptr ? variable : from);
+}
+
+inline std::string PathOfDescriptor(int descriptor) {
+  return "/proc/self/fd/" + std::to_string(descriptor);
+}
+
+inline bool FitsSocketAddress(const std::string& path) {
+  return path.size() < sizeof(sockaddr_un::sun_path);
+}
+
+inline sockaddr_un SocketAddress(const std::string& path) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  path.copy(address.sun_path, sizeof(address.sun_path) - 1);
+  return address;
+}
+
+inline bool HasHungUp(int socket) {
+  pollfd watched{socket, POLLRDHUP, 0};
+  return poll(&watched, 1, 0) > 0;
+}
+
+// As recv() without waiting. With no `file`, the kernel drops any that come along.
+inline ssize_t ReceiveWithFile(int socket, std::span<uint8_t> bytes, internal::Descriptor* file) {
+  if (file == nullptr) return recv(socket, bytes.data(), bytes.size(), MSG_DONTWAIT);
+  iovec part{bytes.data(), bytes.size()};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr message{.msg_iov = &part,
+                 .msg_iovlen = 1,
+                 .msg_control = control.data(),
+                 .msg_controllen = control.size()};
+  const ssize_t count = recvmsg(socket, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+  if (const cmsghdr* header = count > 0 ? CMSG_FIRSTHDR(&message) : nullptr) {
+    int number = -1;
+    std::memcpy(&number, CMSG_DATA(header), sizeof(number));
+    *file = internal::Descriptor(number);
+  }
+  return count;
+}
+
+// A blocking socket, or an invalid one with the cause in errno. The path may have any length.
+inline internal::Descriptor ConnectTo(const std::string& path) {
+  const internal::Descriptor file(open(path.c_str(), O_PATH | O_CLOEXEC));
+  if (!file.valid()) return {};
+  const sockaddr_un address =
+      SocketAddress(FitsSocketAddress(path) ? path : PathOfDescriptor(file.get()));
+  internal::Descriptor connection(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (!connection.valid()) return {};
+  const timeval patience{.tv_sec = kPatienceSeconds};
+  setsockopt(connection.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+  while (connect(connection.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) !=
+         0) {
+    if (errno != EINTR) return {};
+  }
+  return connection;
+}
+
+}  // namespace madrigal::remote

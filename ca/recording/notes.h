@@ -1,0 +1,124 @@
+// What a trace holds of the dealings between an AL and its provider: enough to play the provider's
+// part again. Each is a record of one trace point, with its name and its encoded members.
+#pragma once
+
+#include "madrigal/al/trace/internal/record.h"
+#include "madrigal/ca/protocol/encodings.h"
+
+namespace madrigal::internal {
+
+MADRIGAL_FIELDS_OF(Capabilities, m.applies_hop_rules, m.tracks_requests, m.expiry_grace,
+                   m.reports_send_completion, m.change_reports, m.requests_in_flight_max,
+                   m.tid_stamp, m.carrier_port);
+
+}  // namespace madrigal::internal
+
+namespace madrigal::recording {
+
+using internal::Outcome;
+
+inline constexpr const char* kNoteFormat = "note name={} data={}";
+
+// ALs and queue pairs are numbered across the process.
+struct AlOpened {
+  static constexpr std::string_view kName = "al_opened";
+  uint32_t al = 0;
+  std::string from;
+  std::optional<PortNumber> port;
+  MADRIGAL_FIELDS(m.al, m.from, m.port)
+};
+
+struct CasListed {
+  static constexpr std::string_view kName = "cas_listed";
+  uint32_t al = 0;
+  Outcome outcome;
+  std::vector<std::string> names;
+  MADRIGAL_FIELDS(m.al, m.outcome, m.names)
+};
+
+struct CaOpened {
+  static constexpr std::string_view kName = "ca_opened";
+  uint32_t al = 0;
+  std::string ca;
+  Outcome outcome;
+  bool attributes_go_stale = false;
+  MADRIGAL_FIELDS(m.al, m.ca, m.outcome, m.attributes_go_stale)
+};
+
+struct CaQueried {
+  static constexpr std::string_view kName = "ca_queried";
+  uint32_t al = 0;
+  std::string ca;
+  Outcome outcome;
+  CaAttributes attributes;
+  MADRIGAL_FIELDS(m.al, m.ca, m.outcome, m.attributes)
+};
+
+struct CaChanged {
+  static constexpr std::string_view kName = "ca_changed";
+  uint32_t al = 0;
+  std::string ca;
+  internal::DeviceEvent event{};
+  PortNumber port = 0;
+  MADRIGAL_FIELDS(m.al, m.ca, m.event, m.port)
+};
+
+struct QpOpened {
+  static constexpr std::string_view kName = "qp_opened";
+  uint32_t al = 0;
+  std::string ca;
+  PortNumber port = 0;
+  QpType type{};
+  Outcome outcome;
+  uint32_t qp = 0;
+  uint32_t number = 0;  // On the wire.
+  internal::Capabilities capabilities;
+  MADRIGAL_FIELDS(m.al, m.ca, m.port, m.type, m.outcome, m.qp, m.number, m.capabilities)
+};
+
+// It names its own end too, since a trace can begin after the queue pair was opened.
+struct Passed {
+  static constexpr std::string_view kName = "mad";
+  uint32_t qp = 0;
+  bool outgoing = false;
+  Lid own_lid{};
+  Gid own_gid;
+  uint32_t own_number = 0;
+  Address peer;
+  Duration response_timeout{};
+  ByteView mad;
+  MADRIGAL_FIELDS(m.qp, m.outgoing, m.own_lid, m.own_gid, m.own_number, m.peer, m.response_timeout,
+                  m.mad)
+};
+
+// The provider's word on a send: it failed, or with no failure, it expired.
+struct SendEnded {
+  static constexpr std::string_view kName = "send_ended";
+  uint32_t qp = 0;
+  internal::Ticket ticket = 0;
+  Outcome failure;
+  MADRIGAL_FIELDS(m.qp, m.ticket, m.failure)
+};
+
+inline bool IsNote(const trace::Record& record) {
+  return std::string_view(record.header.point->format) == kNoteFormat &&
+         record.values.size() >= 2 && std::holds_alternative<std::string>(record.values[0]) &&
+         std::holds_alternative<trace::Bytes>(record.values[1]);
+}
+
+// Calls `visit` with the note in a record that IsNote(), if it is of a kind that this version
+// knows. Returns false if the note is damaged.
+template <typename Visitor>
+bool VisitNote(const trace::Record& record, Visitor&& visit) {
+  const auto try_as = [&]<typename Note>(const Note& /*kind*/) {
+    if (std::get<std::string>(record.values[0]) != Note::kName) return true;
+    const std::optional<Note> note =
+        internal::Decode<Note>(std::get<trace::Bytes>(record.values[1]));
+    if (note) visit(*note);
+    return note.has_value();
+  };
+  return try_as(Passed()) && try_as(SendEnded()) && try_as(AlOpened()) && try_as(CasListed()) &&
+         try_as(CaOpened()) && try_as(CaQueried()) && try_as(CaChanged()) && try_as(QpOpened());
+}
+
+}  // namespace madrigal::recording

@@ -1,0 +1,194 @@
+#include "madrigal/ca/recording/recording.h"
+
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/al/trace/internal/file_reader.h"
+#include "madrigal/mad/rmpp/internal/packets.h"
+#include "madrigal/mad/wire/internal/keys.h"
+
+namespace madrigal::recording {
+namespace {
+
+using namespace internal;
+
+// A recording comes from someone else, and commands print a provider's words as they are.
+void Tame(std::string& text) {
+  std::ranges::replace_if(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, '?');
+}
+
+void Tame(CaAttributes& ca) {
+  for (std::string* text : {&ca.name, &ca.model, &ca.firmware_version, &ca.hardware_version})
+    Tame(*text);
+  for (PortAttributes& port : ca.ports) Tame(port.link_layer_name);
+}
+
+template <typename Note>
+Note Tamed(Note note) {
+  if constexpr (requires { note.ca; }) Tame(note.ca);
+  if constexpr (requires { note.attributes; }) Tame(note.attributes);
+  if constexpr (requires { note.outcome; }) Tame(note.outcome.message);
+  if constexpr (requires { note.failure; }) Tame(note.failure.message);
+  if constexpr (requires { note.names; }) {
+    for (std::string& name : note.names) Tame(name);
+  }
+  return note;
+}
+
+class Loader {
+ public:
+  explicit Loader(Script& script) : script_(script) {}
+
+  size_t damaged() const { return damaged_; }
+
+  void Take(const trace::Record& record) {
+    now_ = record.header.unix_time_ns;
+    if (IsNote(record)) {
+      if (!VisitNote(record, [this](const auto& note) { (*this)(Tamed(note)); })) ++damaged_;
+    } else if (std::string_view(record.header.point->format).starts_with("unmatched ") &&
+               latest_answer_ != nullptr) {
+      // It came too late. In virtual time it might not.
+      std::exchange(latest_answer_, nullptr)->pop_back();
+    }
+  }
+
+  void operator()(const AlOpened& note) {
+    auto place =
+        std::ranges::find(script_.places, note.from, &decltype(script_.places)::value_type::first);
+    PlaceScript& script =
+        place != script_.places.end()
+            ? place->second
+            : script_.places.emplace_back(note.from, PlaceScript{note.port}).second;
+    places_[note.al] = &script;
+    opened_at_.try_emplace(&script, now_);
+  }
+  void operator()(const CasListed& note) {
+    if (places_.contains(note.al)) places_[note.al]->listings.Add(note);
+  }
+  void operator()(const CaOpened& note) {
+    if (CaScript* ca = CaOf(note)) ca->openings.Add(note);
+  }
+  void operator()(const CaQueried& note) {
+    if (CaScript* ca = CaOf(note)) ca->queries.Add(note);
+  }
+  void operator()(const CaChanged& note) {
+    if (CaScript* ca = CaOf(note))
+      ca->changes.push_back({Since(opened_at_[places_[note.al]]), note, ca->queries.size()});
+  }
+  void operator()(const QpOpened& note) {
+    CaScript* const ca = CaOf(note);
+    if (ca == nullptr) return;
+    QpScript& qp = ca->qps[{note.port, note.type}];
+    qp.openings.Add(note);
+    qps_[note.qp] = {&qp, opened_at_[places_[note.al]]};
+  }
+
+  void operator()(const Passed& note) {
+    latest_answer_ = nullptr;
+    const auto qp = qps_.find(note.qp);
+    if (qp == qps_.end()) return;
+    const Packet packet = Packet::FromBytes(note.mad);
+    if (note.outgoing) {
+      if (const std::optional<std::string> identity = IdentityOfTry(packet.bytes, note.peer))
+        tries_[{note.qp, TicketOf(packet.bytes)}] = {&qp->second.first->tries[*identity].Add({}),
+                                                     now_};
+      return;
+    }
+    Arrival arrival{Since(qp->second.second),
+                    Arrival::Kind::kPacket,
+                    {note.mad.begin(), note.mad.end()},
+                    note.peer};
+    if (IsResponse(packet.bytes)) {
+      latest_answer_ = Attach(note.qp, TicketOf(packet.bytes), std::move(arrival));
+    } else {
+      qp->second.first->requests.push_back(std::move(arrival));
+    }
+  }
+
+  void operator()(const SendEnded& note) {
+    latest_answer_ = nullptr;
+    const absl::Status failure = ToStatus(note.failure);
+    Attach(note.qp, note.ticket,
+           {.kind = failure.ok() ? Arrival::Kind::kExpiry : Arrival::Kind::kFailure,
+            .failure = failure});
+  }
+
+ private:
+  // A damaged file may hold any times.
+  Duration Since(int64_t then) const {
+    const uint64_t passed =
+        now_ > then ? static_cast<uint64_t>(now_) - static_cast<uint64_t>(then) : 0;
+    return Duration(std::min<uint64_t>(passed, kDurationMax.count()));
+  }
+
+  CaScript* CaOf(const auto& note) {
+    return places_.contains(note.al) ? &places_[note.al]->cas[note.ca] : nullptr;
+  }
+
+  Try* Attach(uint32_t qp, Ticket ticket, Arrival arrival) {
+    const auto found = tries_.find({qp, ticket});
+    if (found == tries_.end()) return nullptr;
+    const auto [arrivals, sent_at] = found->second;
+    arrival.delay = Since(sent_at);
+    arrivals->push_back(std::move(arrival));
+    return arrivals;
+  }
+
+  Script& script_;
+  size_t damaged_ = 0;
+  int64_t now_ = 0;
+  std::map<uint32_t, PlaceScript*> places_;
+  std::map<const PlaceScript*, int64_t> opened_at_;
+  std::map<uint32_t, std::pair<QpScript*, int64_t /*when its AL was opened*/>> qps_;
+  std::map<std::pair<uint32_t, Ticket>, std::pair<Try*, int64_t /*when it was sent*/>> tries_;
+  Try* latest_answer_ = nullptr;
+};
+
+}  // namespace
+
+std::optional<std::string> IdentityOfTry(ByteView mad, const Address& to) {
+  if (IsResponse(mad)) return std::nullopt;
+  if (IsRmpp(mad) && (RmppTypeOf(mad) != RmppType::kData || !Read(mad, RmppHeader::kFirst)))
+    return std::nullopt;
+  Packet packet = Packet::FromBytes(mad).Set(Header::kTid, 0);
+  BlankKeys(packet.bytes);
+  std::vector<uint8_t> bytes(packet.bytes.begin(), packet.bytes.end());
+  Encoder(bytes).Put(to);
+  return std::string(bytes.begin(), bytes.end());
+}
+
+absl::StatusOr<std::shared_ptr<Script>> Script::Load(const std::string& path) {
+  ASSIGN_OR_RETURN(InputFile file, InputFile::Open(path));
+  ASSIGN_OR_RETURN(const auto reader, trace::FileReader::Open(std::move(file)));
+  auto script = std::make_shared<Script>();
+  Loader loader(*script);
+  while (true) {
+    ASSIGN_OR_RETURN(const trace::Record* const record, reader->Next());
+    if (record == nullptr) break;
+    loader.Take(*record);
+  }
+  if (script->places.empty()) {
+    return Error(Code::kFailedPrecondition,
+                 "{} cannot be run again, since it does not hold the opening of an AL: {}",
+                 Escaped(path),
+                 reader->rotated_away() > 0
+                     ? "its start has been lost to rotation; record with a larger --trace-size"
+                     : "record from the start, with mad:event or more selected");
+  }
+  if (reader->ending() == trace::Ending::kCutShort ||
+      loader.damaged() + reader->damaged() + reader->dropped() + reader->rotated_away() > 0)
+    script->warnings.push_back(
+        Escaped(path) + " is not the whole recording, so requests may go unanswered that were not");
+  return script;
+}
+
+absl::StatusOr<PlaceScript*> Script::Find(std::string_view from) {
+  for (auto& [name, place] : places) {
+    if (name == from) return &place;
+  }
+  const std::string& first = places.front().first;
+  if (from.empty()) return &places.front().second;
+  return Error(Code::kNotFound, "the recording was made from {}, not from {}",
+               first.empty() ? "the default node" : Quoted(first), Quoted(from));
+}
+
+}  // namespace madrigal::recording

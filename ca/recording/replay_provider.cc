@@ -1,0 +1,125 @@
+#include "madrigal/ca/recording/replay_provider.h"
+
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/ca/recording/replay_channel.h"
+
+namespace madrigal::recording {
+namespace {
+
+using namespace internal;
+
+class ReplayDomain : public Domain {
+ public:
+  ReplayDomain(EventLoop& loop, CaScript& script, Instant began)
+      : loop_(loop), script_(script), began_(began) {}
+
+  absl::StatusOr<std::shared_ptr<MemoryRegistration>> Register(ByteSpan /*memory*/) override {
+    return std::make_shared<MemoryRegistration>();
+  }
+  absl::StatusOr<std::unique_ptr<DatagramChannel>> OpenChannel(PortNumber port, uint32_t /*q_key*/,
+                                                               uint16_t /*p_key*/,
+                                                               BufferLender /*lender*/) override {
+    return OpenReplayChannel(loop_, script_.qps[{port, QpType::kDatagram}], began_);
+  }
+
+ private:
+  EventLoop& loop_;
+  CaScript& script_;
+  const Instant began_;
+};
+
+class ReplayDevice : public Device {
+ public:
+  ReplayDevice(EventLoop& loop, CaScript& script, Instant began, bool stale,
+               DeviceListener& listener)
+      : loop_(loop), script_(script), began_(began), stale_(stale), listener_(listener) {
+    while (next_change_ < script_.changes.size() &&
+           began_ + script_.changes[next_change_].delay < loop_.now())
+      ++next_change_;
+    ScheduleChange();
+  }
+
+  // It tells nothing that was learned only after a change that has not come yet.
+  absl::StatusOr<CaAttributes> Query() override {
+    if (script_.queries.empty()) return NotRecorded("what this adapter is like");
+    const bool change_comes = next_change_ < script_.changes.size();
+    const CaQueried& query = script_.queries.Next(
+        change_comes ? script_.changes[next_change_].queries_before : SIZE_MAX);
+    RETURN_IF_ERROR(ToStatus(query.outcome));
+    return query.attributes;
+  }
+
+  bool attributes_go_stale() const override { return stale_; }
+  absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() override {
+    return std::make_unique<ReplayDomain>(loop_, script_, began_);
+  }
+  absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) override {
+    return OpenReplayChannel(loop_, script_.qps[{port, type}], began_);
+  }
+
+ private:
+  void ScheduleChange() {
+    if (next_change_ < script_.changes.size())
+      loop_.ScheduleAt(change_, began_ + script_.changes[next_change_].delay);
+  }
+
+  // Changes that no query came between were seen together, and must be again.
+  void Change() {
+    const size_t queries_before = script_.changes[next_change_].queries_before;
+    script_.queries.SkipTo(queries_before);
+    for (; next_change_ < script_.changes.size() &&
+           script_.changes[next_change_].queries_before == queries_before;
+         ++next_change_)
+      listener_.OnDeviceEvent(script_.changes[next_change_].note.event,
+                              script_.changes[next_change_].note.port);
+    ScheduleChange();
+  }
+
+  EventLoop& loop_;
+  CaScript& script_;
+  const Instant began_;
+  const bool stale_;
+  DeviceListener& listener_;
+  size_t next_change_ = 0;
+  Task change_{[this] { Change(); }};
+};
+
+class ReplayProvider : public Provider {
+ public:
+  ReplayProvider(EventLoop& loop, std::shared_ptr<Script> script, PlaceScript& place)
+      : loop_(loop), script_(std::move(script)), place_(place) {
+    place_.began = place_.began.value_or(loop.now());
+  }
+
+  absl::StatusOr<std::vector<std::string>> ListDevices() override {
+    if (place_.listings.empty()) return NotRecorded("the list of adapters");
+    const CasListed& listing = place_.listings.Next();
+    RETURN_IF_ERROR(ToStatus(listing.outcome));
+    return listing.names;
+  }
+
+  absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const std::string& name,
+                                                     DeviceListener& listener) override {
+    CaScript& ca = place_.cas[name];
+    if (ca.openings.empty()) return NotRecorded("adapter " + Quoted(name));
+    const CaOpened& opening = ca.openings.Next();
+    RETURN_IF_ERROR(ToStatus(opening.outcome));
+    return std::make_unique<ReplayDevice>(loop_, ca, *place_.began, opening.attributes_go_stale,
+                                          listener);
+  }
+
+ private:
+  EventLoop& loop_;
+  const std::shared_ptr<Script> script_;
+  PlaceScript& place_;
+};
+
+}  // namespace
+
+std::unique_ptr<Provider> MakeReplayProvider(EventLoop& loop, std::shared_ptr<Script> script,
+                                             PlaceScript& place) {
+  return std::make_unique<ReplayProvider>(loop, std::move(script), place);
+}
+
+}  // namespace madrigal::recording

@@ -1,0 +1,14 @@
+// The adapters of a recording.
+#pragma once
+
+#include "madrigal/al/internal/event_loop.h"
+#include "madrigal/ca/recording/recording.h"
+
+namespace madrigal::recording {
+
+// `place` is one of the script's.
+std::unique_ptr<internal::Provider> MakeReplayProvider(internal::EventLoop& loop,
+                                                       std::shared_ptr<Script> script,
+                                                       PlaceScript& place);
+
+}  // namespace madrigal::recording

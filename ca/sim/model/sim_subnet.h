@@ -1,0 +1,54 @@
+// A topology brought to life: every node's agent data, and the cables between them.
+#pragma once
+
+#include "madrigal/smi/agent/node_state.h"
+#include "madrigal/smi/subnet/map/builder.h"
+
+namespace madrigal::internal {
+
+class Subnet {
+ public:
+  // As after power-on: each cabled port is in Init at the topology's rate, with no LID or route.
+  explicit Subnet(Topology topology);
+
+  const Topology& topology() const { return topology_; }
+  NodeIndex node_count() const { return static_cast<NodeIndex>(nodes_.size()); }
+  NodeState& node(NodeIndex index) { return nodes_[index]; }
+  const NodeState& node(NodeIndex index) const { return nodes_[index]; }
+  PortData& port(PortRef ref) { return nodes_[ref.node].ports[ref.port]; }
+  const PortData& port(PortRef ref) const { return nodes_[ref.node].ports[ref.port]; }
+  PortRef EndPortOf(PortRef ref) const {
+    return {ref.node, nodes_[ref.node].EndPortNumber(ref.port)};
+  }
+
+  // The other end of the cable, whether or not the link is up.
+  PortRef PeerOf(PortRef ref) const { return topology_.nodes()[ref.node].ports[ref.port].peer; }
+  // The other end, if the link is up. `ref` may name a port that the node does not have.
+  PortRef LinkedPeerOf(PortRef ref) const {
+    return ref.port < nodes_[ref.node].ports.size() && port(ref).link_up() ? PeerOf(ref)
+                                                                           : PortRef();
+  }
+  std::optional<LinkRate> RateOf(PortRef ref) const;
+  std::string Describe(NodeIndex index) const;
+
+  // The most that a cable carries: the topology's rate, until it is set. That counts from the next
+  // training, and fails unless both ends support the rate.
+  LinkRate CableRateOf(PortRef ref) const;
+  absl::Status SetCableRate(PortRef ref, LinkRate rate);
+
+  // Takes both ends of a link down. A port that is set Disabled stays down until it is set Polling.
+  void TakeLinkDown(PortRef ref, PhysicalState state = PhysicalState::kNoChange);
+  // Brings both ends to Init at the best rate that both have enabled and the cable carries. Returns
+  // whether it could.
+  bool Train(PortRef ref);
+  // How often a link has gone down or come up.
+  uint64_t link_changes() const { return link_changes_; }
+
+ private:
+  Topology topology_;
+  std::vector<NodeState> nodes_;
+  std::map<PortRef, LinkRate> changed_cables_;  // By both ends.
+  uint64_t link_changes_ = 0;
+};
+
+}  // namespace madrigal::internal

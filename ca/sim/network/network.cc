@@ -1,0 +1,120 @@
+#include "madrigal/ca/sim/network/network.h"
+
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/trace/internal/point.h"
+
+namespace madrigal::internal {
+
+namespace {
+
+// A caller sits on the manager's node by default, and the SA must not be the one thing that is
+// never lossy. But a port can always ask its own agent.
+bool MeetsFaults(const Datagram& datagram, const Journey& journey) {
+  return journey.hops > 0 || !datagram.is_smp();
+}
+
+}  // namespace
+
+absl::Status CheckFaults(const SimFaults& faults) {
+  for (const double percent :
+       {faults.loss_percent, faults.duplicate_percent, faults.reorder_percent}) {
+    if (!(percent >= 0 && percent <= 100)) {
+      return Error(Code::kInvalidArgument, "a chance must be from 0 to 100 percent, not {}",
+                   percent);
+    }
+  }
+  for (const Duration delay :
+       {faults.reorder_delay_max, faults.delay_per_hop, faults.agent_delay}) {
+    if (delay < Duration::zero() || delay > std::chrono::hours(1)) {
+      return absl::InvalidArgumentError("a delay must be from 0 to an hour");
+    }
+  }
+  return absl::OkStatus();
+}
+
+void Network::Transmit(PortRef from, const Datagram& datagram) {
+  TRACE_CALL(kCa);
+  if (!IsMulticast(datagram.destination_lid)) {
+    if (Flight* flight = NewFlight(datagram))
+      Finish(*flight, Carry(subnet_, from, flight->datagram));
+    return;
+  }
+  for (const Journey& journey : CarryToGroup(subnet_, from, datagram)) {
+    if (Flight* flight = NewFlight(datagram)) Finish(*flight, journey);
+  }
+}
+
+bool Network::QueueAtAgent(PortRef at, const Datagram& request) {
+  if (faults_.agent_delay == Duration::zero() || request.has_queued) return false;
+  agent_idle_from_.resize(subnet_.node_count());
+  const Instant now = loop_.now();
+  const Instant done = std::max(agent_idle_from_[at.node], now) + faults_.agent_delay;
+  const auto place = (done - now + faults_.agent_delay - Duration(1)) / faults_.agent_delay;
+  if (faults_.agent_queue_max != 0 && place > faults_.agent_queue_max) {
+    TRACE_ERROR(kCa, "drop tid={:#x} node={} reason=the agent's queue is full",
+                request.mad.Get(Header::kTid), subnet_.Describe(at.node));
+    subnet_.port(at).Counters().Add(
+        request.is_smp() ? PortCountersExtended::kVl15Dropped : PortCountersExtended::kQp1Dropped,
+        1);
+  } else if (Flight* flight = NewFlight(request)) {
+    flight->datagram.has_queued = true;
+    flight->destination = at;
+    loop_.ScheduleAt(flight->arrive, done);
+    agent_idle_from_[at.node] = done;
+  }
+  return true;
+}
+
+void Network::Finish(Flight& flight, Journey journey) {
+  if (journey.dropped_because.empty() && MeetsFaults(flight.datagram, journey) &&
+      Chance(faults_.loss_percent)) {
+    journey.dropped_because = "simulated loss";
+    subnet_.port(journey.at).Counters().Add(PortCountersExtended::kReceiveErrors, 1);
+  }
+  if (!journey.dropped_because.empty()) {
+    TRACE_ERROR(kCa, "drop tid={:#x} node={} reason={}", flight.datagram.mad.Get(Header::kTid),
+                subnet_.Describe(journey.at.node), journey.dropped_because);
+    return spare_flights_.PushFront(flight);
+  }
+  Launch(flight, journey);
+  if (MeetsFaults(flight.datagram, journey) && Chance(faults_.duplicate_percent)) {
+    if (Flight* twin = NewFlight(flight.datagram)) Launch(*twin, journey);
+  }
+}
+
+Network::Flight* Network::NewFlight(const Datagram& datagram) {
+  if (spare_flights_.empty() && flights_.size() == kInFlightMax) {
+    TRACE_ERROR(kCa, "drop tid={:#x} reason=congestion", datagram.mad.Get(Header::kTid));
+    return nullptr;
+  }
+  Flight& flight =
+      spare_flights_.empty() ? flights_.emplace_back(*this) : spare_flights_.PopFront();
+  flight.datagram = datagram;
+  return &flight;
+}
+
+void Network::Launch(Flight& flight, const Journey& journey) {
+  flight.destination = journey.at;
+  Duration delay = journey.hops * faults_.delay_per_hop;
+  if (MeetsFaults(flight.datagram, journey) && Chance(faults_.reorder_percent)) {
+    delay += Duration(random_() % static_cast<uint64_t>(faults_.reorder_delay_max.count() + 1));
+  }
+  if (delay > Duration::zero()) {
+    loop_.Schedule(flight.arrive, delay);
+  } else {
+    loop_.Post(flight.arrive);
+  }
+}
+
+void Network::Land(Flight& flight) {
+  receiver_.OnArrival(flight.destination, flight.datagram);
+  spare_flights_.PushFront(flight);
+}
+
+// The standard distributions differ between libraries, and a seed should not.
+bool Network::Chance(double percent) {
+  constexpr uint64_t kSteps = 100'000'000;
+  return percent > 0 && static_cast<double>(random_() % kSteps) < percent * (kSteps / 100.0);
+}
+
+}  // namespace madrigal::internal

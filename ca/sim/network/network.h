@@ -1,0 +1,67 @@
+// The embedded fabric's links: it takes datagrams from one port to another, with the faults that it
+// is told to have. Used with the loop's lock held.
+#pragma once
+
+#include <deque>
+#include <random>
+
+#include "madrigal/al/internal/event_loop.h"
+#include "madrigal/ca/sim/network/forwarding.h"
+#include "madrigal/ca/simulation.h"
+
+namespace madrigal::internal {
+
+absl::Status CheckFaults(const SimFaults& faults);
+
+class Network {
+ public:
+  class Receiver {
+   public:
+    // It may change the datagram, which is its own until it returns.
+    virtual void OnArrival(PortRef at, Datagram& datagram) = 0;
+
+   protected:
+    ~Receiver() = default;
+  };
+
+  // A sender that outruns the loop loses packets, as it would on a congested link.
+  static constexpr size_t kInFlightMax = size_t{1} << 20;
+
+  Network(EventLoop& loop, Subnet& subnet, Receiver& receiver, uint64_t seed)
+      : loop_(loop), subnet_(subnet), receiver_(receiver), random_(seed) {}
+
+  const SimFaults& faults() const { return faults_; }
+  void set_faults(const SimFaults& faults) { faults_ = faults; }
+
+  // The arrival is always a later task.
+  void Transmit(PortRef from, const Datagram& datagram);
+  // Whether a request that has arrived must wait for a slow agent. If so it arrives again when the
+  // agent is done with it, or is dropped.
+  bool QueueAtAgent(PortRef at, const Datagram& request);
+
+ private:
+  struct Flight : ListNode<Flight> {
+    explicit Flight(Network& network) : arrive([this, &network] { network.Land(*this); }) {}
+
+    Datagram datagram;
+    PortRef destination;
+    Task arrive;
+  };
+
+  Flight* NewFlight(const Datagram& datagram);
+  void Finish(Flight& flight, Journey journey);
+  void Launch(Flight& flight, const Journey& journey);
+  void Land(Flight& flight);
+  bool Chance(double percent);
+
+  EventLoop& loop_;
+  Subnet& subnet_;
+  Receiver& receiver_;
+  SimFaults faults_;
+  std::mt19937_64 random_;
+  std::deque<Flight> flights_;
+  List<Flight> spare_flights_;
+  std::vector<Instant> agent_idle_from_;  // By node.
+};
+
+}  // namespace madrigal::internal

@@ -1,0 +1,30 @@
+#include "madrigal/mad/datagram_qp.h"
+
+#include "madrigal/al/trace/internal/point.h"
+#include "madrigal/mad/internal/datagram_qp_object.h"
+#include "madrigal/mad/internal/pool.h"
+
+namespace madrigal {
+
+using namespace internal;
+
+absl::StatusOr<DatagramQp> DatagramQp::Create(const PoolKey& key, PortNumber port,
+                                              const DatagramOptions& options) {
+  TRACE_CALL(kMad);
+  return Enter<PoolKeyObject>(key, [&](PoolKeyObject& object) -> absl::StatusOr<DatagramQp> {
+    ASSIGN_OR_RETURN(Domain* const domain, object.pd().domain());
+    ASSIGN_OR_RETURN(std::unique_ptr<DatagramChannel> channel,
+                     domain->OpenChannel(port, options.q_key, options.p_key,
+                                         [key] { return ObjectOf<PoolKeyObject>(key).Lend(); }));
+    return HandleTo<DatagramQp>(
+        Object::Make<DatagramQpObject>(object.pd(), port, std::move(channel)));
+  });
+}
+
+absl::StatusOr<uint32_t> DatagramQp::QueryNumber() const {
+  return Enter<DatagramQpObject>(*this, [](DatagramQpObject& qp) -> absl::StatusOr<uint32_t> {
+    return qp.channel().number();
+  });
+}
+
+}  // namespace madrigal

@@ -1,0 +1,7 @@
+load("//tools/build:defs.bzl", "madrigal_folder")
+
+madrigal_folder(deps = [
+    "//al/base",
+    "//al/provider",
+    "//mad/wire",
+])

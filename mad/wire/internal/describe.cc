@@ -1,0 +1,162 @@
+#include "madrigal/mad/wire/internal/describe.h"
+
+#include <fmt/core.h>
+
+#include "madrigal/mad/wire/perf.h"
+#include "madrigal/mad/wire/internal/rules.h"
+#include "madrigal/mad/wire/sa.h"
+#include "madrigal/mad/wire/smp.h"
+
+namespace madrigal::internal {
+namespace {
+
+template <typename Key>
+struct Named {
+  Key key;
+  std::string_view name;
+};
+
+constexpr Named<Method> kMethods[] = {
+    {Method::kGet, "Get"},
+    {Method::kSet, "Set"},
+    {Method::kSend, "Send"},
+    {Method::kTrap, "Trap"},
+    {Method::kReport, "Report"},
+    {Method::kTrapRepress, "TrapRepress"},
+    {Method::kGetTable, "GetTable"},
+    {Method::kGetTraceTable, "GetTraceTable"},
+    {Method::kGetMulti, "GetMulti"},
+    {Method::kDelete, "Delete"},
+    {Method::kGetResponse, "GetResp"},
+    {Method::kReportResponse, "ReportResp"},
+    {Method::kGetTableResponse, "GetTableResp"},
+    {Method::kGetMultiResponse, "GetMultiResp"},
+    {Method::kDeleteResponse, "DeleteResp"},
+};
+
+constexpr Named<AttributeId> kSmpAttributes[] = {
+    {Notice::kId, "Notice"},
+    {NodeDescription::kId, "NodeDescription"},
+    {NodeInfo::kId, "NodeInfo"},
+    {SwitchInfo::kId, "SwitchInfo"},
+    {GuidInfo::kId, "GUIDInfo"},
+    {PortInfo::kId, "PortInfo"},
+    {PKeyTable::kId, "P_KeyTable"},
+    {SlToVlTable::kId, "SLtoVLMappingTable"},
+    {VlArbitrationTable::kId, "VLArbitrationTable"},
+    {LinearForwardingTable::kId, "LinearForwardingTable"},
+    {MulticastForwardingTable::kId, "MulticastForwardingTable"},
+    {SmInfo::kId, "SMInfo"},
+    {LedInfo::kId, "LedInfo"},
+    {PortInfoExtended::kId, "PortInfoExtended"},
+    {MlnxExtPortInfo::kId, "MlnxExtPortInfo"},
+};
+
+constexpr Named<AttributeId> kSaAttributes[] = {
+    {ClassPortInfo::kId, "ClassPortInfo"},
+    {Notice::kId, "Notice"},
+    {InformInfo::kId, "InformInfo"},
+    {NodeRecord::kId, "NodeRecord"},
+    {PortInfoRecord::kId, "PortInfoRecord"},
+    {SlToVlRecord::kId, "SL2VLTableRecord"},
+    {SwitchInfoRecord::kId, "SwitchInfoRecord"},
+    {LinearForwardingRecord::kId, "LFTRecord"},
+    {MulticastForwardingRecord::kId, "MFTRecord"},
+    {SmInfoRecord::kId, "SMInfoRecord"},
+    {LinkRecord::kId, "LinkRecord"},
+    {GuidInfoRecord::kId, "GUIDInfoRecord"},
+    {ServiceRecord::kId, "ServiceRecord"},
+    {PKeyRecord::kId, "PKeyTableRecord"},
+    {PathRecord::kId, "PathRecord"},
+    {VlArbitrationRecord::kId, "VLArbitrationTableRecord"},
+    {McMemberRecord::kId, "MCMemberRecord"},
+    {InformInfoRecord::kId, "InformInfoRecord"},
+};
+
+constexpr Named<AttributeId> kPerfAttributes[] = {
+    {ClassPortInfo::kId, "ClassPortInfo"},
+    {PortCounters::kId, "PortCounters"},
+    {PortCountersExtended::kId, "PortCountersExtended"},
+};
+
+constexpr Named<MadStatus> kCommonStatuses[] = {
+    {MadStatus::kBusy, "it is busy"},
+    {MadStatus::kRedirect, "it redirects the request"},
+    {MadStatus::kBadVersion, "it does not support this class or version"},
+    {MadStatus::kBadMethod, "it does not support this method"},
+    {MadStatus::kBadAttribute, "it does not support this method with this attribute"},
+    {MadStatus::kBadValue, "a value in the attribute or its modifier is invalid"},
+};
+
+constexpr Named<MadStatus> kSaStatuses[] = {
+    {MadStatus::kSaNoResources, "the SA is out of resources"},
+    {MadStatus::kSaInvalidRequest, "the SA finds the request invalid"},
+    {MadStatus::kSaNoRecords, "no record matches"},
+    {MadStatus::kSaTooManyRecords, "more than one record matches"},
+    {MadStatus::kSaInvalidGid, "a GID is invalid"},
+    {MadStatus::kSaTooFewComponents, "the request gives too few fields"},
+    {MadStatus::kSaDenied, "the SA denies the request"},
+};
+
+// Empty if there is none.
+template <typename Key, size_t kCount>
+std::string_view NameOf(Key key, const Named<Key> (&table)[kCount]) {
+  const auto* entry = std::ranges::find(table, key, &Named<Key>::key);
+  return entry != std::end(table) ? entry->name : "";
+}
+
+std::string_view AttributeName(ByteView mad) {
+  const AttributeId attribute = Read(mad, Header::kAttribute);
+  if (IsSmpClass(ClassOf(mad))) return NameOf(attribute, kSmpAttributes);
+  if (ClassOf(mad) == ManagementClass::kSubnetAdministration)
+    return NameOf(attribute, kSaAttributes);
+  return ClassOf(mad) == ManagementClass::kPerformance ? NameOf(attribute, kPerfAttributes) : "";
+}
+
+}  // namespace
+
+std::string DescribeOperation(ByteView mad) {
+  std::string method(NameOf(MethodOf(mad), kMethods));
+  if (method.empty()) method = fmt::format("method {:#04x}", Raw(MethodOf(mad)));
+  std::string subject(AttributeName(mad));
+  if (subject.empty()) {
+    method = fmt::format("class {:#04x} {}", Raw(ClassOf(mad)), method);
+    subject = fmt::format("attribute {:#06x}", Raw(Read(mad, Header::kAttribute)));
+  }
+  if (const uint32_t modifier = Read(mad, Header::kModifier); modifier > 0xFF) {
+    subject += fmt::format(", modifier {:#x}", modifier);
+  } else if (modifier > 0) {
+    subject += fmt::format(", modifier {}", modifier);
+  }
+  return fmt::format("{}({})", method, subject);
+}
+
+std::string DescribeTarget(ByteView mad, const Address& to) {
+  if (!IsDirected(mad)) return ToString(to);
+  std::string text = IsUnicast(to.lid) ? ToString(to) + " and then " : "";
+  text += "directed route 0";
+  const size_t hops =
+      std::min<size_t>(Read(mad, DirectedHeader::kHopCount), DirectedHeader::kHopsMax);
+  for (const PortNumber port : mad.subspan(DirectedHeader::kInitialPathOffset + 1, hops)) {
+    text += fmt::format(",{}", port);
+  }
+  return text;
+}
+
+std::string DescribeStatus(ManagementClass management_class, MadStatus status) {
+  std::string_view meaning = NameOf(MadStatus{static_cast<uint8_t>(Raw(status))}, kCommonStatuses);
+  if (meaning.empty() && management_class == ManagementClass::kSubnetAdministration) {
+    meaning = NameOf(status, kSaStatuses);
+  }
+  const std::string number = fmt::format("status {:#06x}", Raw(status));
+  return meaning.empty() ? number : fmt::format("{} ({})", number, meaning);
+}
+
+std::string DescribeNotice(const Notice& notice) {
+  const Trap trap = notice.Get(Notice::kTrap);
+  const bool has_subject = trap >= Trap::kPortInService && trap <= Trap::kGroupDeleted;
+  return fmt::format("{} from lid {}{}", Raw(trap), Raw(notice.Get(Notice::kIssuerLid)),
+                     has_subject ? " about " + ToString(notice.Get(Notice::kSubjectGid)) : "");
+}
+
+}  // namespace madrigal::internal

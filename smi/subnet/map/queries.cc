@@ -1,0 +1,99 @@
+#include "madrigal/smi/subnet/map/queries.h"
+
+#include <fmt/core.h>
+
+#include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/map/builder.h"
+
+namespace madrigal::internal {
+namespace {
+
+template <typename Visit>
+void ForEachPort(const SubnetMap& map, Visit visit) {
+  for (NodeIndex index = 0; index < map.nodes.size(); ++index) {
+    for (size_t number = 0; number < map.nodes[index].ports.size(); ++number)
+      visit(PortRef{index, static_cast<PortNumber>(number)});
+  }
+}
+
+}  // namespace
+
+bool IsHost(const SubnetNode& node) {
+  return !node.is_switch() && node.description.find("Aggregation Node") == std::string::npos;
+}
+
+std::vector<Cable> CablesOf(const SubnetMap& map) {
+  const auto rank = [&](PortRef ref) { return std::pair(!map.nodes[ref.node].is_switch(), ref); };
+  std::vector<Cable> cables;
+  ForEachPort(map, [&](PortRef ref) {
+    const PortRef peer = map.port(ref).peer;
+    if (peer && rank(ref) < rank(peer)) cables.push_back({ref, peer});
+  });
+  return cables;
+}
+
+std::vector<PortRef> EndPortsOf(const SubnetMap& map) {
+  std::vector<PortRef> ports;
+  ForEachPort(map, [&](PortRef ref) {
+    const SubnetPort& port = map.port(ref);
+    if (map.nodes[ref.node].is_switch() ? ref.port == 0 : port.peer || port.info)
+      ports.push_back(ref);
+  });
+  return ports;
+}
+
+PortRef FindPortByGuid(const SubnetMap& map, Guid guid) {
+  for (const PortRef ref : EndPortsOf(map)) {
+    if (map.port(ref).guid == guid) return ref;
+  }
+  return {};
+}
+
+std::vector<uint32_t> HopsFrom(const SubnetMap& map, const std::vector<NodeIndex>& starts) {
+  std::vector<uint32_t> hops(map.nodes.size(), kUnreachable);
+  for (const NodeIndex start : starts) hops[start] = 0;
+  std::vector<NodeIndex> queue = starts;
+  for (size_t next = 0; next < queue.size(); ++next) {
+    const NodeIndex index = queue[next];
+    if (hops[index] > 0 && !map.nodes[index].is_switch()) continue;
+    for (const SubnetPort& port : map.nodes[index].ports) {
+      if (!port.peer || hops[port.peer.node] != kUnreachable) continue;
+      hops[port.peer.node] = hops[index] + 1;
+      queue.push_back(port.peer.node);
+    }
+  }
+  return hops;
+}
+
+std::vector<PortNumber> RouteTo(const SubnetMap& map, PortRef ref) {
+  const PortRef peer = map.port(ref).peer;
+  if (map.nodes[ref.node].is_switch() || !peer || ref == map.origin)
+    return map.nodes[ref.node].path.value();
+  std::vector<PortNumber> route = map.nodes[peer.node].path.value();
+  route.push_back(peer.port);
+  return route;
+}
+
+std::optional<PortState> StateOf(const SubnetPort& port) {
+  return port.info ? std::optional(port.info->Get(PortInfo::kState)) : std::nullopt;
+}
+
+std::string DescribeNode(const SubnetNode& node) {
+  return DescribeNode(node.description, node.guid);
+}
+
+std::string DescribePort(const SubnetMap& map, PortRef ref) {
+  return fmt::format("{} port {}", DescribeNode(map.nodes[ref.node]), ref.port);
+}
+
+std::string DescribeGap(const SubnetMap& map, const SubnetGap& gap) {
+  const std::string port = DescribePort(map, gap.port);
+  if (gap.kind == SubnetGap::Kind::kUnknownNeighbor)
+    return fmt::format("the node beyond {} {}", port, Escaped(gap.detail));
+  if (gap.kind == SubnetGap::Kind::kMissingAttribute)
+    return fmt::format("{} did not give its {}", port, Escaped(gap.detail));
+  return fmt::format("{} leads to {} port {}, which has the GUID of another node", port,
+                     DescribeNode(gap.detail, gap.far_guid), gap.far_port);
+}
+
+}  // namespace madrigal::internal

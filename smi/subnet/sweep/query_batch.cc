@@ -1,0 +1,198 @@
+#include "madrigal/smi/subnet/sweep/query_batch.h"
+
+#include "madrigal/al/trace/internal/point.h"
+#include "madrigal/smi/internal/smp_service.h"
+
+namespace madrigal::internal {
+namespace {
+
+// A switch's agent is a small processor with a short queue, which the manager needs too.
+constexpr int kOpenPerTargetMax = 2;
+constexpr int kTimeoutsOfSilence = 2;
+constexpr Duration kProgressInterval = std::chrono::milliseconds(100);
+
+absl::StatusOr<Mad> NewSmp(ServiceObject& service, Route& route, const Question& question) {
+  const bool goes_on = question.beyond != 0 && route.path;
+  if (goes_on) route.path->push_back(question.beyond);
+  absl::StatusOr<Mad> smp = static_cast<SmpServiceObject&>(service).NewSmp(
+      question.method, question.attribute, question.modifier, question.data, route);
+  if (goes_on) route.path->pop_back();
+  return smp;
+}
+
+absl::StatusOr<Mad> NewGmp(const ServiceObject& service, const Question& question) {
+  absl::StatusOr<Mad> mad = service.NewMad(question.method, question.attribute, question.modifier);
+  if (mad.ok()) std::ranges::copy(question.data, mad->data().begin());
+  return mad;
+}
+
+}  // namespace
+
+void LatencyHistogram::Add(Duration latency) {
+  const double seconds = std::chrono::duration<double>(latency).count();
+  ++counts[static_cast<size_t>(std::ranges::lower_bound(kBoundsInSeconds, seconds) -
+                               kBoundsInSeconds.begin())];
+  sum += latency;
+}
+
+Sweep::Target Sweep::AddTarget(std::variant<Route, Address> place) {
+  targets_.push_back({.place = std::move(place)});
+  return static_cast<Target>(targets_.size() - 1);
+}
+
+void Sweep::Ask(Target target, Question question, Answer answer) {
+  TargetState& state = targets_[Raw(target)];
+  state.queue.push_back({std::move(question), std::move(answer)});
+  ++asked_count_;
+  JoinLineIfReady(state);
+}
+
+absl::Status Sweep::Finish() {
+  TRACE_CALL(kSmi);
+  if (options_.on_progress) service_.loop().Schedule(report_progress_, kProgressInterval);
+  Pump();
+  service_.loop().Await([this] { return finished(); });
+  return service_.alive() ? absl::OkStatus() : service_.CancelledError();
+}
+
+void Sweep::JoinLineIfReady(TargetState& target) {
+  if (target.in_line || target.queue.empty() || target.open_count == kOpenPerTargetMax) return;
+  target.in_line = true;
+  line_.push_back(&target);
+}
+
+void Sweep::Pump() {
+  while (!line_.empty() && in_window_count_ < window_.size() && open_count_ < kRequestsOpenMax &&
+         service_.alive()) {
+    TargetState& target = *line_.front();
+    line_.pop_front();
+    AskNext(target);
+    target.in_line = false;
+    JoinLineIfReady(target);
+  }
+  if (finished()) {
+    // The thread that waits may destroy this before the loop's next task.
+    handle_overdue_.Cancel();
+    report_progress_.Cancel();
+  } else if (!in_window_.empty() && !handle_overdue_.pending()) {
+    service_.loop().ScheduleAt(handle_overdue_, in_window_.front().sent + window_.patience());
+  }
+}
+
+void Sweep::AskNext(TargetState& target) {
+  Asked asked = std::move(target.queue[target.next++]);
+  if (target.next == target.queue.size()) {
+    target.queue = std::vector<Asked>();
+    target.next = 0;
+  }
+  if (asked.question.is_wanted && !asked.question.is_wanted()) {
+    ++answered_count_;
+  } else if (target.timeouts_in_a_row >= kTimeoutsOfSilence && asked.question.beyond == 0) {
+    Deliver(asked, target.last_timeout);
+  } else {
+    Launch(target, std::move(asked));
+  }
+}
+
+void Sweep::Launch(TargetState& target, Asked asked) {
+  Flight& flight = free_.empty() ? flights_.emplace_back() : free_.PopFront();
+  flight.target = &target;
+  flight.asked = std::move(asked);
+  flight.sent = service_.loop().now();
+  const absl::StatusOr<SendId> id = Send(flight, /*is_repeat=*/false);
+  if (!id.ok()) {
+    Deliver(flight.asked, id.status());
+    free_.PushFront(flight);
+    return;
+  }
+  flight.first = *id;
+  flight.holds_place_at_target = true;
+  flight.is_overdue = flight.is_answered = false;
+  in_window_.PushBack(flight);
+  ++in_window_count_;
+  ++open_count_;
+  ++target.open_count;
+}
+
+absl::StatusOr<SendId> Sweep::Send(Flight& flight, bool is_repeat) {
+  Route* const route = std::get_if<Route>(&flight.target->place);
+  const Question& question = flight.asked.question;
+  ASSIGN_OR_RETURN(
+      Mad mad, route != nullptr ? NewSmp(service_, *route, question) : NewGmp(service_, question));
+  const Address to = route != nullptr ? AddressOf(*route) : std::get<Address>(flight.target->place);
+  // Two callbacks, since one that captured a third value would be allocated.
+  if (!is_repeat) {
+    return service_.Request(std::move(mad), to, options_.send,
+                            [this, &flight](const absl::StatusOr<Mad>& response) {
+                              OnResponse(flight, false, response);
+                            });
+  }
+  return service_.Request(
+      std::move(mad), to, {.timeout = options_.send.timeout, .retries = 0},
+      [this, &flight](const absl::StatusOr<Mad>& response) { OnResponse(flight, true, response); });
+}
+
+void Sweep::OnResponse(Flight& flight, bool to_repeat, const absl::StatusOr<Mad>& response) {
+  (to_repeat ? flight.repeat : flight.first).reset();
+  // Only the first request has all the tries, so only its failure counts.
+  if (!flight.is_answered && (!to_repeat || response.ok())) Conclude(flight, to_repeat, response);
+  if (!flight.first && !flight.repeat) {
+    free_.PushFront(flight);
+    --open_count_;
+  }
+  Pump();
+}
+
+void Sweep::Conclude(Flight& flight, bool by_repeat, const absl::StatusOr<Mad>& response) {
+  flight.is_answered = true;
+  if (const std::optional<SendId> other = by_repeat ? flight.first : flight.repeat)
+    service_.Cancel(*other).IgnoreError();
+  const Instant now = service_.loop().now();
+  if (response.ok()) latencies_.Add(now - flight.sent);
+  if (response.ok() && !by_repeat) window_.NoteAnswer(now - flight.sent);
+  if (by_repeat) window_.NoteLoss(flight.sent, now);
+  if (!flight.is_overdue) {
+    flight.Unlink();
+    --in_window_count_;
+  }
+  if (TargetState& target = *flight.target; flight.asked.question.beyond == 0) {
+    const bool timed_out = absl::IsDeadlineExceeded(response.status());
+    target.timeouts_in_a_row = timed_out ? target.timeouts_in_a_row + 1 : 0;
+    if (timed_out) target.last_timeout = response.status();
+  }
+  LeaveTarget(flight);
+  Deliver(flight.asked, response);
+}
+
+void Sweep::Deliver(Asked& asked, const absl::StatusOr<Mad>& response) {
+  ++answered_count_;
+  if (service_.alive()) asked.answer(response);
+}
+
+void Sweep::LeaveTarget(Flight& flight) {
+  if (!std::exchange(flight.holds_place_at_target, false)) return;
+  --flight.target->open_count;
+  JoinLineIfReady(*flight.target);
+}
+
+void Sweep::HandleOverdue() {
+  const Instant latest = service_.loop().now() - window_.patience();
+  while (!in_window_.empty() && in_window_.front().sent <= latest) {
+    Flight& flight = in_window_.PopFront();
+    --in_window_count_;
+    flight.is_overdue = true;
+    // Silence beyond a switch says nothing about the switch.
+    if (flight.asked.question.beyond != 0) LeaveTarget(flight);
+    if (flight.asked.question.method != Method::kGet) continue;
+    if (const absl::StatusOr<SendId> id = Send(flight, /*is_repeat=*/true); id.ok())
+      flight.repeat = *id;
+  }
+  Pump();
+}
+
+void Sweep::ReportProgress() {
+  service_.loop().Schedule(report_progress_, kProgressInterval);
+  service_.loop().CallUser([this] { options_.on_progress(answered_count_, asked_count_); });
+}
+
+}  // namespace madrigal::internal

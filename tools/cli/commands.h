@@ -1,0 +1,14 @@
+// The commands that are small enough for one file each.
+#pragma once
+
+#include "madrigal/tools/program/command.h"
+
+namespace madrigal::cli {
+
+Command IbstatCommand();
+Command EventsCommand();
+Command DoctorCommand();
+Command ExecCommand();
+Command ReplayCommand();
+
+}  // namespace madrigal::cli

@@ -1,0 +1,199 @@
+#include "madrigal/tools/cli/ctl/ctl_steps.h"
+
+#include <charconv>
+#include <thread>
+
+#include "madrigal/al/base/text.h"
+#include "madrigal/mad/wire/internal/link_codes.h"
+#include "madrigal/tools/cli/ctl/ctl_reports.h"
+
+namespace madrigal::cli {
+namespace {
+
+using namespace internal;
+using remote::DaemonControl;
+using Kind = FabricChange::Kind;
+// The words that stand where a form has capitals.
+using Values = std::vector<std::string>;
+
+absl::StatusOr<Duration> ParseDuration(const std::string& text) {
+  constexpr std::pair<std::string_view, double> kUnits[] = {
+      {"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}};
+  constexpr double kHour = 3600e9;
+  double number = -1;
+  const char* const unit = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
+  if (text == "0") return Duration::zero();
+  for (const auto& [name, nanoseconds] : kUnits) {
+    if (name == unit && number >= 0 && number * nanoseconds <= kHour)
+      return Duration(std::llround(number * nanoseconds));
+  }
+  return UsageError(Quoted(text) + " is not a time of up to an hour, such as 5us, 200ms or 1.5s");
+}
+
+Step Apply(FabricChange change) {
+  return [change = std::move(change)](const Invocation&, DaemonControl& daemon) {
+    return daemon.Apply(change);
+  };
+}
+
+// The first two values are a node and its port.
+absl::StatusOr<Step> ApplyToPort(Kind kind, const Values& values, uint64_t value,
+                                 std::string counter = {}) {
+  const std::optional<uint64_t> port = ParseNumber(values[1]);
+  if (!port || *port > UINT8_MAX) return UsageError(Quoted(values[1]) + " is not a port number");
+  return Apply({kind, values[0], static_cast<PortNumber>(*port), value, std::move(counter)});
+}
+
+template <Kind kKind, bool kOn>
+absl::StatusOr<Step> SwitchNode(const Values& values) {
+  return Apply({kKind, values[0], 0, kOn});
+}
+
+template <bool kUp>
+absl::StatusOr<Step> SwitchLink(const Values& values) {
+  return ApplyToPort(Kind::kLinkUp, values, kUp);
+}
+
+absl::StatusOr<Step> SetWidth(const Values& values) {
+  for (const WidthCode& code : kWidthCodes) {
+    const std::string lanes = std::to_string(Raw(code.width));
+    if (values[2] == lanes || EqualsIgnoringCase(values[2], lanes + "x"))
+      return ApplyToPort(Kind::kLinkWidth, values, Raw(code.width));
+  }
+  return UsageError(Quoted(values[2]) + " is not a width: 1x, 2x, 4x, 8x or 12x");
+}
+
+absl::StatusOr<Step> SetSpeed(const Values& values) {
+  std::vector<std::string> names;
+  for (const SpeedCode& code : kSpeedCodes) {
+    if (EqualsIgnoringCase(values[2], code.name))
+      return ApplyToPort(Kind::kLinkSpeed, values, Raw(code.speed));
+    names.emplace_back(code.name);
+  }
+  return UsageError(Quoted(values[2]) + " is not a speed: " + Join(names, ", "));
+}
+
+absl::StatusOr<Step> AddToCounter(const Values& values) {
+  const std::optional<uint64_t> amount = ParseNumber(values[3]);
+  if (!amount) return UsageError(Quoted(values[3]) + " is not an amount");
+  return ApplyToPort(Kind::kAddToCounter, values, *amount, values[2]);
+}
+
+Step ChangeFaults(std::function<void(SimFaults&)> change) {
+  return [change = std::move(change)](const Invocation&, DaemonControl& daemon) -> absl::Status {
+    ASSIGN_OR_RETURN(SimFaults faults, daemon.QueryFaults());
+    change(faults);
+    return daemon.Apply({.kind = Kind::kFaults, .faults = faults});
+  };
+}
+
+absl::StatusOr<Step> SetLoss(const Values& values) {
+  const std::optional<double> percent = ParsePercent(values[0]);
+  if (!percent || !(*percent >= 0 && *percent <= 100))
+    return UsageError(Quoted(values[0]) + " is not a percentage from 0 to 100");
+  return ChangeFaults([loss = *percent](SimFaults& faults) { faults.loss_percent = loss; });
+}
+
+absl::StatusOr<Step> SetDelay(const Values& values) {
+  ASSIGN_OR_RETURN(const Duration delay, ParseDuration(values[0]));
+  return ChangeFaults([delay](SimFaults& faults) { faults.delay_per_hop = delay; });
+}
+
+absl::StatusOr<Step> SlowAgents(const Values& values) {
+  ASSIGN_OR_RETURN(const Duration delay, ParseDuration(values[0]));
+  const std::optional<uint64_t> count = ParseNumber(values[1]);
+  if (!count || *count > UINT32_MAX)
+    return UsageError(Quoted(values[1]) + " is not a count of requests");
+  return ChangeFaults([delay, queue_max = static_cast<uint32_t>(*count)](SimFaults& faults) {
+    faults.agent_delay = delay;
+    faults.agent_queue_max = queue_max;
+  });
+}
+
+absl::StatusOr<Step> Sleep(const Values& values) {
+  ASSIGN_OR_RETURN(const Duration time, ParseDuration(values[0]));
+  return [time](const Invocation&, DaemonControl&) {
+    RETURN_IF_ERROR(Invocation::FlushOutput());
+    std::this_thread::sleep_for(time);
+    return absl::OkStatus();
+  };
+}
+
+absl::StatusOr<Step> SelectTrace(const Values& values) {
+  return
+      [selection = values[0] == "off" ? "" : values[0]](const Invocation&, DaemonControl& daemon) {
+        return daemon.Call(remote::SelectTrace{selection}).status();
+      };
+}
+
+struct Form {
+  std::string_view pattern;
+  std::string_view help;
+  absl::StatusOr<Step> (*parse)(const Values& values);
+};
+
+constexpr Form kForms[] = {
+    {"status", "the daemon, its ports and its registrations",
+     [](const Values&) -> absl::StatusOr<Step> { return ShowStatus; }},
+    {"clients", "who is connected",
+     [](const Values&) -> absl::StatusOr<Step> { return ShowClients; }},
+    {"tree", "the daemon's objects",
+     [](const Values&) -> absl::StatusOr<Step> { return ShowTree; }},
+    {"trace SELECTION", "what the daemon traces, such as all or mad:event, or off", SelectTrace},
+    {"link down NODE PORT", "pull a cable out", SwitchLink<false>},
+    {"link up NODE PORT", "put it back", SwitchLink<true>},
+    {"link width NODE PORT WIDTH", "make a cable carry no more than this, such as 1x", SetWidth},
+    {"link speed NODE PORT SPEED", "likewise, such as FDR", SetSpeed},
+    {"loss PERCENT", "the share of packets to lose", SetLoss},
+    {"delay TIME", "how long each hop takes, such as 5us", SetDelay},
+    {"agents TIME COUNT", "how long agents take, and how many requests each holds", SlowAgents},
+    {"silence NODE", "make a node drop all that is addressed to it",
+     SwitchNode<Kind::kSilent, true>},
+    {"unsilence NODE", "let it answer again", SwitchNode<Kind::kSilent, false>},
+    {"counter NODE PORT NAME AMOUNT", "add to a counter, such as symbol_errors", AddToCounter},
+    {"adapter remove NODE", "take a host's adapter away", SwitchNode<Kind::kAdapterPresent, false>},
+    {"adapter add NODE", "bring it back", SwitchNode<Kind::kAdapterPresent, true>},
+    {"manager move NODE", "start the built-in manager there",
+     SwitchNode<Kind::kMoveManager, false>},
+    {"manager stop", "stop the built-in manager",
+     [](const Values&) -> absl::StatusOr<Step> { return Apply({Kind::kStopManager}); }},
+    {"sleep TIME", "wait, in a script", Sleep},
+};
+
+std::optional<Values> Match(const std::vector<std::string_view>& pattern,
+                            const std::vector<std::string>& words) {
+  if (pattern.size() != words.size()) return std::nullopt;
+  Values values;
+  for (size_t index = 0; index < words.size(); ++index) {
+    if (std::isupper(pattern[index][0]) != 0) {
+      values.push_back(words[index]);
+    } else if (pattern[index] != words[index]) {
+      return std::nullopt;
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+absl::StatusOr<Step> ParseStep(const std::vector<std::string>& words) {
+  // To the library an empty name means the default node, which nobody would mean here.
+  if (std::ranges::any_of(words, &std::string::empty)) return UsageError("a word is empty");
+  std::vector<std::string> near;
+  for (const Form& form : kForms) {
+    const std::vector<std::string_view> pattern = Words(form.pattern);
+    if (const std::optional<Values> values = Match(pattern, words)) return form.parse(*values);
+    if (pattern[0] == words[0]) near.push_back(fmt::format("'{}'", form.pattern));
+  }
+  if (near.empty()) return UsageError("there is no command " + Quoted(words[0]));
+  return UsageError(
+      fmt::format("expected {}, with quotes around a name that has spaces", Join(near, " or ")));
+}
+
+std::string ListSteps() {
+  std::string text;
+  for (const Form& form : kForms) text += fmt::format("  {:<31}{}\n", form.pattern, form.help);
+  return text;
+}
+
+}  // namespace madrigal::cli

@@ -1,0 +1,10 @@
+// The saquery command.
+#pragma once
+
+#include "madrigal/tools/program/command.h"
+
+namespace madrigal::cli {
+
+Command SaqueryCommand();
+
+}  // namespace madrigal::cli

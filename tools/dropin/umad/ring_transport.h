@@ -1,0 +1,73 @@
+// The rings by which one port's MADs come from the daemon, and by which most go to it.
+#pragma once
+
+#include <mutex>
+
+#include "madrigal/ca/protocol/shared_rings.h"
+#include "madrigal/ca/protocol/spin.h"
+#include "madrigal/tools/dropin/umad/session.h"
+
+namespace madrigal::umad {
+
+// Any thread may call any method.
+class Lane {
+ public:
+  struct Delivery {
+    remote::Type type;
+    remote::Received received;
+  };
+
+  // Null, with the cause in errno, if it cannot be opened.
+  static std::unique_ptr<Lane> Open(Session& session);
+  Lane(internal::Descriptor socket, std::unique_ptr<remote::SharedRings> rings);
+
+  // Readable exactly while a MAD waits, or once the daemon has ended the lane.
+  int descriptor() const { return either_bell_.get(); }
+
+  // Waits for nothing. False if there is no room, or nobody takes it.
+  bool Post(const remote::Send& send);
+
+  // Whether a MAD waits. With `may_spin` it looks for a moment.
+  bool HasDelivery(bool may_spin);
+  // The same, but gives the MAD to `take`, which returns whether to remove it. With none, errno is
+  // EAGAIN, or EIO at the lane's end.
+  template <typename Take>
+  bool WithDelivery(bool may_spin, Take take) {
+    const std::scoped_lock lock(receive_mutex_);
+    const bool has_input = Look(may_spin);
+    const std::optional<Delivery> delivery = has_input ? ReadHead() : std::nullopt;
+    if (delivery && take(*delivery)) head_.reset();
+    Settle();
+    if (!delivery) errno = has_input || HasEnded() ? EIO : EAGAIN;
+    return delivery.has_value();
+  }
+
+ private:
+  // What makes the descriptor readable, or will.
+  enum class Bell : uint8_t { kNone, kAskedFor, kDaemons, kOwn };
+
+  bool has_input() const { return head_ || rings_->has_input(); }
+  bool Look(bool may_spin);
+  void TakeBackRequestToRing();
+  void Silence();
+  void Settle();
+  bool HasEnded();
+  std::optional<Delivery> ReadHead();
+  bool ReadAll(ByteSpan bytes);
+
+  const internal::Descriptor socket_;  // The daemon's bell.
+  const internal::Descriptor own_bell_;
+  const internal::Descriptor either_bell_;
+  const std::unique_ptr<remote::SharedRings> rings_;
+
+  std::mutex send_mutex_;
+  std::vector<uint8_t> outgoing_;
+
+  std::mutex receive_mutex_;
+  Bell bell_ = Bell::kAskedFor;
+  remote::SpinPolicy spin_policy_;
+  std::optional<remote::Type> head_;  // Of a frame that has been read, but not yet taken.
+  std::vector<uint8_t> head_bytes_;
+};
+
+}  // namespace madrigal::umad

@@ -1,0 +1,34 @@
+// Tells which sends the daemon is sure to accept, so that umad_send() need not wait to hear it.
+#pragma once
+
+#include "madrigal/ca/protocol/protocol.h"
+
+namespace madrigal::umad {
+
+// For one agent. It errs towards waiting.
+class SureSends {
+ public:
+  SureSends() = default;
+  // At most `pending_max` requests are let go unasked. `port` is 0 on a switch.
+  SureSends(QpType type, PortNumber port, uint32_t pending_max)
+      : type_(type), port_(port), pending_max_(pending_max) {}
+
+  // Of every send, before it goes. Returns whether it is a sure one.
+  bool Note(const remote::Send& send);
+  // Of every response, expiry, and request that was refused.
+  void NoteEnd() { pending_ -= std::min(pending_, 1U); }
+
+ private:
+  bool HasSureAddress(const Packet& packet, const remote::Send& send) const;
+
+  QpType type_ = QpType::kGsi;
+  PortNumber port_ = 0;
+  uint32_t pending_max_ = 0;
+  uint32_t pending_ = 0;
+  uint32_t highest_tid_ = 0;  // Of those that are pending.
+};
+
+bool IsRequest(const remote::Send& send);
+bool EndsRequest(ByteView received, bool has_expired);
+
+}  // namespace madrigal::umad

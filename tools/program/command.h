@@ -1,0 +1,45 @@
+// What a command declares about itself.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/status/status.h>
+
+namespace madrigal::cli {
+
+class Invocation;
+
+struct Option {
+  const char* name;
+  char letter = 0;                 // 0 if it has only the long form.
+  const char* argument = nullptr;  // What the help calls its value, if it takes one.
+  const char* help = "";
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view operands;
+  std::string details;
+  std::vector<Option> options;  // Besides those that every command has.
+  std::vector<std::string_view> examples;
+  // Named after a tool of infiniband-diags: it fails with that tool's exit status, and runs through
+  // a symbolic link of that name.
+  bool stock = false;
+  // Its options end at its first operand. Its own failures give 125, as those of env(1) do.
+  bool runs_a_program = false;
+  // Exit status 1 is an answer, as it is for diff(1), so its own failures give 2.
+  bool answers_with_1 = false;
+  // One that does not has only --json, --help and --version of the common options.
+  bool uses_a_fabric = true;
+  absl::Status (*run)(Invocation& invocation);
+
+  int failure_status() const {
+    if (stock) return 255;
+    if (runs_a_program) return 125;
+    return answers_with_1 ? 2 : 1;
+  }
+};
+
+}  // namespace madrigal::cli

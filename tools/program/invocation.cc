@@ -1,0 +1,165 @@
+#include "madrigal/tools/program/invocation.h"
+
+#include <atomic>
+#include <cstdio>
+#include <filesystem>
+
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/al/trace/trace.h"
+#include "madrigal/ca/internal/fabric_access.h"
+#include "madrigal/tools/program/output_file.h"
+#include "madrigal/tools/program/progress.h"
+
+namespace madrigal::cli {
+
+using namespace internal;
+
+namespace {
+
+// The first, since errno says nothing of it by the time that it is reported.
+int output_error = 0;
+
+absl::StatusOr<double> ParseLoss(const std::string& text) {
+  if (const std::optional<double> percent = ParsePercent(text)) return *percent;
+  return UsageError("--sim-loss needs a percentage, not " + Quoted(text));
+}
+
+}  // namespace
+
+std::vector<Option> CommonOptions() {
+  return {
+      {"fabric", 0, "SPEC", "rdma (default), demo, sim:..., daemon[:SOCKET] or replay:FILE"},
+      {"Ca", 'C', "NAME", "the adapter to use"},
+      {"Port", 'P', "NUMBER", "the port to use"},
+      {"from", 0, "NODE", "on an embedded fabric, the GUID or description of the node to sit on"},
+      {"sim-loss", 0, "PERCENT", "on an embedded fabric, the share of packets to lose"},
+      {"sim-seed", 0, "NUMBER", "on an embedded fabric, the seed that picks them"},
+      {"json", 0, nullptr, "print the result as JSON"},
+      {"trace", 0, "FILE", "record the run, for 'madrigal replay' and --fabric replay:FILE"},
+      {"trace-size", 0, "MIB", "the most that FILE and FILE.1 may hold together (default 512)"},
+      {"trace-keys", 0, nullptr, "keep M_Keys and other secrets in the trace"},
+      {"help", 'h', nullptr, "show this help"},
+      {"version", 'V', nullptr, "show the version"},
+  };
+}
+
+void Invocation::Write(std::string_view text) {
+  ClearProgress();
+  if (output_error == 0 && std::fwrite(text.data(), 1, text.size(), stdout) != text.size())
+    output_error = errno;
+}
+
+absl::Status Invocation::CheckOutput() {
+  return output_error == 0 ? absl::OkStatus()
+                           : SystemError(output_error, "cannot write the output");
+}
+
+absl::Status Invocation::FlushOutput() {
+  ClearProgress();
+  if (output_error == 0 && std::fflush(stdout) != 0) output_error = errno;
+  return CheckOutput();
+}
+
+absl::Status Invocation::CheckIsNoInput(const std::optional<std::string>& path,
+                                        std::string_view who) const {
+  if (!path) return absl::OkStatus();
+  const auto refusal = [&](std::string_view option) {
+    return UsageError(fmt::format("{} would overwrite the file that --{} names", who, option));
+  };
+  const std::string fabric = fabric_name();
+  if (const std::string file(SplitOnce(fabric, ':').second);
+      IsPartOf(file, *path) || (fabric.starts_with("replay:") && IsPartOf(*path, file)))
+    return refusal("fabric");
+  for (const std::string_view option :
+       {"node-name-map", "config", "guid2mkey", "threshold-file", "ports-file"}) {
+    if (IsPartOf(arguments_.Value(option).value_or(""), *path)) return refusal(option);
+  }
+  return absl::OkStatus();
+}
+
+void Invocation::PrintJson(const Json& result, bool indented) const {
+  if (wants_json_) Write(result.Dump(indented) + "\n");
+}
+
+void Invocation::Warn(std::string_view text) const {
+  if (!warnings_.emplace(text).second) return;
+  ClearProgress();
+  std::fputs(fmt::format("{}: warning: {}\n", who_, text).c_str(), stderr);
+}
+
+int64_t Invocation::LenientNumber(const std::string& text, int base) const {
+  char* end = nullptr;
+  const int64_t number = std::strtoll(text.c_str(), &end, base);
+  if (text.empty() || *end != '\0')
+    Warn(fmt::format("{} is not a number; it is read as {}", Quoted(text), number));
+  return number;
+}
+
+std::string Invocation::fabric_name() const {
+  return CompleteFabricName(arguments_.Value("fabric").value_or(""));
+}
+
+absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
+  FabricOptions options{.real_time = real_time};
+  ASSIGN_OR_RETURN(options.faults.loss_percent,
+                   ParseLoss(arguments_.Value("sim-loss").value_or("0")));
+  ASSIGN_OR_RETURN(const std::optional<uint64_t> seed, arguments_.Number("sim-seed", UINT64_MAX));
+  options.seed = seed.value_or(options.seed);
+  const std::string manager = arguments_.Value(kManagerOption.name).value_or("builtin");
+  if (manager != "builtin" && manager != "none")
+    return UsageError("--sm is builtin or none, not " + Quoted(manager));
+  if (uses_real_adapters() && arguments_.Value(kManagerOption.name) == "builtin")
+    return UsageError(
+        "the built-in manager is only for embedded fabrics; run opensm on real adapters");
+  options.start_manager = manager == "builtin" || uses_real_adapters();
+  RETURN_IF_ERROR(StartTrace());
+  ASSIGN_OR_RETURN(Fabric fabric, Fabric::Open(fabric_name(), options));
+  for (const std::string& warning : fabric.warnings()) Warn(warning);
+  return fabric;
+}
+
+absl::StatusOr<Al> Invocation::OpenAl() const {
+  ASSIGN_OR_RETURN(const Fabric fabric, OpenFabric());
+  return fabric.OpenAl(arguments_.Value("from").value_or(""));
+}
+
+absl::StatusOr<PortChoice> Invocation::ChosenPort(PortChoice defaults) const {
+  ASSIGN_OR_RETURN(const std::optional<uint64_t> number, arguments_.Number("Port", UINT8_MAX));
+  if (number) defaults.port = static_cast<PortNumber>(*number);
+  defaults.ca_name = arguments_.Value("Ca").value_or(defaults.ca_name);
+  return defaults;
+}
+
+absl::StatusOr<Port> Invocation::OpenPort(const PortChoice& defaults) const {
+  ASSIGN_OR_RETURN(const PortChoice choice, ChosenPort(defaults));
+  ASSIGN_OR_RETURN(const Fabric fabric, OpenFabric());
+  return fabric.OpenPort(choice, arguments_.Value("from").value_or(""));
+}
+
+absl::Status Invocation::StartTrace() const {
+  if (std::exchange(trace_started_, true)) return absl::OkStatus();
+  const std::optional<std::string> path = arguments_.Value("trace");
+  if (!path) return arguments_.Has("debug") ? trace::Select("all:event") : absl::OkStatus();
+  RETURN_IF_ERROR(CheckIsNoInput(path, "--trace"));
+  for (const std::string& operand : arguments_.operands()) {
+    if (IsPartOf(operand, *path)) return UsageError("--trace would overwrite " + Quoted(operand));
+  }
+  trace::RecordingOptions options{.keep_keys = arguments_.Has("trace-keys")};
+  ASSIGN_OR_RETURN(const std::optional<uint64_t> mebibytes,
+                   arguments_.Number("trace-size", uint64_t{1} << 30));
+  if (mebibytes) options.bytes_max = *mebibytes << 20;
+  if (const char* selection = std::getenv("MADRIGAL_TRACE");
+      selection != nullptr && *selection != 0)
+    options.selection = selection;
+  return trace::StartRecording(*path, options);
+}
+
+absl::Status Invocation::Finish() const {
+  trace::Flush();
+  absl::Status recorded = trace::StopRecording();
+  RETURN_IF_ERROR(FlushOutput());
+  return recorded;
+}
+
+}  // namespace madrigal::cli

@@ -1,0 +1,76 @@
+// One run of a command: its arguments, its output, and the fabric that its options name.
+#pragma once
+
+#include <set>
+
+#include <fmt/core.h>
+
+#include "madrigal/ca/fabric.h"
+#include "madrigal/tools/program/arguments.h"
+#include "madrigal/tools/program/json.h"
+
+namespace madrigal::cli {
+
+// The options that every command has.
+std::vector<Option> CommonOptions();
+// For the commands that serve a fabric to other programs.
+inline constexpr Option kManagerOption{"sm", 0, "builtin|none",
+                                       "with none, an embedded fabric starts cold"};
+
+class Invocation {
+ public:
+  Invocation(std::string who, Arguments arguments)
+      : who_(std::move(who)),
+        arguments_(std::move(arguments)),
+        wants_json_(arguments_.Has("json")) {}
+
+  const Arguments& arguments() const { return arguments_; }
+
+  // A command gives its result in both forms, and the one that was asked for is printed.
+  bool wants_json() const { return wants_json_; }
+  template <typename... Values>
+  void Print(fmt::format_string<Values...> format, Values&&... values) const {
+    if (!wants_json_) Write(fmt::format(format, std::forward<Values>(values)...));
+  }
+  void PrintJson(const Json& result, bool indented = true) const;
+  void Warn(std::string_view text) const;
+  // To standard output, whichever form was asked for.
+  static void Write(std::string_view text);
+  // Both fail once any of it could not be written.
+  static absl::Status CheckOutput();
+  static absl::Status FlushOutput();
+  // Fails if writing to `path` would replace a file that the options name.
+  absl::Status CheckIsNoInput(const std::optional<std::string>& path,
+                              std::string_view who = "the output") const;
+
+  // A number as the stock tools read one: whatever it begins with, or 0. Warns if that is not all
+  // of it.
+  int64_t LenientNumber(const std::string& text, int base = 0) const;
+
+  // For a command that has done its work and still has something to signal.
+  void set_exit_status(int status) { exit_status_ = status; }
+  int exit_status() const { return exit_status_; }
+
+  std::string fabric_name() const;
+  bool uses_real_adapters() const { return fabric_name() == "rdma"; }
+  absl::StatusOr<Fabric> OpenFabric(bool real_time = false) const;
+  absl::StatusOr<Al> OpenAl() const;
+  // From -C and -P, with `defaults` for what they leave open.
+  absl::StatusOr<PortChoice> ChosenPort(PortChoice defaults = {}) const;
+  absl::StatusOr<Port> OpenPort(const PortChoice& defaults = {}) const;
+
+  // Acts on --trace, once. OpenFabric() calls it, so that a mistyped command replaces no file.
+  absl::Status StartTrace() const;
+  // Fails if any output could not be written.
+  absl::Status Finish() const;
+
+ private:
+  std::string who_;
+  Arguments arguments_;
+  bool wants_json_;
+  int exit_status_ = 0;
+  mutable bool trace_started_ = false;
+  mutable std::set<std::string> warnings_;  // A list of targets can have one cause many times.
+};
+
+}  // namespace madrigal::cli

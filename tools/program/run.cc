@@ -1,0 +1,63 @@
+#include "madrigal/tools/program/run.h"
+
+#include <csignal>
+#include <cstdio>
+
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/tools/program/help.h"
+#include "madrigal/tools/program/invocation.h"
+#include "madrigal/tools/program/version.h"
+
+namespace madrigal::cli {
+
+namespace {
+
+// Makes a closed pipe or a file size limit an error to report. Unlike SIG_IGN, a handler does not
+// pass to the programs that this one runs.
+void SurviveFailedWrites() {
+  for (const int number : {SIGPIPE, SIGXFSZ}) {
+    if (std::signal(number, [](int) {}) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+}
+
+}  // namespace
+
+int PrintAndFinish(std::string_view who, const std::string& text) {
+  SurviveFailedWrites();
+  Invocation::Write(text);
+  const absl::Status status = Invocation::FlushOutput();
+  return status.ok() ? 0 : Fail(std::string(who), status, 1);
+}
+
+int PrintVersion(std::string_view who) {
+  return PrintAndFinish(who, fmt::format("{} {}\n", internal::SplitOnce(who, ' ').first, kVersion));
+}
+
+int Fail(const std::string& who, const absl::Status& error, int status) {
+  const bool usage = IsUsageError(error);
+  const std::string hint = usage ? fmt::format("; see '{} --help'", who) : "";
+  std::fputs(fmt::format("{}: {}{}\n", who, internal::Message(error), hint).c_str(), stderr);
+  return usage ? kUsageStatus : status;
+}
+
+int RunCommand(const std::string& who, const Command& command, std::vector<std::string> words) {
+  std::vector<Option> options = command.options;
+  std::ranges::copy_if(CommonOptions(), std::back_inserter(options), [&](const Option& option) {
+    const std::string_view name = option.name;
+    return command.uses_a_fabric || name == "json" || name == "help" || name == "version";
+  });
+  absl::StatusOr<Arguments> arguments =
+      Arguments::Parse(options, std::move(words), command.runs_a_program);
+  if (!arguments.ok()) return Fail(who, arguments.status(), kUsageStatus);
+  if (arguments->Has("help")) return PrintAndFinish(who, HelpFor(who, command, options));
+  if (arguments->Has("version")) return PrintVersion(who);
+  SurviveFailedWrites();
+  Invocation invocation(who, *std::move(arguments));
+  absl::Status status = command.run(invocation);
+  if (status.ok()) status = invocation.StartTrace();  // In case it opened no fabric.
+  status.Update(invocation.Finish());
+  return status.ok() ? invocation.exit_status() : Fail(who, status, command.failure_status());
+}
+
+}  // namespace madrigal::cli

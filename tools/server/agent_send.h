@@ -1,0 +1,60 @@
+// A client's send that the daemon must remember: it has a timeout, or goes by RMPP.
+#pragma once
+
+#include "madrigal/mad/internal/dispatcher.h"
+#include "madrigal/mad/internal/outgoing_transfer.h"
+#include "madrigal/tools/server/client_quota.h"
+
+namespace madrigal::daemon {
+
+class Agent;
+
+class AgentSend final : public internal::TicketHolder, private Allowance::Request {
+ public:
+  struct Plan {
+    Address to;
+    internal::Ticket ticket;  // The client's, for telling it of a failure.
+    Duration timeout;
+    uint32_t retries;
+    bool by_rmpp;
+    bool reports_expiry = true;
+    bool may_bring_a_table = false;
+  };
+
+  // The allowance has admitted the message.
+  AgentSend(Agent& agent, ByteView message, const Plan& plan);
+  ~AgentSend();
+
+  internal::TransferKey key() const { return internal::TransferKey::OfSent(message_, plan_.to); }
+  // Sends it, or queues it for its turn. If this fails, nothing is reported.
+  absl::Status Start();
+  bool AwaitsResponse(ManagementClass /*management_class*/) const override { return has_place_; }
+
+ private:
+  // A response that is given a timeout waits it out, as in the kernel.
+  bool is_request() const {
+    return !internal::IsResponse(message_) && plan_.timeout > Duration::zero();
+  }
+  absl::Status Try();
+  void TryOrFail();
+  void RetryOrExpire();
+  void Expire();
+  void OnTransferEnded(const absl::Status& status);
+
+  void OnTurn() override;
+  const RmppOptions& rmpp_options() const override;
+  void OnResponse(const internal::Incoming& response) override;
+  void OnResponseBegun() override;
+  void OnResponseBroken(const absl::Status& /*cause*/) override { RetryOrExpire(); }
+  void OnSendDone(const absl::Status& status) override;
+  void OnRequestExpired() override;
+
+  Agent& agent_;
+  const std::vector<uint8_t> message_;
+  Plan plan_;
+  bool has_place_ = false;
+  std::unique_ptr<internal::OutgoingTransfer> transfer_;
+  internal::Task timer_{[this] { RetryOrExpire(); }};
+};
+
+}  // namespace madrigal::daemon

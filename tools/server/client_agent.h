@@ -1,0 +1,64 @@
+// A client's use of one queue pair, which behaves as an agent of the Linux kernel's does.
+//
+// Each has a channel of its own, so the client's TIDs reach the wire with their lower half intact
+// and no response can go to another client.
+#pragma once
+
+#include "madrigal/ca/rdma/p_key_index.h"
+#include "madrigal/mad/internal/datagram_qp_object.h"
+#include "madrigal/tools/server/agent_send.h"
+#include "madrigal/tools/server/client_object.h"
+
+namespace madrigal::daemon {
+
+class Agent : public internal::Dispatcher, private internal::DispatchClient {
+ public:
+  // With the agent comes the queue pair above it, which is what to destroy to close it.
+  static absl::StatusOr<std::pair<Agent*, Handle>> Open(ClientObject& client,
+                                                        const remote::OpenAgent& request);
+  Agent(internal::SharedQpObject& qp, ClientObject& client, const remote::OpenAgent& request);
+
+  uint32_t qp_number() const;
+
+  absl::Status Accept(const remote::Send& send);
+  absl::Status Claim(const internal::Claim& claim);
+  void Unclaim(const internal::Claim& claim);
+  absl::Status SetAttached(const Gid& group, Lid lid, bool attached);
+
+  // For its sends.
+  Allowance& allowance() const { return client_.allowance(); }
+  const RmppOptions& rmpp_options() const override { return rmpp_options_; }
+  void Deliver(const internal::Incoming& incoming);
+  void ReportExpiry(ByteView mad, const Address& to);
+  void ReportDone(internal::Ticket ticket, const absl::Status& status);
+  void Erase(const AgentSend& send);
+
+ private:
+  static constexpr size_t kReaderCreditMax = 256;
+  using Sends = std::multimap<internal::TransferKey, AgentSend>;
+
+  absl::StatusOr<AgentSend::Plan> MakePlan(const remote::Send& send, const Packet& first);
+  // Refuses or tempers the send of a client that may only read.
+  absl::Status AdmitReader(AgentSend::Plan& plan, const Packet& first);
+  uint16_t IndexOf(uint16_t p_key) const;
+  internal::TicketHolder* FindRequester(ByteView response) override;
+  internal::TicketHolder* HolderOf(internal::Ticket ticket) override;
+  void RouteRmpp(const internal::Incoming& incoming) override;
+  void OnRequest(const internal::Incoming& request) override { Deliver(request); }
+  void OnTurn() override {}  // It never asks for one: the client's allowance paces it.
+  std::string Details() const override;
+  void OnDestroying() override;
+
+  ClientObject& client_;
+  const remote::OpenAgent request_;
+
+  internal::DatagramQpObject* datagram_qp_ = nullptr;
+  const RmppOptions rmpp_options_;
+  uint64_t tid_stamp_;
+  size_t claim_count_ = 0;
+  size_t reader_credit_ = kReaderCreditMax;
+
+  Sends sends_;
+};
+
+}  // namespace madrigal::daemon

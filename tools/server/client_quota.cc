@@ -1,0 +1,61 @@
+#include "madrigal/tools/server/client_quota.h"
+
+#include "madrigal/al/base/status.h"
+
+namespace madrigal::daemon {
+
+using namespace internal;
+
+absl::Status Allowance::Admit(size_t bytes) {
+  if (pending_ >= limits_.requests_pending) {
+    return Error(Code::kResourceExhausted,
+                 "this client has {} sends pending, which is the daemon's limits.requests_pending",
+                 pending_);
+  }
+  if (pending_bytes_ + bytes > limits_.queued_bytes) {
+    return Error(Code::kResourceExhausted,
+                 "this client's pending sends would exceed the daemon's limits.queued_bytes of {}",
+                 limits_.queued_bytes);
+  }
+  ++pending_;
+  pending_bytes_ += bytes;
+  return absl::OkStatus();
+}
+
+void Allowance::Release(size_t bytes) {
+  --pending_;
+  pending_bytes_ -= bytes;
+}
+
+bool Allowance::AskForPlace(Request& request) {
+  const bool at_once = waiting_.empty() && HasRoomFor(request);
+  at_once ? TakePlace(request) : waiting_.PushBack(request);
+  return at_once;
+}
+
+void Allowance::GiveUpPlace(const Request& request) {
+  places_taken_ -= request.weight;
+  if (places_taken_ == 0) --busy_clients_;
+  if (!waiting_.empty() && !give_turns_.pending()) loop_.Post(give_turns_);
+}
+
+bool Allowance::HasRoomFor(const Request& request) const {
+  return places_taken_ == 0 ||
+         places_taken_ + request.weight <=
+             std::min(limits_.requests_in_flight, request.window / busy_clients_);
+}
+
+void Allowance::TakePlace(const Request& request) {
+  if (places_taken_ == 0) ++busy_clients_;
+  places_taken_ += request.weight;
+}
+
+void Allowance::GiveTurns() {
+  while (!waiting_.empty() && HasRoomFor(waiting_.front())) {
+    Request& request = waiting_.PopFront();
+    TakePlace(request);
+    request.OnTurn();
+  }
+}
+
+}  // namespace madrigal::daemon

@@ -1,0 +1,54 @@
+// Bounds one client's sends, and makes its requests wait when it has had its share.
+//
+// A port's window is divided among the clients that have requests out. No client ever waits for
+// another, so one whose targets are silent holds up nobody.
+#pragma once
+
+#include "madrigal/al/internal/event_loop.h"
+#include "madrigal/tools/server/policy.h"
+
+namespace madrigal::daemon {
+
+class Allowance {
+ public:
+  class Request : public internal::ListNode<Request> {
+   public:
+    virtual void OnTurn() = 0;
+
+    size_t weight = 1;  // How many places it takes.
+    size_t window = 0;  // The provider's limit on requests in flight.
+
+   protected:
+    ~Request() = default;
+  };
+
+  // `busy_clients` is one count for all clients.
+  Allowance(internal::EventLoop& loop, const Limits& limits, size_t& busy_clients)
+      : loop_(loop), limits_(limits), busy_clients_(busy_clients) {}
+
+  size_t pending() const { return pending_; }
+
+  // Each send that the daemon must remember.
+  absl::Status Admit(size_t bytes);
+  void Release(size_t bytes);
+
+  // Returns whether the request may start now. Otherwise OnTurn() says when.
+  bool AskForPlace(Request& request);
+  void GiveUpPlace(const Request& request);
+
+ private:
+  bool HasRoomFor(const Request& request) const;
+  void TakePlace(const Request& request);
+  void GiveTurns();
+
+  internal::EventLoop& loop_;
+  const Limits& limits_;
+  size_t& busy_clients_;
+  size_t pending_ = 0;
+  size_t pending_bytes_ = 0;
+  size_t places_taken_ = 0;
+  internal::List<Request> waiting_;
+  internal::Task give_turns_{[this] { GiveTurns(); }};
+};
+
+}  // namespace madrigal::daemon

@@ -1,0 +1,183 @@
+// How a connection reads and answers frames. requests.cc has what each request does.
+
+#include "madrigal/tools/server/connection.h"
+
+#include "madrigal/al/base/text.h"
+#include "madrigal/al/trace/internal/point.h"
+#include "madrigal/tools/server/client_agent.h"
+#include "madrigal/tools/server/server.h"
+
+namespace madrigal::daemon {
+namespace {
+
+using namespace internal;
+using remote::Frame;
+
+constexpr Duration kHelloTimeout = std::chrono::seconds(10);
+// Any other message may cost far more than a send, and so ends the turn.
+constexpr int kSendsPerTurn = 64;
+// Room for all of any message but the MAD in a Send.
+constexpr size_t kEnvelopeBytesMax = size_t{4} << 10;
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(Server& server, uint64_t number,
+                                                             Descriptor socket,
+                                                             Credentials client) {
+  auto connection = std::make_unique<Connection>(server, number, std::move(client));
+  Connection* const self = connection.get();
+  ASSIGN_OR_RETURN(self->stream_, remote::Stream::Open(server.loop(), std::move(socket),
+                                                       [self] { self->OnReady(); }));
+  self->outbox_.emplace(*self->stream_, server.LimitsOf(self->credentials_),
+                        !server.policy().GivesFullAccess(self->credentials_),
+                        std::bind_front(&Connection::CutOff, self));
+  server.loop().Schedule(self->too_late_, kHelloTimeout);
+  return connection;
+}
+
+Connection::Connection(Server& server, uint64_t number, Credentials client)
+    : server_(server),
+      number_(number),
+      credentials_(std::move(client)),
+      allowance_(server.loop(), server.LimitsOf(credentials_), server.busy_clients()),
+      objects_(server.LimitsOf(credentials_)),
+      end_([this] { server_.Forget(number_); }),
+      too_late_([this] { CutOff(absl::DeadlineExceededError("it has not said hello")); }) {}
+
+std::string Connection::Name() const {
+  return fmt::format("client {} ({}, pid {}, uid {})", number_, Escaped(credentials_.program),
+                     credentials_.pid, credentials_.uid);
+}
+
+remote::ListClients::Client Connection::Describe() {
+  return {number_,
+          static_cast<uint32_t>(credentials_.pid),
+          credentials_.uid,
+          credentials_.program,
+          read_only(),
+          node_,
+          static_cast<uint32_t>(objects_.size()),
+          static_cast<uint32_t>(allowance_.pending()),
+          outbox_->queued_bytes(),
+          outbox_->traffic()};
+}
+
+void Connection::CutOff(const absl::Status& cause) {
+  if (std::exchange(cut_off_, true)) return;
+  if (!cause.ok()) server_.Log(fmt::format("{} is cut off: {}", Name(), Message(cause)));
+  server_.loop().Post(end_);
+}
+
+void Connection::OnReady() {
+  if (!ServeFrames(*stream_) && !cut_off_) stream_->ComeBack();
+}
+
+void Connection::OnDeliveriesReady() {
+  remote::Stream& stream = outbox_->mad_stream();
+  if (!ServeFrames(stream) && !cut_off_) stream.ComeBack();
+}
+
+bool Connection::ServeFrames(remote::Stream& stream) {
+  const bool is_first = &stream == stream_.get();
+  bool filled = false;
+  for (int count = 0; count < kSendsPerTurn && !cut_off_; ++count) {
+    const bool may_send_long = is_first && al_.alive() && !read_only();
+    const absl::StatusOr<std::optional<Frame>> frame =
+        stream.Next(kEnvelopeBytesMax +
+                    (may_send_long ? remote::kSendBytesMax : remote::kReadOnlySendBytesMax));
+    if (!frame.ok()) {
+      CutOff(frame.status());
+    } else if (const std::optional<Frame>& whole = *frame) {
+      if (const absl::Status status = is_first ? Dispatch(*whole) : ServePosted(*whole);
+          !status.ok())
+        CutOff(status);
+      if (whole->type != remote::Type::kSend) break;
+    } else if (std::exchange(filled, true)) {
+      return true;
+    } else if (!stream.Fill().ok()) {
+      CutOff(absl::OkStatus());
+    }
+  }
+  return false;
+}
+
+void Connection::NoteRefusal(const absl::Status& status) {
+  if (!absl::IsPermissionDenied(status) && !absl::IsResourceExhausted(status)) return;
+  if (outbox_->traffic().refused++ == 0)
+    server_.Log(fmt::format("{} is refused: {}", Name(), Message(status)));
+}
+
+void Connection::PassFile() {
+  const Descriptor file = std::move(file_to_pass_);
+  const bool went = stream_->queued_bytes() > 0 && stream_->FlushWithFile(file.get());
+  if (rings_to_use_ == nullptr) return;
+  if (!went || outbox_->queued_bytes() > 0)
+    return CutOff(absl::InvalidArgumentError("it asked for rings while it had frames to read"));
+  outbox_->mad_stream().UseRings(std::move(rings_to_use_));
+}
+
+template <typename Request>
+absl::Status Connection::Serve(const Frame& frame) {
+  const std::optional<Request> request = remote::Decode<Request>(frame.message);
+  if (!request)
+    return Error(Code::kInvalidArgument, "its message of type {} makes no sense", Raw(frame.type));
+  const Result<Request> result = Do(*request);
+  NoteRefusal(result.status());
+  if (frame.call != 0) outbox_->Reply(frame.call, result);
+  if (file_to_pass_.valid()) PassFile();
+  return absl::OkStatus();
+}
+
+template <typename... Requests>
+absl::Status Connection::ServeOneOf(const Frame& frame) {
+  absl::Status status;
+  const bool known =
+      ((frame.type == Requests::kType && (status = Serve<Requests>(frame), true)) || ...);
+  if (known) return status;
+  // A later client may ask for what this version does not have, and carry on without it.
+  if (frame.call != 0) {
+    outbox_->Reply<remote::Nothing>(
+        frame.call,
+        Error(Code::kUnimplemented, "this daemon knows no message of type {}", Raw(frame.type)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Connection::ServePosted(const Frame& frame) {
+  TRACE_CALL(kCa);
+  const std::optional<remote::Send> send = remote::Decode<remote::Send>(frame.message);
+  if (frame.type != remote::Type::kSend || frame.call != 0 || !send)
+    return absl::InvalidArgumentError("it sent something other than a MAD on its second socket");
+  const absl::StatusOr<Agent*> agent = objects_.Find<Agent>(send->agent);
+  if (!agent.ok()) return absl::OkStatus();
+  const absl::Status status = (*agent)->Accept(*send);
+  NoteRefusal(status);
+  if (!status.ok()) (*agent)->ReportExpiry(send->mad, send->to);
+  return absl::OkStatus();
+}
+
+// No further than a ring can hold, however fast the client fills it again.
+void Connection::CatchUpOnPosted() {
+  constexpr size_t kTurnsMax = remote::Ring::kCapacity / kMadSize / kSendsPerTurn + 8;
+  if (!outbox_->diverted() || !outbox_->mad_stream().uses_rings()) return;
+  for (size_t turn = 0; turn < kTurnsMax && outbox_->mad_stream().has_unread_input(); ++turn)
+    OnDeliveriesReady();
+}
+
+absl::Status Connection::Dispatch(const Frame& frame) {
+  TRACE_CALL(kCa);
+  using namespace remote;
+  if (al_.alive()) {
+    CatchUpOnPosted();
+    return ServeOneOf<Send, ListCas, QueryCa, OpenCa, OpenAgent, AddClaim, RemoveClaim, SetAttached,
+                      Register, OpenManagerFile, OpenDeliveries, OpenRings, Close, ChangeFabric,
+                      QueryFaults, QueryStatus, ListClients, DumpTree, SelectTrace>(frame);
+  }
+  if (frame.type != Type::kHello || Decode<uint32_t>(frame.message) != kMagic)
+    return absl::InvalidArgumentError("it does not speak this protocol");
+  RETURN_IF_ERROR(Serve<Hello>(frame));
+  if (!al_.alive()) CutOff(absl::OkStatus());
+  return absl::OkStatus();
+}
+
+}  // namespace madrigal::daemon

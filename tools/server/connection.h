@@ -1,0 +1,83 @@
+// One client: it takes the client's messages, trusting none, and carries them out.
+#pragma once
+
+#include "madrigal/tools/server/client_quota.h"
+#include "madrigal/tools/server/client_objects.h"
+#include "madrigal/tools/server/outbox.h"
+
+namespace madrigal::daemon {
+
+class Server;
+
+class Connection {
+ public:
+  static absl::StatusOr<std::unique_ptr<Connection>> Open(Server& server, uint64_t number,
+                                                          internal::Descriptor socket,
+                                                          Credentials client);
+  Connection(Server& server, uint64_t number, Credentials client);
+
+  const Credentials& credentials() const { return credentials_; }
+  bool read_only() const { return outbox_->read_only(); }
+  remote::ListClients::Client Describe();
+  // Ends the connection, in a later task. A cause that is an error is logged.
+  void CutOff(const absl::Status& cause);
+
+ private:
+  template <typename Request>
+  using Result = absl::StatusOr<typename Request::Answer>;
+
+  std::string Name() const;
+  void OnReady();
+  void OnDeliveriesReady();
+  // Returns whether it has run out of frames.
+  bool ServeFrames(remote::Stream& stream);
+  void PassFile();
+  absl::Status Dispatch(const remote::Frame& frame);
+  absl::Status ServePosted(const remote::Frame& frame);
+  void CatchUpOnPosted();
+  // Fails only if the frame cannot be read. Any other failure is the client's to hear.
+  template <typename Request>
+  absl::Status Serve(const remote::Frame& frame);
+  template <typename... Requests>
+  absl::Status ServeOneOf(const remote::Frame& frame);
+  void NoteRefusal(const absl::Status& status);
+  absl::Status CheckFullAccess(std::string_view what) const;
+
+  Result<remote::Hello> Do(const remote::Hello& request);
+  Result<remote::ListCas> Do(const remote::ListCas& request);
+  Result<remote::QueryCa> Do(const remote::QueryCa& request);
+  Result<remote::OpenCa> Do(const remote::OpenCa& request);
+  Result<remote::OpenAgent> Do(const remote::OpenAgent& request);
+  Result<remote::AddClaim> Do(const remote::AddClaim& request);
+  Result<remote::RemoveClaim> Do(const remote::RemoveClaim& request);
+  Result<remote::Send> Do(const remote::Send& request);
+  Result<remote::SetAttached> Do(const remote::SetAttached& request);
+  Result<remote::Register> Do(const remote::Register& request);
+  Result<remote::OpenManagerFile> Do(const remote::OpenManagerFile& request);
+  Result<remote::OpenDeliveries> Do(const remote::OpenDeliveries& request);
+  Result<remote::OpenRings> Do(const remote::OpenRings& request);
+  Result<remote::Close> Do(const remote::Close& request);
+  Result<remote::ChangeFabric> Do(const remote::ChangeFabric& request);
+  Result<remote::QueryFaults> Do(const remote::QueryFaults& request);
+  Result<remote::QueryStatus> Do(const remote::QueryStatus& request);
+  Result<remote::ListClients> Do(const remote::ListClients& request);
+  Result<remote::DumpTree> Do(const remote::DumpTree& request);
+  Result<remote::SelectTrace> Do(const remote::SelectTrace& request);
+
+  Server& server_;
+  const uint64_t number_;
+  const Credentials credentials_;
+  std::unique_ptr<remote::Stream> stream_;
+  std::optional<Outbox> outbox_;
+  Allowance allowance_;
+  Al al_;  // Empty until Hello.
+  Guid node_{};
+  ClientObjects objects_;                              // After all that they use.
+  internal::Descriptor file_to_pass_;                  // With the next reply.
+  std::unique_ptr<remote::SharedRings> rings_to_use_;  // After it.
+  bool cut_off_ = false;
+  internal::Task end_;
+  internal::Task too_late_;
+};
+
+}  // namespace madrigal::daemon

@@ -1,0 +1,175 @@
+// What each of a client's requests does. Whatever changes anything checks the client's access, here
+// or in the object that it asks.
+
+#include <sys/socket.h>
+
+#include "madrigal/al/trace/trace.h"
+#include "madrigal/ca/remote/read_only.h"
+#include "madrigal/tools/server/client_agent.h"
+#include "madrigal/tools/server/connection.h"
+#include "madrigal/tools/server/held_registration.h"
+#include "madrigal/tools/server/manager_file.h"
+#include "madrigal/tools/server/server.h"
+
+namespace madrigal::daemon {
+namespace {
+
+using namespace internal;
+using remote::Nothing;
+
+absl::StatusOr<Nothing> Done(const absl::Status& status) {
+  if (!status.ok()) return status;
+  return Nothing();
+}
+
+}  // namespace
+
+absl::Status Connection::CheckFullAccess(std::string_view what) const {
+  return read_only() ? remote::ReadOnlyError(what) : absl::OkStatus();
+}
+
+auto Connection::Do(const remote::Hello& request) -> Result<remote::Hello> {
+  if (request.version == 0)
+    return absl::InvalidArgumentError("there is no version 0 of the protocol");
+  ASSIGN_OR_RETURN(const Seat seat, server_.TakeSeat(request.from));
+  al_ = seat.al;
+  node_ = seat.place.node;
+  too_late_.Cancel();
+  return remote::Hello::Answer{std::min(request.version, remote::kProtocolVersion), read_only(),
+                               server_.simulation().ok(), seat.place.port};
+}
+
+auto Connection::Do(const remote::ListCas& /*request*/) -> Result<remote::ListCas> {
+  return al_.ListCas();
+}
+
+auto Connection::Do(const remote::QueryCa& request) -> Result<remote::QueryCa> {
+  ASSIGN_OR_RETURN(const Ca ca, server_.OpenCa(al_, request.name));
+  return ca.Query();
+}
+
+auto Connection::Do(const remote::OpenCa& request) -> Result<remote::OpenCa> {
+  RETURN_IF_ERROR(objects_.CheckRoomFor(request.id));
+  ASSIGN_OR_RETURN(const Ca ca, server_.OpenCa(al_, request.name));
+  ASSIGN_OR_RETURN(CaAttributes attributes, ca.Query());
+  auto& client =
+      Object::Make<ClientObject>(ObjectOf<CaObject>(ca), request.id, Name(), *outbox_, allowance_);
+  objects_.Add(request.id, client, HandleTo<Handle>(client));
+  return remote::OpenCa::Answer{client.ca().device().attributes_go_stale(), std::move(attributes)};
+}
+
+auto Connection::Do(const remote::OpenAgent& request) -> Result<remote::OpenAgent> {
+  RETURN_IF_ERROR(objects_.CheckRoomFor(request.id));
+  ASSIGN_OR_RETURN(ClientObject* const client, objects_.Find<ClientObject>(request.ca));
+  ASSIGN_OR_RETURN(auto opened, Agent::Open(*client, request));
+  Agent& agent = *opened.first;
+  objects_.Add(request.id, agent, std::move(opened.second));
+  const Limits& limits = server_.policy().limits;
+  const size_t in_flight_max = std::min({limits.requests_in_flight, limits.requests_pending,
+                                         agent.capabilities().requests_in_flight_max});
+  return remote::OpenAgent::Answer{agent.qp_number(), agent.capabilities().change_reports,
+                                   static_cast<uint32_t>(in_flight_max),
+                                   agent.capabilities().carrier_port};
+}
+
+auto Connection::Do(const remote::AddClaim& request) -> Result<remote::AddClaim> {
+  ASSIGN_OR_RETURN(Agent* const agent, objects_.Find<Agent>(request.agent));
+  return Done(agent->Claim(request.claim));
+}
+
+auto Connection::Do(const remote::RemoveClaim& request) -> Result<remote::RemoveClaim> {
+  ASSIGN_OR_RETURN(Agent* const agent, objects_.Find<Agent>(request.agent));
+  agent->Unclaim(request.claim);
+  return Nothing();
+}
+
+auto Connection::Do(const remote::Send& request) -> Result<remote::Send> {
+  const absl::StatusOr<Agent*> agent = objects_.Find<Agent>(request.agent);
+  const absl::Status status = agent.ok() ? (*agent)->Accept(request) : agent.status();
+  if (!status.ok() && request.ticket != 0)
+    outbox_->Tell(remote::SendDone{request.agent, request.ticket, remote::ToOutcome(status)});
+  return Done(status);
+}
+
+auto Connection::Do(const remote::SetAttached& request) -> Result<remote::SetAttached> {
+  ASSIGN_OR_RETURN(Agent* const agent, objects_.Find<Agent>(request.agent));
+  return Done(agent->SetAttached(request.group, request.lid, request.attached));
+}
+
+auto Connection::Do(const remote::Register& request) -> Result<remote::Register> {
+  RETURN_IF_ERROR(objects_.CheckRoomFor(request.id));
+  ASSIGN_OR_RETURN(ClientObject* const client, objects_.Find<ClientObject>(request.ca));
+  ASSIGN_OR_RETURN(const Handle registration, HeldRegistration::Create(*client, request));
+  objects_.Add(request.id, ObjectOf<Object>(registration), registration);
+  return Nothing();
+}
+
+auto Connection::Do(const remote::OpenManagerFile& request) -> Result<remote::OpenManagerFile> {
+  RETURN_IF_ERROR(objects_.CheckRoomFor(request.id));
+  ASSIGN_OR_RETURN(ClientObject* const client, objects_.Find<ClientObject>(request.ca));
+  const auto log = [this](const std::string& text) { server_.Log(Name() + " " + text); };
+  ASSIGN_OR_RETURN(const Handle file, ManagerFile::Create(*client, request.port, log));
+  file_to_pass_ = Descriptor(dup(ObjectOf<ManagerFile>(file).descriptor()));
+  if (!file_to_pass_.valid()) return SystemError(errno, "the daemon cannot open another file");
+  objects_.Add(request.id, ObjectOf<Object>(file), file);
+  return Nothing();
+}
+
+auto Connection::Do(const remote::OpenDeliveries& /*request*/) -> Result<remote::OpenDeliveries> {
+  if (outbox_->diverted()) return absl::AlreadyExistsError("this connection has its second socket");
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return SystemError(errno, "the daemon cannot open another socket");
+  Descriptor theirs(ends[1]);
+  ASSIGN_OR_RETURN(auto deliveries, remote::Stream::Open(server_.loop(), Descriptor(ends[0]),
+                                                         [this] { OnDeliveriesReady(); }));
+  outbox_->DivertMads(std::move(deliveries));
+  file_to_pass_ = std::move(theirs);
+  return Nothing();
+}
+
+auto Connection::Do(const remote::OpenRings& /*request*/) -> Result<remote::OpenRings> {
+  if (stream_->uses_rings() || outbox_->mad_stream().uses_rings())
+    return absl::AlreadyExistsError("this connection has its rings");
+  Descriptor file;
+  rings_to_use_ = remote::SharedRings::Create(file);
+  if (rings_to_use_ == nullptr) return SystemError(errno, "the daemon cannot share memory");
+  file_to_pass_ = std::move(file);
+  return Nothing();
+}
+
+auto Connection::Do(const remote::Close& request) -> Result<remote::Close> {
+  objects_.Close(request.id);
+  return Nothing();
+}
+
+auto Connection::Do(const remote::ChangeFabric& request) -> Result<remote::ChangeFabric> {
+  RETURN_IF_ERROR(CheckFullAccess("changing the fabric"));
+  ASSIGN_OR_RETURN(const Simulation simulation, server_.simulation());
+  return Done(FabricAccess::TargetOf(simulation).Apply(request.change));
+}
+
+auto Connection::Do(const remote::QueryFaults& /*request*/) -> Result<remote::QueryFaults> {
+  ASSIGN_OR_RETURN(const Simulation simulation, server_.simulation());
+  return simulation.QueryFaults();
+}
+
+auto Connection::Do(const remote::QueryStatus& /*request*/) -> Result<remote::QueryStatus> {
+  return server_.Status();
+}
+
+auto Connection::Do(const remote::ListClients& /*request*/) -> Result<remote::ListClients> {
+  return server_.ListClients();
+}
+
+auto Connection::Do(const remote::DumpTree& /*request*/) -> Result<remote::DumpTree> {
+  RETURN_IF_ERROR(CheckFullAccess("listing the daemon's objects"));
+  return server_.DumpTree();
+}
+
+auto Connection::Do(const remote::SelectTrace& request) -> Result<remote::SelectTrace> {
+  RETURN_IF_ERROR(CheckFullAccess("switching the trace"));
+  return Done(trace::Select(request.selection));
+}
+
+}  // namespace madrigal::daemon

@@ -1,0 +1,86 @@
+// Shares a fabric's ports among the processes that connect to it.
+#pragma once
+
+#include "madrigal/ca/internal/fabric_access.h"
+#include "madrigal/tools/server/connection.h"
+
+namespace madrigal::daemon {
+
+// The clients on one node share its AL, and so its registrations at the SA.
+struct Seat {
+  Al al;
+  internal::Place place;
+};
+
+class Server {
+ public:
+  struct Options {
+    std::string fabric_name;
+    std::string from;  // The daemon's own node.
+    Policy policy;
+    // These run on the loop and must not wait for it. Either may be left out.
+    std::function<void(const std::string& line)> log;
+    std::function<std::vector<remote::QueryStatus::Registration>()> list_registrations;
+    std::function<absl::StatusOr<Credentials>(int socket)> identify = Credentials::Of;
+  };
+
+  struct Load {
+    uint32_t clients = 0;
+    remote::Traffic traffic;  // Of all clients, past and present.
+  };
+
+  // Any thread may call these five, and destroy the server.
+  static absl::StatusOr<std::unique_ptr<Server>> Create(const Fabric& fabric, Options options);
+  const Al& home() const { return home_.al; }
+  // Accepts clients from a socket that outlasts the server.
+  absl::Status Listen(int socket);
+
+  // A client whose access changes is cut off, and has its new access when it connects again.
+  void SetPolicy(const Policy& policy);
+  Load QueryLoad() const;
+
+  Server(const Fabric& fabric, Options options, Seat home);
+  ~Server();
+
+  // The rest is for its connections.
+  internal::EventLoop& loop() const { return internal::HandleAccess::LoopOf(fabric_.loop()); }
+  const Policy& policy() const { return options_.policy; }
+  // The reference follows later changes of policy.
+  const Limits& LimitsOf(const Credentials& client) const {
+    return policy().GivesFullAccess(client) ? policy().limits : reader_limits_;
+  }
+  size_t& busy_clients() { return busy_clients_; }
+  const absl::StatusOr<Simulation>& simulation() const { return simulation_; }
+  absl::StatusOr<Seat> TakeSeat(const std::string& from);
+  static absl::StatusOr<Ca> OpenCa(const Al& al, const std::string& name);
+  void Forget(uint64_t connection);
+  void Log(const std::string& line);
+  remote::QueryStatus::Answer Status() const;
+  remote::ListClients::Answer ListClients() const;
+  std::string DumpTree() const;
+
+ private:
+  void Accept();
+  void Adopt(internal::Descriptor socket, Credentials client);
+  absl::Status CheckRoomFor(const Credentials& client) const;
+
+  const Fabric fabric_;
+  Options options_;
+  Limits reader_limits_ = options_.policy.limits.ForReader();
+  const absl::StatusOr<Simulation> simulation_;
+  const Seat home_;
+  const Instant started_;
+  // The other nodes that have clients. Each AL goes with the last of them.
+  std::map<Guid, internal::Ref<internal::Object>> guests_;
+  size_t busy_clients_ = 0;
+  uint64_t last_connection_ = 0;
+  std::map<uint64_t, std::unique_ptr<Connection>> connections_;
+  remote::Traffic past_traffic_;
+  Instant log_window_end_;
+  int lines_in_log_window_ = 0;
+  int listener_ = -1;
+  internal::Task accept_{[this] { Accept(); }};
+  internal::Task resume_{[this] { loop().Watch(listener_, accept_).IgnoreError(); }};
+};
+
+}  // namespace madrigal::daemon
