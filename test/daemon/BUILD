@@ -12,9 +12,9 @@ madrigal_test(
     srcs = [
         "guards_test.cc",
         "programs_test.cc",
-        "raw_client.h",
         "rings_test.cc",
     ],
+    hdrs = ["raw_client.h"],
     deps = [
         "//test/support:programs",
         "//test/support:served_fabric",

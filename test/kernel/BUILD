@@ -3,10 +3,8 @@ load("//tools/build:defs.bzl", "madrigal_test")
 # Only the guest can run it.
 madrigal_test(
     name = "in_guest",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     tags = ["in-guest"],
     deps = [
         "//test/support:programs",

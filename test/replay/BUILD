@@ -2,10 +2,8 @@ load("//tools/build:defs.bzl", "madrigal_test")
 
 madrigal_test(
     name = "replay_test",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     shard_count = 3,
     deps = [
         "//test/interop:peers",

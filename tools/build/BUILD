@@ -2,6 +2,8 @@ load(":clang_tidy.bzl", "precompiled_header")
 
 package(default_visibility = ["//visibility:public"])
 
+exports_files(["find_library"])
+
 config_setting(
     name = "gcc_on_x86_64",
     flag_values = {"@bazel_tools//tools/cpp:compiler": "compiler"},
@@ -35,7 +37,7 @@ SYSTEM_HEADERS = [
     "absl/functional/any_invocable.h",
     "absl/functional/function_ref.h",
     "absl/status/statusor.h",
-    "fmt/core.h",
+    "fmt/format.h",
 ]
 
 precompiled_header(

@@ -1,4 +1,4 @@
-"""Runs clang-tidy on each source file as a build action, so that Bazel caches the results."""
+"""Runs clang-tidy on each group of source files as a build action, so that Bazel caches the results."""
 
 _STANDARD = "-std=c++20"
 
@@ -20,13 +20,15 @@ precompiled_header = rule(
 )
 
 def _clang_tidy_impl(target, ctx):
-    if CcInfo not in target:
+    if CcInfo not in target or not hasattr(ctx.rule.files, "srcs"):
         return []
     context = target[CcInfo].compilation_context
     header = ctx.file._test_header if ctx.rule.attr.testonly else ctx.file._header
     flags = [_STANDARD, "-include-pch", header.path] + ["-I" + folder for folder in context.includes.to_list()]
+    flag_files = [file.path for file in context.headers.to_list() if file.extension == "cflags"]
+    command = 'stamp=$1; shift; clang-tidy-22 --quiet "$@" $(cat /dev/null %s) >"$stamp" 2>&1' % " ".join(flag_files)
     stamps = []
-    for source in getattr(ctx.rule.files, "srcs", []):
+    for source in ctx.rule.files.srcs:
         if source.extension != "cc":
             continue
         stamp = ctx.actions.declare_file("%s.%s.tidy" % (ctx.label.name, source.short_path.replace("/", "_")))
@@ -34,7 +36,7 @@ def _clang_tidy_impl(target, ctx):
             inputs = depset([source, ctx.file._config, header], transitive = [context.headers]),
             outputs = [stamp],
             arguments = [stamp.path, "--config-file=" + ctx.file._config.path, source.path, "--"] + flags,
-            command = 'stamp=$1; shift; clang-tidy-22 --quiet "$@" >"$stamp" 2>&1 || { cat "$stamp"; exit 1; }',
+            command = command + ' || { cat "$stamp"; exit 1; }',
             mnemonic = "ClangTidy",
             progress_message = "clang-tidy " + source.short_path,
             use_default_shell_env = True,

@@ -1,4 +1,6 @@
-"""The project's C++ rules: one library for each folder, with one set of warnings."""
+"""The project's C++ rules: one library for each folder, compiled in groups, with one set of warnings."""
+
+load(":groups.bzl", "source_groups")
 
 _LAYERS = ["al", "pnp", "mad", "smi", "ca", "tools", "test"]
 
@@ -26,7 +28,13 @@ def _visibility():
     return ["//:__pkg__"] + ["//%s:__subpackages__" % user for user in users]
 
 def _compile(rule, name, srcs, deps, copts, **attrs):
-    rule(name = name, srcs = srcs, deps = deps + _BASE_DEPS, copts = _COMMON + copts, **attrs)
+    deps = deps + _BASE_DEPS
+    groups = []
+    if srcs:
+        groups = [name + "_groups"]
+        source_groups(name = groups[0], srcs = srcs, testonly = attrs.get("testonly"), tags = ["manual"])
+    flag_files = ["@$(location %s)" % dep for dep in deps if dep.startswith("//third_party:")]
+    rule(name = name, srcs = groups, deps = deps, copts = _COMMON + flag_files + copts, **attrs)
 
 def madrigal_library(name, srcs = [], deps = [], copts = [], **attrs):
     prefix = "madrigal/" + native.package_name()
@@ -55,11 +63,14 @@ def madrigal_test_library(name, srcs = [], deps = [], **attrs):
     """Fixtures and helpers, or tests that several programs run."""
     madrigal_library(name, srcs, deps + _TEST_DEPS, _UNOPTIMISED, testonly = True, **attrs)
 
-def madrigal_test(name, srcs, deps = [], optimise = False, **attrs):
+def madrigal_test(name, srcs, hdrs = [], deps = [], optimise = False, **attrs):
     """A GoogleTest program."""
+    if hdrs:
+        madrigal_test_library(name + "_headers", hdrs = hdrs)
+        deps = deps + [name + "_headers"]
     copts = [] if optimise else _UNOPTIMISED
-    _compile(native.cc_test, name, srcs, deps + _TEST_DEPS, copts, **attrs)
+    _compile(native.cc_test, name, srcs, deps + _TEST_DEPS + ["//third_party:googletest_main"], copts, **attrs)
 
 def madrigal_unit_test(folders, deps = [], **attrs):
     """A layer's one program for the tests that sit beside the code in its folders."""
-    madrigal_test("unit_test", [folder + ":tests" for folder in folders], folders + deps, **attrs)
+    madrigal_test("unit_test", [folder + ":tests" for folder in folders], deps = folders + deps, **attrs)
