@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/test/support/daemon_process.h"

@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include <absl/strings/str_replace.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace madrigal::internal {
 namespace {

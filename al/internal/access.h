@@ -3,9 +3,9 @@
 
 #include <optional>
 
+#include "madrigal/al/base/status.h"
 #include "madrigal/al/handle.h"
 #include "madrigal/al/internal/object.h"
-#include "madrigal/al/base/status.h"
 #include "madrigal/al/loop.h"
 
 namespace madrigal::internal {

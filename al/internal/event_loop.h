@@ -112,7 +112,11 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
 
   template <typename Function>
   void CallBack(Caller caller, Function&& function) {
-    caller == Caller::kUser ? CallUser(function) : function();
+    if (caller == Caller::kUser) {
+      CallUser(function);
+    } else {
+      function();
+    }
   }
 
   // Makes the driver look again at the condition it is waiting for.

@@ -2,8 +2,8 @@
 
 #include <thread>
 
-#include "madrigal/al/internal/event_loop.h"
 #include "madrigal/al/base/status.h"
+#include "madrigal/al/internal/event_loop.h"
 
 namespace madrigal {
 namespace internal {

@@ -42,7 +42,7 @@ class AlObject : public Object {
   const AlServices& services() const { return services_; }
   absl::StatusOr<CaObject*> OpenCa(const std::string& name);
   // Until then, what a port's closed objects last sent may still be on its way.
-  Instant& SettlesAt(Guid port) { return settles_at_[port]; }
+  Instant& QuietUntil(Guid port) { return quiet_until_[port]; }
 
  private:
   AlObject(const Loop& loop, std::unique_ptr<Provider> provider, AlServices services);
@@ -51,7 +51,7 @@ class AlObject : public Object {
   const Loop keep_running_;
   std::unique_ptr<Provider> provider_;
   AlServices services_;
-  std::map<Guid, Instant> settles_at_;
+  std::map<Guid, Instant> quiet_until_;
 };
 
 // A provider's queue pair, whose dispatcher is its child. A special one belongs to the CA, and

@@ -50,27 +50,27 @@ struct Capabilities {
 };
 
 // The unsolicited MADs that one responder takes.
-struct Claim {
+struct MethodRegistration {
   uint8_t management_class = 0;
   uint8_t class_version = 0;
   uint32_t oui = 0;  // 0 outside the second vendor range.
   std::bitset<128> methods;
 
-  bool Overlaps(const Claim& other) const {
+  bool Overlaps(const MethodRegistration& other) const {
     return management_class == other.management_class && class_version == other.class_version &&
            oui == other.oui && (methods & other.methods).any();
   }
-  bool operator==(const Claim&) const = default;
+  bool operator==(const MethodRegistration&) const = default;
 };
 
 // Providers own the upper half of a request's TID, so a ticket is the lower half. Other sends get a
 // ticket from the same series.
-using Ticket = uint32_t;
+using TidLow = uint32_t;
 
 struct Outgoing {
   ByteView mad;  // 256 bytes, valid during the call only.
   const Address& to;
-  Ticket ticket = 0;
+  TidLow tid_low = 0;
   Duration response_timeout{};  // Zero if no response is expected.
   // If the destination is an Av: where the provider may keep its own object for that address.
   std::shared_ptr<void>* address_handle = nullptr;
@@ -79,8 +79,8 @@ struct Outgoing {
 class ChannelListener {
  public:
   virtual void OnReceive(ByteView mad, const Address& from) = 0;
-  virtual void OnSendDone(Ticket ticket, const absl::Status& status) = 0;
-  virtual void OnRequestExpired(Ticket ticket) = 0;
+  virtual void OnSendDone(TidLow tid_low, const absl::Status& status) = 0;
+  virtual void OnRequestExpired(TidLow tid_low) = 0;
 
  protected:
   ~ChannelListener() = default;
@@ -94,8 +94,8 @@ class Channel {
   virtual const Capabilities& capabilities() const = 0;
   virtual absl::Status Send(const Outgoing& outgoing) = 0;
   // Fails with kAlreadyExists if another user of the port holds any of it.
-  virtual absl::Status AddClaim(const Claim& claim) = 0;
-  virtual void RemoveClaim(const Claim& claim) = 0;
+  virtual absl::Status RegisterMethods(const MethodRegistration& registration) = 0;
+  virtual void UnregisterMethods(const MethodRegistration& registration) = 0;
 
   // What arrives while there is no listener is dropped.
   void set_listener(ChannelListener* listener) { listener_ = listener; }

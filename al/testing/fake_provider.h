@@ -10,7 +10,7 @@ namespace madrigal::internal {
 struct SentMad {
   std::vector<uint8_t> bytes;
   Address to;
-  Ticket ticket;
+  TidLow tid_low;
   Duration response_timeout;
   Instant time;
 };
@@ -26,11 +26,11 @@ class FakeAdapter {
   void Deliver(QpType qp, ByteView mad, const Address& from) {
     Act([&] { channels_.at(qp)->listener()->OnReceive(mad, from); });
   }
-  void CompleteSend(QpType qp, Ticket ticket, const absl::Status& status = absl::OkStatus()) {
-    Act([&] { channels_.at(qp)->listener()->OnSendDone(ticket, status); });
+  void CompleteSend(QpType qp, TidLow tid_low, const absl::Status& status = absl::OkStatus()) {
+    Act([&] { channels_.at(qp)->listener()->OnSendDone(tid_low, status); });
   }
-  void Expire(QpType qp, Ticket ticket) {
-    Act([&] { channels_.at(qp)->listener()->OnRequestExpired(ticket); });
+  void Expire(QpType qp, TidLow tid_low) {
+    Act([&] { channels_.at(qp)->listener()->OnRequestExpired(tid_low); });
   }
   void Raise(DeviceEvent event) {
     Act([&] { device_listener_->OnDeviceEvent(event, 1); });
@@ -54,7 +54,7 @@ class FakeAdapter {
   bool present = true;
   absl::Status send_status;
   std::vector<SentMad> sent;
-  std::vector<Claim> claims;
+  std::vector<MethodRegistration> registrations;
 
  private:
   struct FakeChannel : Channel {
@@ -69,16 +69,18 @@ class FakeAdapter {
       RETURN_IF_ERROR(adapter.send_status);
       adapter.sent.push_back({{out.mad.begin(), out.mad.end()},
                               out.to,
-                              out.ticket,
+                              out.tid_low,
                               out.response_timeout,
                               adapter.loop.now()});
       return absl::OkStatus();
     }
-    absl::Status AddClaim(const Claim& claim) override {
-      adapter.claims.push_back(claim);
+    absl::Status RegisterMethods(const MethodRegistration& registration) override {
+      adapter.registrations.push_back(registration);
       return absl::OkStatus();
     }
-    void RemoveClaim(const Claim& claim) override { std::erase(adapter.claims, claim); }
+    void UnregisterMethods(const MethodRegistration& registration) override {
+      std::erase(adapter.registrations, registration);
+    }
 
     FakeAdapter& adapter;
     QpType type;

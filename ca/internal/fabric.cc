@@ -3,15 +3,15 @@
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/internal/fabric_access.h"
-#include "madrigal/ca/rdma/rdma_provider.h"
-#include "madrigal/ca/remote/daemon_control.h"
-#include "madrigal/ca/remote/remote_provider.h"
 #include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/ca/rdma/rdma_provider.h"
 #include "madrigal/ca/recording/recorder.h"
 #include "madrigal/ca/recording/replay_provider.h"
+#include "madrigal/ca/remote/daemon_control.h"
+#include "madrigal/ca/remote/remote_provider.h"
 #include "madrigal/ca/sim/changes.h"
-#include "madrigal/smi/internal/fresh_source.h"
 #include "madrigal/ca/sim/model/fat_tree.h"
+#include "madrigal/smi/internal/fresh_source.h"
 #include "madrigal/smi/subnet/formats/topology_file.h"
 
 namespace madrigal {
@@ -20,7 +20,7 @@ using namespace internal;
 
 namespace {
 
-absl::StatusOr<Topology> TopologyNamed(std::string_view name) {
+absl::StatusOr<SubnetMapBuilder> TopologyNamed(std::string_view name) {
   if (name == "demo") return MakeFatTree(4, 2);
   const auto [kind, source] = SplitOnce(name, ':');
   if (kind != "sim" || source.empty()) {
@@ -32,7 +32,7 @@ absl::StatusOr<Topology> TopologyNamed(std::string_view name) {
   const auto [generator, shape] = SplitOnce(source, ':');
   if (generator != "fat-tree") return LoadTopology(std::string(source));
   const auto [radix, levels] = SplitOnce(shape, ':');
-  absl::StatusOr<Topology> tree =
+  absl::StatusOr<SubnetMapBuilder> tree =
       MakeFatTree(ParseNumber(radix).value_or(0), ParseNumber(levels).value_or(0));
   if (!tree.ok()) return WithContext(Quoted(name), tree.status());
   return tree;
@@ -59,14 +59,14 @@ struct Fabric::State {
   Loop loop;
   std::shared_ptr<EmbeddedFabric> embedded;
   std::optional<std::string> socket;
-  std::shared_ptr<recording::Script> script;
+  std::shared_ptr<recording::Recording> recording;
   std::vector<std::string> warnings;
 
   // Each comes with the port that `from` names, if it names one.
   template <typename T>
-  using Seated = absl::StatusOr<std::pair<T, std::optional<PortNumber>>>;
-  Seated<std::unique_ptr<Provider>> OpenProvider(std::string_view from) const;
-  Seated<Al> OpenAl(std::string_view from) const;
+  using Attached = absl::StatusOr<std::pair<T, std::optional<PortNumber>>>;
+  Attached<std::unique_ptr<Provider>> OpenProvider(std::string_view from) const;
+  Attached<Al> OpenAl(std::string_view from) const;
 };
 
 std::string internal::CompleteFabricName(std::string_view name) {
@@ -88,11 +88,11 @@ absl::StatusOr<Fabric> Fabric::Open(std::string_view given_name, const FabricOpt
   ASSIGN_OR_RETURN(const Loop loop, LoopAccess::Create({options.own_thread, !options.real_time}));
   // The recording has its faults in it, so the options that caused them may be given again.
   if (const auto [kind, path] = SplitOnce(name, ':'); kind == "replay" && !path.empty()) {
-    ASSIGN_OR_RETURN(const auto script, recording::Script::Load(std::string(path)));
+    ASSIGN_OR_RETURN(const auto recording, recording::Recording::Load(std::string(path)));
     return Fabric(std::make_shared<State>(
-        State{.loop = loop, .script = script, .warnings = script->warnings}));
+        State{.loop = loop, .recording = recording, .warnings = recording->warnings}));
   }
-  ASSIGN_OR_RETURN(Topology topology, TopologyNamed(name));
+  ASSIGN_OR_RETURN(SubnetMapBuilder topology, TopologyNamed(name));
   ASSIGN_OR_RETURN(const auto embedded,
                    EmbeddedFabric::Create(loop, std::move(topology),
                                           {options.faults, options.seed, options.start_manager}));
@@ -113,27 +113,28 @@ absl::StatusOr<Simulation> Fabric::OpenSimulation() const {
   return OnlyWhenEmbedded("changing the fabric");
 }
 
-auto Fabric::State::OpenProvider(std::string_view from) const -> Seated<std::unique_ptr<Provider>> {
+auto Fabric::State::OpenProvider(std::string_view from) const
+    -> Attached<std::unique_ptr<Provider>> {
   EventLoop& event_loop = HandleAccess::LoopOf(loop);
   if (embedded != nullptr) {
-    ASSIGN_OR_RETURN(const PortRef place, embedded->FindPlace(from));
+    ASSIGN_OR_RETURN(const PortRef place, embedded->FindAttachment(from));
     return std::pair(embedded->OpenProvider(place.node), std::optional(place.port));
   }
   if (socket) {
     ASSIGN_OR_RETURN(auto link, remote::DaemonLink::Connect(event_loop, *socket,
-                                                            remote::CompletePlaceName(from)));
+                                                            remote::CompleteAttachmentName(from)));
     const std::optional<PortNumber> port = link->welcome().port;
     return std::pair(remote::MakeRemoteProvider(std::move(link)), port);
   }
-  if (script != nullptr) {
-    ASSIGN_OR_RETURN(recording::PlaceScript* const place, script->Find(from));
-    return std::pair(recording::MakeReplayProvider(event_loop, script, *place), place->port);
+  if (recording != nullptr) {
+    ASSIGN_OR_RETURN(recording::RecordedAttachment* const place, recording->Find(from));
+    return std::pair(recording::MakeReplayProvider(event_loop, recording, *place), place->port);
   }
   if (!from.empty()) return OnlyWhenEmbedded("choosing the node to sit on");
   return std::pair(MakeRdmaProvider(event_loop), std::optional<PortNumber>());
 }
 
-auto Fabric::State::OpenAl(std::string_view from) const -> Seated<Al> {
+auto Fabric::State::OpenAl(std::string_view from) const -> Attached<Al> {
   EventLoop& event_loop = HandleAccess::LoopOf(loop);
   if (event_loop.forked()) return EventLoop::ForkedError();
   const EventLoop::Guard guard(event_loop);
@@ -158,15 +159,16 @@ EmbeddedFabric* FabricAccess::EmbeddedOf(const Fabric& fabric) {
   return fabric.state_->embedded.get();
 }
 
-absl::StatusOr<Place> FabricAccess::FindPlace(const Fabric& fabric, std::string_view from) {
+absl::StatusOr<Attachment> FabricAccess::FindAttachment(const Fabric& fabric,
+                                                        std::string_view from) {
   const EmbeddedFabric* const embedded = EmbeddedOf(fabric);
   if (embedded == nullptr) {
-    if (!from.empty() && fabric.state_->script == nullptr)
+    if (!from.empty() && fabric.state_->recording == nullptr)
       return OnlyWhenEmbedded("choosing the node to sit on");
-    return Place();
+    return Attachment();
   }
-  ASSIGN_OR_RETURN(const PortRef place, embedded->FindPlace(from));
-  return Place{embedded->nodes().subnet().topology().nodes()[place.node].guid, place.port};
+  ASSIGN_OR_RETURN(const PortRef place, embedded->FindAttachment(from));
+  return Attachment{embedded->nodes().subnet().topology().nodes()[place.node].guid, place.port};
 }
 
 }  // namespace madrigal

@@ -9,14 +9,14 @@ namespace madrigal::internal {
 class EmbeddedFabric;
 
 // Where on a fabric a caller sits.
-struct Place {
+struct Attachment {
   Guid node{};                     // 0 where there is only this machine.
   std::optional<PortNumber> port;  // If the place's name tells.
 };
 
 struct FabricAccess {
   // For any fabric but a daemon's.
-  static absl::StatusOr<Place> FindPlace(const Fabric& fabric, std::string_view from);
+  static absl::StatusOr<Attachment> FindAttachment(const Fabric& fabric, std::string_view from);
   // Null unless the fabric is an embedded one.
   static EmbeddedFabric* EmbeddedOf(const Fabric& fabric);
   static SimulationTarget& TargetOf(const Simulation& simulation) { return *simulation.target_; }

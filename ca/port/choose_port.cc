@@ -2,8 +2,8 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/al/provider/port_rank.h"
+#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/port/diagnosis.h"
 
 namespace madrigal::internal {
@@ -36,10 +36,10 @@ class Chooser {
     if (best_rank_ >= 0) return best_;
     if (!first_failure.ok()) return first_failure;
     if (!ethernet_ports_.empty()) {
-      return ProblemError(Problem::kEthernet,
-                          fmt::format("no InfiniBand port: the link layer of {} is Ethernet "
-                                      "(RoCE), which has no subnet management",
-                                      Join(ethernet_ports_, ", ")));
+      return DiagnosedError(Cause::kEthernet,
+                            fmt::format("no InfiniBand port: the link layer of {} is Ethernet "
+                                        "(RoCE), which has no subnet management",
+                                        Join(ethernet_ports_, ", ")));
     }
     return Error(Code::kNotFound, "{} port {}; 'madrigal ibstat' lists the ports",
                  choice_.ca_name.empty() ? "no adapter has a" : choice_.ca_name + " has no",
@@ -71,8 +71,8 @@ absl::StatusOr<ChosenPort> ChoosePort(const Al& al, const PortChoice& choice) {
 absl::StatusOr<std::vector<std::string>> SelectCas(const Al& al, const std::string& name) {
   ASSIGN_OR_RETURN(std::vector<std::string> names, al.ListCas());
   if (names.empty()) {
-    return ProblemError(Problem::kNoAdapter,
-                        "no InfiniBand adapter: the kernel lists none in /sys/class/infiniband");
+    return DiagnosedError(Cause::kNoAdapter,
+                          "no InfiniBand adapter: the kernel lists none in /sys/class/infiniband");
   }
   if (name.empty()) return names;
   if (std::ranges::find(names, name) != names.end()) return std::vector{name};
@@ -83,19 +83,20 @@ absl::StatusOr<std::vector<std::string>> SelectCas(const Al& al, const std::stri
 absl::Status CheckPortHealth(const std::string& ca_name, const PortAttributes& port) {
   const std::string subject = fmt::format("{} port {}", ca_name, port.number);
   if (port.link_layer != LinkLayer::kInfiniBand) {
-    return ProblemError(
-        Problem::kEthernet,
+    return DiagnosedError(
+        Cause::kEthernet,
         "the link layer of " + subject + " is Ethernet (RoCE), which has no subnet management");
   }
   if (port.state <= PortState::kDown) {
     const bool disabled = port.physical_state == PhysicalState::kDisabled;
-    return ProblemError(Problem::kPortDown, subject + (disabled ? " is down: it is disabled"
+    return DiagnosedError(Cause::kPortDown, subject + (disabled ? " is down: it is disabled"
                                                                 : " is down: it has no link"));
   }
   if (port.state != PortState::kActive) {
-    return ProblemError(Problem::kNoSubnetManager,
-                        fmt::format("{} has a link but is {}: no subnet manager has brought it up",
-                                    subject, ToString(port.state)));
+    return DiagnosedError(
+        Cause::kNoSubnetManager,
+        fmt::format("{} has a link but is {}: no subnet manager has brought it up", subject,
+                    ToString(port.state)));
   }
   return absl::OkStatus();
 }

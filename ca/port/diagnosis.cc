@@ -14,8 +14,8 @@ struct Entry {
   std::string_view remedy;
 };
 
-// Indexed by Problem.
-constexpr Entry kProblems[] = {
+// Indexed by Cause.
+constexpr Entry kCauses[] = {
     {"no_adapter", Code::kNotFound,
      "If one is fitted, load its driver (modprobe mlx5_ib). To try Madrigal without hardware, use "
      "--fabric demo"},
@@ -41,8 +41,8 @@ constexpr Entry kProblems[] = {
 
 }  // namespace
 
-absl::Status ProblemError(Problem problem, std::string_view finding) {
-  const Entry& entry = kProblems[Raw(problem)];
+absl::Status DiagnosedError(Cause cause, std::string_view finding) {
+  const Entry& entry = kCauses[Raw(cause)];
   absl::Status error = Error(entry.code, "{}. {}", finding, entry.remedy);
   error.SetPayload(kPayloadName,
                    absl::Cord(absl::string_view(entry.name.data(), entry.name.size())));
@@ -52,7 +52,7 @@ absl::Status ProblemError(Problem problem, std::string_view finding) {
 Diagnosis Diagnose(const absl::Status& error) {
   const std::string message = Message(error);
   const std::string name(error.GetPayload(kPayloadName).value_or(absl::Cord()));
-  for (const Entry& entry : kProblems) {
+  for (const Entry& entry : kCauses) {
     if (entry.name == name) {
       return {entry.name, message.substr(0, message.rfind(fmt::format(". {}", entry.remedy))),
               entry.remedy};

@@ -8,7 +8,7 @@
 
 namespace madrigal::internal {
 
-enum class Problem {
+enum class Cause {
   kNoAdapter,
   kBrokenAdapter,
   kNoUmadModule,
@@ -26,7 +26,7 @@ struct Diagnosis {
 };
 
 // "FINDING. REMEDY", which Diagnose() can take apart again.
-absl::Status ProblemError(Problem problem, std::string_view finding);
+absl::Status DiagnosedError(Cause cause, std::string_view finding);
 
 // For any other error the name is "error" and there is no remedy.
 Diagnosis Diagnose(const absl::Status& error);

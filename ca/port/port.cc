@@ -1,7 +1,7 @@
 #include "madrigal/ca/port.h"
 
-#include "madrigal/al/internal/access.h"
 #include "madrigal/al/base/status.h"
+#include "madrigal/al/internal/access.h"
 #include "madrigal/al/internal/tree.h"
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/port/choose_port.h"
@@ -55,9 +55,10 @@ absl::StatusOr<PerfClient> Port::OpenPerfClient() const {
 }
 
 absl::StatusOr<SubnetMap> Port::Discover(const DiscoveryOptions& options) const {
-  ASSIGN_OR_RETURN(Surveyor smp,
-                   Surveyor::Create(pd_, number_, pool_key_, QpType::kSmi, options.m_keys,
-                                    {options.send, options.in_flight_max, options.on_progress}));
+  ASSIGN_OR_RETURN(
+      QueryService smp,
+      QueryService::Create(pd_, number_, pool_key_, QpType::kSmi, options.m_keys,
+                           {options.send, options.in_flight_max, options.on_progress}));
   return internal::Discover(smp);
 }
 

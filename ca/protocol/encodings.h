@@ -36,7 +36,7 @@ inline bool IsPossible(const CaAttributes& value) {
 }
 
 // An absl::Status.
-struct Outcome {
+struct EncodedStatus {
   struct Payload {
     std::string name;
     std::string value;
@@ -48,17 +48,17 @@ struct Outcome {
   MADRIGAL_FIELDS(m.code, m.message, m.payloads)
 };
 
-inline Outcome ToOutcome(const absl::Status& status) {
-  Outcome outcome{status.code(), std::string(status.message())};
+inline EncodedStatus EncodeStatus(const absl::Status& status) {
+  EncodedStatus outcome{status.code(), std::string(status.message())};
   status.ForEachPayload([&](absl::string_view name, const absl::Cord& value) {
     outcome.payloads.push_back({std::string(name), std::string(value)});
   });
   return outcome;
 }
 
-inline absl::Status ToStatus(const Outcome& outcome) {
+inline absl::Status ToStatus(const EncodedStatus& outcome) {
   absl::Status status(outcome.code, outcome.message);
-  for (const Outcome::Payload& payload : outcome.payloads)
+  for (const EncodedStatus::Payload& payload : outcome.payloads)
     status.SetPayload(payload.name, absl::Cord(payload.value));
   return status;
 }

@@ -11,7 +11,7 @@
 
 namespace madrigal::internal {
 
-MADRIGAL_FIELDS_OF(Claim, m.management_class, m.class_version, m.oui, m.methods);
+MADRIGAL_FIELDS_OF(MethodRegistration, m.management_class, m.class_version, m.oui, m.methods);
 MADRIGAL_FIELDS_OF(SaOptions, m.sm_key, m.send.timeout, m.send.timeout_max, m.send.retries,
                    m.sa_address, m.restore_jitter_max);
 MADRIGAL_FIELDS_OF(SimFaults, m.loss_percent, m.duplicate_percent, m.reorder_percent,
@@ -23,8 +23,8 @@ MADRIGAL_FIELDS_OF(FabricChange, m.kind, m.node, m.port, m.value, m.counter, m.f
 namespace madrigal::remote {
 
 using internal::Decode;
-using internal::Outcome;
-using internal::ToOutcome;
+using internal::EncodedStatus;
+using internal::EncodeStatus;
 using internal::ToStatus;
 
 inline constexpr uint32_t kMagic = 0x4C47'444D;  // "MDGL"
@@ -42,8 +42,8 @@ enum class Type : uint16_t {
   kQueryCa = 3,
   kOpenCa = 4,
   kOpenAgent = 5,
-  kAddClaim = 6,
-  kRemoveClaim = 7,
+  kRegisterMethods = 6,
+  kUnregisterMethods = 7,
   kSend = 8,
   kSetAttached = 9,
   kRegister = 10,
@@ -139,28 +139,28 @@ struct OpenAgent {
 };
 
 template <Type kOwnType>
-struct ClaimChange {
+struct MethodChange {
   static constexpr Type kType = kOwnType;
   ObjectId agent = 0;
-  internal::Claim claim;
-  MADRIGAL_FIELDS(m.agent, m.claim)
+  internal::MethodRegistration registration;
+  MADRIGAL_FIELDS(m.agent, m.registration)
   using Answer = Nothing;
 };
-using AddClaim = ClaimChange<Type::kAddClaim>;
-using RemoveClaim = ClaimChange<Type::kRemoveClaim>;
+using RegisterMethods = MethodChange<Type::kRegisterMethods>;
+using UnregisterMethods = MethodChange<Type::kUnregisterMethods>;
 
 // As a call, its Reply says whether it was accepted. With a ticket it is followed by SendDone if it
 // fails, or if it has no timeout.
 struct Send {
   static constexpr Type kType = Type::kSend;
   ObjectId agent = 0;
-  internal::Ticket ticket = 0;
+  internal::TidLow tid_low = 0;
   Address to;
   std::optional<uint16_t> p_key_index;  // Overrides the address's P_Key.
   Duration timeout{};                   // Of each try. Zero if no response is expected.
   uint32_t retries = 0;
   ByteView mad;
-  MADRIGAL_FIELDS(m.agent, m.ticket, m.to, m.p_key_index, m.timeout, m.retries, m.mad)
+  MADRIGAL_FIELDS(m.agent, m.tid_low, m.to, m.p_key_index, m.timeout, m.retries, m.mad)
   using Answer = Nothing;
 };
 
@@ -245,8 +245,8 @@ struct QueryStatus : Nothing {
   static constexpr Type kType = Type::kQueryStatus;
   struct Registration {
     std::string what;
-    std::string problem;  // Empty while the SA holds it.
-    MADRIGAL_FIELDS(m.what, m.problem)
+    std::string cause;  // Empty while the SA holds it.
+    MADRIGAL_FIELDS(m.what, m.cause)
   };
   struct Answer {
     std::string version;
@@ -298,7 +298,7 @@ struct SelectTrace {
 template <typename Answer>
 struct Reply {
   static constexpr Type kType = Type::kReply;
-  Outcome outcome;
+  EncodedStatus outcome;
   std::optional<Answer> answer;
   MADRIGAL_FIELDS(m.outcome, m.answer)
 };
@@ -318,9 +318,9 @@ using Expired = Delivery<Type::kExpired>;  // The common header of a send that g
 struct SendDone {
   static constexpr Type kType = Type::kSendDone;
   ObjectId agent = 0;
-  internal::Ticket ticket = 0;
-  Outcome outcome;
-  MADRIGAL_FIELDS(m.agent, m.ticket, m.outcome)
+  internal::TidLow tid_low = 0;
+  EncodedStatus outcome;
+  MADRIGAL_FIELDS(m.agent, m.tid_low, m.outcome)
 };
 
 struct CaEvent {
@@ -337,7 +337,7 @@ struct RegistrationNews {
   ObjectId registration = 0;
   Kind kind{};
   ByteView bytes;  // The SA's confirmation, or the Notice.
-  Outcome failure;
+  EncodedStatus failure;
   MADRIGAL_FIELDS(m.registration, m.kind, m.bytes, m.failure)
 };
 

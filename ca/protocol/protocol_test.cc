@@ -22,7 +22,7 @@ std::string Hex(const std::vector<uint8_t>& bytes) {
 
 constexpr std::array<uint8_t, 2> kMad{0xAA, 0xBB};
 const Send kSend{.agent = 2,
-                 .ticket = 3,
+                 .tid_low = 3,
                  .to = {.lid = Lid{4}},
                  .timeout = Duration(5),
                  .retries = 6,

@@ -20,7 +20,7 @@ namespace madrigal::remote {
 
 inline constexpr std::string_view kDefaultSocket = "/run/madrigal/madrigald.sock";
 // A daemon that takes longer to accept a connection or to answer a call counts as gone.
-inline constexpr int kPatienceSeconds = 30;
+inline constexpr int kTimeoutSeconds = 30;
 
 // The socket in "daemon[:SOCKET]", or nothing for any other fabric.
 inline std::optional<std::string> SocketNamedBy(std::string_view fabric) {
@@ -31,7 +31,7 @@ inline std::optional<std::string> SocketNamedBy(std::string_view fabric) {
 }
 
 // The node to sit on: `from`, or else the one that 'madrigal exec' has chosen.
-inline std::string CompletePlaceName(std::string_view from) {
+inline std::string CompleteAttachmentName(std::string_view from) {
   const char* variable = std::getenv("MADRIGAL_FROM");
   return std::string(from.empty() && variable != nullptr ? variable : from);
 }
@@ -81,8 +81,8 @@ inline internal::Descriptor ConnectTo(const std::string& path) {
       SocketAddress(FitsSocketAddress(path) ? path : PathOfDescriptor(file.get()));
   internal::Descriptor connection(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   if (!connection.valid()) return {};
-  const timeval patience{.tv_sec = kPatienceSeconds};
-  setsockopt(connection.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+  const timeval timeout{.tv_sec = kTimeoutSeconds};
+  setsockopt(connection.get(), SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
   while (connect(connection.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) !=
          0) {
     if (errno != EINTR) return {};

@@ -21,13 +21,13 @@ class ChannelSharer : public std::enable_shared_from_this<ChannelSharer>, privat
 
  private:
   class Share;
-  using Owners = absl::flat_hash_map<Ticket /*on the wire*/, uint32_t /*share*/>;
+  using Owners = absl::flat_hash_map<TidLow /*on the wire*/, uint32_t /*share*/>;
 
-  void NoteRequest(Ticket on_wire, uint32_t share);
-  Share* OwnerOf(Ticket on_wire) const;
+  void NoteRequest(TidLow on_wire, uint32_t share);
+  Share* OwnerOf(TidLow on_wire) const;
   void OnReceive(ByteView mad, const Address& from) override;
-  void OnSendDone(Ticket ticket, const absl::Status& status) override;
-  void OnRequestExpired(Ticket on_wire) override;
+  void OnSendDone(TidLow tid_low, const absl::Status& status) override;
+  void OnRequestExpired(TidLow on_wire) override;
 
   const std::unique_ptr<Channel> below_;
   std::map<uint32_t, Share*> shares_;

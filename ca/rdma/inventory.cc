@@ -81,7 +81,7 @@ absl::StatusOr<CaAttributes> ReadAdapter(const std::string& name) {
     const std::vector<std::string> names = ListAdapters().value_or(std::vector<std::string>());
     if (std::ranges::find(names, name) == names.end())
       return Error(Code::kNotFound, "no adapter is called {}", Quoted(name));
-    return ProblemError(Problem::kBrokenAdapter, Message(cause));
+    return DiagnosedError(Cause::kBrokenAdapter, Message(cause));
   }
   CaAttributes attributes{.name = name,
                           .node_type = static_cast<NodeType>(ca.node_type),

@@ -35,8 +35,8 @@ class RdmaDevice : public Device, private DeviceListener {
     const PortAttributes* port = latest_.FindPort(number);
     if (port == nullptr) return Error(Code::kNotFound, "{} has no port {}", latest_.name, number);
     if (type == QpType::kSmi && port->link_layer != LinkLayer::kInfiniBand) {
-      return ProblemError(
-          Problem::kEthernet,
+      return DiagnosedError(
+          Cause::kEthernet,
           fmt::format("{} port {} cannot carry SMPs: its link layer is Ethernet (RoCE)",
                       latest_.name, number));
     }

@@ -58,11 +58,13 @@ class UmadChannel : public Channel {
     return port_->Send(buffer, outgoing.response_timeout);
   }
 
-  absl::Status AddClaim(const Claim& claim) override { return port_->AddClaim(claim); }
+  absl::Status RegisterMethods(const MethodRegistration& registration) override {
+    return port_->RegisterMethods(registration);
+  }
 
   // ibsim would forget the whole class, and crash on its next MAD.
-  void RemoveClaim(const Claim& claim) override {
-    if (!emulated()) port_->RemoveClaim(claim);
+  void UnregisterMethods(const MethodRegistration& registration) override {
+    if (!emulated()) port_->UnregisterMethods(registration);
   }
 
  private:
@@ -140,7 +142,7 @@ class UmadChannel : public Channel {
       listener()->OnReceive(buffer.mad().first(buffer.received_size), ReadAddress(buffer));
     } else if (!IsResponse(buffer.mad())) {
       // What came back is the request itself.
-      listener()->OnRequestExpired(TicketOf(buffer.mad()));
+      listener()->OnRequestExpired(TidLowOf(buffer.mad()));
     }
   }
 

@@ -27,18 +27,18 @@ std::string DeviceNodeOf(const DevicePort& device) {
 absl::Status OpenError(const DevicePort& device, const std::string& name, int result,
                        int error_number) {
   if (result == -EOPNOTSUPP) {
-    return ProblemError(Problem::kNoUmadModule,
-                        "cannot open " + name + ": the ib_umad module is not loaded");
+    return DiagnosedError(Cause::kNoUmadModule,
+                          "cannot open " + name + ": the ib_umad module is not loaded");
   }
   if (result != -EIO) {
-    return ProblemError(Problem::kBrokenAdapter,
-                        "cannot open " + name + ": the kernel gives it no umad device");
+    return DiagnosedError(Cause::kBrokenAdapter,
+                          "cannot open " + name + ": the kernel gives it no umad device");
   }
   const std::string subject = fmt::format("cannot open {} for {}", DeviceNodeOf(device), name);
   if (error_number == ENOENT)
-    return ProblemError(Problem::kNoDeviceNode, subject + ": the device node is missing");
+    return DiagnosedError(Cause::kNoDeviceNode, subject + ": the device node is missing");
   if (error_number == EACCES || error_number == EPERM)
-    return ProblemError(Problem::kNoPermission, subject + ": permission denied");
+    return DiagnosedError(Cause::kNoPermission, subject + ": permission denied");
   return SystemError(error_number, subject);
 }
 
@@ -57,7 +57,8 @@ absl::StatusOr<std::unique_ptr<UmadPort>> UmadPort::Open(const DevicePort& devic
 UmadPort::~UmadPort() {
   for (const auto& [management_class, agent] : senders_)
     umad_unregister(id_, static_cast<int>(agent));
-  for (const auto& [claim, agent] : responders_) umad_unregister(id_, static_cast<int>(agent));
+  for (const auto& [registration, agent] : responders_)
+    umad_unregister(id_, static_cast<int>(agent));
   umad_close_port(id_);
 }
 
@@ -83,35 +84,35 @@ int UmadPort::Receive(UmadBuffer& buffer, int timeout_ms) const {
   return 0;
 }
 
-absl::Status UmadPort::AddClaim(const Claim& claim) {
-  ASSIGN_OR_RETURN(const uint32_t agent, Register(claim));
-  responders_.emplace_back(claim, agent);
+absl::Status UmadPort::RegisterMethods(const MethodRegistration& registration) {
+  ASSIGN_OR_RETURN(const uint32_t agent, Register(registration));
+  responders_.emplace_back(registration, agent);
   return absl::OkStatus();
 }
 
-void UmadPort::RemoveClaim(const Claim& claim) {
+void UmadPort::UnregisterMethods(const MethodRegistration& registration) {
   std::erase_if(responders_, [&](const auto& responder) {
-    if (responder.first == claim) umad_unregister(id_, static_cast<int>(responder.second));
-    return responder.first == claim;
+    if (responder.first == registration) umad_unregister(id_, static_cast<int>(responder.second));
+    return responder.first == registration;
   });
 }
 
 // RMPP version 0 passes segments through untouched, on old kernels and on ibsim too.
-absl::StatusOr<uint32_t> UmadPort::Register(const Claim& claim) const {
+absl::StatusOr<uint32_t> UmadPort::Register(const MethodRegistration& registration) const {
   const std::bitset<128> low_half(UINT64_MAX);
-  umad_reg_attr attributes{
-      .mgmt_class = claim.management_class,
-      .mgmt_class_version = claim.class_version,
-      .method_mask = {(claim.methods & low_half).to_ullong(), (claim.methods >> 64).to_ullong()},
-      .oui = claim.oui};
+  umad_reg_attr attributes{.mgmt_class = registration.management_class,
+                           .mgmt_class_version = registration.class_version,
+                           .method_mask = {(registration.methods & low_half).to_ullong(),
+                                           (registration.methods >> 64).to_ullong()},
+                           .oui = registration.oui};
   uint32_t agent = 0;
   const int error_number = umad_register2(id_, &attributes, &agent);
   if (error_number == 0) return agent;
   const std::string subject =
-      fmt::format("cannot register class {:#04x} on {}", claim.management_class, name_);
+      fmt::format("cannot register class {:#04x} on {}", registration.management_class, name_);
   if (error_number == EPROTONOSUPPORT)
     return Error(Code::kFailedPrecondition, "{}: it lacks that queue pair", subject);
-  if (error_number == EINVAL && claim.methods.any()) {
+  if (error_number == EINVAL && registration.methods.any()) {
     return Error(Code::kAlreadyExists,
                  "{}: the kernel or another program already takes one of these methods", subject);
   }

@@ -45,11 +45,11 @@ class UmadPort {
   // sends.
   int Receive(UmadBuffer& buffer, int timeout_ms) const;
 
-  absl::Status AddClaim(const Claim& claim);
-  void RemoveClaim(const Claim& claim);
+  absl::Status RegisterMethods(const MethodRegistration& registration);
+  void UnregisterMethods(const MethodRegistration& registration);
 
  private:
-  absl::StatusOr<uint32_t> Register(const Claim& claim) const;
+  absl::StatusOr<uint32_t> Register(const MethodRegistration& registration) const;
   absl::StatusOr<uint32_t> SenderFor(ByteView mad);
 
   const int id_;
@@ -58,7 +58,7 @@ class UmadPort {
   // One for each class, kept to the end: it decides the upper half of the TIDs, which RMPP needs to
   // stay the same, and ibsim crashes on a response of a class that has none.
   std::map<ManagementClass, uint32_t> senders_;
-  std::vector<std::pair<Claim, uint32_t>> responders_;
+  std::vector<std::pair<MethodRegistration, uint32_t>> responders_;
 };
 
 absl::StatusOr<std::unique_ptr<ManagerRole>> OpenIssm(const DevicePort& device);

@@ -15,7 +15,7 @@ constexpr int kLoopWaitMs = 1;
 constexpr int kExpectedForLending = 4;
 constexpr size_t kBacklogMax = size_t{1} << 16;
 // No request has it.
-constexpr Ticket kWakeUpTicket = 0;
+constexpr TidLow kWakeUpTid = 0;
 
 }  // namespace
 
@@ -61,7 +61,7 @@ void UmadReader::Run() {
   while (true) {
     UmadBuffer buffer;
     const int error_number = port_.Receive(buffer, kWaitMs);
-    if (stopping_ && (error_number != 0 || TicketOf(buffer.mad()) == kWakeUpTicket)) return;
+    if (stopping_ && (error_number != 0 || TidLowOf(buffer.mad()) == kWakeUpTid)) return;
     if (error_number == 0) {
       Keep(buffer);
     } else if (error_number != ETIMEDOUT) {
@@ -77,7 +77,7 @@ void UmadReader::Keep(UmadBuffer& buffer) {
   if (received_.size() < kBacklogMax) {
     received_.push_back(buffer);
   } else {
-    TRACE_ERROR(kCa, "drop tid={:#x} reason=backlog", TicketOf(buffer.mad()));
+    TRACE_ERROR(kCa, "drop tid={:#x} reason=backlog", TidLowOf(buffer.mad()));
   }
   if (expected_ > 0) --expected_;
   is_lent_ = expected_ >= kExpectedForLending && !stopping_;
@@ -94,7 +94,7 @@ void UmadReader::SendWakeUp() {
       .Set(Header::kClass, smi ? ManagementClass::kSubnetDirected : ManagementClass::kPerformance)
       .Set(Header::kClassVersion, 1)
       .Set(Header::kMethod, Method::kGet)
-      .Set(Header::kTid, kWakeUpTicket)
+      .Set(Header::kTid, kWakeUpTid)
       .Set(Header::kAttribute, smi ? NodeInfo::kId : ClassPortInfo::kId)
       .Set(DirectedHeader::kSourceLid, kPermissiveLid)
       .Set(DirectedHeader::kDestinationLid, kPermissiveLid);

@@ -51,7 +51,7 @@ class VerbsChannel : public DatagramChannel {
     TRACE_CALL(kCa);
     if (sends_.size() >= kSendsWaitingMax)
       return absl::ResourceExhaustedError("the QP's send queue is full");
-    PendingSend send{.qp = outgoing.to.qp, .q_key = outgoing.to.q_key, .ticket = outgoing.ticket};
+    PendingSend send{.qp = outgoing.to.qp, .q_key = outgoing.to.q_key, .tid_low = outgoing.tid_low};
     ASSIGN_OR_RETURN(send.address, addresses_.HandleFor(outgoing));
     ASSIGN_OR_RETURN(send.buffer, plan_.lender());
     std::ranges::copy(outgoing.mad, send.buffer->frame.begin());
@@ -61,8 +61,10 @@ class VerbsChannel : public DatagramChannel {
   }
 
   // The QP is this AL's alone, so the dispatcher's own table is the only one.
-  absl::Status AddClaim(const Claim& /*claim*/) override { return absl::OkStatus(); }
-  void RemoveClaim(const Claim& /*claim*/) override {}
+  absl::Status RegisterMethods(const MethodRegistration& /*registration*/) override {
+    return absl::OkStatus();
+  }
+  void UnregisterMethods(const MethodRegistration& /*registration*/) override {}
 
   uint32_t number() const override { return qp_->qp_num; }
 
@@ -86,7 +88,7 @@ class VerbsChannel : public DatagramChannel {
     std::shared_ptr<AddressHandle> address;
     uint32_t qp;
     uint32_t q_key;
-    Ticket ticket;
+    TidLow tid_low;
   };
 
   absl::Status CreateQueues() {
@@ -161,7 +163,11 @@ class VerbsChannel : public DatagramChannel {
     const int count = ibv_poll_cq(cq_.get(), completions.size(), completions.data());
     for (const ibv_wc& completion :
          std::span(completions).first(static_cast<size_t>(std::max(count, 0)))) {
-      completion.wr_id == kSendId ? OnSendCompleted(completion) : OnReceiveCompleted(completion);
+      if (completion.wr_id == kSendId) {
+        OnSendCompleted(completion);
+      } else {
+        OnReceiveCompleted(completion);
+      }
     }
     if (count == std::ssize(completions)) loop_.Post(drain_);
   }
@@ -190,9 +196,9 @@ class VerbsChannel : public DatagramChannel {
   }
 
   void End(size_t index, const absl::Status& status) {
-    const Ticket ticket = sends_[index].ticket;
+    const TidLow tid_low = sends_[index].tid_low;
     sends_.erase(sends_.begin() + static_cast<ptrdiff_t>(index));
-    if (listener() != nullptr) listener()->OnSendDone(ticket, status);
+    if (listener() != nullptr) listener()->OnSendDone(tid_low, status);
   }
 
   void OnReceiveCompleted(const ibv_wc& completion) {

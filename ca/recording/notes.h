@@ -15,7 +15,7 @@ MADRIGAL_FIELDS_OF(Capabilities, m.applies_hop_rules, m.tracks_requests, m.expir
 
 namespace madrigal::recording {
 
-using internal::Outcome;
+using internal::EncodedStatus;
 
 inline constexpr const char* kNoteFormat = "note name={} data={}";
 
@@ -31,7 +31,7 @@ struct AlOpened {
 struct CasListed {
   static constexpr std::string_view kName = "cas_listed";
   uint32_t al = 0;
-  Outcome outcome;
+  EncodedStatus outcome;
   std::vector<std::string> names;
   MADRIGAL_FIELDS(m.al, m.outcome, m.names)
 };
@@ -40,7 +40,7 @@ struct CaOpened {
   static constexpr std::string_view kName = "ca_opened";
   uint32_t al = 0;
   std::string ca;
-  Outcome outcome;
+  EncodedStatus outcome;
   bool attributes_go_stale = false;
   MADRIGAL_FIELDS(m.al, m.ca, m.outcome, m.attributes_go_stale)
 };
@@ -49,7 +49,7 @@ struct CaQueried {
   static constexpr std::string_view kName = "ca_queried";
   uint32_t al = 0;
   std::string ca;
-  Outcome outcome;
+  EncodedStatus outcome;
   CaAttributes attributes;
   MADRIGAL_FIELDS(m.al, m.ca, m.outcome, m.attributes)
 };
@@ -69,7 +69,7 @@ struct QpOpened {
   std::string ca;
   PortNumber port = 0;
   QpType type{};
-  Outcome outcome;
+  EncodedStatus outcome;
   uint32_t qp = 0;
   uint32_t number = 0;  // On the wire.
   internal::Capabilities capabilities;
@@ -77,7 +77,7 @@ struct QpOpened {
 };
 
 // It names its own end too, since a trace can begin after the queue pair was opened.
-struct Passed {
+struct RecordedMad {
   static constexpr std::string_view kName = "mad";
   uint32_t qp = 0;
   bool outgoing = false;
@@ -95,9 +95,9 @@ struct Passed {
 struct SendEnded {
   static constexpr std::string_view kName = "send_ended";
   uint32_t qp = 0;
-  internal::Ticket ticket = 0;
-  Outcome failure;
-  MADRIGAL_FIELDS(m.qp, m.ticket, m.failure)
+  internal::TidLow tid_low = 0;
+  EncodedStatus failure;
+  MADRIGAL_FIELDS(m.qp, m.tid_low, m.failure)
 };
 
 inline bool IsNote(const trace::Record& record) {
@@ -117,8 +117,9 @@ bool VisitNote(const trace::Record& record, Visitor&& visit) {
     if (note) visit(*note);
     return note.has_value();
   };
-  return try_as(Passed()) && try_as(SendEnded()) && try_as(AlOpened()) && try_as(CasListed()) &&
-         try_as(CaOpened()) && try_as(CaQueried()) && try_as(CaChanged()) && try_as(QpOpened());
+  return try_as(RecordedMad()) && try_as(SendEnded()) && try_as(AlOpened()) &&
+         try_as(CasListed()) && try_as(CaOpened()) && try_as(CaQueried()) && try_as(CaChanged()) &&
+         try_as(QpOpened());
 }
 
 }  // namespace madrigal::recording

@@ -28,7 +28,7 @@ void Write(const Note& note) {
 }
 
 // What the parts of one open adapter share.
-struct Site {
+struct AdapterState {
   uint32_t al;
   std::string ca;
   CaAttributes latest;
@@ -37,10 +37,10 @@ struct Site {
 // For a special QP, nobody calls what only a DatagramChannel has.
 class RecordedChannel : public DatagramChannel, private ChannelListener {
  public:
-  RecordedChannel(std::unique_ptr<Channel> below, const Site& site, PortNumber port,
+  RecordedChannel(std::unique_ptr<Channel> below, const AdapterState& adapter, PortNumber port,
                   uint32_t number)
       : below_(std::move(below)),
-        site_(site),
+        adapter_(adapter),
         port_(port),
         number_(number),
         capabilities_(below_->capabilities()) {
@@ -49,8 +49,12 @@ class RecordedChannel : public DatagramChannel, private ChannelListener {
   }
 
   const Capabilities& capabilities() const override { return capabilities_; }
-  absl::Status AddClaim(const Claim& claim) override { return below_->AddClaim(claim); }
-  void RemoveClaim(const Claim& claim) override { below_->RemoveClaim(claim); }
+  absl::Status RegisterMethods(const MethodRegistration& registration) override {
+    return below_->RegisterMethods(registration);
+  }
+  void UnregisterMethods(const MethodRegistration& registration) override {
+    below_->UnregisterMethods(registration);
+  }
   uint32_t number() const override { return datagram().number(); }
   absl::Status Attach(const Gid& group, Lid lid) override { return datagram().Attach(group, lid); }
   void Detach(const Gid& group, Lid lid) override { datagram().Detach(group, lid); }
@@ -60,7 +64,7 @@ class RecordedChannel : public DatagramChannel, private ChannelListener {
     NotePacket(/*outgoing=*/true, outgoing.mad, outgoing.to, outgoing.response_timeout);
     absl::Status status = below_->Send(outgoing);
     if (!status.ok())
-      Write(SendEnded{capabilities_.trace_number, TicketOf(outgoing.mad), ToOutcome(status)});
+      Write(SendEnded{capabilities_.trace_number, TidLowOf(outgoing.mad), EncodeStatus(status)});
     return status;
   }
 
@@ -70,27 +74,27 @@ class RecordedChannel : public DatagramChannel, private ChannelListener {
   void NotePacket(bool outgoing, ByteView mad, const Address& peer, Duration timeout) const {
     Packet packet = Packet::FromBytes(mad);
     if (!trace::KeepsKeys()) BlankKeys(packet.bytes);
-    const PortAttributes* const port = site_.latest.FindPort(port_);
-    Write(Passed{capabilities_.trace_number, outgoing, port != nullptr ? port->lid : Lid{},
-                 port != nullptr ? port->gid() : Gid{}, number_, peer, timeout,
-                 ByteView(packet.bytes).first(std::min(mad.size(), kMadSize))});
+    const PortAttributes* const port = adapter_.latest.FindPort(port_);
+    Write(RecordedMad{capabilities_.trace_number, outgoing, port != nullptr ? port->lid : Lid{},
+                      port != nullptr ? port->gid() : Gid{}, number_, peer, timeout,
+                      ByteView(packet.bytes).first(std::min(mad.size(), kMadSize))});
   }
 
   void OnReceive(ByteView mad, const Address& from) override {
     if (IsNoting()) NotePacket(/*outgoing=*/false, mad, from, {});
     if (listener() != nullptr) listener()->OnReceive(mad, from);
   }
-  void OnSendDone(Ticket ticket, const absl::Status& status) override {
-    if (!status.ok()) Write(SendEnded{capabilities_.trace_number, ticket, ToOutcome(status)});
-    if (listener() != nullptr) listener()->OnSendDone(ticket, status);
+  void OnSendDone(TidLow tid_low, const absl::Status& status) override {
+    if (!status.ok()) Write(SendEnded{capabilities_.trace_number, tid_low, EncodeStatus(status)});
+    if (listener() != nullptr) listener()->OnSendDone(tid_low, status);
   }
-  void OnRequestExpired(Ticket ticket) override {
-    Write(SendEnded{capabilities_.trace_number, ticket});
-    if (listener() != nullptr) listener()->OnRequestExpired(ticket);
+  void OnRequestExpired(TidLow tid_low) override {
+    Write(SendEnded{capabilities_.trace_number, tid_low});
+    if (listener() != nullptr) listener()->OnRequestExpired(tid_low);
   }
 
   const std::unique_ptr<Channel> below_;
-  const Site& site_;
+  const AdapterState& adapter_;
   const PortNumber port_;
   const uint32_t number_;
   Capabilities capabilities_;
@@ -98,17 +102,17 @@ class RecordedChannel : public DatagramChannel, private ChannelListener {
 
 template <typename Opened>
 absl::StatusOr<std::unique_ptr<DatagramChannel>> Record(
-    absl::StatusOr<std::unique_ptr<Opened>> opened, const Site& site, PortNumber port,
+    absl::StatusOr<std::unique_ptr<Opened>> opened, const AdapterState& adapter, PortNumber port,
     QpType type) {
   if (!opened.ok()) {
-    Write(QpOpened{site.al, site.ca, port, type, ToOutcome(opened.status())});
+    Write(QpOpened{adapter.al, adapter.ca, port, type, EncodeStatus(opened.status())});
     return opened.status();
   }
   const uint32_t number =
       type == QpType::kDatagram ? static_cast<DatagramChannel&>(**opened).number() : Raw(type);
-  auto channel = std::make_unique<RecordedChannel>(*std::move(opened), site, port, number);
-  Write(QpOpened{site.al,
-                 site.ca,
+  auto channel = std::make_unique<RecordedChannel>(*std::move(opened), adapter, port, number);
+  Write(QpOpened{adapter.al,
+                 adapter.ca,
                  port,
                  type,
                  {},
@@ -120,8 +124,8 @@ absl::StatusOr<std::unique_ptr<DatagramChannel>> Record(
 
 class RecordedDomain : public Domain {
  public:
-  RecordedDomain(std::unique_ptr<Domain> below, const Site& site)
-      : below_(std::move(below)), site_(site) {}
+  RecordedDomain(std::unique_ptr<Domain> below, const AdapterState& adapter)
+      : below_(std::move(below)), adapter_(adapter) {}
 
   absl::StatusOr<std::shared_ptr<MemoryRegistration>> Register(ByteSpan memory) override {
     return below_->Register(memory);
@@ -129,30 +133,30 @@ class RecordedDomain : public Domain {
   absl::StatusOr<std::unique_ptr<DatagramChannel>> OpenChannel(PortNumber port, uint32_t q_key,
                                                                uint16_t p_key,
                                                                BufferLender lender) override {
-    return Record(below_->OpenChannel(port, q_key, p_key, std::move(lender)), site_, port,
+    return Record(below_->OpenChannel(port, q_key, p_key, std::move(lender)), adapter_, port,
                   QpType::kDatagram);
   }
 
  private:
   const std::unique_ptr<Domain> below_;
-  const Site& site_;
+  const AdapterState& adapter_;
 };
 
 class RecordedDevice : public Device, private DeviceListener {
  public:
-  RecordedDevice(Site site, DeviceListener& listener)
-      : site_(std::move(site)), listener_(listener) {}
+  RecordedDevice(AdapterState adapter, DeviceListener& listener)
+      : adapter_(std::move(adapter)), listener_(listener) {}
 
   absl::Status Open(Provider& provider) {
-    ASSIGN_OR_RETURN(below_, provider.OpenDevice(site_.ca, *this));
+    ASSIGN_OR_RETURN(below_, provider.OpenDevice(adapter_.ca, *this));
     return absl::OkStatus();
   }
 
   absl::StatusOr<CaAttributes> Query() override {
     absl::StatusOr<CaAttributes> attributes = below_->Query();
-    if (attributes.ok()) site_.latest = *attributes;
+    if (attributes.ok()) adapter_.latest = *attributes;
     if (IsNoting())
-      Write(CaQueried{site_.al, site_.ca, ToOutcome(attributes.status()),
+      Write(CaQueried{adapter_.al, adapter_.ca, EncodeStatus(attributes.status()),
                       attributes.value_or(CaAttributes())});
     return attributes;
   }
@@ -165,20 +169,20 @@ class RecordedDevice : public Device, private DeviceListener {
 
   absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() override {
     ASSIGN_OR_RETURN(std::unique_ptr<Domain> domain, below_->AllocateDomain());
-    return std::make_unique<RecordedDomain>(std::move(domain), site_);
+    return std::make_unique<RecordedDomain>(std::move(domain), adapter_);
   }
 
   absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) override {
-    return Record(below_->OpenChannel(port, type), site_, port, type);
+    return Record(below_->OpenChannel(port, type), adapter_, port, type);
   }
 
  private:
   void OnDeviceEvent(DeviceEvent event, PortNumber port) override {
-    Write(CaChanged{site_.al, site_.ca, event, port});
+    Write(CaChanged{adapter_.al, adapter_.ca, event, port});
     listener_.OnDeviceEvent(event, port);
   }
 
-  Site site_;
+  AdapterState adapter_;
   DeviceListener& listener_;
   std::unique_ptr<Device> below_;
 };
@@ -191,16 +195,18 @@ class RecordedProvider : public Provider {
   absl::StatusOr<std::vector<std::string>> ListDevices() override {
     absl::StatusOr<std::vector<std::string>> names = below_->ListDevices();
     if (IsNoting())
-      Write(CasListed{al_, ToOutcome(names.status()), names.value_or(std::vector<std::string>())});
+      Write(
+          CasListed{al_, EncodeStatus(names.status()), names.value_or(std::vector<std::string>())});
     return names;
   }
 
   absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const std::string& name,
                                                      DeviceListener& listener) override {
-    auto device = std::make_unique<RecordedDevice>(Site{al_, name}, listener);
+    auto device = std::make_unique<RecordedDevice>(AdapterState{al_, name}, listener);
     const absl::Status status = device->Open(*below_);
     if (IsNoting())
-      Write(CaOpened{al_, name, ToOutcome(status), status.ok() && device->attributes_go_stale()});
+      Write(
+          CaOpened{al_, name, EncodeStatus(status), status.ok() && device->attributes_go_stale()});
     RETURN_IF_ERROR(status);
     return device;
   }

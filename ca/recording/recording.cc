@@ -12,38 +12,38 @@ namespace {
 using namespace internal;
 
 // A recording comes from someone else, and commands print a provider's words as they are.
-void Tame(std::string& text) {
+void Sanitize(std::string& text) {
   std::ranges::replace_if(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, '?');
 }
 
-void Tame(CaAttributes& ca) {
+void Sanitize(CaAttributes& ca) {
   for (std::string* text : {&ca.name, &ca.model, &ca.firmware_version, &ca.hardware_version})
-    Tame(*text);
-  for (PortAttributes& port : ca.ports) Tame(port.link_layer_name);
+    Sanitize(*text);
+  for (PortAttributes& port : ca.ports) Sanitize(port.link_layer_name);
 }
 
 template <typename Note>
-Note Tamed(Note note) {
-  if constexpr (requires { note.ca; }) Tame(note.ca);
-  if constexpr (requires { note.attributes; }) Tame(note.attributes);
-  if constexpr (requires { note.outcome; }) Tame(note.outcome.message);
-  if constexpr (requires { note.failure; }) Tame(note.failure.message);
+Note Sanitized(Note note) {
+  if constexpr (requires { note.ca; }) Sanitize(note.ca);
+  if constexpr (requires { note.attributes; }) Sanitize(note.attributes);
+  if constexpr (requires { note.outcome; }) Sanitize(note.outcome.message);
+  if constexpr (requires { note.failure; }) Sanitize(note.failure.message);
   if constexpr (requires { note.names; }) {
-    for (std::string& name : note.names) Tame(name);
+    for (std::string& name : note.names) Sanitize(name);
   }
   return note;
 }
 
 class Loader {
  public:
-  explicit Loader(Script& script) : script_(script) {}
+  explicit Loader(Recording& recording) : recording_(recording) {}
 
   size_t damaged() const { return damaged_; }
 
   void Take(const trace::Record& record) {
     now_ = record.header.unix_time_ns;
     if (IsNote(record)) {
-      if (!VisitNote(record, [this](const auto& note) { (*this)(Tamed(note)); })) ++damaged_;
+      if (!VisitNote(record, [this](const auto& note) { (*this)(Sanitized(note)); })) ++damaged_;
     } else if (std::string_view(record.header.point->format).starts_with("unmatched ") &&
                latest_answer_ != nullptr) {
       // It came too late. In virtual time it might not.
@@ -52,44 +52,44 @@ class Loader {
   }
 
   void operator()(const AlOpened& note) {
-    auto place =
-        std::ranges::find(script_.places, note.from, &decltype(script_.places)::value_type::first);
-    PlaceScript& script =
-        place != script_.places.end()
+    auto place = std::ranges::find(recording_.places, note.from,
+                                   &decltype(recording_.places)::value_type::first);
+    RecordedAttachment& recording =
+        place != recording_.places.end()
             ? place->second
-            : script_.places.emplace_back(note.from, PlaceScript{note.port}).second;
-    places_[note.al] = &script;
-    opened_at_.try_emplace(&script, now_);
+            : recording_.places.emplace_back(note.from, RecordedAttachment{note.port}).second;
+    places_[note.al] = &recording;
+    opened_at_.try_emplace(&recording, now_);
   }
   void operator()(const CasListed& note) {
     if (places_.contains(note.al)) places_[note.al]->listings.Add(note);
   }
   void operator()(const CaOpened& note) {
-    if (CaScript* ca = CaOf(note)) ca->openings.Add(note);
+    if (RecordedCa* ca = CaOf(note)) ca->openings.Add(note);
   }
   void operator()(const CaQueried& note) {
-    if (CaScript* ca = CaOf(note)) ca->queries.Add(note);
+    if (RecordedCa* ca = CaOf(note)) ca->queries.Add(note);
   }
   void operator()(const CaChanged& note) {
-    if (CaScript* ca = CaOf(note))
+    if (RecordedCa* ca = CaOf(note))
       ca->changes.push_back({Since(opened_at_[places_[note.al]]), note, ca->queries.size()});
   }
   void operator()(const QpOpened& note) {
-    CaScript* const ca = CaOf(note);
+    RecordedCa* const ca = CaOf(note);
     if (ca == nullptr) return;
-    QpScript& qp = ca->qps[{note.port, note.type}];
+    RecordedQp& qp = ca->qps[{note.port, note.type}];
     qp.openings.Add(note);
     qps_[note.qp] = {&qp, opened_at_[places_[note.al]]};
   }
 
-  void operator()(const Passed& note) {
+  void operator()(const RecordedMad& note) {
     latest_answer_ = nullptr;
     const auto qp = qps_.find(note.qp);
     if (qp == qps_.end()) return;
     const Packet packet = Packet::FromBytes(note.mad);
     if (note.outgoing) {
       if (const std::optional<std::string> identity = IdentityOfTry(packet.bytes, note.peer))
-        tries_[{note.qp, TicketOf(packet.bytes)}] = {&qp->second.first->tries[*identity].Add({}),
+        tries_[{note.qp, TidLowOf(packet.bytes)}] = {&qp->second.first->tries[*identity].Add({}),
                                                      now_};
       return;
     }
@@ -98,7 +98,7 @@ class Loader {
                     {note.mad.begin(), note.mad.end()},
                     note.peer};
     if (IsResponse(packet.bytes)) {
-      latest_answer_ = Attach(note.qp, TicketOf(packet.bytes), std::move(arrival));
+      latest_answer_ = Attach(note.qp, TidLowOf(packet.bytes), std::move(arrival));
     } else {
       qp->second.first->requests.push_back(std::move(arrival));
     }
@@ -107,7 +107,7 @@ class Loader {
   void operator()(const SendEnded& note) {
     latest_answer_ = nullptr;
     const absl::Status failure = ToStatus(note.failure);
-    Attach(note.qp, note.ticket,
+    Attach(note.qp, note.tid_low,
            {.kind = failure.ok() ? Arrival::Kind::kExpiry : Arrival::Kind::kFailure,
             .failure = failure});
   }
@@ -120,12 +120,12 @@ class Loader {
     return Duration(std::min<uint64_t>(passed, kDurationMax.count()));
   }
 
-  CaScript* CaOf(const auto& note) {
+  RecordedCa* CaOf(const auto& note) {
     return places_.contains(note.al) ? &places_[note.al]->cas[note.ca] : nullptr;
   }
 
-  Try* Attach(uint32_t qp, Ticket ticket, Arrival arrival) {
-    const auto found = tries_.find({qp, ticket});
+  Try* Attach(uint32_t qp, TidLow tid_low, Arrival arrival) {
+    const auto found = tries_.find({qp, tid_low});
     if (found == tries_.end()) return nullptr;
     const auto [arrivals, sent_at] = found->second;
     arrival.delay = Since(sent_at);
@@ -133,13 +133,13 @@ class Loader {
     return arrivals;
   }
 
-  Script& script_;
+  Recording& recording_;
   size_t damaged_ = 0;
   int64_t now_ = 0;
-  std::map<uint32_t, PlaceScript*> places_;
-  std::map<const PlaceScript*, int64_t> opened_at_;
-  std::map<uint32_t, std::pair<QpScript*, int64_t /*when its AL was opened*/>> qps_;
-  std::map<std::pair<uint32_t, Ticket>, std::pair<Try*, int64_t /*when it was sent*/>> tries_;
+  std::map<uint32_t, RecordedAttachment*> places_;
+  std::map<const RecordedAttachment*, int64_t> opened_at_;
+  std::map<uint32_t, std::pair<RecordedQp*, int64_t /*when its AL was opened*/>> qps_;
+  std::map<std::pair<uint32_t, TidLow>, std::pair<Try*, int64_t /*when it was sent*/>> tries_;
   Try* latest_answer_ = nullptr;
 };
 
@@ -156,17 +156,17 @@ std::optional<std::string> IdentityOfTry(ByteView mad, const Address& to) {
   return std::string(bytes.begin(), bytes.end());
 }
 
-absl::StatusOr<std::shared_ptr<Script>> Script::Load(const std::string& path) {
+absl::StatusOr<std::shared_ptr<Recording>> Recording::Load(const std::string& path) {
   ASSIGN_OR_RETURN(InputFile file, InputFile::Open(path));
   ASSIGN_OR_RETURN(const auto reader, trace::FileReader::Open(std::move(file)));
-  auto script = std::make_shared<Script>();
-  Loader loader(*script);
+  auto recording = std::make_shared<Recording>();
+  Loader loader(*recording);
   while (true) {
     ASSIGN_OR_RETURN(const trace::Record* const record, reader->Next());
     if (record == nullptr) break;
     loader.Take(*record);
   }
-  if (script->places.empty()) {
+  if (recording->places.empty()) {
     return Error(Code::kFailedPrecondition,
                  "{} cannot be run again, since it does not hold the opening of an AL: {}",
                  Escaped(path),
@@ -176,12 +176,12 @@ absl::StatusOr<std::shared_ptr<Script>> Script::Load(const std::string& path) {
   }
   if (reader->ending() == trace::Ending::kCutShort ||
       loader.damaged() + reader->damaged() + reader->dropped() + reader->rotated_away() > 0)
-    script->warnings.push_back(
+    recording->warnings.push_back(
         Escaped(path) + " is not the whole recording, so requests may go unanswered that were not");
-  return script;
+  return recording;
 }
 
-absl::StatusOr<PlaceScript*> Script::Find(std::string_view from) {
+absl::StatusOr<RecordedAttachment*> Recording::Find(std::string_view from) {
   for (auto& [name, place] : places) {
     if (name == from) return &place;
   }

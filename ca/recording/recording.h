@@ -47,13 +47,13 @@ using Try = std::vector<Arrival>;
 // keys. Nothing for a packet that begins no try.
 std::optional<std::string> IdentityOfTry(ByteView mad, const Address& to);
 
-struct QpScript {
+struct RecordedQp {
   Answers<QpOpened> openings;
   std::map<std::string, Answers<Try>> tries;
   std::vector<Arrival> requests;
 };
 
-struct CaScript {
+struct RecordedCa {
   struct Change {
     Duration delay;  // From the opening of the AL.
     CaChanged note;
@@ -63,23 +63,23 @@ struct CaScript {
   Answers<CaOpened> openings;
   Answers<CaQueried> queries;
   std::vector<Change> changes;
-  std::map<std::pair<PortNumber, QpType>, QpScript> qps;
+  std::map<std::pair<PortNumber, QpType>, RecordedQp> qps;
 };
 
 // All the ALs that were opened in one place.
-struct PlaceScript {
+struct RecordedAttachment {
   std::optional<PortNumber> port;
   Answers<CasListed> listings;
-  std::map<std::string, CaScript> cas;
+  std::map<std::string, RecordedCa> cas;
   std::optional<Instant> began;  // When the first AL was opened on it in this run.
 };
 
-struct Script {
-  static absl::StatusOr<std::shared_ptr<Script>> Load(const std::string& path);
+struct Recording {
+  static absl::StatusOr<std::shared_ptr<Recording>> Load(const std::string& path);
   // An empty name is the first place, if none had that name.
-  absl::StatusOr<PlaceScript*> Find(std::string_view from);
+  absl::StatusOr<RecordedAttachment*> Find(std::string_view from);
 
-  std::deque<std::pair<std::string, PlaceScript>> places;
+  std::deque<std::pair<std::string, RecordedAttachment>> places;
   std::vector<std::string> warnings;
 };
 

@@ -10,8 +10,8 @@ using namespace internal;
 
 class ReplayChannel : public DatagramChannel {
  public:
-  ReplayChannel(EventLoop& loop, QpScript& script, const QpOpened& opening)
-      : loop_(loop), script_(script), opening_(opening) {
+  ReplayChannel(EventLoop& loop, RecordedQp& recording, const QpOpened& opening)
+      : loop_(loop), recording_(recording), opening_(opening) {
     // Nothing is gained by waiting to be told that a send has gone.
     opening_.capabilities.reports_send_completion = false;
     opening_.capabilities.requests_in_flight_max =
@@ -19,23 +19,25 @@ class ReplayChannel : public DatagramChannel {
   }
 
   void ScheduleRequests(Instant began) {
-    for (const Arrival& request : script_.requests)
+    for (const Arrival& request : recording_.requests)
       Schedule(began + request.delay, request, std::nullopt);
   }
 
   const Capabilities& capabilities() const override { return opening_.capabilities; }
   uint32_t number() const override { return opening_.number; }
   // What the recording received does not depend on these.
-  absl::Status AddClaim(const Claim& /*claim*/) override { return absl::OkStatus(); }
-  void RemoveClaim(const Claim& /*claim*/) override {}
+  absl::Status RegisterMethods(const MethodRegistration& /*registration*/) override {
+    return absl::OkStatus();
+  }
+  void UnregisterMethods(const MethodRegistration& /*registration*/) override {}
   absl::Status Attach(const Gid& /*group*/, Lid /*lid*/) override { return absl::OkStatus(); }
   void Detach(const Gid& /*group*/, Lid /*lid*/) override {}
 
   absl::Status Send(const Outgoing& outgoing) override {
     const std::optional<std::string> identity = IdentityOfTry(outgoing.mad, outgoing.to);
     if (!identity) return absl::OkStatus();
-    const auto tries = script_.tries.find(*identity);
-    if (tries == script_.tries.end()) return NotRecorded("this request");
+    const auto tries = recording_.tries.find(*identity);
+    if (tries == recording_.tries.end()) return NotRecorded("this request");
     const Try& arrivals = tries->second.Next();
     if (arrivals.empty()) return absl::OkStatus();
     // A process that is held up takes a response for timely that a virtual clock would not.
@@ -46,35 +48,35 @@ class ReplayChannel : public DatagramChannel {
     Instant due = loop_.now();
     for (const Arrival& arrival : arrivals) {
       due = std::max(due, sent + arrival.delay);
-      Schedule(due, arrival, TicketOf(outgoing.mad));
+      Schedule(due, arrival, TidLowOf(outgoing.mad));
     }
     return absl::OkStatus();
   }
 
  private:
-  void Schedule(Instant due, const Arrival& arrival, std::optional<Ticket> ticket) {
-    coming_.emplace(due, std::pair(&arrival, ticket));
+  void Schedule(Instant due, const Arrival& arrival, std::optional<TidLow> tid_low) {
+    coming_.emplace(due, std::pair(&arrival, tid_low));
     loop_.ScheduleAt(deliver_, coming_.begin()->first);
   }
 
   void DeliverNext() {
-    const auto [arrival, ticket] = coming_.extract(coming_.begin()).mapped();
+    const auto [arrival, tid_low] = coming_.extract(coming_.begin()).mapped();
     if (!coming_.empty()) loop_.ScheduleAt(deliver_, coming_.begin()->first);
     if (listener() == nullptr) return;
-    if (arrival->kind == Arrival::Kind::kExpiry) return listener()->OnRequestExpired(*ticket);
+    if (arrival->kind == Arrival::Kind::kExpiry) return listener()->OnRequestExpired(*tid_low);
     if (arrival->kind == Arrival::Kind::kFailure)
-      return listener()->OnSendDone(*ticket, arrival->failure);
+      return listener()->OnSendDone(*tid_low, arrival->failure);
     Packet packet = Packet::FromBytes(arrival->mad);
-    if (ticket) packet.Set(Header::kTid, packet.Get(Header::kTid) >> 32 << 32 | *ticket);
+    if (tid_low) packet.Set(Header::kTid, packet.Get(Header::kTid) >> 32 << 32 | *tid_low);
     listener()->OnReceive(ByteView(packet.bytes).first(std::min(arrival->mad.size(), kMadSize)),
                           arrival->from);
   }
 
   EventLoop& loop_;
-  QpScript& script_;
+  RecordedQp& recording_;
   QpOpened opening_;
   // Each answer with the ticket of the request that it now answers.
-  std::multimap<Instant, std::pair<const Arrival*, std::optional<Ticket>>> coming_;
+  std::multimap<Instant, std::pair<const Arrival*, std::optional<TidLow>>> coming_;
   Task deliver_{[this] { DeliverNext(); }};
 };
 
@@ -85,13 +87,13 @@ absl::Status NotRecorded(std::string_view what) {
 }
 
 absl::StatusOr<std::unique_ptr<DatagramChannel>> OpenReplayChannel(EventLoop& loop,
-                                                                   QpScript& script,
+                                                                   RecordedQp& recording,
                                                                    Instant began) {
-  if (script.openings.empty())
+  if (recording.openings.empty())
     return NotRecorded("any use of this queue pair, and so of this request,");
-  const QpOpened& opening = script.openings.Next();
+  const QpOpened& opening = recording.openings.Next();
   RETURN_IF_ERROR(ToStatus(opening.outcome));
-  auto channel = std::make_unique<ReplayChannel>(loop, script, opening);
+  auto channel = std::make_unique<ReplayChannel>(loop, recording, opening);
   channel->ScheduleRequests(began);
   return channel;
 }

@@ -8,7 +8,7 @@ namespace madrigal::recording {
 
 // `began` stands for the moment at which the recording's AL was opened.
 absl::StatusOr<std::unique_ptr<internal::DatagramChannel>> OpenReplayChannel(
-    internal::EventLoop& loop, QpScript& script, Instant began);
+    internal::EventLoop& loop, RecordedQp& recording, Instant began);
 
 absl::Status NotRecorded(std::string_view what);
 

@@ -11,8 +11,8 @@ using namespace internal;
 
 class ReplayDomain : public Domain {
  public:
-  ReplayDomain(EventLoop& loop, CaScript& script, Instant began)
-      : loop_(loop), script_(script), began_(began) {}
+  ReplayDomain(EventLoop& loop, RecordedCa& recording, Instant began)
+      : loop_(loop), recording_(recording), began_(began) {}
 
   absl::StatusOr<std::shared_ptr<MemoryRegistration>> Register(ByteSpan /*memory*/) override {
     return std::make_shared<MemoryRegistration>();
@@ -20,64 +20,64 @@ class ReplayDomain : public Domain {
   absl::StatusOr<std::unique_ptr<DatagramChannel>> OpenChannel(PortNumber port, uint32_t /*q_key*/,
                                                                uint16_t /*p_key*/,
                                                                BufferLender /*lender*/) override {
-    return OpenReplayChannel(loop_, script_.qps[{port, QpType::kDatagram}], began_);
+    return OpenReplayChannel(loop_, recording_.qps[{port, QpType::kDatagram}], began_);
   }
 
  private:
   EventLoop& loop_;
-  CaScript& script_;
+  RecordedCa& recording_;
   const Instant began_;
 };
 
 class ReplayDevice : public Device {
  public:
-  ReplayDevice(EventLoop& loop, CaScript& script, Instant began, bool stale,
+  ReplayDevice(EventLoop& loop, RecordedCa& recording, Instant began, bool stale,
                DeviceListener& listener)
-      : loop_(loop), script_(script), began_(began), stale_(stale), listener_(listener) {
-    while (next_change_ < script_.changes.size() &&
-           began_ + script_.changes[next_change_].delay < loop_.now())
+      : loop_(loop), recording_(recording), began_(began), stale_(stale), listener_(listener) {
+    while (next_change_ < recording_.changes.size() &&
+           began_ + recording_.changes[next_change_].delay < loop_.now())
       ++next_change_;
     ScheduleChange();
   }
 
   // It tells nothing that was learned only after a change that has not come yet.
   absl::StatusOr<CaAttributes> Query() override {
-    if (script_.queries.empty()) return NotRecorded("what this adapter is like");
-    const bool change_comes = next_change_ < script_.changes.size();
-    const CaQueried& query = script_.queries.Next(
-        change_comes ? script_.changes[next_change_].queries_before : SIZE_MAX);
+    if (recording_.queries.empty()) return NotRecorded("what this adapter is like");
+    const bool change_comes = next_change_ < recording_.changes.size();
+    const CaQueried& query = recording_.queries.Next(
+        change_comes ? recording_.changes[next_change_].queries_before : SIZE_MAX);
     RETURN_IF_ERROR(ToStatus(query.outcome));
     return query.attributes;
   }
 
   bool attributes_go_stale() const override { return stale_; }
   absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() override {
-    return std::make_unique<ReplayDomain>(loop_, script_, began_);
+    return std::make_unique<ReplayDomain>(loop_, recording_, began_);
   }
   absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) override {
-    return OpenReplayChannel(loop_, script_.qps[{port, type}], began_);
+    return OpenReplayChannel(loop_, recording_.qps[{port, type}], began_);
   }
 
  private:
   void ScheduleChange() {
-    if (next_change_ < script_.changes.size())
-      loop_.ScheduleAt(change_, began_ + script_.changes[next_change_].delay);
+    if (next_change_ < recording_.changes.size())
+      loop_.ScheduleAt(change_, began_ + recording_.changes[next_change_].delay);
   }
 
   // Changes that no query came between were seen together, and must be again.
   void Change() {
-    const size_t queries_before = script_.changes[next_change_].queries_before;
-    script_.queries.SkipTo(queries_before);
-    for (; next_change_ < script_.changes.size() &&
-           script_.changes[next_change_].queries_before == queries_before;
+    const size_t queries_before = recording_.changes[next_change_].queries_before;
+    recording_.queries.SkipTo(queries_before);
+    for (; next_change_ < recording_.changes.size() &&
+           recording_.changes[next_change_].queries_before == queries_before;
          ++next_change_)
-      listener_.OnDeviceEvent(script_.changes[next_change_].note.event,
-                              script_.changes[next_change_].note.port);
+      listener_.OnDeviceEvent(recording_.changes[next_change_].note.event,
+                              recording_.changes[next_change_].note.port);
     ScheduleChange();
   }
 
   EventLoop& loop_;
-  CaScript& script_;
+  RecordedCa& recording_;
   const Instant began_;
   const bool stale_;
   DeviceListener& listener_;
@@ -87,8 +87,8 @@ class ReplayDevice : public Device {
 
 class ReplayProvider : public Provider {
  public:
-  ReplayProvider(EventLoop& loop, std::shared_ptr<Script> script, PlaceScript& place)
-      : loop_(loop), script_(std::move(script)), place_(place) {
+  ReplayProvider(EventLoop& loop, std::shared_ptr<Recording> recording, RecordedAttachment& place)
+      : loop_(loop), recording_(std::move(recording)), place_(place) {
     place_.began = place_.began.value_or(loop.now());
   }
 
@@ -101,7 +101,7 @@ class ReplayProvider : public Provider {
 
   absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const std::string& name,
                                                      DeviceListener& listener) override {
-    CaScript& ca = place_.cas[name];
+    RecordedCa& ca = place_.cas[name];
     if (ca.openings.empty()) return NotRecorded("adapter " + Quoted(name));
     const CaOpened& opening = ca.openings.Next();
     RETURN_IF_ERROR(ToStatus(opening.outcome));
@@ -111,15 +111,15 @@ class ReplayProvider : public Provider {
 
  private:
   EventLoop& loop_;
-  const std::shared_ptr<Script> script_;
-  PlaceScript& place_;
+  const std::shared_ptr<Recording> recording_;
+  RecordedAttachment& place_;
 };
 
 }  // namespace
 
-std::unique_ptr<Provider> MakeReplayProvider(EventLoop& loop, std::shared_ptr<Script> script,
-                                             PlaceScript& place) {
-  return std::make_unique<ReplayProvider>(loop, std::move(script), place);
+std::unique_ptr<Provider> MakeReplayProvider(EventLoop& loop, std::shared_ptr<Recording> recording,
+                                             RecordedAttachment& place) {
+  return std::make_unique<ReplayProvider>(loop, std::move(recording), place);
 }
 
 }  // namespace madrigal::recording

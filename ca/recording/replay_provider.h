@@ -8,7 +8,7 @@ namespace madrigal::recording {
 
 // `place` is one of the script's.
 std::unique_ptr<internal::Provider> MakeReplayProvider(internal::EventLoop& loop,
-                                                       std::shared_ptr<Script> script,
-                                                       PlaceScript& place);
+                                                       std::shared_ptr<Recording> recording,
+                                                       RecordedAttachment& place);
 
 }  // namespace madrigal::recording

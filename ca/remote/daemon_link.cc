@@ -112,13 +112,13 @@ absl::Status DaemonLink::Break(const absl::Status& cause) {
 }
 
 absl::StatusOr<ByteView> DaemonLink::AwaitReply(Descriptor* file) {
-  const Instant deadline = loop_.now() + std::chrono::seconds(kPatienceSeconds);
+  const Instant deadline = loop_.now() + std::chrono::seconds(kTimeoutSeconds);
   while (true) {
     const absl::StatusOr<std::optional<Frame>> next = stream_->Next(kMessageBytesMax);
     if (!next.ok()) return Break(next.status());
     if (const std::optional<Frame>& frame = *next; !frame) {
       if (!stream_->AwaitInput(deadline))
-        return Break(Error(Code::kUnavailable, "it has not answered in {} s", kPatienceSeconds));
+        return Break(Error(Code::kUnavailable, "it has not answered in {} s", kTimeoutSeconds));
       if (const absl::Status status = stream_->Fill(file); !status.ok()) return Break(status);
     } else if (frame->type != Type::kReply) {
       postponed_.emplace_back(frame->type,

@@ -32,8 +32,10 @@ class RemoteChannel : public DatagramChannel, private DaemonLink::Resource {
       ASSIGN_OR_RETURN(opened_, link().Call(request_));
     }
     absl::Status status;
-    for (auto& [claim, held] : claims_) {
-      if (!held) status.Update(Note(held, link().Call(remote::AddClaim{id(), claim}).status()));
+    for (auto& [registration, held] : method_registrations_) {
+      if (!held)
+        status.Update(
+            Note(held, link().Call(remote::RegisterMethods{id(), registration}).status()));
     }
     for (auto& [group, held] : groups_) {
       if (!held)
@@ -65,30 +67,32 @@ class RemoteChannel : public DatagramChannel, private DaemonLink::Resource {
       RETURN_IF_ERROR(CheckOnlyReads(request_.type, outgoing.mad, outgoing.to));
     if (link().queued_bytes() > kQueuedBytesMax)
       return absl::ResourceExhaustedError("the daemon is not taking what is sent to it");
-    if (outgoing.ticket != 0) {
-      undecided_.insert(outgoing.ticket);
+    if (outgoing.tid_low != 0) {
+      undecided_.insert(outgoing.tid_low);
     } else if (!IsResponse(outgoing.mad) && IsRmpp(outgoing.mad) &&
                RmppTypeOf(outgoing.mad) > RmppType::kAck) {
-      undecided_.erase(TicketOf(outgoing.mad));
+      undecided_.erase(TidLowOf(outgoing.mad));
     }
     link().Tell(remote::Send{.agent = id(),
-                             .ticket = outgoing.ticket,
+                             .tid_low = outgoing.tid_low,
                              .to = outgoing.to,
                              .timeout = outgoing.response_timeout,
                              .mad = outgoing.mad});
     return absl::OkStatus();
   }
 
-  absl::Status AddClaim(const Claim& claim) override {
-    RETURN_IF_ERROR(link().Call(remote::AddClaim{id(), claim}).status());
-    claims_.emplace_back(claim, true);
+  absl::Status RegisterMethods(const MethodRegistration& registration) override {
+    RETURN_IF_ERROR(link().Call(remote::RegisterMethods{id(), registration}).status());
+    method_registrations_.emplace_back(registration, true);
     return absl::OkStatus();
   }
 
-  void RemoveClaim(const Claim& claim) override {
-    std::erase_if(claims_, [&](const auto& each) { return each.first == claim; });
+  void UnregisterMethods(const MethodRegistration& registration) override {
+    std::erase_if(method_registrations_,
+                  [&](const auto& each) { return each.first == registration; });
     // A call, so that another process may take the methods as soon as this one has let them go.
-    if (link().connected()) link().Call(remote::RemoveClaim{id(), claim}).IgnoreError();
+    if (link().connected())
+      link().Call(remote::UnregisterMethods{id(), registration}).IgnoreError();
   }
 
   absl::Status Attach(const Gid& group, Lid lid) override {
@@ -110,7 +114,7 @@ class RemoteChannel : public DatagramChannel, private DaemonLink::Resource {
 
   void OnLost(const absl::Status& cause) override {
     opened_.reset();
-    for (auto& [claim, held] : claims_) held = false;
+    for (auto& [registration, held] : method_registrations_) held = false;
     for (auto& [group, held] : groups_) held = false;
     lost_.insert(lost_.end(), undecided_.begin(), undecided_.end());
     undecided_.clear();
@@ -120,8 +124,8 @@ class RemoteChannel : public DatagramChannel, private DaemonLink::Resource {
 
   void ReportLoss() {
     std::ranges::sort(lost_);
-    for (const Ticket ticket : std::exchange(lost_, {})) {
-      if (listener() != nullptr) listener()->OnSendDone(ticket, loss_);
+    for (const TidLow tid_low : std::exchange(lost_, {})) {
+      if (listener() != nullptr) listener()->OnSendDone(tid_low, loss_);
     }
   }
 
@@ -129,8 +133,8 @@ class RemoteChannel : public DatagramChannel, private DaemonLink::Resource {
     if (listener() == nullptr) return;
     if (frame.type == Type::kSendDone) {
       const std::optional<SendDone> done = Decode<SendDone>(frame.message);
-      if (done && undecided_.erase(done->ticket) > 0)
-        listener()->OnSendDone(done->ticket, ToStatus(done->outcome));
+      if (done && undecided_.erase(done->tid_low) > 0)
+        listener()->OnSendDone(done->tid_low, ToStatus(done->outcome));
     } else if (frame.type == Type::kReceived || frame.type == Type::kExpired) {
       if (const std::optional<Received> delivery = Decode<Received>(frame.message))
         OnDelivery(frame.type, *delivery);
@@ -139,12 +143,12 @@ class RemoteChannel : public DatagramChannel, private DaemonLink::Resource {
 
   void OnDelivery(Type type, const Received& delivery) {
     const Packet packet = Packet::FromBytes(delivery.mad);
-    const Ticket ticket = TicketOf(packet.bytes);
+    const TidLow tid_low = TidLowOf(packet.bytes);
     if (type == Type::kExpired) {
-      undecided_.erase(ticket);
-      return listener()->OnRequestExpired(ticket);
+      undecided_.erase(tid_low);
+      return listener()->OnRequestExpired(tid_low);
     }
-    if (IsResponse(packet.bytes) && EndsTransaction(packet.bytes)) undecided_.erase(ticket);
+    if (IsResponse(packet.bytes) && EndsTransaction(packet.bytes)) undecided_.erase(tid_low);
     listener()->OnReceive(delivery.mad, delivery.peer);
   }
 
@@ -152,11 +156,11 @@ class RemoteChannel : public DatagramChannel, private DaemonLink::Resource {
   std::optional<OpenAgent::Answer> opened_;
   Capabilities capabilities_;
   // Each with whether the daemon holds it now.
-  std::vector<std::pair<Claim, bool>> claims_;
+  std::vector<std::pair<MethodRegistration, bool>> method_registrations_;
   std::map<std::pair<Gid, Lid>, bool> groups_;
   // The sends that a broken connection must end.
-  absl::flat_hash_set<Ticket> undecided_;
-  std::vector<Ticket> lost_;
+  absl::flat_hash_set<TidLow> undecided_;
+  std::vector<TidLow> lost_;
   absl::Status loss_;
   Task report_loss_{[this] { ReportLoss(); }};
 };

@@ -64,7 +64,7 @@ class RemoteDevice : public Device, public Registrar, private DaemonLink::Resour
 
   Registrar* registrar() override { return this; }
 
-  absl::Status Add(PortNumber port, StandingUser& user, const SaOptions& options) override {
+  absl::Status Add(PortNumber port, RegistrationUser& user, const SaOptions& options) override {
     RETURN_IF_ERROR(link().Check());
     auto registration =
         std::make_unique<RemoteRegistration>(static_cast<Resource&>(*this), port, user, options);
@@ -73,7 +73,7 @@ class RemoteDevice : public Device, public Registrar, private DaemonLink::Resour
     return absl::OkStatus();
   }
 
-  void Remove(StandingUser& user) override { registrations_.erase(&user); }
+  void Remove(RegistrationUser& user) override { registrations_.erase(&user); }
 
  private:
   absl::Status Establish() override {
@@ -111,7 +111,7 @@ class RemoteDevice : public Device, public Registrar, private DaemonLink::Resour
   const std::string name_;
   DeviceListener& listener_;
   OpenCa::Answer latest_;
-  std::map<const StandingUser*, std::unique_ptr<RemoteRegistration>> registrations_;
+  std::map<const RegistrationUser*, std::unique_ptr<RemoteRegistration>> registrations_;
   std::vector<std::pair<DeviceEvent, PortNumber>> events_;
   Task deliver_{[this] { Deliver(); }};
 };

@@ -3,10 +3,14 @@
 namespace madrigal::remote {
 
 absl::Status RemoteRegistration::Establish() {
-  const Packet subject = user_.subject->Describe();
+  const Packet request = user_.request->Describe();
   absl::Status status =
-      link().Call(Register{id(), ca_, port_, subject.bytes, user_.states, options_}).status();
-  status.ok() ? user_.OnPending() : user_.OnFailed(status);
+      link().Call(Register{id(), ca_, port_, request.bytes, user_.states, options_}).status();
+  if (status.ok()) {
+    user_.OnPending();
+  } else {
+    user_.OnFailed(status);
+  }
   return status;
 }
 

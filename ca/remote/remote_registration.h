@@ -8,7 +8,7 @@ namespace madrigal::remote {
 
 class RemoteRegistration : public DaemonLink::Resource {
  public:
-  RemoteRegistration(const Resource& ca, PortNumber port, internal::StandingUser& user,
+  RemoteRegistration(const Resource& ca, PortNumber port, internal::RegistrationUser& user,
                      const SaOptions& options)
       : Resource(ca.link()), ca_(ca.id()), port_(port), user_(user), options_(options) {}
 
@@ -20,7 +20,7 @@ class RemoteRegistration : public DaemonLink::Resource {
 
   const ObjectId ca_;
   const PortNumber port_;
-  internal::StandingUser& user_;
+  internal::RegistrationUser& user_;
   const SaOptions options_;
 };
 

@@ -42,7 +42,11 @@ void Stream::OnSocketReady() {
 }
 
 void Stream::Flush() {
-  uses_rings() ? WriteToRing() : WriteToSocket();
+  if (uses_rings()) {
+    WriteToRing();
+  } else {
+    WriteToSocket();
+  }
   if (written_ >= queued_bytes()) {
     output_.erase(output_.begin(),
                   output_.begin() + static_cast<ptrdiff_t>(std::exchange(written_, 0)));

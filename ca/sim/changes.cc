@@ -44,10 +44,10 @@ class LocalTarget : public SimulationTarget {
 
  private:
   Nodes& nodes() const { return fabric_->nodes(); }
-  Subnet& subnet() const { return nodes().subnet(); }
+  SimSubnet& subnet() const { return nodes().subnet(); }
 
   absl::StatusOr<PortRef> FindPort(const FabricChange& change) const {
-    ASSIGN_OR_RETURN(const PortRef place, fabric_->FindPlace(change.node));
+    ASSIGN_OR_RETURN(const PortRef place, fabric_->FindAttachment(change.node));
     if (change.port >= 1 && change.port <= subnet().node(place.node).port_count())
       return PortRef{place.node, change.port};
     return Error(Code::kNotFound, "{} has no port {}", subnet().Describe(place.node), change.port);
@@ -71,7 +71,7 @@ class LocalTarget : public SimulationTarget {
   }
 
   absl::Status ChangeNode(const FabricChange& change) const {
-    ASSIGN_OR_RETURN(const PortRef place, fabric_->FindPlace(change.node));
+    ASSIGN_OR_RETURN(const PortRef place, fabric_->FindAttachment(change.node));
     const bool on = change.value != 0;
     if (change.kind == Kind::kMoveManager) {
       if (nodes().IsRemoved(place.node))

@@ -10,7 +10,7 @@ namespace madrigal::internal {
 namespace {
 
 // By whole description, or failing that by its first word, which for a host is its name.
-std::vector<NodeIndex> NodesCalled(const Topology& topology, std::string_view name) {
+std::vector<NodeIndex> NodesCalled(const SubnetMapBuilder& topology, std::string_view name) {
   std::vector<NodeIndex> whole;
   std::vector<NodeIndex> by_first_word;
   for (NodeIndex index = 0; index < topology.nodes().size(); ++index) {
@@ -24,29 +24,29 @@ std::vector<NodeIndex> NodesCalled(const Topology& topology, std::string_view na
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<EmbeddedFabric>> EmbeddedFabric::Create(const Loop& loop,
-                                                                       Topology topology,
+                                                                       SubnetMapBuilder topology,
                                                                        const Options& options) {
   TRACE_CALL(kCa);
   RETURN_IF_ERROR(CheckFaults(options.faults));
   std::shared_ptr<EmbeddedFabric> fabric(
       new EmbeddedFabric(loop, std::move(topology), options.seed));
   const EventLoop::Guard guard(HandleAccess::LoopOf(loop));
-  const Topology& loaded = fabric->nodes_->subnet().topology();
+  const SubnetMapBuilder& loaded = fabric->nodes_->subnet().topology();
   fabric->nodes_->network().set_faults(options.faults);
   fabric->warnings_ = loaded.warnings();
   if (!options.start_manager) return fabric;
   RETURN_IF_ERROR(fabric->StartManager(loaded.origin()));
   const std::vector<std::string> unmanaged =
-      fabric->sweeper_.Warnings(fabric->manager_->managed_ports());
+      fabric->subnet_manager_.Warnings(fabric->manager_->managed_ports());
   fabric->warnings_.insert(fabric->warnings_.end(), unmanaged.begin(), unmanaged.end());
   return fabric;
 }
 
-EmbeddedFabric::EmbeddedFabric(const Loop& loop, Topology topology, uint64_t seed)
+EmbeddedFabric::EmbeddedFabric(const Loop& loop, SubnetMapBuilder topology, uint64_t seed)
     : loop_(loop),
       nodes_(std::make_shared<Nodes>(HandleAccess::LoopOf(loop).shared_from_this(),
                                      std::move(topology), seed)),
-      sweeper_(nodes_->subnet()) {}
+      subnet_manager_(nodes_->subnet()) {}
 
 // The last owner may be any thread, or the last task of an AL.
 EmbeddedFabric::~EmbeddedFabric() {
@@ -70,14 +70,14 @@ absl::Status EmbeddedFabric::StartManager(PortRef home) {
                  nodes_->subnet().Describe(home.node));
   }
   StopManager();
-  ASSIGN_OR_RETURN(ManagerSeat seat, OpenSeat(home));
-  manager_ = std::make_unique<Manager>(event_loop(), nodes_->subnet(), sweeper_,
+  ASSIGN_OR_RETURN(ManagerPort manager_port, OpenManagerPort(home));
+  manager_ = std::make_unique<Manager>(event_loop(), nodes_->subnet(), subnet_manager_,
                                        [this](const std::vector<PortRef>& reregister) {
                                          nodes_->NotifyAllOfChange();
                                          for (const PortRef port : reregister)
                                            nodes_->Notify(port, DeviceEvent::kClientReregister);
                                        });
-  return manager_->Start(std::move(seat));
+  return manager_->Start(std::move(manager_port));
 }
 
 // The AL goes first, so that no request can reach a manager that has gone.
@@ -97,16 +97,16 @@ absl::Status EmbeddedFabric::SetAdapterPresent(NodeIndex node, bool present) {
                                                        : absl::OkStatus();
 }
 
-absl::StatusOr<ManagerSeat> EmbeddedFabric::OpenSeat(PortRef home) {
+absl::StatusOr<ManagerPort> EmbeddedFabric::OpenManagerPort(PortRef home) {
   manager_al_ = AlObject::Open(loop_, MakeSimProvider(nodes_, home.node), SmiServices());
   ASSIGN_OR_RETURN(const Port port, Port::Open(manager_al_, {.port = home.port}));
   ASSIGN_OR_RETURN(Qp smi, port.pd().OpenQp(home.port, QpType::kSmi));
   ASSIGN_OR_RETURN(Qp gsi, port.pd().OpenQp(home.port, QpType::kGsi));
-  return ManagerSeat{home, std::move(smi), std::move(gsi), port.pool_key()};
+  return ManagerPort{home, std::move(smi), std::move(gsi), port.pool_key()};
 }
 
-absl::StatusOr<PortRef> EmbeddedFabric::FindPlace(std::string_view name) const {
-  const Topology& topology = nodes_->subnet().topology();
+absl::StatusOr<PortRef> EmbeddedFabric::FindAttachment(std::string_view name) const {
+  const SubnetMapBuilder& topology = nodes_->subnet().topology();
   if (name.empty()) return topology.origin();
   if (const PortRef port = topology.FindByGuid(Guid{ParseNumber(name, 16).value_or(0)}))
     return port;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "madrigal/al/loop.h"
-#include "madrigal/ca/sim/node/nodes.h"
 #include "madrigal/ca/sim/manager/manager.h"
+#include "madrigal/ca/sim/node/nodes.h"
 
 namespace madrigal::internal {
 
@@ -15,14 +15,15 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
     bool start_manager;
   };
 
-  static absl::StatusOr<std::shared_ptr<EmbeddedFabric>> Create(const Loop& loop, Topology topology,
+  static absl::StatusOr<std::shared_ptr<EmbeddedFabric>> Create(const Loop& loop,
+                                                                SubnetMapBuilder topology,
                                                                 const Options& options);
   ~EmbeddedFabric();
 
   const std::vector<std::string>& warnings() const { return warnings_; }
 
   // The end port that a GUID or a description names, or the topology's origin for an empty name.
-  absl::StatusOr<PortRef> FindPlace(std::string_view name) const;
+  absl::StatusOr<PortRef> FindAttachment(std::string_view name) const;
   // It keeps the fabric and its manager going.
   std::unique_ptr<Provider> OpenProvider(NodeIndex node);
 
@@ -36,12 +37,12 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
   absl::Status SetAdapterPresent(NodeIndex node, bool present);
 
  private:
-  EmbeddedFabric(const Loop& loop, Topology topology, uint64_t seed);
-  absl::StatusOr<ManagerSeat> OpenSeat(PortRef home);
+  EmbeddedFabric(const Loop& loop, SubnetMapBuilder topology, uint64_t seed);
+  absl::StatusOr<ManagerPort> OpenManagerPort(PortRef home);
 
   const Loop loop_;
   std::shared_ptr<Nodes> nodes_;
-  Sweeper sweeper_;
+  SubnetManager subnet_manager_;
   std::unique_ptr<Manager> manager_;
   Al manager_al_;
   PortRef removed_manager_home_;

@@ -38,22 +38,24 @@ class SimChannel : public DatagramChannel, private Endpoint {
                       .global = to.global};
     if (datagram.global) datagram.destination_gid = std::exchange(datagram.global->gid, own.gid());
     if (qp <= kGsiQp && !IsResponse(outgoing.mad))
-      datagram.mad.Set(Header::kTid, uint64_t{client} << 32 | TicketOf(outgoing.mad));
+      datagram.mad.Set(Header::kTid, uint64_t{client} << 32 | TidLowOf(outgoing.mad));
     nodes_.network().Transmit(place_, datagram);
     return absl::OkStatus();
   }
 
-  absl::Status AddClaim(const Claim& claim) override {
-    if (nodes_.IsClaimed(place_, qp, claim)) {
+  absl::Status RegisterMethods(const MethodRegistration& registration) override {
+    if (nodes_.IsRegistered(place_, qp, registration)) {
       return Error(Code::kAlreadyExists,
                    "another AL on this port already takes one of these methods of class {:#04x}",
-                   claim.management_class);
+                   registration.management_class);
     }
-    claims.push_back(claim);
+    registrations.push_back(registration);
     return absl::OkStatus();
   }
 
-  void RemoveClaim(const Claim& claim) override { std::erase(claims, claim); }
+  void UnregisterMethods(const MethodRegistration& registration) override {
+    std::erase(registrations, registration);
+  }
 
   uint32_t number() const override { return qp; }
   absl::Status Attach(const Gid& group, Lid lid) override {

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view kDeviceName = "sim0";
 
-PortAttributes AttributesOf(const Subnet& subnet, PortRef ref) {
+PortAttributes AttributesOf(const SimSubnet& subnet, PortRef ref) {
   const PortData& port = subnet.port(ref);
   const LinkRate rate = subnet.RateOf(ref).value_or(LinkRate());
   return {.number = ref.port,

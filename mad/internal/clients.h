@@ -18,7 +18,7 @@ struct Incoming {
 };
 
 // A send that can still hear news.
-class TicketHolder {
+class TidHolder {
  public:
   virtual bool AwaitsResponse(ManagementClass management_class) const = 0;
   virtual const RmppOptions& rmpp_options() const = 0;
@@ -31,7 +31,7 @@ class TicketHolder {
   virtual void OnRequestExpired() = 0;
 
  protected:
-  ~TicketHolder() = default;
+  ~TidHolder() = default;
 };
 
 class DispatchClient : public ListNode<DispatchClient> {

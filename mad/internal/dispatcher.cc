@@ -22,7 +22,7 @@ Dispatcher::Dispatcher(SharedQpObject& qp, const char* kind)
       channel_(qp.channel()),
       qp_type_(qp.type()),
       capabilities_(channel_.capabilities()),
-      tickets_(capabilities_.first_tid) {
+      tids_(capabilities_.first_tid) {
   channel_.set_listener(this);
 }
 
@@ -32,27 +32,28 @@ void Dispatcher::OnDestroying() {
   reassemblies_.Clear();
 }
 
-absl::Status Dispatcher::AddClaim(DispatchClient& client, const Claim& claim) {
+absl::Status Dispatcher::RegisterMethods(DispatchClient& client,
+                                         const MethodRegistration& registration) {
   TRACE_CALL(kMad);
-  RemoveClaims([&](const Responder& other) {
-    return other.client == nullptr && other.claim.Overlaps(claim);
+  UnregisterAllMethods([&](const Responder& other) {
+    return other.client == nullptr && other.registration.Overlaps(registration);
   });
   for (const Responder& responder : responders_) {
-    if (responder.claim.Overlaps(claim)) {
+    if (responder.registration.Overlaps(registration)) {
       return Error(Code::kAlreadyExists,
                    "another MAD service already takes one of these methods of class {:#04x}",
-                   claim.management_class);
+                   registration.management_class);
     }
   }
-  RETURN_IF_ERROR(channel_.AddClaim(claim));
-  responders_.push_back({claim, &client});
+  RETURN_IF_ERROR(channel_.RegisterMethods(registration));
+  responders_.push_back({registration, &client});
   return absl::OkStatus();
 }
 
-bool Dispatcher::RemoveClaim(const Claim& claim) {
+bool Dispatcher::UnregisterMethods(const MethodRegistration& registration) {
   const size_t before = responders_.size();
-  RemoveClaims([&](const Responder& responder) {
-    return responder.client != nullptr && responder.claim == claim;
+  UnregisterAllMethods([&](const Responder& responder) {
+    return responder.client != nullptr && responder.registration == registration;
   });
   return responders_.size() < before;
 }
@@ -61,30 +62,30 @@ void Dispatcher::RemoveClient(DispatchClient& client) {
   TRACE_CALL(kMad);
   client.Unlink();
   reassemblies_.Forget(client);
-  RemoveClaims([&](const Responder& responder) { return responder.client == &client; });
+  UnregisterAllMethods([&](const Responder& responder) { return responder.client == &client; });
   const bool responders_remain = std::ranges::any_of(
       responders_, [](const Responder& each) { return each.client != nullptr; });
-  if (!responders_remain) RemoveClaims([](const Responder&) { return true; });
+  if (!responders_remain) UnregisterAllMethods([](const Responder&) { return true; });
 }
 
-void Dispatcher::RemoveClaims(absl::FunctionRef<bool(const Responder&)> matches) {
+void Dispatcher::UnregisterAllMethods(absl::FunctionRef<bool(const Responder&)> matches) {
   std::erase_if(responders_, [&](const Responder& responder) {
-    if (matches(responder)) channel_.RemoveClaim(responder.claim);
+    if (matches(responder)) channel_.UnregisterMethods(responder.registration);
     return matches(responder);
   });
 }
 
-absl::Status Dispatcher::ClaimAcksOf(ByteView response) {
+absl::Status Dispatcher::RegisterAcksOf(ByteView response) {
   const Packet ack = MakeAck(response, 0, 0);
-  if (std::ranges::any_of(responders_,
-                          [&](const Responder& each) { return Takes(each.claim, ack.bytes); }))
+  if (std::ranges::any_of(
+          responders_, [&](const Responder& each) { return Takes(each.registration, ack.bytes); }))
     return absl::OkStatus();
-  Claim claim{Raw(ClassOf(response)), ack.Get(Header::kClassVersion),
-              HasOui(ClassOf(response)) ? ack.Get(VendorHeader::kOui) : 0};
-  claim.methods.set(Raw(MethodOf(ack.bytes)) % kResponseBit);
-  RETURN_IF_ERROR(
-      WithContext("the ACKs of a long response could not arrive", channel_.AddClaim(claim)));
-  responders_.push_back({claim, nullptr});
+  MethodRegistration registration{Raw(ClassOf(response)), ack.Get(Header::kClassVersion),
+                                  HasOui(ClassOf(response)) ? ack.Get(VendorHeader::kOui) : 0};
+  registration.methods.set(Raw(MethodOf(ack.bytes)) % kResponseBit);
+  RETURN_IF_ERROR(WithContext("the ACKs of a long response could not arrive",
+                              channel_.RegisterMethods(registration)));
+  responders_.push_back({registration, nullptr});
   return absl::OkStatus();
 }
 
@@ -118,7 +119,11 @@ void Dispatcher::OnReceive(ByteView mad, const Address& from) {
       Read(packet, Header::kTid), ClassOf(packet), MethodOf(packet),
       Read(packet, Header::kAttribute), MadStatusOf(packet), from.lid);
   const Incoming incoming{packet, mad.size(), from};
-  IsRmpp(packet) ? RouteRmpp(incoming) : Route(incoming);
+  if (IsRmpp(packet)) {
+    RouteRmpp(incoming);
+  } else {
+    Route(incoming);
+  }
 }
 
 bool Dispatcher::IsWellFormed(ByteView packet) const {
@@ -139,7 +144,11 @@ void Dispatcher::RouteRmpp(const Incoming& incoming) {
   const bool is_refusal = type == RmppType::kStop || type == RmppType::kAbort;
   if (fault == RmppStatus::kNormal) {
     if (type == RmppType::kData) return reassemblies_.OnData(incoming);
-    is_refusal ? reassemblies_.OnRefusal(incoming) : reassemblies_.OnTurnAround(incoming);
+    if (is_refusal) {
+      reassemblies_.OnRefusal(incoming);
+    } else {
+      reassemblies_.OnTurnAround(incoming);
+    }
   }
   const auto transfer = outgoing_transfers_.find(TransferKey::OfReceived(packet, incoming.from));
   if (transfer != outgoing_transfers_.end() && type != RmppType::kData)
@@ -157,20 +166,19 @@ void Dispatcher::Route(const Incoming& incoming) {
     DispatchClient* responder = FindResponder(incoming.packet);
     return responder != nullptr ? responder->OnRequest(incoming) : AnswerUnclaimed(incoming);
   }
-  if (TicketHolder* requester = FindRequester(incoming.packet))
-    return requester->OnResponse(incoming);
+  if (TidHolder* requester = FindRequester(incoming.packet)) return requester->OnResponse(incoming);
   TRACE_EVENT(kMad, "unmatched tid={:#x}", Read(incoming.packet, Header::kTid));
   ++counters_.unmatched_responses;
 }
 
-TicketHolder* Dispatcher::FindRequester(ByteView response) {
-  TicketHolder* holder = tickets_.Find(TicketOf(response));
+TidHolder* Dispatcher::FindRequester(ByteView response) {
+  TidHolder* holder = tids_.Find(TidLowOf(response));
   return holder != nullptr && holder->AwaitsResponse(ClassOf(response)) ? holder : nullptr;
 }
 
 DispatchClient* Dispatcher::FindResponder(ByteView request) const {
   for (const Responder& responder : responders_) {
-    if (Takes(responder.claim, request)) return responder.client;
+    if (Takes(responder.registration, request)) return responder.client;
   }
   return nullptr;
 }
@@ -182,13 +190,13 @@ void Dispatcher::AnswerUnclaimed(const Incoming& request) {
   if (MakeUnclaimedResponse(response.bytes)) Answer(response, request.from);
 }
 
-void Dispatcher::OnSendDone(Ticket ticket, const absl::Status& status) {
+void Dispatcher::OnSendDone(TidLow tid_low, const absl::Status& status) {
   // A response that overtook the completion has already ended the send.
-  if (TicketHolder* holder = HolderOf(ticket)) holder->OnSendDone(status);
+  if (TidHolder* holder = HolderOf(tid_low)) holder->OnSendDone(status);
 }
 
-void Dispatcher::OnRequestExpired(Ticket ticket) {
-  if (TicketHolder* holder = HolderOf(ticket)) holder->OnRequestExpired();
+void Dispatcher::OnRequestExpired(TidLow tid_low) {
+  if (TidHolder* holder = HolderOf(tid_low)) holder->OnRequestExpired();
 }
 
 }  // namespace madrigal::internal

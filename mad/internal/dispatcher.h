@@ -19,13 +19,13 @@ class Dispatcher : public Object, private ChannelListener {
   const Capabilities& capabilities() const { return capabilities_; }
   MadCounters& counters() { return counters_; }
 
-  absl::Status AddClaim(DispatchClient& client, const Claim& claim);
+  absl::Status RegisterMethods(DispatchClient& client, const MethodRegistration& registration);
   // Returns whether it had the claim.
-  bool RemoveClaim(const Claim& claim);
+  bool UnregisterMethods(const MethodRegistration& registration);
   void RemoveClient(DispatchClient& client);
 
-  Ticket IssueTicket(TicketHolder& holder) { return tickets_.Issue(holder); }
-  void ReturnTicket(Ticket ticket) { tickets_.Return(ticket); }
+  TidLow IssueTid(TidHolder& holder) { return tids_.Issue(holder); }
+  void ReturnTid(TidLow tid_low) { tids_.Return(tid_low); }
   absl::Status Send(const Outgoing& outgoing) { return channel_.Send(outgoing); }
 
   // The provider's limit on requests in flight, which clients take turns to fill.
@@ -38,32 +38,32 @@ class Dispatcher : public Object, private ChannelListener {
   std::map<TransferKey, OutgoingTransfer*>& outgoing_transfers() { return outgoing_transfers_; }
   Reassemblies& reassemblies() { return reassemblies_; }
   // The ACKs of a response have a request's method, so they arrive only if that is claimed.
-  absl::Status ClaimAcksOf(ByteView response);
+  absl::Status RegisterAcksOf(ByteView response);
   // Sends a packet whose loss the peer's retry makes good.
   void Answer(const Packet& packet, const Address& to) { Send({packet.bytes, to}).IgnoreError(); }
   // Delivers a whole message.
   void Route(const Incoming& incoming);
-  virtual TicketHolder* FindRequester(ByteView response);
+  virtual TidHolder* FindRequester(ByteView response);
   DispatchClient* FindResponder(ByteView request) const;
 
  protected:
   // These and FindRequester() are for a subclass whose user chooses TIDs or does its own RMPP.
-  virtual TicketHolder* HolderOf(Ticket ticket) { return tickets_.Find(ticket); }
+  virtual TidHolder* HolderOf(TidLow tid_low) { return tids_.Find(tid_low); }
   virtual void RouteRmpp(const Incoming& incoming);
   void OnDestroying() override;
 
  private:
   struct Responder {
-    Claim claim;
+    MethodRegistration registration;
     DispatchClient* client;  // Null if the claim is only for ACKs.
   };
 
   void OnReceive(ByteView mad, const Address& from) override;
-  void OnSendDone(Ticket ticket, const absl::Status& status) override;
-  void OnRequestExpired(Ticket ticket) override;
+  void OnSendDone(TidLow tid_low, const absl::Status& status) override;
+  void OnRequestExpired(TidLow tid_low) override;
 
   bool IsWellFormed(ByteView packet) const;
-  void RemoveClaims(absl::FunctionRef<bool(const Responder&)> matches);
+  void UnregisterAllMethods(absl::FunctionRef<bool(const Responder&)> matches);
   void AnswerUnclaimed(const Incoming& request);
 
   bool has_room() const { return in_flight_ < capabilities_.requests_in_flight_max; }
@@ -72,7 +72,7 @@ class Dispatcher : public Object, private ChannelListener {
   Channel& channel_;
   const QpType qp_type_;
   const Capabilities capabilities_;
-  TicketTable<TicketHolder> tickets_;
+  TidTable<TidHolder> tids_;
   std::vector<Responder> responders_;
   MadCounters counters_;
   std::map<TransferKey, OutgoingTransfer*> outgoing_transfers_;

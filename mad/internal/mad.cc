@@ -1,8 +1,8 @@
 #include "madrigal/mad/mad.h"
 
 #include "madrigal/mad/internal/pool.h"
-#include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/mad/wire/internal/rules.h"
+#include "madrigal/mad/wire/rmpp.h"
 
 namespace madrigal {
 

@@ -12,7 +12,7 @@ absl::StatusOr<std::unique_ptr<OutgoingTransfer>> OutgoingTransfer::Start(Dispat
   if (dispatcher.outgoing_transfers().contains(TransferKey::OfSent(plan.message, plan.to))) {
     return absl::AlreadyExistsError("an RMPP transfer with the same TID is still under way");
   }
-  if (IsResponse(plan.message)) RETURN_IF_ERROR(dispatcher.ClaimAcksOf(plan.message));
+  if (IsResponse(plan.message)) RETURN_IF_ERROR(dispatcher.RegisterAcksOf(plan.message));
   auto transfer = std::make_unique<OutgoingTransfer>(dispatcher, plan, std::move(done));
   RETURN_IF_ERROR(transfer->SendWhatIsDue());
   return transfer;

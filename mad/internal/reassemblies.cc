@@ -44,7 +44,7 @@ void Reassemblies::OnData(const Incoming& segment) {
 Reassemblies::Entry* Reassemblies::Begin(const TransferKey& key, const Incoming& first) {
   if (!Read(first.packet, RmppHeader::kFirst)) return nullptr;
   if (key.ours) {
-    TicketHolder* requester = dispatcher_.FindRequester(first.packet);
+    TidHolder* requester = dispatcher_.FindRequester(first.packet);
     if (requester == nullptr) {
       dispatcher_.Route(first);  // Which counts it.
       return nullptr;
@@ -113,7 +113,7 @@ void Reassemblies::OnStalled(Entry& entry) {
 void Reassemblies::Break(Entry& entry, const absl::Status& cause) {
   TRACE_ERROR(kMad, "rmpp_broken tid={:#x} cause={}", entry.key.tid, Message(cause));
   ++dispatcher_.counters().broken_transfers;
-  TicketHolder* requester = entry.key.ours ? dispatcher_.FindRequester(entry.first.bytes) : nullptr;
+  TidHolder* requester = entry.key.ours ? dispatcher_.FindRequester(entry.first.bytes) : nullptr;
   Erase(entry);
   if (requester != nullptr) requester->OnResponseBroken(cause);
 }

@@ -72,10 +72,10 @@ TEST_F(Requester, AResponseMayOvertakeItsSendCompletion) {
   Deliver(ResponseTo(0));
   EXPECT_OK(overtaken.result);
   const Outcome& next = Ask(service);
-  adapter.CompleteSend(QpType::kGsi, adapter.sent[0].ticket, absl::UnavailableError("flushed"));
+  adapter.CompleteSend(QpType::kGsi, adapter.sent[0].tid_low, absl::UnavailableError("flushed"));
   EXPECT_EQ(overtaken.calls, 1);
   EXPECT_EQ(next.calls, 0);
-  adapter.CompleteSend(QpType::kGsi, adapter.sent[1].ticket, absl::UnavailableError("flushed"));
+  adapter.CompleteSend(QpType::kGsi, adapter.sent[1].tid_low, absl::UnavailableError("flushed"));
   EXPECT_ERROR(next.result, kUnavailable, "to LID 5: flushed");
 }
 
@@ -88,7 +88,7 @@ TEST_F(Requester, AOneWaySendEndsAtItsCompletion) {
   adapter.Run(1min);
   EXPECT_EQ(calls, 0);
   EXPECT_EQ(adapter.sent[0].response_timeout, 0s);
-  adapter.CompleteSend(QpType::kGsi, adapter.sent[0].ticket);
+  adapter.CompleteSend(QpType::kGsi, adapter.sent[0].tid_low);
   EXPECT_EQ(calls, 1);
 }
 
@@ -174,11 +174,11 @@ TEST_F(Requester, ATrackingProviderSeesATidAgainOnlyAfterLettingItGo) {
   const Outcome& outcome = Ask(service, {.timeout = 1s, .timeout_max = 1s, .retries = 2});
   adapter.Run(1130ms);  // The kernel's timer can be this late.
   ASSERT_EQ(adapter.sent.size(), 1U);
-  adapter.Expire(QpType::kGsi, adapter.sent[0].ticket);
+  adapter.Expire(QpType::kGsi, adapter.sent[0].tid_low);
   EXPECT_EQ(TidOf(1), TidOf(0));
   adapter.Run(1200ms);
   EXPECT_NE(TidOf(2), TidOf(1));
-  adapter.Expire(QpType::kGsi, adapter.sent[1].ticket);
+  adapter.Expire(QpType::kGsi, adapter.sent[1].tid_low);
   EXPECT_EQ(outcome.calls, 0);
   Deliver(ResponseTo(2));
   EXPECT_OK(outcome.result);
@@ -217,15 +217,15 @@ TEST_F(Requester, ABlockingRequestFromACallbackFailsInsteadOfHanging) {
   EXPECT_TRUE(adapter.sent.empty());
 }
 
-TEST(TicketTable, WrapsAroundPastZeroAndPastTicketsThatAreStillOut) {
+TEST(TidTable, WrapsAroundPastZeroAndPastTidsThatAreStillOut) {
   int holder = 0;
-  TicketTable<int> table(0xFFFF'FFFF);
-  const Ticket old = table.Issue(holder);
+  TidTable<int> table(0xFFFF'FFFF);
+  const TidLow old = table.Issue(holder);
   for (int count = 0; count < 100; ++count) {
-    const Ticket ticket = table.Issue(holder);
-    EXPECT_NE(ticket, 0U);
-    table.Return(ticket);
-    EXPECT_EQ(table.Find(ticket), nullptr);
+    const TidLow tid_low = table.Issue(holder);
+    EXPECT_NE(tid_low, 0U);
+    table.Return(tid_low);
+    EXPECT_EQ(table.Find(tid_low), nullptr);
   }
   EXPECT_EQ(table.Find(old), &holder);
 }

@@ -39,7 +39,7 @@ TEST_F(Responder, EachMethodHasOneOwnerAtATime) {
   EXPECT_ERROR(TryOpen({.methods = {Method::kSet}, .on_request = ignore}), kAlreadyExists);
   EXPECT_OK(TryOpen({.oui = 7, .methods = {Method::kSet}, .on_request = ignore}));
   first = {};
-  EXPECT_TRUE(adapter.claims.empty());
+  EXPECT_TRUE(adapter.registrations.empty());
   EXPECT_OK(TryOpen({.methods = {Method::kSet}, .on_request = ignore}));
 }
 

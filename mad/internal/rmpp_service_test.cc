@@ -87,7 +87,7 @@ TEST_F(RmppService, AReplyUsesTheRequestersWindowAndClaimsTheMethodOfItsAcks) {
   ASSERT_OK(service.Reply(std::move(requests[0]), MadStatus::kOk,
                           [&](absl::Status status) { sent = std::move(status); }));
   EXPECT_EQ(LastSent().Get(RmppHeader::kSegment), 3U);
-  EXPECT_TRUE(adapter.claims.back().methods[Raw(Method::kGet)]);
+  EXPECT_TRUE(adapter.registrations.back().methods[Raw(Method::kGet)]);
   Deliver(MakeAck(LastSent().bytes, 3, 9));
   Deliver(MakeAck(LastSent().bytes, 5, 9), {.lid = Lid{6}});
   EXPECT_ERROR(sent, kUnknown);

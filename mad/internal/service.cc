@@ -76,7 +76,7 @@ absl::StatusOr<ServiceObject*> ServiceObject::Create(QpObject& qp, const PoolKey
   TRACE_CALL(kMad);
   RETURN_IF_ERROR(CheckArguments(qp, key, options));
   auto& service = Make<ServiceObject>(qp, key, std::move(options), caller);
-  if (absl::Status status = service.ClaimMethods(); !status.ok()) {
+  if (absl::Status status = service.RegisterAllMethods(); !status.ok()) {
     service.BeginDestroy();
     return status;
   }
@@ -90,16 +90,17 @@ ServiceObject::ServiceObject(QpObject& qp, PoolKey key, MadServiceOptions option
       options_(WithDefaults(std::move(options))),
       handler_caller_(caller) {}
 
-absl::Status ServiceObject::ClaimMethods() {
+absl::Status ServiceObject::RegisterAllMethods() {
   if (options_.methods.empty()) return absl::OkStatus();
-  Claim claim{Raw(options_.management_class), *options_.class_version, options_.oui};
-  for (const Method method : options_.methods) claim.methods.set(Raw(method));
+  MethodRegistration registration{Raw(options_.management_class), *options_.class_version,
+                                  options_.oui};
+  for (const Method method : options_.methods) registration.methods.set(Raw(method));
   if (IsSmpClass(options_.management_class)) {
-    claim.management_class = Raw(ManagementClass::kSubnetLidRouted);
-    RETURN_IF_ERROR(dispatcher_->AddClaim(*this, claim));
-    claim.management_class = Raw(ManagementClass::kSubnetDirected);
+    registration.management_class = Raw(ManagementClass::kSubnetLidRouted);
+    RETURN_IF_ERROR(dispatcher_->RegisterMethods(*this, registration));
+    registration.management_class = Raw(ManagementClass::kSubnetDirected);
   }
-  return dispatcher_->AddClaim(*this, claim);
+  return dispatcher_->RegisterMethods(*this, registration);
 }
 
 absl::StatusOr<Mad> ServiceObject::NewMad(Method method, AttributeId attribute,

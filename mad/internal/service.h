@@ -45,7 +45,7 @@ class ServiceObject : public Object, private DispatchClient {
   void OnDestroyed() override;
 
  private:
-  absl::Status ClaimMethods();
+  absl::Status RegisterAllMethods();
   absl::Status CheckSendable(const Mad& mad) const;
   absl::StatusOr<Transaction*> Admit(Mad mad, const Destination& to, const SendOptions& options,
                                      Completion&& completion);

@@ -12,45 +12,45 @@
 namespace madrigal::internal {
 
 template <typename Holder>
-class TicketTable {
+class TidTable {
  public:
-  explicit TicketTable(Ticket first) : next_(first) {}
+  explicit TidTable(TidLow first) : next_(first) {}
 
   // Never 0.
-  Ticket Issue(Holder& holder) {
+  TidLow Issue(Holder& holder) {
     if (++count_ > slots_.size() / 2) Grow();
     while (next_ == 0 || SlotOf(next_).holder != nullptr) ++next_;
     SlotOf(next_) = {&holder, next_};
     return next_++;
   }
 
-  void Return(Ticket ticket) {
-    SlotOf(ticket).holder = nullptr;
+  void Return(TidLow tid_low) {
+    SlotOf(tid_low).holder = nullptr;
     --count_;
   }
 
-  Holder* Find(Ticket ticket) {
-    const Slot& slot = SlotOf(ticket);
-    return slot.ticket == ticket ? slot.holder : nullptr;
+  Holder* Find(TidLow tid_low) {
+    const Slot& slot = SlotOf(tid_low);
+    return slot.tid_low == tid_low ? slot.holder : nullptr;
   }
 
  private:
   struct Slot {
     Holder* holder = nullptr;
-    Ticket ticket = 0;
+    TidLow tid_low = 0;
   };
 
-  Slot& SlotOf(Ticket ticket) { return slots_[ticket & (slots_.size() - 1)]; }
+  Slot& SlotOf(TidLow tid_low) { return slots_[tid_low & (slots_.size() - 1)]; }
 
   void Grow() {
     for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2))) {
-      if (slot.holder != nullptr) SlotOf(slot.ticket) = slot;
+      if (slot.holder != nullptr) SlotOf(slot.tid_low) = slot;
     }
   }
 
   std::vector<Slot> slots_ = std::vector<Slot>(16);
   size_t count_ = 0;
-  Ticket next_;
+  TidLow next_;
 };
 
 }  // namespace madrigal::internal

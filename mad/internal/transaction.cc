@@ -50,18 +50,18 @@ void Transaction::Prepare(Mad mad, const Address& to, AvObject* av, const SendOp
 void Transaction::Start() {
   state_ = State::kOnWire;
   if (is_request()) service_.NoteRequestStarted();
-  RenewTicket();
+  RenewTid();
   Try();
 }
 
-void Transaction::RenewTicket() {
-  if (ticket_ != 0) dispatcher().ReturnTicket(ticket_);
-  ticket_ = dispatcher().IssueTicket(*this);
+void Transaction::RenewTid() {
+  if (tid_low_ != 0) dispatcher().ReturnTid(tid_low_);
+  tid_low_ = dispatcher().IssueTid(*this);
   provider_waits_ = false;
-  ticket_is_spent_ = false;
+  tid_is_spent_ = false;
   transfer_.reset();
   if (is_request() || (!IsResponse(packet()) && mad_.Get(Header::kTid) == 0)) {
-    mad_.Set(Header::kTid, ticket_);
+    mad_.Set(Header::kTid, tid_low_);
   }
 }
 
@@ -77,8 +77,8 @@ void Transaction::Try() {
               mad_.Get(Header::kTid), ClassOf(packet()), MethodOf(packet()),
               mad_.Get(Header::kAttribute), mad_.Get(Header::kModifier), to_.lid, retries_used_);
   if (IsRmpp(packet())) return StartTransfer(timeout);
-  const absl::Status status =
-      dispatcher().Send({packet(), to_, ticket_, timeout, av_ ? &av_->provider_handle() : nullptr});
+  const absl::Status status = dispatcher().Send(
+      {packet(), to_, tid_low_, timeout, av_ ? &av_->provider_handle() : nullptr});
   if (!status.ok()) return Fail(status);
   ++service_.counters().sent;
   if (is_request()) {
@@ -91,7 +91,7 @@ void Transaction::Try() {
 
 void Transaction::StartTransfer(Duration timeout) {
   task_.Cancel();
-  ticket_is_spent_ = true;
+  tid_is_spent_ = true;
   absl::StatusOr<std::unique_ptr<OutgoingTransfer>> transfer =
       OutgoingTransfer::Start(dispatcher(), {mad_.bytes(), to_, rmpp_options(), timeout},
                               [this](const absl::Status& status) { OnTransferEnded(status); });
@@ -135,16 +135,16 @@ void Transaction::RetryOrGiveUp() {
     ++service_.counters().retries;
     // The same TID lets the target spot a repeat, but a provider refuses one that it still waits
     // on.
-    if (provider_waits_ || ticket_is_spent_) {
-      const Ticket spent = ticket_;
-      RenewTicket();
+    if (provider_waits_ || tid_is_spent_) {
+      const TidLow spent = tid_low_;
+      RenewTid();
       TRACE_EVENT(kMad, "renew tid={:#x} qp={} as={:#x}", spent,
-                  dispatcher().capabilities().trace_number, ticket_);
+                  dispatcher().capabilities().trace_number, tid_low_);
     }
     return Try();
   }
   ++service_.counters().timeouts;
-  TRACE_ERROR(kMad, "timeout tid={:#x} qp={}", ticket_, dispatcher().capabilities().trace_number);
+  TRACE_ERROR(kMad, "timeout tid={:#x} qp={}", tid_low_, dispatcher().capabilities().trace_number);
   Decide(Error(Code::kDeadlineExceeded, "no response from {} to {} in {}",
                DescribeTarget(packet(), to_), DescribeOperation(packet()),
                Counted(static_cast<uint64_t>(retries_used_) + 1, "try", "tries")));
@@ -160,12 +160,15 @@ void Transaction::OnResponseBegun() {
   task_.Cancel();
   transfer_.reset();
   provider_waits_ = false;
-  ticket_is_spent_ = true;
+  tid_is_spent_ = true;
 }
 
 void Transaction::OnResponseBroken(const absl::Status& cause) {
-  absl::IsDeadlineExceeded(cause) && retries_used_ < options_.retries ? RetryOrGiveUp()
-                                                                      : Fail(cause);
+  if (absl::IsDeadlineExceeded(cause) && retries_used_ < options_.retries) {
+    RetryOrGiveUp();
+  } else {
+    Fail(cause);
+  }
 }
 
 void Transaction::OnResponse(const Incoming& response) {
@@ -198,11 +201,11 @@ bool Transaction::FollowRedirect(const Incoming& response) {
   const Address next = RedirectedAddress(info, to_);
   const bool reachable = IsUnicast(next.lid) || (to_.lid == Lid{0} && next.global);
   if (IsSmpClass(management_class) || !reachable || redirects_ == kRedirectsMax) return false;
-  TRACE_EVENT(kMad, "redirect tid={:#x} lid={} qp={}", ticket_, next.lid, next.qp);
+  TRACE_EVENT(kMad, "redirect tid={:#x} lid={} qp={}", tid_low_, next.lid, next.qp);
   ++redirects_;
   av_ = {};
   to_ = next;
-  RenewTicket();  // So that a repeat of the redirect is not taken for the answer.
+  RenewTid();  // So that a repeat of the redirect is not taken for the answer.
   Try();
   return true;
 }
@@ -213,7 +216,7 @@ void Transaction::OnSendDone(const absl::Status& status) {
 }
 
 void Transaction::Fail(const absl::Status& cause) {
-  TRACE_ERROR(kMad, "failed tid={:#x} qp={} code={} cause={}", ticket_,
+  TRACE_ERROR(kMad, "failed tid={:#x} qp={} code={} cause={}", tid_low_,
               dispatcher().capabilities().trace_number, cause.raw_code(), Message(cause));
   if (absl::IsCancelled(cause)) ++service_.counters().cancellations;
   Decide(WithContext(
@@ -227,7 +230,7 @@ void Transaction::Decide(absl::Status outcome) {
   Unlink();
   av_ = {};
   transfer_.reset();
-  if (ticket_ != 0) dispatcher().ReturnTicket(std::exchange(ticket_, 0));
+  if (tid_low_ != 0) dispatcher().ReturnTid(std::exchange(tid_low_, 0));
   if (held_a_place) service_.NoteRequestEnded();
   service_.loop().Post(task_);
 }

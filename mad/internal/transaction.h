@@ -16,7 +16,7 @@ struct Completion {
 };
 
 // Its service recycles it, so that sending allocates nothing.
-class Transaction final : public TicketHolder, public ListNode<Transaction> {
+class Transaction final : public TidHolder, public ListNode<Transaction> {
  public:
   Transaction(ServiceObject& service, uint32_t index) : service_(service), id_(index) {}
 
@@ -46,7 +46,7 @@ class Transaction final : public TicketHolder, public ListNode<Transaction> {
   ByteSpan packet() const;
   Dispatcher& dispatcher() const;
 
-  void RenewTicket();
+  void RenewTid();
   void Try();
   void StartTransfer(Duration timeout);
   void OnTransferEnded(const absl::Status& status);
@@ -60,11 +60,11 @@ class Transaction final : public TicketHolder, public ListNode<Transaction> {
   ServiceObject& service_;
   uint64_t id_;
   State state_ = State::kFree;
-  bool provider_waits_ = false;   // For a response to the current ticket.
-  bool ticket_is_spent_ = false;  // Either end may still hold RMPP state under it.
+  bool provider_waits_ = false;  // For a response to the current ticket.
+  bool tid_is_spent_ = false;    // Either end may still hold RMPP state under it.
   uint8_t redirects_ = 0;
   int retries_used_ = 0;
-  Ticket ticket_ = 0;
+  TidLow tid_low_ = 0;
 
   Mad mad_;  // The request, and then in the same buffer its response.
   Address to_;

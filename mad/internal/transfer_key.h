@@ -9,7 +9,7 @@ struct TransferKey {
   // For a packet that came from `peer` or goes there. `ours` says which end began the transaction:
   // then the provider owns the upper half of the TID, and the lower half is enough.
   TransferKey(ByteView packet, const Address& peer, bool ours)
-      : tid(ours ? TicketOf(packet) : Read(packet, Header::kTid)),
+      : tid(ours ? TidLowOf(packet) : Read(packet, Header::kTid)),
         management_class(ClassOf(packet)),
         ours(ours) {
     if (ours) return;

@@ -36,7 +36,11 @@ void WatchedCa::StartRead(absl::AnyInvocable<void() &&> done) {
     std::move(done)();
   };
   if (!ca().alive()) return finish(ca().DeadError());
-  fresh_source_ != nullptr ? fresh_source_->Read(std::move(finish)) : finish(ca().device().Query());
+  if (fresh_source_ != nullptr) {
+    fresh_source_->Read(std::move(finish));
+  } else {
+    finish(ca().device().Query());
+  }
 }
 
 void WatchedCa::TakeChanges(std::vector<PnpEvent>& events) {

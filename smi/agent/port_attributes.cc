@@ -82,7 +82,7 @@ bool ApplyLinkFields(const PortInfo& wanted, PortInfo& info) {
 }
 
 // Changes nothing unless all of it is valid.
-bool SetPortInfo(const AgentRequest& request, PortNumber number) {
+bool SetPortInfo(const SmaRequest& request, PortNumber number) {
   const auto wanted = PortInfo::FromBytes(request.data);
   PortInfo info = request.node.ports[number].info;
   const bool is_end_port = request.node.EndPortNumber(number) == number;
@@ -103,7 +103,7 @@ bool SetPortInfo(const AgentRequest& request, PortNumber number) {
 
 }  // namespace
 
-MadStatus ServePortInfo(const AgentRequest& request) {
+MadStatus ServePortInfo(const SmaRequest& request) {
   const std::optional<PortNumber> number =
       request.NamedPort(request.modifier & ~PortInfo::kExtendedSpeedsModifier);
   if (!number) return MadStatus::kBadValue;
@@ -118,7 +118,7 @@ MadStatus ServePortInfo(const AgentRequest& request) {
   return valid ? MadStatus::kOk : MadStatus::kBadValue;
 }
 
-MadStatus ServePortInfoExtended(const AgentRequest& request) {
+MadStatus ServePortInfoExtended(const SmaRequest& request) {
   const uint16_t capabilities =
       request.node.EndPort(request.arrival_port).info.Get(PortInfo::kCapabilityMask2);
   if ((capabilities & PortInfo::kHasPortInfoExtended) == 0) return MadStatus::kBadAttribute;
@@ -127,7 +127,7 @@ MadStatus ServePortInfoExtended(const AgentRequest& request) {
   return request.Answer(PortInfoExtended().bytes);
 }
 
-MadStatus ServeMlnxExtPortInfo(const AgentRequest& request) {
+MadStatus ServeMlnxExtPortInfo(const SmaRequest& request) {
   const std::optional<PortNumber> number = request.NamedPort(request.modifier);
   if (!number) return MadStatus::kBadValue;
   if (request.is_set) {

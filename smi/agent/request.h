@@ -5,14 +5,14 @@
 
 namespace madrigal::internal {
 
-struct AgentRequest {
+struct SmaRequest {
   NodeState& node;
   PortNumber arrival_port;
   bool is_set;
   bool may_see_key;
   uint32_t modifier;
   ByteSpan data;  // The request's on the way in, and the response's on the way out.
-  AgentEffects& effects;
+  SmaEffects& effects;
 
   template <size_t kSize>
   MadStatus Answer(const std::array<uint8_t, kSize>& bytes) const {
@@ -29,17 +29,17 @@ struct AgentRequest {
 };
 
 // In port_attributes.cc.
-MadStatus ServePortInfo(const AgentRequest& request);
-MadStatus ServePortInfoExtended(const AgentRequest& request);
-MadStatus ServeMlnxExtPortInfo(const AgentRequest& request);
+MadStatus ServePortInfo(const SmaRequest& request);
+MadStatus ServePortInfoExtended(const SmaRequest& request);
+MadStatus ServeMlnxExtPortInfo(const SmaRequest& request);
 
 // In tables.cc.
-MadStatus ServeGuidInfo(const AgentRequest& request);
-MadStatus ServePKeyTable(const AgentRequest& request);
-MadStatus ServeSlToVlTable(const AgentRequest& request);
-MadStatus ServeVlArbitrationTable(const AgentRequest& request);
-MadStatus ServeLinearForwardingTable(const AgentRequest& request);
-MadStatus ServeMulticastForwardingTable(const AgentRequest& request);
-MadStatus ServeLedInfo(const AgentRequest& request);
+MadStatus ServeGuidInfo(const SmaRequest& request);
+MadStatus ServePKeyTable(const SmaRequest& request);
+MadStatus ServeSlToVlTable(const SmaRequest& request);
+MadStatus ServeVlArbitrationTable(const SmaRequest& request);
+MadStatus ServeLinearForwardingTable(const SmaRequest& request);
+MadStatus ServeMulticastForwardingTable(const SmaRequest& request);
+MadStatus ServeLedInfo(const SmaRequest& request);
 
 }  // namespace madrigal::internal

@@ -35,7 +35,7 @@ KeyVerdict CheckMKey(PortData& port, Instant now, ByteView smp) {
   return KeyVerdict::kViolation;
 }
 
-MadStatus ServeNodeInfo(const AgentRequest& request) {
+MadStatus ServeNodeInfo(const SmaRequest& request) {
   if (request.is_set) return MadStatus::kBadAttribute;
   if (request.modifier != 0) return MadStatus::kBadValue;
   return request.Answer(
@@ -45,13 +45,13 @@ MadStatus ServeNodeInfo(const AgentRequest& request) {
           .bytes);
 }
 
-MadStatus ServeNodeDescription(const AgentRequest& request) {
+MadStatus ServeNodeDescription(const SmaRequest& request) {
   if (request.is_set) return MadStatus::kBadAttribute;
   if (request.modifier != 0) return MadStatus::kBadValue;
   return request.Answer(request.node.description.bytes);
 }
 
-MadStatus ServeSwitchInfo(const AgentRequest& request) {
+MadStatus ServeSwitchInfo(const SmaRequest& request) {
   if (!request.node.is_switch()) return MadStatus::kBadAttribute;
   SwitchInfo& info = request.node.switch_info;
   if (request.is_set) {
@@ -71,7 +71,7 @@ MadStatus ServeSwitchInfo(const AgentRequest& request) {
 
 struct Handler {
   AttributeId attribute;
-  MadStatus (*serve)(const AgentRequest&);
+  MadStatus (*serve)(const SmaRequest&);
 };
 
 constexpr Handler kHandlers[] = {
@@ -90,7 +90,7 @@ constexpr Handler kHandlers[] = {
     {LedInfo::kId, ServeLedInfo},
 };
 
-MadStatus Serve(const AgentRequest& request, ByteView smp) {
+MadStatus Serve(const SmaRequest& request, ByteView smp) {
   if (Read(smp, Header::kBaseVersion) != kBaseVersion || Read(smp, Header::kClassVersion) != 1) {
     return MadStatus::kBadVersion;
   }
@@ -102,14 +102,14 @@ MadStatus Serve(const AgentRequest& request, ByteView smp) {
 
 }  // namespace
 
-bool IsForAgent(ByteView smp) {
+bool IsForSma(ByteView smp) {
   const Method method = MethodOf(smp);
   if (method == Method::kTrapRepress) return true;
   return !IsResponse(smp) && method != Method::kTrap &&
          Read(smp, Header::kAttribute) != SmInfo::kId;
 }
 
-AgentEffects HandleSmp(NodeState& node, PortNumber arrival_port, Instant now, ByteSpan smp) {
+SmaEffects HandleSmp(NodeState& node, PortNumber arrival_port, Instant now, ByteSpan smp) {
   TRACE_CALL(kSmi);
   const KeyVerdict verdict = CheckMKey(node.EndPort(arrival_port), now, smp);
   if (verdict == KeyVerdict::kViolation) {
@@ -118,14 +118,14 @@ AgentEffects HandleSmp(NodeState& node, PortNumber arrival_port, Instant now, By
     return {.m_key_violation = true};
   }
   if (MethodOf(smp) == Method::kTrapRepress) return {.trap_repressed = true};
-  AgentEffects effects{.respond = true};
-  const AgentRequest request{.node = node,
-                             .arrival_port = arrival_port,
-                             .is_set = MethodOf(smp) == Method::kSet,
-                             .may_see_key = verdict == KeyVerdict::kPass,
-                             .modifier = Read(smp, Header::kModifier),
-                             .data = SmpData(smp),
-                             .effects = effects};
+  SmaEffects effects{.respond = true};
+  const SmaRequest request{.node = node,
+                           .arrival_port = arrival_port,
+                           .is_set = MethodOf(smp) == Method::kSet,
+                           .may_see_key = verdict == KeyVerdict::kPass,
+                           .modifier = Read(smp, Header::kModifier),
+                           .data = SmpData(smp),
+                           .effects = effects};
   const MadStatus status = Serve(request, smp);
   effects.changed = request.is_set && status == MadStatus::kOk;
   MakeResponse(smp, status);

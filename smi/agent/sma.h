@@ -7,7 +7,7 @@
 namespace madrigal::internal {
 
 // What the node's owner must do afterwards.
-struct AgentEffects {
+struct SmaEffects {
   bool respond = false;          // The SMP has become its response.
   bool m_key_violation = false;  // Raise trap 256.
   bool trap_repressed = false;
@@ -20,8 +20,8 @@ struct AgentEffects {
 };
 
 // Whether the agent takes this SMP. Responses, traps and SMInfo are for a manager instead.
-bool IsForAgent(ByteView smp);
+bool IsForSma(ByteView smp);
 
-AgentEffects HandleSmp(NodeState& node, PortNumber arrival_port, Instant now, ByteSpan smp);
+SmaEffects HandleSmp(NodeState& node, PortNumber arrival_port, Instant now, ByteSpan smp);
 
 }  // namespace madrigal::internal

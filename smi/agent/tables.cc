@@ -5,19 +5,19 @@
 namespace madrigal::internal {
 namespace {
 
-MadStatus ServeBlock(const AgentRequest& request, const BlockKey& key) {
+MadStatus ServeBlock(const SmaRequest& request, const BlockKey& key) {
   if (request.is_set) std::ranges::copy(request.data, request.node.changed_blocks[key].begin());
   return request.Answer(request.node.ReadBlock(key));
 }
 
 // An adapter ignores the port in a table's modifier.
-std::optional<PortNumber> TablePort(const AgentRequest& request, uint32_t number) {
+std::optional<PortNumber> TablePort(const SmaRequest& request, uint32_t number) {
   return request.NamedPort(request.node.is_switch() ? number : 0);
 }
 
 }  // namespace
 
-MadStatus ServeGuidInfo(const AgentRequest& request) {
+MadStatus ServeGuidInfo(const SmaRequest& request) {
   const PortNumber number = request.node.EndPortNumber(request.arrival_port);
   const PortData& port = request.node.ports[number];
   if (request.modifier * GuidInfo::kEntryCount >= port.info.Get(PortInfo::kGuidCap)) {
@@ -27,7 +27,7 @@ MadStatus ServeGuidInfo(const AgentRequest& request) {
   return ServeBlock(request, {GuidInfo::kId, number, request.modifier});
 }
 
-MadStatus ServePKeyTable(const AgentRequest& request) {
+MadStatus ServePKeyTable(const SmaRequest& request) {
   const NodeState& node = request.node;
   const std::optional<PortNumber> port = TablePort(request, request.modifier >> 16);
   const uint32_t block = request.modifier & 0xFFFF;
@@ -36,7 +36,7 @@ MadStatus ServePKeyTable(const AgentRequest& request) {
   return ServeBlock(request, {PKeyTable::kId, *port, block});
 }
 
-MadStatus ServeSlToVlTable(const AgentRequest& request) {
+MadStatus ServeSlToVlTable(const SmaRequest& request) {
   const std::optional<PortNumber> input = TablePort(request, request.modifier >> 8);
   const std::optional<PortNumber> output = TablePort(request, request.modifier & 0xFF);
   if (!input || !output) return MadStatus::kBadValue;
@@ -44,7 +44,7 @@ MadStatus ServeSlToVlTable(const AgentRequest& request) {
   return ServeBlock(request, {SlToVlTable::kId, *output, *input});
 }
 
-MadStatus ServeVlArbitrationTable(const AgentRequest& request) {
+MadStatus ServeVlArbitrationTable(const SmaRequest& request) {
   const std::optional<PortNumber> port = TablePort(request, request.modifier & 0xFFFF);
   const uint32_t block = request.modifier >> 16;
   // No port here has enough entries for the second block of either table.
@@ -55,7 +55,7 @@ MadStatus ServeVlArbitrationTable(const AgentRequest& request) {
   return ServeBlock(request, {VlArbitrationTable::kId, *port, block});
 }
 
-MadStatus ServeLinearForwardingTable(const AgentRequest& request) {
+MadStatus ServeLinearForwardingTable(const SmaRequest& request) {
   if (!request.node.is_switch()) return MadStatus::kBadAttribute;
   const size_t first = request.modifier * LinearForwardingTable::kEntryCount;
   if (first >= request.node.switch_info.Get(SwitchInfo::kLinearFdbCap)) return MadStatus::kBadValue;
@@ -72,7 +72,7 @@ MadStatus ServeLinearForwardingTable(const AgentRequest& request) {
   return MadStatus::kOk;
 }
 
-MadStatus ServeMulticastForwardingTable(const AgentRequest& request) {
+MadStatus ServeMulticastForwardingTable(const SmaRequest& request) {
   if (!request.node.is_switch()) return MadStatus::kBadAttribute;
   const auto position = static_cast<PortNumber>(request.modifier >> 28);
   const uint32_t block = request.modifier & 0x1FF;
@@ -84,6 +84,6 @@ MadStatus ServeMulticastForwardingTable(const AgentRequest& request) {
   return ServeBlock(request, {MulticastForwardingTable::kId, position, block});
 }
 
-MadStatus ServeLedInfo(const AgentRequest& request) { return ServeBlock(request, {LedInfo::kId}); }
+MadStatus ServeLedInfo(const SmaRequest& request) { return ServeBlock(request, {LedInfo::kId}); }
 
 }  // namespace madrigal::internal

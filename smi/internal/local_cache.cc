@@ -26,7 +26,7 @@ std::optional<Packet> LocalCache::OnLocalRequest(Instant now, ByteView request) 
   }
   Entry& entry = entries_[KeyOf(request)];
   if (!entry.data || now - entry.asked >= kLifetime) {
-    entry = {.asked = now, .ticket = TicketOf(request)};
+    entry = {.asked = now, .tid_low = TidLowOf(request)};
     return std::nullopt;
   }
   Packet response = Packet::FromBytes(request);
@@ -37,7 +37,7 @@ std::optional<Packet> LocalCache::OnLocalRequest(Instant now, ByteView request) 
 
 void LocalCache::OnResponse(ByteView response) {
   const auto entry = entries_.find(KeyOf(response));
-  if (entry == entries_.end() || entry->second.ticket != TicketOf(response) ||
+  if (entry == entries_.end() || entry->second.tid_low != TidLowOf(response) ||
       MadStatusOf(response) != MadStatus::kOk) {
     return;
   }

@@ -30,7 +30,7 @@ class LocalCache {
 
   struct Entry {
     Instant asked;
-    Ticket ticket = 0;
+    TidLow tid_low = 0;
     std::optional<std::array<uint8_t, kSmpDataSize>> data;  // Empty while the agent is being asked.
   };
 

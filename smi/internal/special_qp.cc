@@ -17,18 +17,22 @@ class SpecialQp : public Channel, protected ChannelListener {
   }
 
   const Capabilities& capabilities() const override { return below_->capabilities(); }
-  absl::Status AddClaim(const Claim& claim) override { return below_->AddClaim(claim); }
-  void RemoveClaim(const Claim& claim) override { below_->RemoveClaim(claim); }
+  absl::Status RegisterMethods(const MethodRegistration& registration) override {
+    return below_->RegisterMethods(registration);
+  }
+  void UnregisterMethods(const MethodRegistration& registration) override {
+    below_->UnregisterMethods(registration);
+  }
 
  protected:
   void OnReceive(ByteView mad, const Address& from) override {
     if (listener() != nullptr) listener()->OnReceive(mad, from);
   }
-  void OnSendDone(Ticket ticket, const absl::Status& status) override {
-    if (listener() != nullptr) listener()->OnSendDone(ticket, status);
+  void OnSendDone(TidLow tid_low, const absl::Status& status) override {
+    if (listener() != nullptr) listener()->OnSendDone(tid_low, status);
   }
-  void OnRequestExpired(Ticket ticket) override {
-    if (listener() != nullptr) listener()->OnRequestExpired(ticket);
+  void OnRequestExpired(TidLow tid_low) override {
+    if (listener() != nullptr) listener()->OnRequestExpired(tid_low);
   }
 
   Channel& below() const { return *below_; }
@@ -97,7 +101,7 @@ class SmiService : public SpecialQp, private CaObserver {
     if (local && !IsResponse(outgoing.mad)) {
       std::optional<Packet> answer = cache_.OnLocalRequest(ca_.loop().now(), outgoing.mad);
       if (answer && outgoing.response_timeout > Duration::zero()) {
-        TRACE_EVENT(kSmi, "route to=cache tid={:#x}", outgoing.ticket);
+        TRACE_EVENT(kSmi, "route to=cache tid={:#x}", outgoing.tid_low);
         cached_answers_.emplace_back(*answer, to);
         if (!deliver_cached_.pending()) ca_.loop().Post(deliver_cached_);
         return absl::OkStatus();
@@ -105,8 +109,8 @@ class SmiService : public SpecialQp, private CaObserver {
     } else if (MethodOf(outgoing.mad) == Method::kSet) {
       cache_.Invalidate();  // A route through the fabric may lead back to this node.
     }
-    TRACE_EVENT(kSmi, "route to={} tid={:#x}", local ? "agent" : "fabric", outgoing.ticket);
-    return below().Send({for_provider, to, outgoing.ticket, outgoing.response_timeout});
+    TRACE_EVENT(kSmi, "route to={} tid={:#x}", local ? "agent" : "fabric", outgoing.tid_low);
+    return below().Send({for_provider, to, outgoing.tid_low, outgoing.response_timeout});
   }
 
   // Without reports, the port's LID could move to another node unnoticed.
@@ -135,7 +139,7 @@ class SmiService : public SpecialQp, private CaObserver {
     Packet advanced = Packet::FromBytes(mad);
     const Hop hop = ApplyReceiveRule(advanced.bytes, node_);
     if (hop.action == Hop::Action::kDeliver) return SpecialQp::OnReceive(advanced.bytes, from);
-    TRACE_ERROR(kSmi, "discard tid={:#x} reason={}", TicketOf(mad),
+    TRACE_ERROR(kSmi, "discard tid={:#x} reason={}", TidLowOf(mad),
                 hop.reason.empty() ? "it is for another node" : hop.reason);
   }
 

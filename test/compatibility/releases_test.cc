@@ -152,8 +152,8 @@ TEST_P(Release, EveryMetricKeepsItsNameAndLabels) {
 TEST_P(Release, TheDaemonAnswersAClientsBytesAsItDid) {
   const DaemonProcess daemon("--fabric demo");
   const internal::Descriptor socket = remote::ConnectTo(daemon.socket());
-  const timeval patience{.tv_sec = 30};
-  setsockopt(socket.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+  const timeval timeout{.tv_sec = 30};
+  setsockopt(socket.get(), SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
   for (const Block& block : BlocksOf("exchange.txt")) {
     const std::string hex = std::accumulate(block.words.begin(), block.words.end(), std::string());
     if (block.mark == '>') {

@@ -5,9 +5,9 @@
 #include "madrigal/ca/protocol/ping.h"
 #include "madrigal/mad/sa/internal/registration_request.h"
 #include "madrigal/mad/wire/rmpp.h"
+#include "madrigal/test/daemon/raw_client.h"
 #include "madrigal/test/support/sa_helpers.h"
 #include "madrigal/test/support/served_fabric.h"
-#include "raw_client.h"
 
 namespace madrigal::testing_support {
 namespace {
@@ -109,8 +109,8 @@ TEST_F(Stranger, HasASixteenthOfTheObjects) {
 
 TEST_F(Stranger, EachOtherThingIsRefusedByName) {
   using namespace remote;
-  const Packet group = internal::GroupSubject(GroupQuery(1))->Describe();
-  EXPECT_ERROR(raw->Call(AddClaim{RawClient::kGsi, {0x30, 1, 1, 2}}), kPermissionDenied,
+  const Packet group = internal::GroupRequest(GroupQuery(1))->Describe();
+  EXPECT_ERROR(raw->Call(RegisterMethods{RawClient::kGsi, {0x30, 1, 1, 2}}), kPermissionDenied,
                "answering requests");
   EXPECT_ERROR(raw->Call(Register{9, RawClient::kCa, 1, group.bytes}), kPermissionDenied, "a join");
   EXPECT_ERROR(raw->Call(OpenManagerFile{9, RawClient::kCa, 1}), kPermissionDenied,
@@ -220,7 +220,7 @@ TEST(Claims, ThoseOfTheBuiltInManagerComeWithAHint) {
   const ServedFabric served;
   RawClient raw(served.socket());
   raw.OpenAgents();
-  EXPECT_ERROR(raw.Call(remote::AddClaim{RawClient::kGsi, {0x03, 2, 0, 2}}), kAlreadyExists,
+  EXPECT_ERROR(raw.Call(remote::RegisterMethods{RawClient::kGsi, {0x03, 2, 0, 2}}), kAlreadyExists,
                "--sm none");
 }
 
@@ -256,15 +256,15 @@ TEST(Protocol, MangledMessagesLeaveNoTrace) {
   const Packet smp = NodeInfoRequest(1);
   Packet table =
       Request(ManagementClass::kSubnetAdministration, Method::kGetTable, NodeRecord::kId);
-  const Packet group = internal::GroupSubject(GroupQuery(1))->Describe();
+  const Packet group = internal::GroupRequest(GroupQuery(1))->Describe();
   std::vector<std::vector<uint8_t>> frames;
   const auto add = [&](const auto&... messages) {
     (AppendFrame(frames.emplace_back(), messages, 1), ...);
   };
   add(SendOf(smp, 2, 5ms), SendOf(table, 1, 5ms), OpenAgent{4, 1, 1, QpType::kDatagram},
-      AddClaim{3, {0x30, 1, 1, 6}}, RemoveClaim{3, {0x30, 1, 1, 6}}, Register{5, 1, 1, group.bytes},
-      OpenManagerFile{6, 1, 1}, SetAttached{4, {}, {}, true}, Close{3}, Close{1}, OpenCa{7, "sim0"},
-      OpenDeliveries(), QueryCa{"sim0"}, Hello());
+      RegisterMethods{3, {0x30, 1, 1, 6}}, UnregisterMethods{3, {0x30, 1, 1, 6}},
+      Register{5, 1, 1, group.bytes}, OpenManagerFile{6, 1, 1}, SetAttached{4, {}, {}, true},
+      Close{3}, Close{1}, OpenCa{7, "sim0"}, OpenDeliveries(), QueryCa{"sim0"}, Hello());
   add(SendOf(table.Set(RmppHeader::kActive, true), 1, 5ms));
   for (uint32_t seed = 1; seed <= 300; ++seed) {
     std::mt19937 random(seed);

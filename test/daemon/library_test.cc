@@ -9,7 +9,7 @@ namespace madrigal::testing_support {
 namespace {
 
 using Numbers = std::vector<uint64_t>;
-constexpr Duration kPatience = 30s;
+constexpr Duration kTimeout = 30s;
 
 MadServiceOptions Vendor(absl::AnyInvocable<void(const MadService&, Mad)> on_request = nullptr) {
   std::vector<Method> methods;
@@ -27,7 +27,7 @@ void Echo(const MadService& service, Mad request) {
 class ThroughDaemon : public testing::Test {
  protected:
   void Until(absl::FunctionRef<bool()> done) const {
-    ASSERT_OK(fabric.loop().RunUntil(done, kPatience));
+    ASSERT_OK(fabric.loop().RunUntil(done, kTimeout));
   }
   // For what only a query can tell.
   void UntilPolled(const std::function<bool()>& done) const {

@@ -14,8 +14,8 @@ class RawClient {
   static constexpr remote::ObjectId kGsi = 3;
 
   explicit RawClient(const std::string& socket) : socket_(remote::ConnectTo(socket)) {
-    const timeval patience{.tv_sec = 30};
-    setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+    const timeval timeout{.tv_sec = 30};
+    setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
   }
 
   void OpenAgents(const std::string& from = "") {

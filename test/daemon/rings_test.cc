@@ -4,9 +4,9 @@
 
 #include "madrigal/ca/protocol/socket_path.h"
 #include "madrigal/ca/protocol/spin.h"
+#include "madrigal/test/daemon/raw_client.h"
 #include "madrigal/test/support/daemon_process.h"
 #include "madrigal/test/support/served_fabric.h"
-#include "raw_client.h"
 
 namespace madrigal::testing_support {
 namespace {

@@ -4,10 +4,10 @@
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/ca/fabric.h"
 #include "madrigal/smi/subnet/check/check.h"
+#include "madrigal/smi/subnet/formats/name_map.h"
 #include "madrigal/smi/subnet/graph/dot.h"
 #include "madrigal/smi/subnet/graph/slurm.h"
 #include "madrigal/smi/subnet/map/diff.h"
-#include "madrigal/smi/subnet/formats/name_map.h"
 #include "madrigal/test/fuzz/support.h"
 
 namespace madrigal::fuzz {

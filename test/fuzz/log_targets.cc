@@ -74,7 +74,7 @@ void RunToBeTraced(uint64_t seed) {
   AskOf("sim:fat-tree:2:2", {.faults = {.loss_percent = 20}, .seed = seed});
 }
 
-std::string Record(uint64_t seed, const std::string& selection) {
+std::string LogRecord(uint64_t seed, const std::string& selection) {
   const std::string path = fmt::format("{}/seed.{}.trace", testing_support::TestFolder(), seed);
   Require(trace::StartRecording(path, {.selection = selection}).ok(), "it records");
   RunToBeTraced(seed);
@@ -83,12 +83,12 @@ std::string Record(uint64_t seed, const std::string& selection) {
 }
 
 Seeds TraceSeeds() {
-  return {ReadWholeFile(Record(1, "mad:event")),
-          ReadWholeFile(Record(2, "mad:call,al:event,pnp:event"))};
+  return {ReadWholeFile(LogRecord(1, "mad:event")),
+          ReadWholeFile(LogRecord(2, "mad:call,al:event,pnp:event"))};
 }
 
 Seeds CaptureSeeds() {
-  return Both({Analyse(Record(1, "mad:event"), ReadOwnTrace)}, CorpusSeeds("captures", ""));
+  return Both({Analyse(LogRecord(1, "mad:event"), ReadOwnTrace)}, CorpusSeeds("captures", ""));
 }
 
 Seeds OwnTextSeeds() {

@@ -1,8 +1,8 @@
 // MADs from the wire: requests to every agent, responses to every client, and RMPP in both roles.
 
 #include "madrigal/al/testing/fake_provider.h"
-#include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/mad/wire/internal/rules.h"
+#include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/smi/subnet/check/check.h"
 #include "madrigal/smi/subnet/graph/dot.h"
 #include "madrigal/test/fuzz/support.h"
@@ -94,8 +94,8 @@ class Corrupter {
 };
 
 void SurveyWithLies(const TappedFabric& fabric) {
-  Surveyor smp = fabric.NewSurveyor(QpType::kSmi);
-  Surveyor perf = fabric.NewSurveyor(QpType::kGsi);
+  QueryService smp = fabric.NewQueryService(QpType::kSmi);
+  QueryService perf = fabric.NewQueryService(QpType::kGsi);
   absl::StatusOr<SubnetMap> map = Discover(smp, {.probe_both_ends = true});
   if (!map.ok()) return;
   RequireInert(FormatSubnetMap(*map));
@@ -118,7 +118,11 @@ void CorruptResponses(ByteView bytes) {
   const bool surveys = input.Byte() % 2 == 0;
   TappedFabric fabric("sim:fat-tree:2:2");
   fabric.tap = Corrupter(input);
-  surveys ? SurveyWithLies(fabric) : AskSaWithLies(fabric);
+  if (surveys) {
+    SurveyWithLies(fabric);
+  } else {
+    AskSaWithLies(fabric);
+  }
   fabric.tap = nullptr;
 }
 

@@ -164,7 +164,7 @@ Seeds SocketSeeds() {
   join.Set(SaHeader::kComponentMask, testing_support::GroupQuery(1).mask);
   std::ranges::copy(testing_support::GroupQuery(1).record.bytes,
                     join.bytes.begin() + DataOffset(kSubnetAdministration));
-  const Claim claim{.management_class = 0x30, .class_version = 1, .methods = 2};
+  const MethodRegistration registration{.management_class = 0x30, .class_version = 1, .methods = 2};
   const std::string sends = Steps(Send{2, 1, {Lid{2}}, {}, 1s, 1, smp.bytes},
                                   Send{3, 2, {Lid{1}}, 0, 1s, 0, table.bytes});
   const std::string opening = Steps(Hello(), OpenCa{1, "sim0"}, OpenAgent{2, 1, 1, QpType::kSmi},
@@ -175,8 +175,8 @@ Seeds SocketSeeds() {
         Steps(OpenRings()) + sends + static_cast<char>(kScribbleOnRings) +
             Piece(ByteView(smp.bytes).first(5)),
         Steps(OpenDeliveries(), OpenRings()) + sends,
-        Steps(AddClaim{3, claim}, Send{3, 1, {Lid{1}}, {}, 1s, 1, vendor.bytes},
-              RemoveClaim{3, claim}),
+        Steps(RegisterMethods{3, registration}, Send{3, 1, {Lid{1}}, {}, 1s, 1, vendor.bytes},
+              UnregisterMethods{3, registration}),
         Steps(Register{4, 1, 1, join.bytes}, OpenAgent{5, 1, 1, QpType::kDatagram},
               SetAttached{5, testing_support::GroupGid(1), kFirstMulticastLid, true}),
         Steps(OpenManagerFile{4, 1, 1}, ChangeFabric{{.node = "leaf0000", .port = 1}},

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <random>
 
-#include "madrigal/ca/remote/daemon_control.h"
 #include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/ca/remote/daemon_control.h"
 #include "madrigal/test/support/daemon_process.h"
 #include "madrigal/test/support/sa_helpers.h"
 

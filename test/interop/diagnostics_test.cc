@@ -4,7 +4,7 @@
 #include <deque>
 #include <regex>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/test/interop/ibsim.h"

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/test/interop/ibsim.h"
 #include "madrigal/test/support/sa_helpers.h"

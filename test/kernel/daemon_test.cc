@@ -1,8 +1,8 @@
 // The daemon on the kernel's MAD layer, and the libibumad contract on the pair that defines it.
 
+#include "madrigal/test/kernel/on_rxe.h"
 #include "madrigal/test/support/served_fabric.h"
 #include "madrigal/test/umad/contract.h"
-#include "on_rxe.h"
 
 namespace madrigal::testing_support {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernel_peer.h"
+#include "madrigal/test/kernel/kernel_peer.h"
 
 #include <arpa/inet.h>
 
@@ -14,7 +14,7 @@ namespace {
 constexpr uint8_t kClass = 0x30;
 constexpr uint8_t kOui[] = {0x00, 0x14, 0x05};
 constexpr size_t kHeadersSize = offsetof(umad_vendor_packet, data);
-constexpr int kPatienceMs = 30'000;
+constexpr int kTimeoutMs = 30'000;
 
 int Checked(int result, const char* call) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), call);
@@ -53,7 +53,7 @@ void KernelPeer::Send(const Message& message, bool by_rmpp) const {
   std::ranges::copy(kOui, mad->oui);
   std::ranges::copy(message.data, umad.data() + umad_size() + kHeadersSize);
   AddressToRxe0(umad.data());
-  const int timeout_ms = message.method == UMAD_METHOD_SET ? kPatienceMs : 0;
+  const int timeout_ms = message.method == UMAD_METHOD_SET ? kTimeoutMs : 0;
   const int size = static_cast<int>(kHeadersSize + message.data.size());
   Checked(umad_send(port_, agent_, umad.data(), size, timeout_ms, 3), "umad_send");
 }
@@ -61,7 +61,7 @@ void KernelPeer::Send(const Message& message, bool by_rmpp) const {
 KernelPeer::Message KernelPeer::Receive() const {
   int size = 2 << 20;
   Bytes umad(umad_size() + static_cast<size_t>(size));
-  Checked(umad_recv(port_, umad.data(), &size, kPatienceMs), "umad_recv");
+  Checked(umad_recv(port_, umad.data(), &size, kTimeoutMs), "umad_recv");
   errno = umad_status(umad.data());
   Checked(-errno, "the kernel gave up on a send");
   const auto* header = static_cast<const umad_hdr*>(umad_get_mad(umad.data()));

@@ -3,7 +3,7 @@
 
 #include <future>
 
-#include "kernel_peer.h"
+#include "madrigal/test/kernel/kernel_peer.h"
 #include "madrigal/test/support/sa_helpers.h"
 
 namespace madrigal::testing_support {

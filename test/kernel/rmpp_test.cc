@@ -1,6 +1,6 @@
 // Our RMPP against the kernel's.
 
-#include "on_rxe.h"
+#include "madrigal/test/kernel/on_rxe.h"
 
 namespace madrigal::testing_support {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <mutex>
 
+#include "madrigal/test/kernel/on_rxe.h"
 #include "madrigal/test/support/process.h"
-#include "on_rxe.h"
 
 namespace madrigal::testing_support {
 namespace {

@@ -5,7 +5,7 @@
 #include <random>
 #include <regex>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/test/interop/opensm.h"
 #include "madrigal/test/replay/helpers.h"

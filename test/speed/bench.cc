@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/test/interop/ibsim.h"
 #include "madrigal/test/speed/table.h"

@@ -2,7 +2,7 @@
 
 #include <ctime>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/test/speed/round_trips.h"

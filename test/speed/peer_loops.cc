@@ -127,6 +127,9 @@ void Time(int count) {
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
-  std::string(argv[1]) == "libibmad" ? Time<Libibmad>(std::stoi(argv[2]))
-                                     : Time<BareLoop>(std::stoi(argv[2]));
+  if (std::string(argv[1]) == "libibmad") {
+    Time<Libibmad>(std::stoi(argv[2]));
+  } else {
+    Time<BareLoop>(std::stoi(argv[2]));
+  }
 }

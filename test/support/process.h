@@ -53,7 +53,7 @@ Finished RunToEnd(const CommandLine& command);
 
 // For peers, which run in real time.
 bool WaitFor(const std::function<bool()>& condition,
-             std::chrono::seconds patience = std::chrono::minutes(1));
+             std::chrono::seconds timeout = std::chrono::minutes(1));
 
 std::string ReadWholeFile(const std::string& path);
 std::string TestFolder();

@@ -21,8 +21,12 @@ class TappedChannel : public internal::Channel, private internal::ChannelListene
   }
 
   const internal::Capabilities& capabilities() const override { return below_->capabilities(); }
-  absl::Status AddClaim(const internal::Claim& claim) override { return below_->AddClaim(claim); }
-  void RemoveClaim(const internal::Claim& claim) override { below_->RemoveClaim(claim); }
+  absl::Status RegisterMethods(const internal::MethodRegistration& registration) override {
+    return below_->RegisterMethods(registration);
+  }
+  void UnregisterMethods(const internal::MethodRegistration& registration) override {
+    below_->UnregisterMethods(registration);
+  }
   absl::Status Send(const internal::Outgoing& outgoing) override {
     Packet packet = Packet::FromBytes(outgoing.mad);
     return !tap_ || tap_(packet) ? below_->Send(outgoing) : absl::OkStatus();
@@ -33,10 +37,12 @@ class TappedChannel : public internal::Channel, private internal::ChannelListene
     Packet packet = Packet::FromBytes(mad);
     if (!tap_ || tap_(packet)) listener()->OnReceive(packet.bytes, from);
   }
-  void OnSendDone(internal::Ticket ticket, const absl::Status& status) override {
-    listener()->OnSendDone(ticket, status);
+  void OnSendDone(internal::TidLow tid_low, const absl::Status& status) override {
+    listener()->OnSendDone(tid_low, status);
   }
-  void OnRequestExpired(internal::Ticket ticket) override { listener()->OnRequestExpired(ticket); }
+  void OnRequestExpired(internal::TidLow tid_low) override {
+    listener()->OnRequestExpired(tid_low);
+  }
 
   std::unique_ptr<Channel> below_;
   const Tap& tap_;
@@ -47,12 +53,12 @@ class TappedFabric {
   explicit TappedFabric(const std::string& name, const FabricOptions& options = {})
       : fabric(Must(Fabric::Open(name, options))) {}
 
-  internal::Surveyor NewSurveyor(QpType type, internal::SweepOptions options = {}) const {
-    return Must(internal::Surveyor::Create(port.pd(), port.number(), port.pool_key(), type, {},
-                                           std::move(options)));
+  internal::QueryService NewQueryService(QpType type, internal::SweepOptions options = {}) const {
+    return Must(internal::QueryService::Create(port.pd(), port.number(), port.pool_key(), type, {},
+                                               std::move(options)));
   }
   SubnetMap Discover(const internal::DiscoveryScope& scope = {}) const {
-    internal::Surveyor smp = NewSurveyor(QpType::kSmi);
+    internal::QueryService smp = NewQueryService(QpType::kSmi);
     return Must(internal::Discover(smp, scope));
   }
   void Settle() const { EXPECT_OK(fabric.loop().RunFor(std::chrono::seconds(5))); }
@@ -74,8 +80,8 @@ class TappedFabric {
     };
     const Al al = [&] {
       const EventLoop::Guard guard(embedded.event_loop());
-      return AlObject::Open(fabric.loop(), embedded.OpenProvider(Must(embedded.FindPlace("")).node),
-                            services);
+      return AlObject::Open(
+          fabric.loop(), embedded.OpenProvider(Must(embedded.FindAttachment("")).node), services);
     }();
     return Must(Port::Open(al));
   }

@@ -17,14 +17,14 @@ class Check : public testing::Test {
 
   // A line for each finding: "error kind: text @ node port - node port".
   std::string Findings() {
-    Surveyor surveyor = net.NewSurveyor(QpType::kSmi);
-    Surveyor perf = net.NewSurveyor(QpType::kGsi);
-    SubnetMap now = Must(Discover(surveyor, {.probe_both_ends = true}));
+    QueryService query_service = net.NewQueryService(QpType::kSmi);
+    QueryService perf = net.NewQueryService(QpType::kGsi);
+    SubnetMap now = Must(Discover(query_service, {.probe_both_ends = true}));
     const auto name = [&](PortRef ref) {
       return fmt::format("{} {}", now.nodes[ref.node].description.substr(0, 9), ref.port);
     };
     std::string text;
-    for (const Finding& finding : Must(CheckSubnet({surveyor, perf, 2s}, now)).findings) {
+    for (const Finding& finding : Must(CheckSubnet({query_service, perf, 2s}, now)).findings) {
       text +=
           fmt::format("{} {}: {}", NameOf(finding.severity), NameOf(finding.kind), finding.text);
       for (const PortRef ref : finding.ports)

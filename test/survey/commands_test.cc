@@ -187,7 +187,7 @@ class HostileDescription : public testing::Test {
     for (const char* name : {"node00002", "leaf0001"})
       embedded.nodes()
           .subnet()
-          .node(Must(embedded.FindPlace(name)).node)
+          .node(Must(embedded.FindAttachment(name)).node)
           .description.Set(NodeDescription::kText, text);
   }
 
@@ -243,7 +243,7 @@ TEST_F(HostileDescription, IsSavedAndLoadedWithoutChangingTheFabric) {
 TEST_F(HostileDescription, StaysALabelInTheMetrics) {
   const Port port = Must(served.fabric().OpenPort());
   const auto open = [&](QpType type) {
-    return Must(Surveyor::Create(port.pd(), port.number(), port.pool_key(), type, {}, {}));
+    return Must(QueryService::Create(port.pd(), port.number(), port.pool_key(), type, {}, {}));
   };
   Monitor monitor({});
   monitor.Attach(open(QpType::kSmi), open(QpType::kGsi));

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "madrigal/al/testing/status_matchers.h"

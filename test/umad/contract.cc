@@ -13,7 +13,7 @@ constexpr uint8_t kGet = 0x01;
 constexpr uint8_t kSet = 0x02;
 constexpr uint8_t kSend = 0x03;
 constexpr uint8_t kGetResponse = 0x81;
-constexpr int kPatienceMs = 20'000;
+constexpr int kTimeoutMs = 20'000;
 
 umad_reg_attr Vendor(uint64_t methods, uint8_t rmpp_version = 1) {
   return {.mgmt_class = 0x30,
@@ -38,7 +38,7 @@ class End {
   }
   Buffer Receive(size_t room = 256) const {
     Buffer buffer(room);
-    EXPECT_EQ(umad_recv(port, buffer.umad(), &buffer.size, kPatienceMs), static_cast<int>(agent));
+    EXPECT_EQ(umad_recv(port, buffer.umad(), &buffer.size, kTimeoutMs), static_cast<int>(agent));
     return buffer;
   }
 
@@ -53,7 +53,7 @@ class UmadContract : public testing::Test {
   }
   // Shows that nothing else is on its way to the asker.
   void ExpectNextToBeAFreshAnswer() const {
-    ASSERT_EQ(asker.Send(Buffer::To(1, kGet, 0xF00D), kPatienceMs), 0);
+    ASSERT_EQ(asker.Send(Buffer::To(1, kGet, 0xF00D), kTimeoutMs), 0);
     Buffer request = answerer.Receive();
     ASSERT_EQ(answerer.Send(AnswerTo(request)), 0);
     EXPECT_EQ(asker.Receive().tid() & 0xFFFF'FFFF, 0xF00DU);
@@ -64,7 +64,7 @@ class UmadContract : public testing::Test {
 };
 
 TEST_F(UmadContract, TheUpperHalfOfATidIsStampedAndNotRestored) {
-  ASSERT_EQ(asker.Send(Buffer::To(1, kGet, 0xABCD'EF01'1234'5678), kPatienceMs), 0);
+  ASSERT_EQ(asker.Send(Buffer::To(1, kGet, 0xABCD'EF01'1234'5678), kTimeoutMs), 0);
   Buffer request = answerer.Receive();
   EXPECT_EQ(request.tid() & 0xFFFF'FFFF, 0x1234'5678U);
   EXPECT_NE(request.tid() >> 32, 0xABCD'EF01U);
@@ -95,7 +95,7 @@ TEST_F(UmadContract, AResponseThatNobodyWaitsForVanishes) {
 }
 
 TEST_F(UmadContract, AResponseWithATimeoutGoesOutAndThenComesBack) {
-  ASSERT_EQ(asker.Send(Buffer::To(1, kGet, 1), kPatienceMs), 0);
+  ASSERT_EQ(asker.Send(Buffer::To(1, kGet, 1), kTimeoutMs), 0);
   Buffer request = answerer.Receive();
   ASSERT_EQ(answerer.Send(AnswerTo(request), 30), 0);
   EXPECT_EQ(umad_status(asker.Receive().umad()), 0);
@@ -105,20 +105,20 @@ TEST_F(UmadContract, AResponseWithATimeoutGoesOutAndThenComesBack) {
 }
 
 TEST_F(UmadContract, AnUnclaimedSetIsAnsweredWithAnError) {
-  ASSERT_EQ(asker.Send(Buffer::To(1, kSet, 1), kPatienceMs), 0);
+  ASSERT_EQ(asker.Send(Buffer::To(1, kSet, 1), kTimeoutMs), 0);
   Buffer response = asker.Receive();
   EXPECT_EQ(response.method(), kGetResponse);
   EXPECT_EQ(response.mad()[5], 0x0C);
 }
 
 TEST_F(UmadContract, ABadSendIsRefused) {
-  ASSERT_EQ(asker.Send(Buffer::To(1, kGet, 1), kPatienceMs), 0);
+  ASSERT_EQ(asker.Send(Buffer::To(1, kGet, 1), kTimeoutMs), 0);
   Buffer too_short = Buffer::To(1, kGet, 2);
   too_short.size = 35;
   for (const Buffer& bad : {Buffer::To(1, kGet, 1), too_short, Buffer::To(1, kGet, 3, 257)}) {
     Buffer plain = bad;
     plain.mad()[26] = 0;
-    EXPECT_EQ(asker.Send(plain, kPatienceMs), -EIO) << bad.size;
+    EXPECT_EQ(asker.Send(plain, kTimeoutMs), -EIO) << bad.size;
     EXPECT_EQ(errno, EINVAL);
   }
   EXPECT_EQ(umad_send(asker.port, 9, too_short.umad(), 256, 0, 0), -EIO);
@@ -139,7 +139,7 @@ TEST_F(UmadContract, ALongMessageStaysQueuedUntilThereIsRoom) {
   ASSERT_EQ(asker.Send(message), 0);
   Buffer small;
   small.size = 100;
-  EXPECT_EQ(umad_recv(answerer.port, small.umad(), &small.size, kPatienceMs), -EINVAL);
+  EXPECT_EQ(umad_recv(answerer.port, small.umad(), &small.size, kTimeoutMs), -EINVAL);
   small.size = 256;
   EXPECT_EQ(umad_recv(answerer.port, small.umad(), &small.size, 0), -ENOSPC);
   EXPECT_EQ(errno, ENOSPC);
@@ -160,7 +160,7 @@ TEST_F(UmadContract, ALongMessageStaysQueuedUntilThereIsRoom) {
 }
 
 TEST_F(UmadContract, ALongRequestGetsALongResponse) {
-  ASSERT_EQ(asker.Send(Buffer::To(1, kGet, 1, 5000), kPatienceMs), 0);
+  ASSERT_EQ(asker.Send(Buffer::To(1, kGet, 1, 5000), kTimeoutMs), 0);
   Buffer request = answerer.Receive(5000);
   ASSERT_EQ(answerer.Send(AnswerTo(request, 7001)), 0);
   EXPECT_EQ(asker.Receive(8000).size, 7001);
@@ -168,7 +168,7 @@ TEST_F(UmadContract, ALongRequestGetsALongResponse) {
 
 TEST_F(UmadContract, AnAgentWithoutRmppGetsTheSegments) {
   const End raw(0, Vendor(0, 0));
-  ASSERT_EQ(raw.Send(Buffer::To(1, kGet, 1), kPatienceMs), 0);
+  ASSERT_EQ(raw.Send(Buffer::To(1, kGet, 1), kTimeoutMs), 0);
   Buffer request = answerer.Receive();
   ASSERT_EQ(answerer.Send(AnswerTo(request, 400), 0, 3), 0);
   Buffer ack = raw.Receive();

@@ -1,8 +1,8 @@
-#include "madrigal/tools/cli/commands.h"
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/ca/port/choose_port.h"
 #include "madrigal/ca/port/diagnosis.h"
+#include "madrigal/tools/cli/commands.h"
 #include "madrigal/tools/program/invocation.h"
 
 namespace madrigal::cli {
@@ -19,8 +19,8 @@ absl::StatusOr<std::string> FindManager(const SmpClient& smp, Lid sm_lid) {
   }
   const std::string reason =
       info.ok() ? "the manager there is not the master" : Message(info.status());
-  return ProblemError(
-      Problem::kNoSubnetManager,
+  return DiagnosedError(
+      Cause::kNoSubnetManager,
       fmt::format("the port is Active, but its subnet manager at LID {} has gone: {}", Raw(sm_lid),
                   reason));
 }

@@ -1,9 +1,9 @@
 
 
-#include "madrigal/tools/cli/commands.h"
 #include "madrigal/al/base/status.h"
 #include "madrigal/ca/port/choose_port.h"
 #include "madrigal/mad/wire/internal/describe.h"
+#include "madrigal/tools/cli/commands.h"
 #include "madrigal/tools/cli/stock/field_json.h"
 #include "madrigal/tools/program/invocation.h"
 #include "madrigal/tools/program/signals.h"

@@ -5,10 +5,10 @@
 
 #include <filesystem>
 
-#include "madrigal/tools/cli/commands.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/ca/port/choose_port.h"
 #include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/tools/cli/commands.h"
 #include "madrigal/tools/program/invocation.h"
 #include "madrigal/tools/program/signals.h"
 #include "madrigal/tools/server/server.h"
@@ -32,9 +32,10 @@ absl::StatusOr<std::string> FindLibraryFolder() {
   for (const fs::path& folder : {own / "dropin/umad", own.parent_path() / "lib/madrigal"}) {
     if (fs::exists(folder / "libibumad.so.3", ignored)) return folder.string();
   }
-  return Error(Code::kNotFound,
-               "the replacement libibumad.so.3 is neither in {0}/dropin/umad nor in {0}/../lib/madrigal",
-               Escaped(own.string()));
+  return Error(
+      Code::kNotFound,
+      "the replacement libibumad.so.3 is neither in {0}/dropin/umad nor in {0}/../lib/madrigal",
+      Escaped(own.string()));
 }
 
 // A daemon in this process, on a socket that only this user can reach.
@@ -71,7 +72,11 @@ class PrivateDaemon {
 };
 
 void SetVariable(const char* name, const std::string& value) {
-  value.empty() ? unsetenv(name) : setenv(name, value.c_str(), /*overwrite=*/1);
+  if (value.empty()) {
+    unsetenv(name);
+  } else {
+    setenv(name, value.c_str(), /*overwrite=*/1);
+  }
 }
 
 void SetEnvironment(const std::string& library_folder, const std::string& socket,
@@ -139,7 +144,7 @@ absl::Status RunExec(Invocation& invocation) {
   const std::optional<std::string> socket = remote::SocketNamedBy(invocation.fabric_name());
   if (!socket) RETURN_IF_ERROR(private_daemon.Start(fabric, invocation));
   SetEnvironment(library_folder, socket.value_or(private_daemon.path()),
-                 socket ? remote::CompletePlaceName(from) : from, port);
+                 socket ? remote::CompleteAttachmentName(from) : from, port);
   ASSIGN_OR_RETURN(const pid_t child, Spawn(arguments.operands(), signals));
   ASSIGN_OR_RETURN(const int status, Supervise(child, fabric.loop(), signals));
   invocation.set_exit_status(status);

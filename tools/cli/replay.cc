@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-#include "madrigal/tools/cli/commands.h"
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
+#include "madrigal/tools/cli/commands.h"
 #include "madrigal/tools/program/invocation.h"
 #include "madrigal/tools/replay/output/exports.h"
 #include "madrigal/tools/replay/output/listing.h"

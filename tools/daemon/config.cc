@@ -107,7 +107,7 @@ void ReadField(Section& section, const Field<Record, T>& field, SaQuery<Record>&
     query.Where(field, static_cast<T>(*number));
 }
 
-GroupWish ReadGroup(Section& section) {
+GroupOptions ReadGroup(Section& section) {
   using R = McMemberRecord;
   section.Require("mgid");
   const Gid mgid = ParseGid(section.Text("mgid").value_or("")).value_or(Gid());
@@ -179,17 +179,18 @@ void ReadTop(Section& top, Config& config) {
   config.answers_ping = top.Value<bool>("ping", "must be true or false").value_or(true);
   top.Visit("limits", /*many=*/false,
             [&](Section& section) { ReadLimits(section, config.policy.limits); });
-  const auto read_wishes = [&](const std::string& key, auto read_subject) {
+  const auto read_registrations = [&](const std::string& key, auto read_subject) {
     top.Visit(key, /*many=*/true, [&](Section& section) {
-      Wish wish{.ca = section.Text("ca").value_or(""), .subject = read_subject(section)};
+      ConfiguredRegistration configured{.ca = section.Text("ca").value_or(""),
+                                        .subject = read_subject(section)};
       if (const auto port = section.Number("port", 0, UINT8_MAX))
-        wish.port = static_cast<PortNumber>(*port);
-      config.wishes.push_back(std::move(wish));
+        configured.port = static_cast<PortNumber>(*port);
+      config.registrations.push_back(std::move(configured));
     });
   };
-  read_wishes("join", ReadGroup);
-  read_wishes("service", ReadService);
-  read_wishes("subscription", ReadTrap);
+  read_registrations("join", ReadGroup);
+  read_registrations("service", ReadService);
+  read_registrations("subscription", ReadTrap);
 }
 
 // Lines keep their numbers.
@@ -210,19 +211,19 @@ absl::StatusOr<std::string> ReadWithoutDebris(const std::string& path) {
 
 }  // namespace
 
-std::string ToString(const Wish& wish) {
+std::string ToString(const ConfiguredRegistration& configured) {
   std::string text;
-  if (const auto* group = std::get_if<GroupWish>(&wish.subject)) {
+  if (const auto* group = std::get_if<GroupOptions>(&configured.subject)) {
     text = "join " + madrigal::ToString(group->record.Get(McMemberRecord::kMgid));
-  } else if (const auto* service = std::get_if<ServiceRecord>(&wish.subject)) {
+  } else if (const auto* service = std::get_if<ServiceRecord>(&configured.subject)) {
     text = fmt::format("service {:#x}", service->Get(ServiceRecord::kServiceId));
   } else {
-    const Trap trap = std::get<Trap>(wish.subject);
+    const Trap trap = std::get<Trap>(configured.subject);
     text = trap == Trap::kAll ? "subscription to all traps"
                               : fmt::format("subscription to trap {}", Raw(trap));
   }
-  if (!wish.ca.empty()) text += " on " + Escaped(wish.ca);
-  return wish.port ? fmt::format("{} port {}", text, *wish.port) : text;
+  if (!configured.ca.empty()) text += " on " + Escaped(configured.ca);
+  return configured.port ? fmt::format("{} port {}", text, *configured.port) : text;
 }
 
 absl::StatusOr<Config> LoadConfig(const std::string& path) {

@@ -8,30 +8,30 @@
 
 namespace madrigal::daemon {
 
-struct GroupWish {
+struct GroupOptions {
   McMemberRecord record;
   uint64_t mask = 0;
   uint8_t join_state = 0;
 
-  bool operator==(const GroupWish&) const = default;
+  bool operator==(const GroupOptions&) const = default;
 };
 
 // Something to keep at the SA.
-struct Wish {
+struct ConfiguredRegistration {
   std::string ca;  // Empty for the daemon's default, like the port.
   std::optional<PortNumber> port;
-  std::variant<GroupWish, ServiceRecord, Trap> subject;
+  std::variant<GroupOptions, ServiceRecord, Trap> subject;
 
-  bool operator==(const Wish&) const = default;
+  bool operator==(const ConfiguredRegistration&) const = default;
 };
 
 // "join ff12::1", "service 0x2a" or "subscription to trap 64", with the port if it names one.
-std::string ToString(const Wish& wish);
+std::string ToString(const ConfiguredRegistration& configured);
 
 struct Config {
   Policy policy;
   bool answers_ping = true;
-  std::vector<Wish> wishes;
+  std::vector<ConfiguredRegistration> registrations;
 };
 
 // An error names the file, the line and the key.

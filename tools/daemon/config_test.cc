@@ -15,7 +15,7 @@ TEST(Config, TheSampleHoldsTheDefaults) {
   const Config sample = Must(LoadConfig("tools/daemon/madrigald.toml"));
   EXPECT_EQ(sample.policy.limits, Limits());
   EXPECT_EQ(sample.answers_ping, Config().answers_ping);
-  EXPECT_TRUE(sample.wishes.empty());
+  EXPECT_TRUE(sample.registrations.empty());
 }
 
 TEST(Config, TheSamplesExamplesWorkOnceUncommented) {
@@ -23,13 +23,14 @@ TEST(Config, TheSamplesExamplesWorkOnceUncommented) {
   sample << std::ifstream("tools/daemon/madrigald.toml").rdbuf();
   const Config config = Must(
       Load(std::regex_replace(sample.str(), std::regex(R"(\n# (\[\[|(?!group)\w+ = ))"), "\n$1")));
-  ASSERT_EQ(config.wishes.size(), 3U);
-  EXPECT_EQ(ToString(config.wishes[0]), "join ff12:401b:ffff::1");
-  EXPECT_EQ(std::get<GroupWish>(config.wishes[0].subject).mask | 0x10002, 0x130C7U)
+  ASSERT_EQ(config.registrations.size(), 3U);
+  EXPECT_EQ(ToString(config.registrations[0]), "join ff12:401b:ffff::1");
+  EXPECT_EQ(std::get<GroupOptions>(config.registrations[0].subject).mask | 0x10002, 0x130C7U)
       << "enough to make the group";
-  EXPECT_EQ(ToString(config.wishes[1]), "service 0x1000000000000042");
-  EXPECT_EQ(std::get<ServiceRecord>(config.wishes[1].subject).Get(ServiceRecord::kLease), 60U);
-  EXPECT_EQ(ToString(config.wishes[2]), "subscription to all traps");
+  EXPECT_EQ(ToString(config.registrations[1]), "service 0x1000000000000042");
+  EXPECT_EQ(std::get<ServiceRecord>(config.registrations[1].subject).Get(ServiceRecord::kLease),
+            60U);
+  EXPECT_EQ(ToString(config.registrations[2]), "subscription to all traps");
 }
 
 TEST(Config, AFileAsPeopleSaveItReadsTheSame) {
@@ -37,7 +38,7 @@ TEST(Config, AFileAsPeopleSaveItReadsTheSame) {
       Must(Load("\xEF\xBB\xBF$ cat madrigald.toml\r\ngroup = \"root\"\r\n[[service]]\r\nid = "
                 "\"0xffffffffffffffff\"\r\nca = \"mlx5_1\"\r\nport = 2\r\n"));
   EXPECT_EQ(config.policy.group, 0U);
-  EXPECT_EQ(ToString(config.wishes.at(0)), "service 0xffffffffffffffff on mlx5_1 port 2");
+  EXPECT_EQ(ToString(config.registrations.at(0)), "service 0xffffffffffffffff on mlx5_1 port 2");
 }
 
 TEST(Config, AMistakeIsNamedWithItsLine) {

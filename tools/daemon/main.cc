@@ -5,17 +5,17 @@
 #include "madrigal/al/base/text.h"
 #include "madrigal/ca/port/choose_port.h"
 #include "madrigal/ca/protocol/socket_path.h"
-#include "madrigal/tools/program/invocation.h"
-#include "madrigal/tools/program/run.h"
-#include "madrigal/tools/program/signals.h"
-#include "madrigal/tools/program/utc.h"
 #include "madrigal/tools/daemon/metrics/exposition.h"
 #include "madrigal/tools/daemon/metrics/http_endpoint.h"
 #include "madrigal/tools/daemon/metrics/watcher.h"
 #include "madrigal/tools/daemon/node_agent.h"
+#include "madrigal/tools/daemon/service_manager.h"
+#include "madrigal/tools/program/invocation.h"
+#include "madrigal/tools/program/run.h"
+#include "madrigal/tools/program/signals.h"
+#include "madrigal/tools/program/utc.h"
 #include "madrigal/tools/server/server.h"
 #include "madrigal/tools/server/socket_file.h"
-#include "madrigal/tools/daemon/service_manager.h"
 
 namespace madrigal::daemon {
 namespace {

@@ -29,9 +29,13 @@ absl::Status NodeAgent::Start(const Config& config) {
 void NodeAgent::Reconfigure(const Config& config) {
   answers_ping_ = config.answers_ping;
   std::list<Kept> old = std::exchange(kept_, {});
-  for (const Wish& wish : config.wishes) {
-    const auto same = std::ranges::find(old, wish, &Kept::wish);
-    same != old.end() ? kept_.splice(kept_.end(), old, same) : kept_.push_back({wish});
+  for (const ConfiguredRegistration& configured : config.registrations) {
+    const auto same = std::ranges::find(old, configured, &Kept::configured);
+    if (same != old.end()) {
+      kept_.splice(kept_.end(), old, same);
+    } else {
+      kept_.push_back({configured});
+    }
   }
   // Without waiting: the loop would run, and withdraw a join that is only being changed.
   for (const Kept& kept : old) kept.registration.DestroyAsync().IgnoreError();
@@ -72,24 +76,25 @@ void NodeAgent::OpenWhatIsMissing() {
 }
 
 absl::StatusOr<SaRegistration> NodeAgent::Register(Kept& kept) {
-  const Wish& wish = kept.wish;
+  const ConfiguredRegistration& configured = kept.configured;
   ASSIGN_OR_RETURN(const Port port,
-                   Port::Open(al_, {wish.ca.empty() ? default_port_.ca_name : wish.ca,
-                                    wish.port ? wish.port : default_port_.port}));
+                   Port::Open(al_, {configured.ca.empty() ? default_port_.ca_name : configured.ca,
+                                    configured.port ? configured.port : default_port_.port}));
   ASSIGN_OR_RETURN(const SaClient sa, port.OpenSaClient());
   const auto on_change = [this, &kept](const absl::Status& status) { Note(kept, status); };
-  if (const auto* group = std::get_if<GroupWish>(&wish.subject))
+  if (const auto* group = std::get_if<GroupOptions>(&configured.subject))
     return sa.Join({group->record, group->mask},
                    {.join_state = group->join_state, .on_change = on_change});
-  if (const auto* service = std::get_if<ServiceRecord>(&wish.subject))
+  if (const auto* service = std::get_if<ServiceRecord>(&configured.subject))
     return sa.Register(*service, on_change);
   const auto on_notice = [this](const Notice& notice) { log_("trap " + DescribeNotice(notice)); };
-  return sa.Subscribe(std::get<Trap>(wish.subject), on_notice, on_change);
+  return sa.Subscribe(std::get<Trap>(configured.subject), on_notice, on_change);
 }
 
 void NodeAgent::Note(Kept& kept, const absl::Status& status) {
   kept.status = status;
-  log_(fmt::format("{}: {}", ToString(kept.wish), status.ok() ? "registered" : Message(status)));
+  log_(fmt::format("{}: {}", ToString(kept.configured),
+                   status.ok() ? "registered" : Message(status)));
 }
 
 std::vector<remote::QueryStatus::Registration> NodeAgent::ListRegistrations() const {
@@ -97,8 +102,8 @@ std::vector<remote::QueryStatus::Registration> NodeAgent::ListRegistrations() co
   registrations.reserve(kept_.size());
   for (const Kept& kept : kept_) {
     const bool removed = kept.status.ok() && !kept.registration.alive();
-    registrations.push_back(
-        {ToString(kept.wish), removed ? "its adapter has been removed" : Message(kept.status)});
+    registrations.push_back({ToString(kept.configured),
+                             removed ? "its adapter has been removed" : Message(kept.status)});
   }
   return registrations;
 }

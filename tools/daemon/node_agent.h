@@ -27,7 +27,7 @@ class NodeAgent {
 
  private:
   struct Kept {
-    Wish wish;
+    ConfiguredRegistration configured;
     absl::Status status = absl::UnavailableError("the SA has not answered yet");
     SaRegistration registration;  // Last, so that no callback outlasts the rest.
   };

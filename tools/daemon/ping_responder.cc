@@ -2,11 +2,11 @@
 
 #include <sys/utsname.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/ca/protocol/ping.h"
-#include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/mad/wire/internal/rules.h"
+#include "madrigal/mad/wire/rmpp.h"
 
 namespace madrigal::daemon {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/ca/fabric.h"
 #include "madrigal/tools/program/arguments.h"

@@ -3,7 +3,7 @@
 #include <array>
 #include <chrono>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace madrigal::cli {
 

@@ -14,21 +14,21 @@ constexpr Duration kWaitMax = std::chrono::hours(24);
 
 }  // namespace
 
-AgentSend::AgentSend(Agent& agent, ByteView message, const Plan& plan)
+AgentSend::AgentSend(ClientAgent& agent, ByteView message, const Plan& plan)
     : agent_(agent), message_(message.begin(), message.end()), plan_(plan) {
   weight = plan.may_bring_a_table ? kTableWeight : 1;
   window = agent.capabilities().requests_in_flight_max;
 }
 
 AgentSend::~AgentSend() {
-  if (has_place_) agent_.allowance().GiveUpPlace(*this);
-  agent_.allowance().Release(message_.size());
+  if (has_slots_) agent_.quota().GiveUpSlots(*this);
+  agent_.quota().Release(message_.size());
 }
 
 absl::Status AgentSend::Start() {
   if (!is_request()) return Try();
-  has_place_ = agent_.allowance().AskForPlace(*this);
-  if (has_place_) return Try();
+  has_slots_ = agent_.quota().AskForSlots(*this);
+  if (has_slots_) return Try();
   // The caller's own clock is running, so waiting must not outlast all the tries.
   const auto tries = static_cast<Duration::rep>(plan_.retries) + 1;
   agent_.loop().Schedule(timer_, std::min(plan_.timeout, kWaitMax / tries) * tries);
@@ -36,7 +36,7 @@ absl::Status AgentSend::Start() {
 }
 
 void AgentSend::OnTurn() {
-  has_place_ = true;
+  has_slots_ = true;
   timer_.Cancel();
   TryOrFail();
 }
@@ -51,7 +51,7 @@ absl::Status AgentSend::Try() {
                                 [this](const absl::Status& status) { OnTransferEnded(status); }));
     return absl::OkStatus();
   }
-  RETURN_IF_ERROR(agent_.Send({message_, plan_.to, is_request() ? TicketOf(message_) : 0, wait}));
+  RETURN_IF_ERROR(agent_.Send({message_, plan_.to, is_request() ? TidLowOf(message_) : 0, wait}));
   agent_.loop().ScheduleTimeout(timer_, agent_.capabilities().WaitFor(plan_.timeout));
   return absl::OkStatus();
 }
@@ -61,8 +61,8 @@ void AgentSend::TryOrFail() { OnSendDone(Try()); }
 // libibumad's callers have no ticket and hear only of timeouts, and some would wait for ever.
 void AgentSend::OnSendDone(const absl::Status& status) {
   if (status.ok()) return;
-  if (plan_.ticket == 0) return Expire();
-  agent_.ReportDone(plan_.ticket, status);
+  if (plan_.tid_low == 0) return Expire();
+  agent_.ReportDone(plan_.tid_low, status);
   agent_.Erase(*this);
 }
 
@@ -72,7 +72,11 @@ void AgentSend::OnTransferEnded(const absl::Status& status) {
     plan_.retries = 0;
     return agent_.loop().Schedule(timer_, plan_.timeout);
   }
-  absl::IsDeadlineExceeded(status) ? Expire() : agent_.Erase(*this);
+  if (absl::IsDeadlineExceeded(status)) {
+    Expire();
+  } else {
+    agent_.Erase(*this);
+  }
 }
 
 void AgentSend::OnRequestExpired() {
@@ -81,14 +85,14 @@ void AgentSend::OnRequestExpired() {
 }
 
 void AgentSend::RetryOrExpire() {
-  if (plan_.retries == 0 || (is_request() && !has_place_)) return Expire();
+  if (plan_.retries == 0 || (is_request() && !has_slots_)) return Expire();
   --plan_.retries;
   TryOrFail();
 }
 
 void AgentSend::Expire() {
   if (is_request())
-    TRACE_ERROR(kMad, "timeout tid={:#x} qp={}", TicketOf(message_),
+    TRACE_ERROR(kMad, "timeout tid={:#x} qp={}", TidLowOf(message_),
                 agent_.capabilities().trace_number);
   if (plan_.reports_expiry) agent_.ReportExpiry(message_, plan_.to);
   agent_.Erase(*this);

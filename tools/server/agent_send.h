@@ -7,13 +7,13 @@
 
 namespace madrigal::daemon {
 
-class Agent;
+class ClientAgent;
 
-class AgentSend final : public internal::TicketHolder, private Allowance::Request {
+class AgentSend final : public internal::TidHolder, private ClientQuota::Request {
  public:
   struct Plan {
     Address to;
-    internal::Ticket ticket;  // The client's, for telling it of a failure.
+    internal::TidLow tid_low;  // The client's, for telling it of a failure.
     Duration timeout;
     uint32_t retries;
     bool by_rmpp;
@@ -22,13 +22,13 @@ class AgentSend final : public internal::TicketHolder, private Allowance::Reques
   };
 
   // The allowance has admitted the message.
-  AgentSend(Agent& agent, ByteView message, const Plan& plan);
+  AgentSend(ClientAgent& agent, ByteView message, const Plan& plan);
   ~AgentSend();
 
   internal::TransferKey key() const { return internal::TransferKey::OfSent(message_, plan_.to); }
   // Sends it, or queues it for its turn. If this fails, nothing is reported.
   absl::Status Start();
-  bool AwaitsResponse(ManagementClass /*management_class*/) const override { return has_place_; }
+  bool AwaitsResponse(ManagementClass /*management_class*/) const override { return has_slots_; }
 
  private:
   // A response that is given a timeout waits it out, as in the kernel.
@@ -49,10 +49,10 @@ class AgentSend final : public internal::TicketHolder, private Allowance::Reques
   void OnSendDone(const absl::Status& status) override;
   void OnRequestExpired() override;
 
-  Agent& agent_;
+  ClientAgent& agent_;
   const std::vector<uint8_t> message_;
   Plan plan_;
-  bool has_place_ = false;
+  bool has_slots_ = false;
   std::unique_ptr<internal::OutgoingTransfer> transfer_;
   internal::Task timer_{[this] { RetryOrExpire(); }};
 };

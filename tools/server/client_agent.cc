@@ -10,7 +10,7 @@ namespace {
 using namespace internal;
 
 // Each claim and each attachment takes something of the kernel's.
-constexpr size_t kClaimsMax = 256;
+constexpr size_t kMethodRegistrationsMax = 256;
 constexpr size_t kGroupsMax = 4096;
 // Below this, retries would keep the daemon busy.
 constexpr Duration kTimeoutMin = std::chrono::milliseconds(1);
@@ -40,35 +40,35 @@ absl::StatusOr<DatagramQp> OpenDatagramQp(ClientObject& client, const remote::Op
 
 }  // namespace
 
-absl::StatusOr<std::pair<Agent*, Handle>> Agent::Open(ClientObject& client,
-                                                      const remote::OpenAgent& request) {
+absl::StatusOr<std::pair<ClientAgent*, Handle>> ClientAgent::Open(
+    ClientObject& client, const remote::OpenAgent& request) {
   TRACE_CALL(kCa);
   if (request.type == QpType::kDatagram) {
     ASSIGN_OR_RETURN(const DatagramQp qp, OpenDatagramQp(client, request));
     auto& object = ObjectOf<DatagramQpObject>(qp);
-    Agent& agent = Make<Agent>(object.shared(), client, request);
+    ClientAgent& agent = Make<ClientAgent>(object.shared(), client, request);
     agent.datagram_qp_ = &object;
-    return std::pair<Agent*, Handle>(&agent, qp);
+    return std::pair<ClientAgent*, Handle>(&agent, qp);
   }
   if (request.type != QpType::kSmi && request.type != QpType::kGsi)
     return absl::InvalidArgumentError("there is no such type of QP");
   ASSIGN_OR_RETURN(std::unique_ptr<Channel> channel,
                    client.ca().OpenSpecialChannel(request.port, request.type));
   auto& qp = Make<SharedQpObject, Object>(client, request.port, request.type, std::move(channel));
-  return std::pair(&Make<Agent>(qp, client, request), HandleTo<Handle>(qp));
+  return std::pair(&Make<ClientAgent>(qp, client, request), HandleTo<Handle>(qp));
 }
 
-Agent::Agent(SharedQpObject& qp, ClientObject& client, const remote::OpenAgent& request)
+ClientAgent::ClientAgent(SharedQpObject& qp, ClientObject& client, const remote::OpenAgent& request)
     : Dispatcher(qp, "Agent"),
       client_(client),
       request_(request),
       tid_stamp_(capabilities().tid_stamp) {}
 
-uint32_t Agent::qp_number() const {
+uint32_t ClientAgent::qp_number() const {
   return datagram_qp_ != nullptr ? datagram_qp_->channel().number() : Raw(request_.type);
 }
 
-absl::Status Agent::Accept(const remote::Send& send) {
+absl::Status ClientAgent::Accept(const remote::Send& send) {
   TRACE_CALL(kCa);
   const Packet first = Packet::FromBytes(send.mad);
   ASSIGN_OR_RETURN(AgentSend::Plan plan, MakePlan(send, first));
@@ -79,10 +79,10 @@ absl::Status Agent::Accept(const remote::Send& send) {
     return absl::InvalidArgumentError("a send with the same TID and class is still pending");
   if (!plan.by_rmpp && plan.timeout == Duration::zero()) {
     RETURN_IF_ERROR(Send({first.bytes, plan.to}));
-    ReportDone(send.ticket, absl::OkStatus());
+    ReportDone(send.tid_low, absl::OkStatus());
   } else {
     const ByteView message = plan.by_rmpp ? send.mad : first.bytes;
-    RETURN_IF_ERROR(allowance().Admit(message.size()));
+    RETURN_IF_ERROR(quota().Admit(message.size()));
     const auto entry = sends_.emplace(std::piecewise_construct, std::tuple(key),
                                       std::forward_as_tuple(*this, message, plan));
     if (absl::Status status = entry->second.Start(); !status.ok()) {
@@ -94,9 +94,10 @@ absl::Status Agent::Accept(const remote::Send& send) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<AgentSend::Plan> Agent::MakePlan(const remote::Send& send, const Packet& first) {
+absl::StatusOr<AgentSend::Plan> ClientAgent::MakePlan(const remote::Send& send,
+                                                      const Packet& first) {
   AgentSend::Plan plan{.to = send.to,
-                       .ticket = send.ticket,
+                       .tid_low = send.tid_low,
                        .timeout = send.timeout,
                        .retries = send.retries,
                        .by_rmpp = request_.reassembles && IsRmpp(first.bytes)};
@@ -125,7 +126,7 @@ absl::StatusOr<AgentSend::Plan> Agent::MakePlan(const remote::Send& send, const 
   return plan;
 }
 
-absl::Status Agent::AdmitReader(AgentSend::Plan& plan, const Packet& first) {
+absl::Status ClientAgent::AdmitReader(AgentSend::Plan& plan, const Packet& first) {
   RETURN_IF_ERROR(remote::CheckOnlyReads(request_.type, first.bytes, plan.to));
   if (plan.timeout > Duration::zero()) {
     plan.timeout = std::max(plan.timeout, kReaderTimeoutMin);
@@ -140,24 +141,25 @@ absl::Status Agent::AdmitReader(AgentSend::Plan& plan, const Packet& first) {
   return absl::OkStatus();
 }
 
-absl::Status Agent::Claim(const internal::Claim& claim) {
+absl::Status ClientAgent::MethodRegistration(const internal::MethodRegistration& registration) {
   if (client_.outbox().read_only()) return remote::ReadOnlyError("answering requests");
-  if (claim_count_ == kClaimsMax)
-    return Error(Code::kResourceExhausted, "a queue pair may have {} responders", kClaimsMax);
-  const absl::Status status = AddClaim(*this, claim);
+  if (method_registration_count_ == kMethodRegistrationsMax)
+    return Error(Code::kResourceExhausted, "a queue pair may have {} responders",
+                 kMethodRegistrationsMax);
+  const absl::Status status = RegisterMethods(*this, registration);
   if (absl::IsAlreadyExists(status))
     return Error(Code::kAlreadyExists, "{}{}", Message(status),
-                 HintForTaken(ManagementClass{claim.management_class}));
+                 HintForTaken(ManagementClass{registration.management_class}));
   RETURN_IF_ERROR(status);
-  ++claim_count_;
+  ++method_registration_count_;
   return absl::OkStatus();
 }
 
-void Agent::Unclaim(const internal::Claim& claim) {
-  if (RemoveClaim(claim)) --claim_count_;
+void ClientAgent::UnregisterOf(const internal::MethodRegistration& registration) {
+  if (UnregisterMethods(registration)) --method_registration_count_;
 }
 
-absl::Status Agent::SetAttached(const Gid& group, Lid lid, bool attached) {
+absl::Status ClientAgent::SetAttached(const Gid& group, Lid lid, bool attached) {
   if (datagram_qp_ == nullptr)
     return absl::InvalidArgumentError("only a datagram QP can be attached to a group");
   if (!attached) {
@@ -169,14 +171,14 @@ absl::Status Agent::SetAttached(const Gid& group, Lid lid, bool attached) {
   return datagram_qp_->Attach(group, lid);
 }
 
-uint16_t Agent::IndexOf(uint16_t p_key) const {
+uint16_t ClientAgent::IndexOf(uint16_t p_key) const {
   // Only libibumad's callers want it.
   if (request_.type == QpType::kSmi || !client_.outbox().diverted()) return 0;
   return IndexOfPKey(std::bind_front(&ClientObject::PKeysOf, &client_, request_.port), p_key)
       .value_or(0);
 }
 
-void Agent::Deliver(const Incoming& incoming) {
+void ClientAgent::Deliver(const Incoming& incoming) {
   if (IsResponse(incoming.packet)) tid_stamp_ = Read(incoming.packet, Header::kTid) >> 32;
   // An ACK for this packet, and some to repeat if the next is lost.
   if (IsRmpp(incoming.packet)) reader_credit_ = std::min(reader_credit_ + 2, kReaderCreditMax);
@@ -187,26 +189,26 @@ void Agent::Deliver(const Incoming& incoming) {
       reassembled);
 }
 
-void Agent::ReportExpiry(ByteView mad, const Address& to) {
+void ClientAgent::ReportExpiry(ByteView mad, const Address& to) {
   Packet packet = Packet::FromBytes(mad);
   if (!IsResponse(packet.bytes))
-    packet.Set(Header::kTid, tid_stamp_ << 32 | TicketOf(packet.bytes));
+    packet.Set(Header::kTid, tid_stamp_ << 32 | TidLowOf(packet.bytes));
   client_.outbox().Deliver(remote::Expired{request_.id, to, IndexOf(to.p_key),
                                            ByteView(packet.bytes).first(kCommonHeaderSize)});
 }
 
-void Agent::ReportDone(Ticket ticket, const absl::Status& status) {
-  if (ticket != 0)
-    client_.outbox().Tell(remote::SendDone{request_.id, ticket, remote::ToOutcome(status)});
+void ClientAgent::ReportDone(TidLow tid_low, const absl::Status& status) {
+  if (tid_low != 0)
+    client_.outbox().Tell(remote::SendDone{request_.id, tid_low, remote::EncodeStatus(status)});
 }
 
-void Agent::Erase(const AgentSend& send) {
+void ClientAgent::Erase(const AgentSend& send) {
   auto entry = sends_.lower_bound(send.key());
   while (&entry->second != &send) ++entry;
   sends_.erase(entry);
 }
 
-TicketHolder* Agent::FindRequester(ByteView response) {
+TidHolder* ClientAgent::FindRequester(ByteView response) {
   const TransferKey key = TransferKey::OfReceived(response, {});
   const auto oldest = sends_.lower_bound(key);
   const bool waits = oldest != sends_.end() && oldest->first == key &&
@@ -214,27 +216,30 @@ TicketHolder* Agent::FindRequester(ByteView response) {
   return waits ? &oldest->second : nullptr;
 }
 
-TicketHolder* Agent::HolderOf(Ticket ticket) {
-  const TransferKey first = TransferKey::OfSent(Packet().Set(Header::kTid, ticket).bytes, {});
-  for (auto entry = sends_.lower_bound(first); entry != sends_.end() && entry->first.tid == ticket;
+TidHolder* ClientAgent::HolderOf(TidLow tid_low) {
+  const TransferKey first = TransferKey::OfSent(Packet().Set(Header::kTid, tid_low).bytes, {});
+  for (auto entry = sends_.lower_bound(first); entry != sends_.end() && entry->first.tid == tid_low;
        ++entry) {
     if (entry->second.AwaitsResponse(entry->first.management_class)) return &entry->second;
   }
   return nullptr;
 }
 
-void Agent::RouteRmpp(const Incoming& incoming) {
+void ClientAgent::RouteRmpp(const Incoming& incoming) {
   if (request_.reassembles) return Dispatcher::RouteRmpp(incoming);
   // The first segment of a response ends its request, and the rest arrive unmatched.
-  IsResponse(incoming.packet) && FindRequester(incoming.packet) == nullptr ? Deliver(incoming)
-                                                                           : Route(incoming);
+  if (IsResponse(incoming.packet) && FindRequester(incoming.packet) == nullptr) {
+    Deliver(incoming);
+  } else {
+    Route(incoming);
+  }
 }
 
-std::string Agent::Details() const {
-  return fmt::format("{} claimed, {} pending", claim_count_, sends_.size());
+std::string ClientAgent::Details() const {
+  return fmt::format("{} claimed, {} pending", method_registration_count_, sends_.size());
 }
 
-void Agent::OnDestroying() {
+void ClientAgent::OnDestroying() {
   sends_.clear();
   RemoveClient(*this);
   Dispatcher::OnDestroying();

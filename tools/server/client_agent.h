@@ -11,26 +11,26 @@
 
 namespace madrigal::daemon {
 
-class Agent : public internal::Dispatcher, private internal::DispatchClient {
+class ClientAgent : public internal::Dispatcher, private internal::DispatchClient {
  public:
   // With the agent comes the queue pair above it, which is what to destroy to close it.
-  static absl::StatusOr<std::pair<Agent*, Handle>> Open(ClientObject& client,
-                                                        const remote::OpenAgent& request);
-  Agent(internal::SharedQpObject& qp, ClientObject& client, const remote::OpenAgent& request);
+  static absl::StatusOr<std::pair<ClientAgent*, Handle>> Open(ClientObject& client,
+                                                              const remote::OpenAgent& request);
+  ClientAgent(internal::SharedQpObject& qp, ClientObject& client, const remote::OpenAgent& request);
 
   uint32_t qp_number() const;
 
   absl::Status Accept(const remote::Send& send);
-  absl::Status Claim(const internal::Claim& claim);
-  void Unclaim(const internal::Claim& claim);
+  absl::Status MethodRegistration(const internal::MethodRegistration& registration);
+  void UnregisterOf(const internal::MethodRegistration& registration);
   absl::Status SetAttached(const Gid& group, Lid lid, bool attached);
 
   // For its sends.
-  Allowance& allowance() const { return client_.allowance(); }
+  ClientQuota& quota() const { return client_.quota(); }
   const RmppOptions& rmpp_options() const override { return rmpp_options_; }
   void Deliver(const internal::Incoming& incoming);
   void ReportExpiry(ByteView mad, const Address& to);
-  void ReportDone(internal::Ticket ticket, const absl::Status& status);
+  void ReportDone(internal::TidLow tid_low, const absl::Status& status);
   void Erase(const AgentSend& send);
 
  private:
@@ -41,8 +41,8 @@ class Agent : public internal::Dispatcher, private internal::DispatchClient {
   // Refuses or tempers the send of a client that may only read.
   absl::Status AdmitReader(AgentSend::Plan& plan, const Packet& first);
   uint16_t IndexOf(uint16_t p_key) const;
-  internal::TicketHolder* FindRequester(ByteView response) override;
-  internal::TicketHolder* HolderOf(internal::Ticket ticket) override;
+  internal::TidHolder* FindRequester(ByteView response) override;
+  internal::TidHolder* HolderOf(internal::TidLow tid_low) override;
   void RouteRmpp(const internal::Incoming& incoming) override;
   void OnRequest(const internal::Incoming& request) override { Deliver(request); }
   void OnTurn() override {}  // It never asks for one: the client's allowance paces it.
@@ -55,7 +55,7 @@ class Agent : public internal::Dispatcher, private internal::DispatchClient {
   internal::DatagramQpObject* datagram_qp_ = nullptr;
   const RmppOptions rmpp_options_;
   uint64_t tid_stamp_;
-  size_t claim_count_ = 0;
+  size_t method_registration_count_ = 0;
   size_t reader_credit_ = kReaderCreditMax;
 
   Sends sends_;

@@ -7,12 +7,8 @@ namespace madrigal::daemon {
 using namespace internal;
 
 ClientObject::ClientObject(CaObject& ca, remote::ObjectId id, std::string name, Outbox& outbox,
-                           Allowance& allowance)
-    : PdObject(ca, "Client"),
-      id_(id),
-      name_(std::move(name)),
-      outbox_(outbox),
-      allowance_(allowance) {
+                           ClientQuota& quota)
+    : PdObject(ca, "Client"), id_(id), name_(std::move(name)), outbox_(outbox), quota_(quota) {
   ca.AddObserver(*this);
 }
 

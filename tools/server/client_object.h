@@ -11,10 +11,10 @@ class ClientObject : public internal::PdObject, private internal::CaObserver {
  public:
   // Neither the outbox nor the allowance is used once destroying has begun.
   ClientObject(internal::CaObject& ca, remote::ObjectId id, std::string name, Outbox& outbox,
-               Allowance& allowance);
+               ClientQuota& quota);
 
   Outbox& outbox() const { return outbox_; }
-  Allowance& allowance() const { return allowance_; }
+  ClientQuota& quota() const { return quota_; }
   // Empty if the port's table cannot be read.
   std::span<const uint16_t> PKeysOf(PortNumber port, bool reread);
 
@@ -26,7 +26,7 @@ class ClientObject : public internal::PdObject, private internal::CaObserver {
   const remote::ObjectId id_;
   const std::string name_;
   Outbox& outbox_;
-  Allowance& allowance_;
+  ClientQuota& quota_;
   std::map<PortNumber, std::vector<uint16_t>> p_keys_;
   Instant p_keys_cleared_;
 };

@@ -6,7 +6,7 @@ namespace madrigal::daemon {
 
 using namespace internal;
 
-absl::Status Allowance::Admit(size_t bytes) {
+absl::Status ClientQuota::Admit(size_t bytes) {
   if (pending_ >= limits_.requests_pending) {
     return Error(Code::kResourceExhausted,
                  "this client has {} sends pending, which is the daemon's limits.requests_pending",
@@ -22,38 +22,42 @@ absl::Status Allowance::Admit(size_t bytes) {
   return absl::OkStatus();
 }
 
-void Allowance::Release(size_t bytes) {
+void ClientQuota::Release(size_t bytes) {
   --pending_;
   pending_bytes_ -= bytes;
 }
 
-bool Allowance::AskForPlace(Request& request) {
+bool ClientQuota::AskForSlots(Request& request) {
   const bool at_once = waiting_.empty() && HasRoomFor(request);
-  at_once ? TakePlace(request) : waiting_.PushBack(request);
+  if (at_once) {
+    TakeSlots(request);
+  } else {
+    waiting_.PushBack(request);
+  }
   return at_once;
 }
 
-void Allowance::GiveUpPlace(const Request& request) {
-  places_taken_ -= request.weight;
-  if (places_taken_ == 0) --busy_clients_;
+void ClientQuota::GiveUpSlots(const Request& request) {
+  slots_taken_ -= request.weight;
+  if (slots_taken_ == 0) --busy_clients_;
   if (!waiting_.empty() && !give_turns_.pending()) loop_.Post(give_turns_);
 }
 
-bool Allowance::HasRoomFor(const Request& request) const {
-  return places_taken_ == 0 ||
-         places_taken_ + request.weight <=
+bool ClientQuota::HasRoomFor(const Request& request) const {
+  return slots_taken_ == 0 ||
+         slots_taken_ + request.weight <=
              std::min(limits_.requests_in_flight, request.window / busy_clients_);
 }
 
-void Allowance::TakePlace(const Request& request) {
-  if (places_taken_ == 0) ++busy_clients_;
-  places_taken_ += request.weight;
+void ClientQuota::TakeSlots(const Request& request) {
+  if (slots_taken_ == 0) ++busy_clients_;
+  slots_taken_ += request.weight;
 }
 
-void Allowance::GiveTurns() {
+void ClientQuota::GiveTurns() {
   while (!waiting_.empty() && HasRoomFor(waiting_.front())) {
     Request& request = waiting_.PopFront();
-    TakePlace(request);
+    TakeSlots(request);
     request.OnTurn();
   }
 }

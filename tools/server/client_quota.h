@@ -9,7 +9,7 @@
 
 namespace madrigal::daemon {
 
-class Allowance {
+class ClientQuota {
  public:
   class Request : public internal::ListNode<Request> {
    public:
@@ -23,7 +23,7 @@ class Allowance {
   };
 
   // `busy_clients` is one count for all clients.
-  Allowance(internal::EventLoop& loop, const Limits& limits, size_t& busy_clients)
+  ClientQuota(internal::EventLoop& loop, const Limits& limits, size_t& busy_clients)
       : loop_(loop), limits_(limits), busy_clients_(busy_clients) {}
 
   size_t pending() const { return pending_; }
@@ -33,12 +33,12 @@ class Allowance {
   void Release(size_t bytes);
 
   // Returns whether the request may start now. Otherwise OnTurn() says when.
-  bool AskForPlace(Request& request);
-  void GiveUpPlace(const Request& request);
+  bool AskForSlots(Request& request);
+  void GiveUpSlots(const Request& request);
 
  private:
   bool HasRoomFor(const Request& request) const;
-  void TakePlace(const Request& request);
+  void TakeSlots(const Request& request);
   void GiveTurns();
 
   internal::EventLoop& loop_;
@@ -46,7 +46,7 @@ class Allowance {
   size_t& busy_clients_;
   size_t pending_ = 0;
   size_t pending_bytes_ = 0;
-  size_t places_taken_ = 0;
+  size_t slots_taken_ = 0;
   internal::List<Request> waiting_;
   internal::Task give_turns_{[this] { GiveTurns(); }};
 };

@@ -39,7 +39,7 @@ Connection::Connection(Server& server, uint64_t number, Credentials client)
     : server_(server),
       number_(number),
       credentials_(std::move(client)),
-      allowance_(server.loop(), server.LimitsOf(credentials_), server.busy_clients()),
+      quota_(server.loop(), server.LimitsOf(credentials_), server.busy_clients()),
       objects_(server.LimitsOf(credentials_)),
       end_([this] { server_.Forget(number_); }),
       too_late_([this] { CutOff(absl::DeadlineExceededError("it has not said hello")); }) {}
@@ -57,7 +57,7 @@ remote::ListClients::Client Connection::Describe() {
           read_only(),
           node_,
           static_cast<uint32_t>(objects_.size()),
-          static_cast<uint32_t>(allowance_.pending()),
+          static_cast<uint32_t>(quota_.pending()),
           outbox_->queued_bytes(),
           outbox_->traffic()};
 }
@@ -148,7 +148,7 @@ absl::Status Connection::ServePosted(const Frame& frame) {
   const std::optional<remote::Send> send = remote::Decode<remote::Send>(frame.message);
   if (frame.type != remote::Type::kSend || frame.call != 0 || !send)
     return absl::InvalidArgumentError("it sent something other than a MAD on its second socket");
-  const absl::StatusOr<Agent*> agent = objects_.Find<Agent>(send->agent);
+  const absl::StatusOr<ClientAgent*> agent = objects_.Find<ClientAgent>(send->agent);
   if (!agent.ok()) return absl::OkStatus();
   const absl::Status status = (*agent)->Accept(*send);
   NoteRefusal(status);
@@ -169,9 +169,10 @@ absl::Status Connection::Dispatch(const Frame& frame) {
   using namespace remote;
   if (al_.alive()) {
     CatchUpOnPosted();
-    return ServeOneOf<Send, ListCas, QueryCa, OpenCa, OpenAgent, AddClaim, RemoveClaim, SetAttached,
-                      Register, OpenManagerFile, OpenDeliveries, OpenRings, Close, ChangeFabric,
-                      QueryFaults, QueryStatus, ListClients, DumpTree, SelectTrace>(frame);
+    return ServeOneOf<Send, ListCas, QueryCa, OpenCa, OpenAgent, RegisterMethods, UnregisterMethods,
+                      SetAttached, Register, OpenManagerFile, OpenDeliveries, OpenRings, Close,
+                      ChangeFabric, QueryFaults, QueryStatus, ListClients, DumpTree, SelectTrace>(
+        frame);
   }
   if (frame.type != Type::kHello || Decode<uint32_t>(frame.message) != kMagic)
     return absl::InvalidArgumentError("it does not speak this protocol");

@@ -1,8 +1,8 @@
 // One client: it takes the client's messages, trusting none, and carries them out.
 #pragma once
 
-#include "madrigal/tools/server/client_quota.h"
 #include "madrigal/tools/server/client_objects.h"
+#include "madrigal/tools/server/client_quota.h"
 #include "madrigal/tools/server/outbox.h"
 
 namespace madrigal::daemon {
@@ -48,8 +48,8 @@ class Connection {
   Result<remote::QueryCa> Do(const remote::QueryCa& request);
   Result<remote::OpenCa> Do(const remote::OpenCa& request);
   Result<remote::OpenAgent> Do(const remote::OpenAgent& request);
-  Result<remote::AddClaim> Do(const remote::AddClaim& request);
-  Result<remote::RemoveClaim> Do(const remote::RemoveClaim& request);
+  Result<remote::RegisterMethods> Do(const remote::RegisterMethods& request);
+  Result<remote::UnregisterMethods> Do(const remote::UnregisterMethods& request);
   Result<remote::Send> Do(const remote::Send& request);
   Result<remote::SetAttached> Do(const remote::SetAttached& request);
   Result<remote::Register> Do(const remote::Register& request);
@@ -69,7 +69,7 @@ class Connection {
   const Credentials credentials_;
   std::unique_ptr<remote::Stream> stream_;
   std::optional<Outbox> outbox_;
-  Allowance allowance_;
+  ClientQuota quota_;
   Al al_;  // Empty until Hello.
   Guid node_{};
   ClientObjects objects_;                              // After all that they use.

@@ -7,7 +7,7 @@
 
 namespace madrigal::daemon {
 
-class HeldRegistration : public internal::Object, private internal::StandingUser {
+class HeldRegistration : public internal::Object, private internal::RegistrationUser {
  public:
   static absl::StatusOr<Handle> Create(ClientObject& client, const remote::Register& request);
   HeldRegistration(ClientObject& client, remote::ObjectId id, Handle session)
@@ -24,7 +24,7 @@ class HeldRegistration : public internal::Object, private internal::StandingUser
     outbox_.Tell(News{id_, News::Kind::kConfirmed, response.bytes});
   }
   void OnFailed(const absl::Status& cause) override {
-    outbox_.Tell(News{id_, News::Kind::kFailed, {}, remote::ToOutcome(cause)});
+    outbox_.Tell(News{id_, News::Kind::kFailed, {}, remote::EncodeStatus(cause)});
   }
   void OnNotice(const Notice& notice) override {
     outbox_.Tell(News{id_, News::Kind::kNotice, notice.bytes});

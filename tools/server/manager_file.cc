@@ -3,8 +3,8 @@
 #include <sys/inotify.h>
 #include <sys/mman.h>
 
-#include "madrigal/ca/remote/read_only.h"
 #include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/ca/remote/read_only.h"
 
 namespace madrigal::daemon {
 

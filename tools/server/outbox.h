@@ -27,7 +27,7 @@ class Outbox {
   template <typename Answer>
   void Reply(uint32_t call, const absl::StatusOr<Answer>& result) {
     Put(stream_,
-        remote::Reply<Answer>{remote::ToOutcome(result.status()),
+        remote::Reply<Answer>{remote::EncodeStatus(result.status()),
                               result.ok() ? std::optional(*result) : std::nullopt},
         call);
   }

@@ -31,12 +31,12 @@ absl::Status Connection::CheckFullAccess(std::string_view what) const {
 auto Connection::Do(const remote::Hello& request) -> Result<remote::Hello> {
   if (request.version == 0)
     return absl::InvalidArgumentError("there is no version 0 of the protocol");
-  ASSIGN_OR_RETURN(const Seat seat, server_.TakeSeat(request.from));
-  al_ = seat.al;
-  node_ = seat.place.node;
+  ASSIGN_OR_RETURN(const NodeContext context, server_.AttachTo(request.from));
+  al_ = context.al;
+  node_ = context.place.node;
   too_late_.Cancel();
   return remote::Hello::Answer{std::min(request.version, remote::kProtocolVersion), read_only(),
-                               server_.simulation().ok(), seat.place.port};
+                               server_.simulation().ok(), context.place.port};
 }
 
 auto Connection::Do(const remote::ListCas& /*request*/) -> Result<remote::ListCas> {
@@ -53,7 +53,7 @@ auto Connection::Do(const remote::OpenCa& request) -> Result<remote::OpenCa> {
   ASSIGN_OR_RETURN(const Ca ca, server_.OpenCa(al_, request.name));
   ASSIGN_OR_RETURN(CaAttributes attributes, ca.Query());
   auto& client =
-      Object::Make<ClientObject>(ObjectOf<CaObject>(ca), request.id, Name(), *outbox_, allowance_);
+      Object::Make<ClientObject>(ObjectOf<CaObject>(ca), request.id, Name(), *outbox_, quota_);
   objects_.Add(request.id, client, HandleTo<Handle>(client));
   return remote::OpenCa::Answer{client.ca().device().attributes_go_stale(), std::move(attributes)};
 }
@@ -61,8 +61,8 @@ auto Connection::Do(const remote::OpenCa& request) -> Result<remote::OpenCa> {
 auto Connection::Do(const remote::OpenAgent& request) -> Result<remote::OpenAgent> {
   RETURN_IF_ERROR(objects_.CheckRoomFor(request.id));
   ASSIGN_OR_RETURN(ClientObject* const client, objects_.Find<ClientObject>(request.ca));
-  ASSIGN_OR_RETURN(auto opened, Agent::Open(*client, request));
-  Agent& agent = *opened.first;
+  ASSIGN_OR_RETURN(auto opened, ClientAgent::Open(*client, request));
+  ClientAgent& agent = *opened.first;
   objects_.Add(request.id, agent, std::move(opened.second));
   const Limits& limits = server_.policy().limits;
   const size_t in_flight_max = std::min({limits.requests_in_flight, limits.requests_pending,
@@ -72,27 +72,27 @@ auto Connection::Do(const remote::OpenAgent& request) -> Result<remote::OpenAgen
                                    agent.capabilities().carrier_port};
 }
 
-auto Connection::Do(const remote::AddClaim& request) -> Result<remote::AddClaim> {
-  ASSIGN_OR_RETURN(Agent* const agent, objects_.Find<Agent>(request.agent));
-  return Done(agent->Claim(request.claim));
+auto Connection::Do(const remote::RegisterMethods& request) -> Result<remote::RegisterMethods> {
+  ASSIGN_OR_RETURN(ClientAgent* const agent, objects_.Find<ClientAgent>(request.agent));
+  return Done(agent->MethodRegistration(request.registration));
 }
 
-auto Connection::Do(const remote::RemoveClaim& request) -> Result<remote::RemoveClaim> {
-  ASSIGN_OR_RETURN(Agent* const agent, objects_.Find<Agent>(request.agent));
-  agent->Unclaim(request.claim);
+auto Connection::Do(const remote::UnregisterMethods& request) -> Result<remote::UnregisterMethods> {
+  ASSIGN_OR_RETURN(ClientAgent* const agent, objects_.Find<ClientAgent>(request.agent));
+  agent->UnregisterOf(request.registration);
   return Nothing();
 }
 
 auto Connection::Do(const remote::Send& request) -> Result<remote::Send> {
-  const absl::StatusOr<Agent*> agent = objects_.Find<Agent>(request.agent);
+  const absl::StatusOr<ClientAgent*> agent = objects_.Find<ClientAgent>(request.agent);
   const absl::Status status = agent.ok() ? (*agent)->Accept(request) : agent.status();
-  if (!status.ok() && request.ticket != 0)
-    outbox_->Tell(remote::SendDone{request.agent, request.ticket, remote::ToOutcome(status)});
+  if (!status.ok() && request.tid_low != 0)
+    outbox_->Tell(remote::SendDone{request.agent, request.tid_low, remote::EncodeStatus(status)});
   return Done(status);
 }
 
 auto Connection::Do(const remote::SetAttached& request) -> Result<remote::SetAttached> {
-  ASSIGN_OR_RETURN(Agent* const agent, objects_.Find<Agent>(request.agent));
+  ASSIGN_OR_RETURN(ClientAgent* const agent, objects_.Find<ClientAgent>(request.agent));
   return Done(agent->SetAttached(request.group, request.lid, request.attached));
 }
 

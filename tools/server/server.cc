@@ -27,20 +27,20 @@ void Add(const remote::Traffic& part, remote::Traffic& sum) {
 
 void TurnAway(const Descriptor& socket, const absl::Status& cause) {
   std::vector<uint8_t> frame;
-  remote::AppendFrame(frame, remote::Reply<remote::Nothing>{remote::ToOutcome(cause)});
+  remote::AppendFrame(frame, remote::Reply<remote::Nothing>{remote::EncodeStatus(cause)});
   send(socket.get(), frame.data(), frame.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Create(const Fabric& fabric, Options options) {
-  Seat home;
+  NodeContext home;
   ASSIGN_OR_RETURN(home.al, fabric.OpenAl(options.from));
-  ASSIGN_OR_RETURN(home.place, FabricAccess::FindPlace(fabric, options.from));
+  ASSIGN_OR_RETURN(home.place, FabricAccess::FindAttachment(fabric, options.from));
   return std::make_unique<Server>(fabric, std::move(options), std::move(home));
 }
 
-Server::Server(const Fabric& fabric, Options options, Seat home)
+Server::Server(const Fabric& fabric, Options options, NodeContext home)
     : fabric_(fabric),
       options_(std::move(options)),
       simulation_(fabric_.OpenSimulation()),
@@ -65,7 +65,11 @@ void Server::Accept() {
   Descriptor socket(accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC));
   if (socket.valid()) {
     absl::StatusOr<Credentials> client = options_.identify(socket.get());
-    client.ok() ? Adopt(std::move(socket), *std::move(client)) : TurnAway(socket, client.status());
+    if (client.ok()) {
+      Adopt(std::move(socket), *std::move(client));
+    } else {
+      TurnAway(socket, client.status());
+    }
   } else if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED) {
     // Out of descriptors, most likely. The socket stays readable, so watching it would spin.
     Log(Message(SystemError(errno, "cannot accept a client")));
@@ -116,15 +120,15 @@ void Server::SetPolicy(const Policy& policy) {
   }
 }
 
-absl::StatusOr<Seat> Server::TakeSeat(const std::string& from) {
+absl::StatusOr<NodeContext> Server::AttachTo(const std::string& from) {
   if (from.empty()) return home_;
-  ASSIGN_OR_RETURN(const Place place, FabricAccess::FindPlace(fabric_, from));
-  if (place.node == home_.place.node) return Seat{home_.al, place};
+  ASSIGN_OR_RETURN(const Attachment place, FabricAccess::FindAttachment(fabric_, from));
+  if (place.node == home_.place.node) return NodeContext{home_.al, place};
   if (const auto guest = guests_.find(place.node); guest != guests_.end() && guest->second->alive())
-    return Seat{HandleTo<Al>(*guest->second), place};
+    return NodeContext{HandleTo<Al>(*guest->second), place};
   ASSIGN_OR_RETURN(const Al al, fabric_.OpenAl(from));
   guests_[place.node] = Ref(&ObjectOf<Object>(al));
-  return Seat{al, place};
+  return NodeContext{al, place};
 }
 
 // A provider may make a path of the name, so only one that it has listed reaches it.

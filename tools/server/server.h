@@ -7,9 +7,9 @@
 namespace madrigal::daemon {
 
 // The clients on one node share its AL, and so its registrations at the SA.
-struct Seat {
+struct NodeContext {
   Al al;
-  internal::Place place;
+  internal::Attachment place;
 };
 
 class Server {
@@ -39,7 +39,7 @@ class Server {
   void SetPolicy(const Policy& policy);
   Load QueryLoad() const;
 
-  Server(const Fabric& fabric, Options options, Seat home);
+  Server(const Fabric& fabric, Options options, NodeContext home);
   ~Server();
 
   // The rest is for its connections.
@@ -51,7 +51,7 @@ class Server {
   }
   size_t& busy_clients() { return busy_clients_; }
   const absl::StatusOr<Simulation>& simulation() const { return simulation_; }
-  absl::StatusOr<Seat> TakeSeat(const std::string& from);
+  absl::StatusOr<NodeContext> AttachTo(const std::string& from);
   static absl::StatusOr<Ca> OpenCa(const Al& al, const std::string& name);
   void Forget(uint64_t connection);
   void Log(const std::string& line);
@@ -68,7 +68,7 @@ class Server {
   Options options_;
   Limits reader_limits_ = options_.policy.limits.ForReader();
   const absl::StatusOr<Simulation> simulation_;
-  const Seat home_;
+  const NodeContext home_;
   const Instant started_;
   // The other nodes that have clients. Each AL goes with the last of them.
   std::map<Guid, internal::Ref<internal::Object>> guests_;

@@ -6,7 +6,6 @@
 #include <ctime>
 
 #include <absl/strings/ascii.h>
-#include <fmt/core.h>
 #include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"

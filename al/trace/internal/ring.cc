@@ -5,7 +5,7 @@
 
 namespace madrigal::trace {
 
-void Ring::PopAll(std::vector<Record>& records) {
+void TraceRing::PopAll(std::vector<Record>& records) {
   const uint64_t end = written_.load(std::memory_order_acquire);
   uint64_t position = read_.load(std::memory_order_relaxed);
   while (position < end) {
@@ -19,7 +19,7 @@ void Ring::PopAll(std::vector<Record>& records) {
   read_.store(position, std::memory_order_release);
 }
 
-StoredValue Ring::PopValue(uint64_t& position) const {
+StoredValue TraceRing::PopValue(uint64_t& position) const {
   Prefix prefix = 0;
   CopyOut(position, &prefix, sizeof(prefix));
   if (prefix == kNumberMark) {
@@ -33,13 +33,13 @@ StoredValue Ring::PopValue(uint64_t& position) const {
   return Bytes(text.begin(), text.end());
 }
 
-void Ring::CopyAround(size_t offset, const void* source, size_t size) {
+void TraceRing::CopyAround(size_t offset, const void* source, size_t size) {
   const size_t before_wrap = bytes_.size() - offset;
   std::memcpy(&bytes_[offset], source, before_wrap);
   std::memcpy(bytes_.data(), static_cast<const char*>(source) + before_wrap, size - before_wrap);
 }
 
-void Ring::CopyOut(uint64_t& position, void* target, size_t size) const {
+void TraceRing::CopyOut(uint64_t& position, void* target, size_t size) const {
   const size_t offset = position & (bytes_.size() - 1);
   const size_t before_wrap = bytes_.size() - offset;
   position += size;

@@ -13,14 +13,14 @@
 namespace madrigal::trace {
 
 // A queue of bytes with one writer and one reader, and no lock between them.
-class Ring {
+class TraceRing {
  public:
   // Longer values are cut.
   static constexpr size_t kTextBytesMax = 512;
   static constexpr size_t kBytesMax = 0x7FFE;
 
   // `capacity` is in bytes and a power of two.
-  Ring(size_t capacity, int thread_id) : bytes_(capacity), thread_id_(thread_id) {}
+  TraceRing(size_t capacity, int thread_id) : bytes_(capacity), thread_id_(thread_id) {}
 
   // For the writer. A record that does not fit is counted as dropped.
   void Push(RecordHeader header, std::initializer_list<Value> values);
@@ -62,16 +62,16 @@ class Ring {
 };
 
 // Inlined, a number's copy is one instruction.
-[[gnu::always_inline]] inline void Ring::CopyIn(uint64_t& position, const void* source,
-                                                size_t size) {
+[[gnu::always_inline]] inline void TraceRing::CopyIn(uint64_t& position, const void* source,
+                                                     size_t size) {
   const size_t offset = position & (bytes_.size() - 1);
   position += size;
   if (offset + size > bytes_.size()) return CopyAround(offset, source, size);
   std::memcpy(&bytes_[offset], source, size);
 }
 
-[[gnu::always_inline]] inline void Ring::Push(RecordHeader header,
-                                              std::initializer_list<Value> values) {
+[[gnu::always_inline]] inline void TraceRing::Push(RecordHeader header,
+                                                   std::initializer_list<Value> values) {
   size_t size = sizeof(header);
   for (const Value& value : values) size += sizeof(Prefix) + PayloadSize(value);
   uint64_t position = written_.load(std::memory_order_relaxed);

@@ -29,7 +29,7 @@ constexpr size_t kRingBytes = size_t{1} << 20;
 // The reading side of every thread's ring.
 struct Collector {
   std::mutex mutex;
-  std::vector<std::shared_ptr<Ring>> rings;
+  std::vector<std::shared_ptr<TraceRing>> rings;
   absl::AnyInvocable<void(std::string_view)> output;
   uint64_t line_count = 0;
   std::unique_ptr<FileWriter> file;
@@ -72,10 +72,10 @@ Collector& TheCollector() {
 }
 
 // Every trace point reads it, so it is a plain pointer that needs no guard.
-thread_local Ring* this_threads_ring = nullptr;
+thread_local TraceRing* this_threads_ring = nullptr;
 
 // Null once the thread has begun to destroy its thread-local variables.
-[[gnu::noinline]] Ring* MakeThisThreadsRing() {
+[[gnu::noinline]] TraceRing* MakeThisThreadsRing() {
   static thread_local bool ended = false;
   struct Owner {
     Owner() {
@@ -87,7 +87,7 @@ thread_local Ring* this_threads_ring = nullptr;
       ended = true;
       this_threads_ring = nullptr;
     }
-    std::shared_ptr<Ring> ring = std::make_shared<Ring>(kRingBytes, gettid());
+    std::shared_ptr<TraceRing> ring = std::make_shared<TraceRing>(kRingBytes, gettid());
   };
   if (ended) return nullptr;
   static thread_local const Owner owner;
@@ -108,7 +108,7 @@ void Print(Collector& collector, const std::vector<Record>& records, uint64_t dr
 void Drain(Collector& collector) {
   std::vector<Record> records;
   uint64_t dropped = dropped_at_thread_ends.exchange(0);
-  std::erase_if(collector.rings, [&](const std::shared_ptr<Ring>& ring) {
+  std::erase_if(collector.rings, [&](const std::shared_ptr<TraceRing>& ring) {
     const bool thread_ended = ring.use_count() == 1;
     ring->PopAll(records);
     dropped += ring->TakeDroppedCount();
@@ -117,8 +117,11 @@ void Drain(Collector& collector) {
   if (records.empty() && dropped == 0) return;
   const auto sequence = [](const Record& record) { return record.header.sequence; };
   if (!std::ranges::is_sorted(records, {}, sequence)) std::ranges::sort(records, {}, sequence);
-  collector.file != nullptr ? collector.file->Write(std::move(records), dropped)
-                            : Print(collector, records, dropped);
+  if (collector.file != nullptr) {
+    collector.file->Write(std::move(records), dropped);
+  } else {
+    Print(collector, records, dropped);
+  }
 }
 
 absl::Status CloseFile(Ending ending) {
@@ -209,7 +212,7 @@ bool IsRecording() { return recording.load(std::memory_order_relaxed); }
 bool KeepsKeys() { return keeping_keys.load(std::memory_order_relaxed); }
 
 void Write(const Point& point, RecordKind kind, std::initializer_list<Value> values) {
-  Ring* const ring = this_threads_ring != nullptr ? this_threads_ring : MakeThisThreadsRing();
+  TraceRing* const ring = this_threads_ring != nullptr ? this_threads_ring : MakeThisThreadsRing();
   if (ring == nullptr) {
     ++dropped_at_thread_ends;
     return;

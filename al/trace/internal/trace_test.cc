@@ -79,9 +79,9 @@ TEST_F(Trace, KeepsEveryRecordOfSeveralBusyThreads) {
   EXPECT_EQ(LineCount(), 3U * 12'000 * 3);
 }
 
-TEST(Ring, CountsWhatDoesNotFitAndWrapsAround) {
+TEST(TraceRing, CountsWhatDoesNotFitAndWrapsAround) {
   static constexpr Point kPoint{Component::kAl, Level::kEvent, "f()", ""};
-  Ring ring(128, 0);
+  TraceRing ring(128, 0);
   for (uint64_t round = 0; round < 10; ++round) {
     for (int push = 0; push < 3; ++push) ring.Push({.point = &kPoint}, {round, "text"});
     std::vector<Record> records;

@@ -12,26 +12,27 @@ constexpr Duration kSweepInterval = std::chrono::seconds(10);
 
 }  // namespace
 
-Manager::Manager(EventLoop& loop, Subnet& subnet, Sweeper& sweeper, AfterSweep after_sweep)
+Manager::Manager(EventLoop& loop, SimSubnet& subnet, SubnetManager& subnet_manager,
+                 AfterSweep after_sweep)
     : loop_(loop),
       subnet_(subnet),
-      sweeper_(sweeper),
+      subnet_manager_(subnet_manager),
       after_sweep_(std::move(after_sweep)),
-      directory_{subnet, sweeper.lids()},
+      directory_{subnet, subnet_manager.lids()},
       administrator_(directory_, std::bind_front(&Manager::Announce, this)) {}
 
 Manager::~Manager() {
-  if (!seat_.home) return;
-  PortInfo& own = subnet_.port(seat_.home).info;
+  if (!manager_port_.home) return;
+  PortInfo& own = subnet_.port(manager_port_.home).info;
   own.Set(PortInfo::kCapabilityMask, own.Get(PortInfo::kCapabilityMask) & ~PortInfo::kIsSm);
 }
 
-absl::Status Manager::Start(ManagerSeat seat) {
-  seat_ = std::move(seat);
-  ASSIGN_OR_RETURN(smp_service_, OpenService(seat_.smi, ManagementClass::kSubnetLidRouted,
+absl::Status Manager::Start(ManagerPort port) {
+  manager_port_ = std::move(port);
+  ASSIGN_OR_RETURN(smp_service_, OpenService(manager_port_.smi, ManagementClass::kSubnetLidRouted,
                                              {Method::kGet, Method::kTrap}, &Manager::OnSmp));
   ASSIGN_OR_RETURN(sa_service_,
-                   OpenService(seat_.gsi, ManagementClass::kSubnetAdministration,
+                   OpenService(manager_port_.gsi, ManagementClass::kSubnetAdministration,
                                {Method::kGet, Method::kSet, Method::kGetTable, Method::kDelete},
                                &Manager::OnSaRequest));
   Sweep();
@@ -46,8 +47,8 @@ absl::StatusOr<MadService> Manager::OpenService(const Qp& qp, ManagementClass ma
                             .methods = std::move(methods),
                             .on_request = std::bind_front(handle, this)};
   ASSIGN_OR_RETURN(ServiceObject* const service,
-                   ServiceObject::Create(ObjectOf<QpObject>(qp), seat_.key, std::move(options),
-                                         Caller::kLibrary));
+                   ServiceObject::Create(ObjectOf<QpObject>(qp), manager_port_.key,
+                                         std::move(options), Caller::kLibrary));
   return HandleTo<MadService>(*service);
 }
 
@@ -60,7 +61,7 @@ void Manager::OnSmp(const MadService& service, Mad request) {
 void Manager::OnTrap(const MadService& service, Mad trap) {
   auto notice = trap.As<Notice>();
   TRACE_EVENT(kSmi, "trap number={} lid={}", notice.Get(Notice::kTrap), trap.source().lid);
-  const PortRef issuer = sweeper_.lids().OwnerOf(trap.source().lid);
+  const PortRef issuer = subnet_manager_.lids().OwnerOf(trap.source().lid);
   if (!issuer) return;
   if (notice.Get(Notice::kTrap) == Trap::kLinkStateChanged && !sweep_soon_.pending())
     loop_.Schedule(sweep_soon_, kSweepDelay);
@@ -72,7 +73,7 @@ void Manager::OnTrap(const MadService& service, Mad trap) {
 
 void Manager::OnSaRequest(const MadService& service, Mad request) {
   const auto manager = SmInfoRecord()
-                           .Set(SmInfoRecord::kLid, subnet_.port(seat_.home).lid())
+                           .Set(SmInfoRecord::kLid, subnet_.port(manager_port_.home).lid())
                            .Set(SmInfoRecord::kSmInfo, Status());
   if (const std::optional<MadStatus> status = administrator_.Serve(loop_.now(), manager, request)) {
     service.Reply(std::move(request), *status).IgnoreError();
@@ -81,7 +82,7 @@ void Manager::OnSaRequest(const MadService& service, Mad request) {
 
 SmInfo Manager::Status() {
   return SmInfo()
-      .Set(SmInfo::kGuid, subnet_.port(seat_.home).guid)
+      .Set(SmInfo::kGuid, subnet_.port(manager_port_.home).guid)
       .Set(SmInfo::kActivityCount, ++activity_count_)
       .Set(SmInfo::kState, SmState::kMaster);
 }
@@ -95,7 +96,7 @@ void Manager::Sweep() {
   swept_link_changes_ = subnet_.link_changes();
   const std::vector<PortRef> before = directory_.ports;
   const std::map<Guid, PortRef> known = std::exchange(directory_.by_guid, {});
-  directory_.ports = sweeper_.Sweep(seat_.home);
+  directory_.ports = subnet_manager_.Sweep(manager_port_.home);
   std::ranges::sort(directory_.ports, {}, [&](PortRef port) { return subnet_.port(port).lid(); });
   std::vector<PortRef> arrived;
   for (const PortRef port : directory_.ports) {
@@ -112,7 +113,7 @@ void Manager::Sweep() {
 }
 
 void Manager::Announce(Trap trap, const Gid& subject) {
-  const PortData& own = subnet_.port(seat_.home);
+  const PortData& own = subnet_.port(manager_port_.home);
   Report(Notice()
              .Set(Notice::kGeneric, true)
              .Set(Notice::kType, Notice::kSubnetManagement)

@@ -2,14 +2,14 @@
 // Used with the loop's lock held.
 #pragma once
 
-#include "madrigal/mad/internal/service.h"
 #include "madrigal/ca/sim/manager/sa/administrator.h"
 #include "madrigal/ca/sim/manager/sm/subnet_manager.h"
+#include "madrigal/mad/internal/service.h"
 
 namespace madrigal::internal {
 
 // The manager's own branch of the tree, on its node.
-struct ManagerSeat {
+struct ManagerPort {
   PortRef home;
   Qp smi;
   Qp gsi;
@@ -22,12 +22,13 @@ class Manager {
   using AfterSweep = std::function<void(const std::vector<PortRef>& reregister)>;
 
   // The sweeper outlasts it, so that ports keep their LIDs when another manager takes over.
-  Manager(EventLoop& loop, Subnet& subnet, Sweeper& sweeper, AfterSweep after_sweep);
+  Manager(EventLoop& loop, SimSubnet& subnet, SubnetManager& subnet_manager,
+          AfterSweep after_sweep);
   ~Manager();
 
   // Sweeps, and starts to answer.
-  absl::Status Start(ManagerSeat seat);
-  PortRef home() const { return seat_.home; }
+  absl::Status Start(ManagerPort port);
+  PortRef home() const { return manager_port_.home; }
   const std::vector<PortRef>& managed_ports() const { return directory_.ports; }
 
  private:
@@ -45,15 +46,15 @@ class Manager {
   void Report(const Notice& notice);
 
   EventLoop& loop_;
-  Subnet& subnet_;
-  Sweeper& sweeper_;
+  SimSubnet& subnet_;
+  SubnetManager& subnet_manager_;
   const AfterSweep after_sweep_;
   Directory directory_;
   Administrator administrator_;
   uint64_t swept_link_changes_ = 0;
   uint32_t activity_count_ = 0;
 
-  ManagerSeat seat_;
+  ManagerPort manager_port_;
   MadService smp_service_;
   MadService sa_service_;
   Task sweep_soon_{[this] { SweepIfChanged(); }};

@@ -27,8 +27,8 @@ struct Shape {
   uint64_t core(uint64_t index) const { return spine(spines) + index; }
 };
 
-absl::Status AddNode(Topology& topology, NodeType type, uint64_t guid, std::string description,
-                     uint64_t port_count) {
+absl::Status AddNode(SubnetMapBuilder& topology, NodeType type, uint64_t guid,
+                     std::string description, uint64_t port_count) {
   const bool is_switch = type == NodeType::kSwitch;
   ASSIGN_OR_RETURN(const NodeIndex index,
                    topology.AddNode({.type = type,
@@ -44,7 +44,7 @@ absl::Status AddNode(Topology& topology, NodeType type, uint64_t guid, std::stri
   return absl::OkStatus();
 }
 
-absl::Status AddNodes(Topology& topology, const Shape& shape) {
+absl::Status AddNodes(SubnetMapBuilder& topology, const Shape& shape) {
   for (uint64_t host = 0; host < shape.hosts; ++host) {
     RETURN_IF_ERROR(AddNode(topology, NodeType::kCa, kFirstHostGuid + 2 * host,
                             fmt::format("node{:05} mlx5_0", host), 1));
@@ -61,7 +61,7 @@ absl::Status AddNodes(Topology& topology, const Shape& shape) {
   return absl::OkStatus();
 }
 
-void AddCables(Topology& topology, const Shape& shape) {
+void AddCables(SubnetMapBuilder& topology, const Shape& shape) {
   // Ports are counted from 0 here. The lower half of a switch's ports faces down.
   const auto cable = [&](uint64_t lower, uint64_t lower_port, uint64_t upper, uint64_t upper_port) {
     topology.Connect({static_cast<NodeIndex>(lower), static_cast<PortNumber>(lower_port + 1)},
@@ -87,8 +87,8 @@ void AddCables(Topology& topology, const Shape& shape) {
 
 }  // namespace
 
-absl::StatusOr<Topology> MakeFatTree(uint64_t radix, uint64_t levels) {
-  if (radix < 2 || radix > Topology::kPortsPerNodeMax || radix % 2 != 0 ||
+absl::StatusOr<SubnetMapBuilder> MakeFatTree(uint64_t radix, uint64_t levels) {
+  if (radix < 2 || radix > SubnetMapBuilder::kPortsPerNodeMax || radix % 2 != 0 ||
       (levels != 2 && levels != 3)) {
     return absl::InvalidArgumentError(
         "a fat tree needs an even radix from 2 to 254, and 2 or 3 levels");
@@ -99,7 +99,7 @@ absl::StatusOr<Topology> MakeFatTree(uint64_t radix, uint64_t levels) {
                  "that fat tree has {} nodes, but a subnet has only {} LIDs", nodes,
                  Raw(kLastUnicastLid));
   }
-  Topology topology;
+  SubnetMapBuilder topology;
   RETURN_IF_ERROR(AddNodes(topology, shape));
   AddCables(topology, shape);
   return topology;

@@ -1,8 +1,8 @@
 #include "madrigal/ca/sim/model/sim_subnet.h"
 
 #include "madrigal/al/base/status.h"
-#include "madrigal/mad/wire/internal/link_codes.h"
 #include "madrigal/ca/sim/model/power_on.h"
+#include "madrigal/mad/wire/internal/link_codes.h"
 
 namespace madrigal::internal {
 namespace {
@@ -38,27 +38,27 @@ bool IsDisabled(const PortData& port) {
 
 }  // namespace
 
-Subnet::Subnet(Topology topology) : topology_(std::move(topology)) {
+SimSubnet::SimSubnet(SubnetMapBuilder topology) : topology_(std::move(topology)) {
   nodes_.reserve(topology_.nodes().size());
   for (const SubnetNode& node : topology_.nodes()) nodes_.push_back(PowerOn(node));
 }
 
-std::optional<LinkRate> Subnet::RateOf(PortRef ref) const {
+std::optional<LinkRate> SimSubnet::RateOf(PortRef ref) const {
   return ActiveRate(port(ref).info, port(EndPortOf(ref)).info,
                     node(ref.node).MellanoxInfoOf(ref.port));
 }
 
-std::string Subnet::Describe(NodeIndex index) const {
+std::string SimSubnet::Describe(NodeIndex index) const {
   return DescribeNode(topology_.nodes()[index].description, topology_.nodes()[index].guid);
 }
 
-LinkRate Subnet::CableRateOf(PortRef ref) const {
+LinkRate SimSubnet::CableRateOf(PortRef ref) const {
   const auto changed = changed_cables_.find(ref);
   return changed != changed_cables_.end() ? changed->second : BestRateOf(topology_.map().port(ref));
 }
 
 // Both ends support the topology's speed and all below it.
-absl::Status Subnet::SetCableRate(PortRef ref, LinkRate rate) {
+absl::Status SimSubnet::SetCableRate(PortRef ref, LinkRate rate) {
   const LinkRate best = BestRateOf(topology_.map().port(ref));
   const auto* width = std::ranges::find(kWidthCodes, rate.width, &WidthCode::width);
   if (width == kWidthCodes.end() || rate.speed > best.speed ||
@@ -71,7 +71,7 @@ absl::Status Subnet::SetCableRate(PortRef ref, LinkRate rate) {
   return absl::OkStatus();
 }
 
-void Subnet::TakeLinkDown(PortRef ref, PhysicalState state) {
+void SimSubnet::TakeLinkDown(PortRef ref, PhysicalState state) {
   for (const PortRef end : {ref, PeerOf(ref)}) {
     if (!end || !port(end).link_up()) continue;
     ++link_changes_;
@@ -84,7 +84,7 @@ void Subnet::TakeLinkDown(PortRef ref, PhysicalState state) {
   if (state != PhysicalState::kNoChange) port(ref).info.Set(PortInfo::kPhysicalState, state);
 }
 
-bool Subnet::Train(PortRef ref) {
+bool SimSubnet::Train(PortRef ref) {
   const PortRef peer = PeerOf(ref);
   if (!peer || port(ref).link_up() || IsDisabled(port(ref)) || IsDisabled(port(peer))) return false;
   const std::optional<LinkRate> rate = BestCommonRate(port(ref), port(peer), CableRateOf(ref));

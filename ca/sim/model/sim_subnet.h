@@ -6,12 +6,12 @@
 
 namespace madrigal::internal {
 
-class Subnet {
+class SimSubnet {
  public:
   // As after power-on: each cabled port is in Init at the topology's rate, with no LID or route.
-  explicit Subnet(Topology topology);
+  explicit SimSubnet(SubnetMapBuilder topology);
 
-  const Topology& topology() const { return topology_; }
+  const SubnetMapBuilder& topology() const { return topology_; }
   NodeIndex node_count() const { return static_cast<NodeIndex>(nodes_.size()); }
   NodeState& node(NodeIndex index) { return nodes_[index]; }
   const NodeState& node(NodeIndex index) const { return nodes_[index]; }
@@ -45,7 +45,7 @@ class Subnet {
   uint64_t link_changes() const { return link_changes_; }
 
  private:
-  Topology topology_;
+  SubnetMapBuilder topology_;
   std::vector<NodeState> nodes_;
   std::map<PortRef, LinkRate> changed_cables_;  // By both ends.
   uint64_t link_changes_ = 0;

@@ -8,14 +8,14 @@ namespace madrigal::internal {
 namespace {
 
 TEST(SimSubnet, RunsALinkAtTheRateThatItsFileStates) {
-  const Topology topology = Must(ParseTopology(
+  const SubnetMapBuilder topology = Must(ParseTopology(
       "f", "Switch 149 \"S\"\n[149] \"H\"[2] # \"h\" lid 4 2xXDR\nCa 2 \"H\"\n[2] \"S\"[149]\n"));
-  EXPECT_EQ(ToString(*Subnet(topology).RateOf({0, 149})), "2xXDR");
+  EXPECT_EQ(ToString(*SimSubnet(topology).RateOf({0, 149})), "2xXDR");
 }
 
 TEST(FatTree, HasTheTextbookSizeWithEveryPortCabled) {
   for (const auto& [radix, levels, nodes] : {std::tuple(36U, 2U, 702U), {24U, 3U, 4176U}}) {
-    const Topology tree = Must(MakeFatTree(radix, levels));
+    const SubnetMapBuilder tree = Must(MakeFatTree(radix, levels));
     EXPECT_EQ(tree.nodes().size(), nodes);
     for (const SubnetNode& node : tree.nodes()) {
       ASSERT_TRUE(std::all_of(node.ports.begin() + 1, node.ports.end(),

@@ -3,16 +3,16 @@
 #include <random>
 
 #include "madrigal/al/testing/status_matchers.h"
-#include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/ca/sim/model/fat_tree.h"
 #include "madrigal/ca/sim/model/sim_subnet.h"
+#include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::internal {
 namespace {
 
 constexpr uint64_t kKey = 0x5EC2E7;
 
-class Agent : public testing::Test {
+class Sma : public testing::Test {
  protected:
   template <typename Attribute>
   Attribute Ask(Method method, const Attribute& value, uint32_t modifier = 0, uint64_t key = 0) {
@@ -44,15 +44,15 @@ class Agent : public testing::Test {
         0, kKey);
   }
 
-  Subnet subnet{Must(MakeFatTree(4, 2))};
+  SimSubnet subnet{Must(MakeFatTree(4, 2))};
   NodeState* node = &subnet.node(0);
   NodeState& a_switch = subnet.node(subnet.PeerOf({0, 1}).node);
   Instant now;
-  AgentEffects effects;
+  SmaEffects effects;
   MadStatus status{};
 };
 
-TEST_F(Agent, AWrongKeyIsTreatedByProtectionLevel) {
+TEST_F(Sma, AWrongKeyIsTreatedByProtectionLevel) {
   Protect(0);
   EXPECT_EQ(GetPort().Get(PortInfo::kMKey), kKey);
   Ask(Method::kSet, Unchanged());
@@ -67,7 +67,7 @@ TEST_F(Agent, AWrongKeyIsTreatedByProtectionLevel) {
   EXPECT_EQ(GetPort(kKey).Get(PortInfo::kMKeyViolations), 2);
 }
 
-TEST_F(Agent, ProtectionLapsesUnlessTheRightKeyComesWithinTheLease) {
+TEST_F(Sma, ProtectionLapsesUnlessTheRightKeyComesWithinTheLease) {
   Protect(2, 10);
   GetPort();
   now += 9s;
@@ -81,7 +81,7 @@ TEST_F(Agent, ProtectionLapsesUnlessTheRightKeyComesWithinTheLease) {
   EXPECT_EQ(GetPort().Get(PortInfo::kMKey), kKey);
 }
 
-TEST_F(Agent, APortGoesThroughArmedToActiveAndARefusedSetChangesNothing) {
+TEST_F(Sma, APortGoesThroughArmedToActiveAndARefusedSetChangesNothing) {
   const PortInfo answer =
       Ask(Method::kSet,
           Unchanged().Set(PortInfo::kState, PortState::kActive).Set(PortInfo::kLid, Lid{9}));
@@ -96,14 +96,14 @@ TEST_F(Agent, APortGoesThroughArmedToActiveAndARefusedSetChangesNothing) {
   EXPECT_EQ(effects.retrain, 1);
 }
 
-TEST_F(Agent, ClientReregisterIsEchoedOnce) {
+TEST_F(Sma, ClientReregisterIsEchoedOnce) {
   EXPECT_TRUE(Ask(Method::kSet, Unchanged().Set(PortInfo::kClientReregister, true))
                   .Get(PortInfo::kClientReregister));
   EXPECT_TRUE(effects.client_reregister);
   EXPECT_FALSE(GetPort().Get(PortInfo::kClientReregister));
 }
 
-TEST_F(Agent, TablesKeepWhatIsSetPerPortAndBlock) {
+TEST_F(Sma, TablesKeepWhatIsSetPerPortAndBlock) {
   node = &a_switch;
   PKeyTable keys;
   keys.Put(3, 0x8005);
@@ -119,7 +119,7 @@ TEST_F(Agent, TablesKeepWhatIsSetPerPortAndBlock) {
   EXPECT_EQ(Ask(Method::kSet, GuidInfo()).At(0), node->ports[0].guid);
 }
 
-TEST_F(Agent, EachKindOfBadRequestHasItsStatus) {
+TEST_F(Sma, EachKindOfBadRequestHasItsStatus) {
   Ask(Method::kGet, SwitchInfo());
   EXPECT_EQ(status, MadStatus::kBadAttribute);
   Ask(Method::kGet, PortInfo(), 2);
@@ -128,7 +128,7 @@ TEST_F(Agent, EachKindOfBadRequestHasItsStatus) {
   EXPECT_EQ(status, MadStatus::kBadMethod);
 }
 
-TEST_F(Agent, RandomSetsCannotChangeWhatIsReadOnly) {
+TEST_F(Sma, RandomSetsCannotChangeWhatIsReadOnly) {
   std::mt19937 random(1);
   node = &a_switch;
   const PortInfo before = GetPort();

@@ -14,7 +14,7 @@ using Action = Hop::Action;
 constexpr int kHopsMax = 400;
 
 // Counts the packet at both ends and returns the far one, or counts a discard and returns nothing.
-PortRef CrossLink(Subnet& subnet, PortRef from, const Datagram& datagram) {
+PortRef CrossLink(SimSubnet& subnet, PortRef from, const Datagram& datagram) {
   const PortRef to = subnet.LinkedPeerOf(from);
   const bool passes =
       to && (datagram.is_smp() || (subnet.port(from).state() == PortState::kActive &&
@@ -35,8 +35,8 @@ PortRef CrossLink(Subnet& subnet, PortRef from, const Datagram& datagram) {
 
 class Carrier {
  public:
-  Carrier(Subnet& subnet, Datagram& datagram, Journey& journey)
-      : subnet_(subnet), datagram_(datagram), smp_(datagram.mad.bytes), journey_(journey) {}
+  Carrier(SimSubnet& subnet, Datagram& datagram, ForwardingResult& forwarding)
+      : subnet_(subnet), datagram_(datagram), smp_(datagram.mad.bytes), forwarding_(forwarding) {}
 
   void Run() {
     if (!datagram_.is_smp() || !IsDirected(smp_)) {
@@ -49,31 +49,32 @@ class Carrier {
   }
 
  private:
-  const NodeState& node() const { return subnet_.node(journey_.at.node); }
-  HopNode hop_node() const { return {node().is_switch(), journey_.at.port}; }
+  const NodeState& node() const { return subnet_.node(forwarding_.at.node); }
+  HopNode hop_node() const { return {node().is_switch(), forwarding_.at.port}; }
 
   bool Drop(std::string_view reason) {
-    journey_.dropped_because = reason;
+    forwarding_.dropped_because = reason;
     return false;
   }
 
   bool Cross(PortNumber port) {
-    const PortRef to = CrossLink(subnet_, {journey_.at.node, port}, datagram_);
+    const PortRef to = CrossLink(subnet_, {forwarding_.at.node, port}, datagram_);
     if (!to)
-      return Drop(subnet_.LinkedPeerOf({journey_.at.node, port}) ? "the link is not Active"
-                                                                 : "the output port has no link");
-    journey_.at = to;
-    return ++journey_.hops <= kHopsMax || Drop("the forwarding tables form a loop");
+      return Drop(subnet_.LinkedPeerOf({forwarding_.at.node, port})
+                      ? "the link is not Active"
+                      : "the output port has no link");
+    forwarding_.at = to;
+    return ++forwarding_.hops <= kHopsMax || Drop("the forwarding tables form a loop");
   }
 
   bool FollowLid() {
     const Lid lid = datagram_.destination_lid;
-    while (!node().EndPort(journey_.at.port).Owns(lid)) {
-      if (!node().is_switch() && journey_.hops > 0)
+    while (!node().EndPort(forwarding_.at.port).Owns(lid)) {
+      if (!node().is_switch() && forwarding_.hops > 0)
         return Drop("it reached an adapter with another LID");
-      const PortNumber port = node().is_switch() ? node().OutputPortFor(lid) : journey_.at.port;
+      const PortNumber port = node().is_switch() ? node().OutputPortFor(lid) : forwarding_.at.port;
       if (port == LinearForwardingTable::kNoRoute) {
-        subnet_.port(journey_.at)
+        subnet_.port(forwarding_.at)
             .Counters()
             .Add(PortCountersExtended::kReceiveSwitchRelayErrors, 1);
         return Drop("the switch has no route to that LID");
@@ -122,26 +123,27 @@ class Carrier {
     return false;
   }
 
-  Subnet& subnet_;
+  SimSubnet& subnet_;
   Datagram& datagram_;
   ByteSpan smp_;
-  Journey& journey_;
+  ForwardingResult& forwarding_;
 };
 
 }  // namespace
 
-Journey Carry(Subnet& subnet, PortRef from, Datagram& datagram) {
-  Journey journey{from};
-  Carrier(subnet, datagram, journey).Run();
-  return journey;
+ForwardingResult Carry(SimSubnet& subnet, PortRef from, Datagram& datagram) {
+  ForwardingResult forwarding{from};
+  Carrier(subnet, datagram, forwarding).Run();
+  return forwarding;
 }
 
-std::vector<Journey> CarryToGroup(Subnet& subnet, PortRef from, const Datagram& datagram) {
-  std::vector<Journey> arrivals{{from}};
-  std::vector<Journey> moving{{from}};
+std::vector<ForwardingResult> CarryToGroup(SimSubnet& subnet, PortRef from,
+                                           const Datagram& datagram) {
+  std::vector<ForwardingResult> arrivals{{from}};
+  std::vector<ForwardingResult> moving{{from}};
   std::set<NodeIndex> passed;  // Tables that someone has set may hold a loop.
   while (!moving.empty()) {
-    const Journey here = moving.back();
+    const ForwardingResult here = moving.back();
     moving.pop_back();
     const NodeState& node = subnet.node(here.at.node);
     if (!node.is_switch() && here.hops > 0) {

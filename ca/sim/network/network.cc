@@ -9,8 +9,8 @@ namespace {
 
 // A caller sits on the manager's node by default, and the SA must not be the one thing that is
 // never lossy. But a port can always ask its own agent.
-bool MeetsFaults(const Datagram& datagram, const Journey& journey) {
-  return journey.hops > 0 || !datagram.is_smp();
+bool MeetsFaults(const Datagram& datagram, const ForwardingResult& forwarding) {
+  return forwarding.hops > 0 || !datagram.is_smp();
 }
 
 }  // namespace
@@ -35,12 +35,12 @@ absl::Status CheckFaults(const SimFaults& faults) {
 void Network::Transmit(PortRef from, const Datagram& datagram) {
   TRACE_CALL(kCa);
   if (!IsMulticast(datagram.destination_lid)) {
-    if (Flight* flight = NewFlight(datagram))
+    if (InFlight* flight = NewInFlight(datagram))
       Finish(*flight, Carry(subnet_, from, flight->datagram));
     return;
   }
-  for (const Journey& journey : CarryToGroup(subnet_, from, datagram)) {
-    if (Flight* flight = NewFlight(datagram)) Finish(*flight, journey);
+  for (const ForwardingResult& forwarding : CarryToGroup(subnet_, from, datagram)) {
+    if (InFlight* flight = NewInFlight(datagram)) Finish(*flight, forwarding);
   }
 }
 
@@ -56,7 +56,7 @@ bool Network::QueueAtAgent(PortRef at, const Datagram& request) {
     subnet_.port(at).Counters().Add(
         request.is_smp() ? PortCountersExtended::kVl15Dropped : PortCountersExtended::kQp1Dropped,
         1);
-  } else if (Flight* flight = NewFlight(request)) {
+  } else if (InFlight* flight = NewInFlight(request)) {
     flight->datagram.has_queued = true;
     flight->destination = at;
     loop_.ScheduleAt(flight->arrive, done);
@@ -65,38 +65,38 @@ bool Network::QueueAtAgent(PortRef at, const Datagram& request) {
   return true;
 }
 
-void Network::Finish(Flight& flight, Journey journey) {
-  if (journey.dropped_because.empty() && MeetsFaults(flight.datagram, journey) &&
+void Network::Finish(InFlight& flight, ForwardingResult forwarding) {
+  if (forwarding.dropped_because.empty() && MeetsFaults(flight.datagram, forwarding) &&
       Chance(faults_.loss_percent)) {
-    journey.dropped_because = "simulated loss";
-    subnet_.port(journey.at).Counters().Add(PortCountersExtended::kReceiveErrors, 1);
+    forwarding.dropped_because = "simulated loss";
+    subnet_.port(forwarding.at).Counters().Add(PortCountersExtended::kReceiveErrors, 1);
   }
-  if (!journey.dropped_because.empty()) {
+  if (!forwarding.dropped_because.empty()) {
     TRACE_ERROR(kCa, "drop tid={:#x} node={} reason={}", flight.datagram.mad.Get(Header::kTid),
-                subnet_.Describe(journey.at.node), journey.dropped_because);
+                subnet_.Describe(forwarding.at.node), forwarding.dropped_because);
     return spare_flights_.PushFront(flight);
   }
-  Launch(flight, journey);
-  if (MeetsFaults(flight.datagram, journey) && Chance(faults_.duplicate_percent)) {
-    if (Flight* twin = NewFlight(flight.datagram)) Launch(*twin, journey);
+  Launch(flight, forwarding);
+  if (MeetsFaults(flight.datagram, forwarding) && Chance(faults_.duplicate_percent)) {
+    if (InFlight* twin = NewInFlight(flight.datagram)) Launch(*twin, forwarding);
   }
 }
 
-Network::Flight* Network::NewFlight(const Datagram& datagram) {
+Network::InFlight* Network::NewInFlight(const Datagram& datagram) {
   if (spare_flights_.empty() && flights_.size() == kInFlightMax) {
     TRACE_ERROR(kCa, "drop tid={:#x} reason=congestion", datagram.mad.Get(Header::kTid));
     return nullptr;
   }
-  Flight& flight =
+  InFlight& flight =
       spare_flights_.empty() ? flights_.emplace_back(*this) : spare_flights_.PopFront();
   flight.datagram = datagram;
   return &flight;
 }
 
-void Network::Launch(Flight& flight, const Journey& journey) {
-  flight.destination = journey.at;
-  Duration delay = journey.hops * faults_.delay_per_hop;
-  if (MeetsFaults(flight.datagram, journey) && Chance(faults_.reorder_percent)) {
+void Network::Launch(InFlight& flight, const ForwardingResult& forwarding) {
+  flight.destination = forwarding.at;
+  Duration delay = forwarding.hops * faults_.delay_per_hop;
+  if (MeetsFaults(flight.datagram, forwarding) && Chance(faults_.reorder_percent)) {
     delay += Duration(random_() % static_cast<uint64_t>(faults_.reorder_delay_max.count() + 1));
   }
   if (delay > Duration::zero()) {
@@ -106,7 +106,7 @@ void Network::Launch(Flight& flight, const Journey& journey) {
   }
 }
 
-void Network::Land(Flight& flight) {
+void Network::Land(InFlight& flight) {
   receiver_.OnArrival(flight.destination, flight.datagram);
   spare_flights_.PushFront(flight);
 }

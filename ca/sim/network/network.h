@@ -27,7 +27,7 @@ class Network {
   // A sender that outruns the loop loses packets, as it would on a congested link.
   static constexpr size_t kInFlightMax = size_t{1} << 20;
 
-  Network(EventLoop& loop, Subnet& subnet, Receiver& receiver, uint64_t seed)
+  Network(EventLoop& loop, SimSubnet& subnet, Receiver& receiver, uint64_t seed)
       : loop_(loop), subnet_(subnet), receiver_(receiver), random_(seed) {}
 
   const SimFaults& faults() const { return faults_; }
@@ -40,27 +40,27 @@ class Network {
   bool QueueAtAgent(PortRef at, const Datagram& request);
 
  private:
-  struct Flight : ListNode<Flight> {
-    explicit Flight(Network& network) : arrive([this, &network] { network.Land(*this); }) {}
+  struct InFlight : ListNode<InFlight> {
+    explicit InFlight(Network& network) : arrive([this, &network] { network.Land(*this); }) {}
 
     Datagram datagram;
     PortRef destination;
     Task arrive;
   };
 
-  Flight* NewFlight(const Datagram& datagram);
-  void Finish(Flight& flight, Journey journey);
-  void Launch(Flight& flight, const Journey& journey);
-  void Land(Flight& flight);
+  InFlight* NewInFlight(const Datagram& datagram);
+  void Finish(InFlight& flight, ForwardingResult forwarding);
+  void Launch(InFlight& flight, const ForwardingResult& forwarding);
+  void Land(InFlight& flight);
   bool Chance(double percent);
 
   EventLoop& loop_;
-  Subnet& subnet_;
+  SimSubnet& subnet_;
   Receiver& receiver_;
   SimFaults faults_;
   std::mt19937_64 random_;
-  std::deque<Flight> flights_;
-  List<Flight> spare_flights_;
+  std::deque<InFlight> flights_;
+  List<InFlight> spare_flights_;
   std::vector<Instant> agent_idle_from_;  // By node.
 };
 

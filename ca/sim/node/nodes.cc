@@ -8,7 +8,7 @@
 
 namespace madrigal::internal {
 
-Nodes::Nodes(std::shared_ptr<EventLoop> loop, Topology topology, uint64_t seed)
+Nodes::Nodes(std::shared_ptr<EventLoop> loop, SubnetMapBuilder topology, uint64_t seed)
     : loop_(std::move(loop)),
       subnet_(std::move(topology)),
       network_(*loop_, subnet_, *this, seed) {}
@@ -18,10 +18,11 @@ void Nodes::Attach(NodeIndex node, Endpoint& endpoint) {
   hosts_[node].endpoints.PushBack(endpoint);
 }
 
-bool Nodes::IsClaimed(PortRef port, uint32_t qp, const Claim& claim) {
+bool Nodes::IsRegistered(PortRef port, uint32_t qp, const MethodRegistration& registration) {
   for (const Endpoint& endpoint : hosts_[port.node].endpoints) {
     if (endpoint.port != port.port || endpoint.qp != qp) continue;
-    if (std::ranges::any_of(endpoint.claims, std::bind_front(&Claim::Overlaps, &claim)))
+    if (std::ranges::any_of(endpoint.registrations,
+                            std::bind_front(&MethodRegistration::Overlaps, &registration)))
       return true;
   }
   return false;
@@ -42,7 +43,7 @@ void Nodes::OnArrival(PortRef at, Datagram& datagram) {
                 datagram.mad.Get(Header::kTid), subnet_.Describe(at.node));
     return;
   }
-  if (datagram.is_smp() && IsForAgent(datagram.mad.bytes)) return RunAgent(at, datagram);
+  if (datagram.is_smp() && IsForSma(datagram.mad.bytes)) return RunSma(at, datagram);
   const PortRef port = subnet_.EndPortOf(at);
   if (!datagram.is_smp() && !IsInPartition(port, datagram.p_key)) {
     TRACE_ERROR(kCa, "drop tid={:#x} node={} reason=P_Key {:#x} is not one of the port's",
@@ -51,14 +52,14 @@ void Nodes::OnArrival(PortRef at, Datagram& datagram) {
   }
   if (datagram.destination_qp > kGsiQp) return DeliverToDatagramQps(port, datagram);
   if (!datagram.is_smp() && datagram.q_key != kGsiQKey) return;
-  if (!datagram.is_smp() && IsForPerfAgent(datagram.mad.bytes)) return RunPerfAgent(at, datagram);
+  if (!datagram.is_smp() && IsForPma(datagram.mad.bytes)) return RunPma(at, datagram);
   if (Endpoint* endpoint = FindEndpoint(port, datagram)) return endpoint->Deliver(datagram);
   if (MakeUnclaimedResponse(datagram.mad.bytes)) SendBack(port, datagram);
 }
 
-void Nodes::RunAgent(PortRef at, Datagram& datagram) {
+void Nodes::RunSma(PortRef at, Datagram& datagram) {
   if (network_.QueueAtAgent(at, datagram)) return;
-  const AgentEffects effects =
+  const SmaEffects effects =
       HandleSmp(subnet_.node(at.node), at.port, loop_->now(), datagram.mad.bytes);
   if (effects.respond) SendBack(subnet_.EndPortOf(at), datagram);
   if (effects.m_key_violation) traps_.RaiseBadMKey(subnet_.EndPortOf(at), datagram);
@@ -68,7 +69,7 @@ void Nodes::RunAgent(PortRef at, Datagram& datagram) {
   if (effects.client_reregister) Notify(at, DeviceEvent::kClientReregister);
 }
 
-void Nodes::RunPerfAgent(PortRef at, Datagram& datagram) {
+void Nodes::RunPma(PortRef at, Datagram& datagram) {
   if (network_.QueueAtAgent(at, datagram)) return;
   NodeState& node = subnet_.node(at.node);
   const auto counters = [&](PortNumber port) -> PortCounterSet& {
@@ -101,14 +102,22 @@ void Nodes::SetCablePlugged(PortRef port, bool plugged) {
     if (plugged) unplugged_.erase(end);
     if (!plugged) unplugged_.insert(end);
   }
-  plugged ? TrainLink(port) : TakeLinkDown(port);
+  if (plugged) {
+    TrainLink(port);
+  } else {
+    TakeLinkDown(port);
+  }
 }
 
 void Nodes::SetRemoved(NodeIndex node, bool removed) {
   if (removed ? !removed_.insert(node).second : removed_.erase(node) == 0) return;
   if (removed) Notify({node, 1}, DeviceEvent::kRemoved);
   for (PortNumber port = 1; port <= subnet_.node(node).port_count(); ++port) {
-    removed ? TakeLinkDown({node, port}) : TrainLink({node, port});
+    if (removed) {
+      TakeLinkDown({node, port});
+    } else {
+      TrainLink({node, port});
+    }
   }
 }
 
@@ -148,7 +157,11 @@ void Nodes::TrainLink(PortRef port) {
 // A switch tells the manager, and an adapter tells its host.
 void Nodes::AnnounceLinkChange(PortRef port, DeviceEvent event) {
   for (const PortRef end : {port, subnet_.PeerOf(port)}) {
-    subnet_.node(end.node).is_switch() ? traps_.RaiseLinkChange(end.node) : Notify(end, event);
+    if (subnet_.node(end.node).is_switch()) {
+      traps_.RaiseLinkChange(end.node);
+    } else {
+      Notify(end, event);
+    }
   }
 }
 
@@ -166,11 +179,13 @@ Endpoint* Nodes::FindEndpoint(PortRef port, const Datagram& datagram) {
   const auto host = hosts_.find(port.node);
   if (host == hosts_.end()) return nullptr;
   const ByteView mad = datagram.mad.bytes;
-  const auto takes = [&](const Claim& claim) { return Takes(claim, mad); };
+  const auto takes = [&](const MethodRegistration& registration) {
+    return Takes(registration, mad);
+  };
   for (Endpoint& endpoint : host->second.endpoints) {
     if (endpoint.port != port.port || endpoint.qp != datagram.destination_qp) continue;
     if (IsResponse(mad) ? endpoint.client == Read(mad, Header::kTid) >> 32
-                        : std::ranges::any_of(endpoint.claims, takes)) {
+                        : std::ranges::any_of(endpoint.registrations, takes)) {
       return &endpoint;
     }
   }

@@ -18,7 +18,7 @@ class Endpoint : public ListNode<Endpoint> {
   PortNumber port = 0;
   uint32_t qp = 0;
   uint32_t client = 0;  // The upper half of its requests' TIDs.
-  std::vector<Claim> claims;
+  std::vector<MethodRegistration> registrations;
   // Of a datagram QP.
   uint32_t q_key = 0;
   uint16_t p_key = kDefaultPKey;
@@ -37,16 +37,16 @@ struct DeviceWatcher : ListNode<DeviceWatcher> {
 
 class Nodes final : private Network::Receiver {
  public:
-  Nodes(std::shared_ptr<EventLoop> loop, Topology topology, uint64_t seed);
+  Nodes(std::shared_ptr<EventLoop> loop, SubnetMapBuilder topology, uint64_t seed);
 
   EventLoop& loop() const { return *loop_; }
-  Subnet& subnet() { return subnet_; }
+  SimSubnet& subnet() { return subnet_; }
   Network& network() { return network_; }
 
   // Each leaves again when it is destroyed.
   void Attach(NodeIndex node, Endpoint& endpoint);
   void Attach(NodeIndex node, DeviceWatcher& watcher) { hosts_[node].watchers.PushBack(watcher); }
-  bool IsClaimed(PortRef port, uint32_t qp, const Claim& claim);
+  bool IsRegistered(PortRef port, uint32_t qp, const MethodRegistration& registration);
 
   bool IsInPartition(PortRef port, uint16_t p_key) const;
   uint32_t NextQpNumber() { return ++last_qp_number_; }
@@ -71,8 +71,8 @@ class Nodes final : private Network::Receiver {
   };
 
   void OnArrival(PortRef at, Datagram& datagram) override;
-  void RunAgent(PortRef at, Datagram& datagram);
-  void RunPerfAgent(PortRef at, Datagram& datagram);
+  void RunSma(PortRef at, Datagram& datagram);
+  void RunPma(PortRef at, Datagram& datagram);
   void DeliverToDatagramQps(PortRef port, const Datagram& datagram);
   void TakeLinkDown(PortRef port, PhysicalState state = PhysicalState::kNoChange);
   void TrainLink(PortRef port);
@@ -81,7 +81,7 @@ class Nodes final : private Network::Receiver {
   void SendBack(PortRef port, Datagram& datagram);
 
   const std::shared_ptr<EventLoop> loop_;
-  Subnet subnet_;
+  SimSubnet subnet_;
   Network network_;
   Traps traps_{*loop_, subnet_, network_};
   std::set<PortRef> unplugged_;  // Both ends of each such cable.

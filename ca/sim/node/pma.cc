@@ -53,7 +53,7 @@ MadStatus Serve(const PerfNode& node, ByteSpan mad) {
 
 }  // namespace
 
-bool IsForPerfAgent(ByteView mad) {
+bool IsForPma(ByteView mad) {
   return ClassOf(mad) == ManagementClass::kPerformance &&
          (MethodOf(mad) == Method::kGet || MethodOf(mad) == Method::kSet);
 }

@@ -15,7 +15,7 @@ struct PerfNode {
 };
 
 // Whether the agent takes this MAD, as firmware does before any program sees it.
-bool IsForPerfAgent(ByteView mad);
+bool IsForPma(ByteView mad);
 
 // Turns the request into its response.
 void HandlePerfMad(const PerfNode& node, ByteSpan mad);

@@ -11,7 +11,7 @@ namespace madrigal::internal {
 
 class Traps {
  public:
-  Traps(EventLoop& loop, Subnet& subnet, Network& network)
+  Traps(EventLoop& loop, SimSubnet& subnet, Network& network)
       : loop_(loop), subnet_(subnet), network_(network) {}
 
   void RaiseLinkChange(NodeIndex a_switch);
@@ -33,7 +33,7 @@ class Traps {
   void SendOldest(PortRef end_port);
 
   EventLoop& loop_;
-  Subnet& subnet_;
+  SimSubnet& subnet_;
   Network& network_;
   std::map<PortRef, Pending> pending_;
   uint64_t last_tid_ = 0;

@@ -3,8 +3,8 @@
 
 #include <absl/status/status.h>
 
-#include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/mad/wire/internal/rules.h"
+#include "madrigal/mad/wire/rmpp.h"
 
 namespace madrigal::internal {
 

@@ -2,8 +2,8 @@
 // send.
 #pragma once
 
-#include "madrigal/mad/rmpp/options.h"
 #include "madrigal/mad/rmpp/internal/packets.h"
+#include "madrigal/mad/rmpp/options.h"
 
 namespace madrigal::internal {
 

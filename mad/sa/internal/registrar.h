@@ -7,8 +7,8 @@ namespace madrigal::internal {
 // Keeps an adapter's registrations at the SA, counted together with those of other processes.
 class Registrar {
  public:
-  virtual absl::Status Add(PortNumber port, StandingUser& user, const SaOptions& options) = 0;
-  virtual void Remove(StandingUser& user) = 0;
+  virtual absl::Status Add(PortNumber port, RegistrationUser& user, const SaOptions& options) = 0;
+  virtual void Remove(RegistrationUser& user) = 0;
 
  protected:
   ~Registrar() = default;

@@ -10,23 +10,23 @@ constexpr size_t kNewsMax = size_t{1} << 16;
 }  // namespace
 
 absl::StatusOr<RegistrationObject*> RegistrationObject::Create(Object& client, SaSession& session,
-                                                               const SaOptions& options,
-                                                               Wish wish) {
+                                                               const SaOptions& sa_options,
+                                                               Options options) {
   TRACE_CALL(kMad);
-  if (HandleAccess::ObjectOf(wish.qp) != nullptr)
-    RETURN_IF_ERROR(Resolve<DatagramQpObject>(wish.qp, client).status());
-  auto& registration = Make<RegistrationObject>(client, session, std::move(wish));
-  if (absl::Status status = session.Add(registration, options); !status.ok()) {
+  if (HandleAccess::ObjectOf(options.qp) != nullptr)
+    RETURN_IF_ERROR(Resolve<DatagramQpObject>(options.qp, client).status());
+  auto& registration = Make<RegistrationObject>(client, session, std::move(options));
+  if (absl::Status status = session.Add(registration, sa_options); !status.ok()) {
     registration.BeginDestroy();
     return status;
   }
   return &registration;
 }
 
-RegistrationObject::RegistrationObject(Object& client, SaSession& session, Wish wish)
-    : Object("SaRegistration", client), session_(&session), wish_(std::move(wish)) {
-  subject = wish_.subject;
-  states = wish_.states;
+RegistrationObject::RegistrationObject(Object& client, SaSession& session, Options options)
+    : Object("SaRegistration", client), session_(&session), options_(std::move(options)) {
+  request = options_.request;
+  states = options_.states;
 }
 
 absl::StatusOr<McMemberRecord> RegistrationObject::Group() const {
@@ -49,16 +49,17 @@ void RegistrationObject::OnFailed(const absl::Status& cause) {
 absl::Status RegistrationObject::AttachQp(const McMemberRecord& group) {
   const std::pair target(group.Get(McMemberRecord::kMgid), group.Get(McMemberRecord::kMlid));
   const bool receives = (states & (McMemberRecord::kFullMember | McMemberRecord::kNonMember)) != 0;
-  if (HandleAccess::ObjectOf(wish_.qp) == nullptr || !receives || attached_ == target)
+  if (HandleAccess::ObjectOf(options_.qp) == nullptr || !receives || attached_ == target)
     return absl::OkStatus();
   DetachQp();
-  RETURN_IF_ERROR(ObjectOf<DatagramQpObject>(wish_.qp).Attach(target.first, target.second));
+  RETURN_IF_ERROR(ObjectOf<DatagramQpObject>(options_.qp).Attach(target.first, target.second));
   attached_ = target;
   return absl::OkStatus();
 }
 
 void RegistrationObject::DetachQp() {
-  if (attached_) ObjectOf<DatagramQpObject>(wish_.qp).Detach(attached_->first, attached_->second);
+  if (attached_)
+    ObjectOf<DatagramQpObject>(options_.qp).Detach(attached_->first, attached_->second);
   attached_.reset();
 }
 
@@ -76,8 +77,8 @@ void RegistrationObject::DeliverNext() {
   news_.pop_front();
   if (!news_.empty()) loop().Post(deliver_);
   loop().CallUser([&] {
-    if (const auto* notice = std::get_if<Notice>(&news)) return wish_.on_notice(*notice);
-    if (wish_.on_change) wish_.on_change(std::get<absl::Status>(news));
+    if (const auto* notice = std::get_if<Notice>(&news)) return options_.on_notice(*notice);
+    if (options_.on_change) options_.on_change(std::get<absl::Status>(news));
   });
 }
 
@@ -90,7 +91,7 @@ void RegistrationObject::OnDestroying() {
 
 void RegistrationObject::OnDestroyed() {
   session_ = {};
-  loop().CallUser([this] { wish_ = {}; });
+  loop().CallUser([this] { options_ = {}; });
 }
 
 }  // namespace madrigal::internal

@@ -1,4 +1,4 @@
-// The object behind SaRegistration and Membership: one user of a standing.
+// The object behind SaRegistration and Membership: one user of a SharedRegistration.
 #pragma once
 
 #include <variant>
@@ -8,10 +8,10 @@
 
 namespace madrigal::internal {
 
-class RegistrationObject : public Object, private StandingUser {
+class RegistrationObject : public Object, private RegistrationUser {
  public:
-  struct Wish {
-    std::shared_ptr<const Subject> subject;
+  struct Options {
+    std::shared_ptr<const RegistrationRequest> request;
     uint8_t states = 1;
     RegistrationCallback on_change;
     SaClient::NoticeCallback on_notice;
@@ -19,8 +19,8 @@ class RegistrationObject : public Object, private StandingUser {
   };
 
   static absl::StatusOr<RegistrationObject*> Create(Object& client, SaSession& session,
-                                                    const SaOptions& options, Wish wish);
-  RegistrationObject(Object& client, SaSession& session, Wish wish);
+                                                    const SaOptions& sa_options, Options options);
+  RegistrationObject(Object& client, SaSession& session, Options options);
 
   // Empty while an attempt is under way or due.
   const std::optional<absl::Status>& outcome() const { return outcome_; }
@@ -41,7 +41,7 @@ class RegistrationObject : public Object, private StandingUser {
   void OnDestroyed() override;
 
   Ref<SaSession> session_;
-  Wish wish_;
+  Options options_;
   std::optional<absl::Status> outcome_;
   absl::Status last_told_;
   std::optional<Packet> confirmed_;

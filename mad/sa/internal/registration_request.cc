@@ -5,7 +5,7 @@
 namespace madrigal::internal {
 namespace {
 
-class Group : public Subject {
+class Group : public RegistrationRequest {
  public:
   using Record = McMemberRecord;
 
@@ -53,7 +53,7 @@ class Group : public Subject {
   const SaQuery<Record> wanted_;
 };
 
-class Service : public Subject {
+class Service : public RegistrationRequest {
  public:
   using Record = ServiceRecord;
 
@@ -102,7 +102,7 @@ class Service : public Subject {
   Record record_;
 };
 
-class Subscription : public Subject {
+class Subscription : public RegistrationRequest {
  public:
   explicit Subscription(Trap trap) : trap_(trap) {}
 
@@ -134,23 +134,23 @@ class Subscription : public Subject {
 
 }  // namespace
 
-std::shared_ptr<const Subject> GroupSubject(const SaQuery<McMemberRecord>& group) {
+std::shared_ptr<const RegistrationRequest> GroupRequest(const SaQuery<McMemberRecord>& group) {
   return std::make_shared<Group>(group);
 }
-std::shared_ptr<const Subject> ServiceSubject(const ServiceRecord& service) {
+std::shared_ptr<const RegistrationRequest> ServiceRequest(const ServiceRecord& service) {
   return std::make_shared<Service>(service);
 }
-std::shared_ptr<const Subject> TrapSubject(Trap trap) {
+std::shared_ptr<const RegistrationRequest> TrapRequest(Trap trap) {
   return std::make_shared<Subscription>(trap);
 }
 
-std::shared_ptr<const Subject> SubjectDescribedBy(const Packet& description) {
+std::shared_ptr<const RegistrationRequest> RequestDescribedBy(const Packet& description) {
   const AttributeId attribute = description.Get(Header::kAttribute);
   const ByteView bytes = description.bytes;
-  if (attribute == McMemberRecord::kId) return GroupSubject(QueryIn<McMemberRecord>(bytes));
-  if (attribute == ServiceRecord::kId) return ServiceSubject(QueryIn<ServiceRecord>(bytes).record);
+  if (attribute == McMemberRecord::kId) return GroupRequest(QueryIn<McMemberRecord>(bytes));
+  if (attribute == ServiceRecord::kId) return ServiceRequest(QueryIn<ServiceRecord>(bytes).record);
   if (attribute != InformInfo::kId) return nullptr;
-  return TrapSubject(QueryIn<InformInfo>(bytes).record.Get(InformInfo::kTrap));
+  return TrapRequest(QueryIn<InformInfo>(bytes).record.Get(InformInfo::kTrap));
 }
 
 }  // namespace madrigal::internal

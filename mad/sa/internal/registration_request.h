@@ -11,15 +11,15 @@ namespace madrigal::internal {
 
 // What a registration is about. `states` are the bits of a group's join state; the other kinds
 // use 1.
-class Subject {
+class RegistrationRequest {
  public:
   // Registrations with equal keys are one and the same to the SA.
   using Key = std::tuple<AttributeId, Gid, uint64_t, uint16_t>;
 
-  virtual ~Subject() = default;
+  virtual ~RegistrationRequest() = default;
 
   virtual Key key() const = 0;
-  // All that SubjectDescribedBy() needs to make the same subject in another process.
+  // All that RequestDescribedBy() needs to make the same subject in another process.
   virtual Packet Describe() const = 0;
   // `known` is what the SA last confirmed, if anything.
   virtual Packet Establish(const Gid& port, uint8_t states,
@@ -31,10 +31,10 @@ class Subject {
   virtual std::optional<Duration> renewal_interval() const { return std::nullopt; }
 };
 
-std::shared_ptr<const Subject> GroupSubject(const SaQuery<McMemberRecord>& group);
-std::shared_ptr<const Subject> ServiceSubject(const ServiceRecord& service);
-std::shared_ptr<const Subject> TrapSubject(Trap trap);
+std::shared_ptr<const RegistrationRequest> GroupRequest(const SaQuery<McMemberRecord>& group);
+std::shared_ptr<const RegistrationRequest> ServiceRequest(const ServiceRecord& service);
+std::shared_ptr<const RegistrationRequest> TrapRequest(Trap trap);
 // Null if it describes none.
-std::shared_ptr<const Subject> SubjectDescribedBy(const Packet& description);
+std::shared_ptr<const RegistrationRequest> RequestDescribedBy(const Packet& description);
 
 }  // namespace madrigal::internal

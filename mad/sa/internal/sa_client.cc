@@ -40,9 +40,9 @@ class SaClientObject : public ServiceObject {
   }
 
   template <typename PublicHandle>
-  absl::StatusOr<PublicHandle> Register(RegistrationObject::Wish wish) {
+  absl::StatusOr<PublicHandle> Register(RegistrationObject::Options options) {
     ASSIGN_OR_RETURN(RegistrationObject* const registration,
-                     RegistrationObject::Create(*this, session(), sa_options_, std::move(wish)));
+                     RegistrationObject::Create(*this, session(), sa_options_, std::move(options)));
     return HandleTo<PublicHandle>(*registration);
   }
 
@@ -123,7 +123,7 @@ absl::StatusOr<Membership> SaClient::Join(const SaQuery<McMemberRecord>& group,
         "a join needs an MGID that begins with ff, and a join state from 1 to 15");
   }
   return Enter<SaClientObject>(*this, [&](SaClientObject& client) {
-    return client.Register<Membership>({GroupSubject(group), options.join_state,
+    return client.Register<Membership>({GroupRequest(group), options.join_state,
                                         std::move(options.on_change), nullptr,
                                         std::move(options.qp)});
   });
@@ -133,7 +133,7 @@ absl::StatusOr<SaRegistration> SaClient::Register(const ServiceRecord& service,
                                                   RegistrationCallback on_change) const {
   return Enter<SaClientObject>(*this, [&](SaClientObject& client) {
     return client.Register<SaRegistration>(
-        {.subject = ServiceSubject(service), .on_change = std::move(on_change)});
+        {.request = ServiceRequest(service), .on_change = std::move(on_change)});
   });
 }
 
@@ -141,7 +141,7 @@ absl::StatusOr<SaRegistration> SaClient::Subscribe(Trap trap, NoticeCallback on_
                                                    RegistrationCallback on_change) const {
   if (!on_notice) return absl::InvalidArgumentError("a subscription needs a callback");
   return Enter<SaClientObject>(*this, [&](SaClientObject& client) {
-    return client.Register<SaRegistration>({.subject = TrapSubject(trap),
+    return client.Register<SaRegistration>({.request = TrapRequest(trap),
                                             .on_change = std::move(on_change),
                                             .on_notice = std::move(on_notice)});
   });

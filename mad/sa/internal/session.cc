@@ -84,19 +84,20 @@ absl::StatusOr<SendId> SaSession::Ask(ServiceObject& service, const Packet& requ
                          std::move(done), caller);
 }
 
-absl::Status SaSession::Add(StandingUser& user, const SaOptions& options) {
+absl::Status SaSession::Add(RegistrationUser& user, const SaOptions& options) {
   if (!alive()) return DeadError();
   if (registrar_ != nullptr) return registrar_->Add(port().number, user, options);
-  if (std::get<AttributeId>(user.subject->key()) == InformInfo::kId)
+  if (std::get<AttributeId>(user.request->key()) == InformInfo::kId)
     RETURN_IF_ERROR(AcceptReports());
   self_ = HandleTo<Handle>(*this);
-  return standings_.try_emplace(user.subject->key(), *this, user.subject, options)
+  return shared_registrations_.try_emplace(user.request->key(), *this, user.request, options)
       .first->second.Add(user, options);
 }
 
-void SaSession::Remove(StandingUser& user) {
+void SaSession::Remove(RegistrationUser& user) {
   if (registrar_ != nullptr) return registrar_->Remove(user);
-  if (const auto found = standings_.find(user.subject->key()); found != standings_.end())
+  if (const auto found = shared_registrations_.find(user.request->key());
+      found != shared_registrations_.end())
     found->second.Remove(user);
 }
 
@@ -123,9 +124,9 @@ void SaSession::SendOnce(Packet request, const SaOptions& options) {
       .Answer(request, options.sa_address.value_or(SaAddress()));
 }
 
-void SaSession::Erase(Subject::Key key) {
-  standings_.erase(key);
-  if (!standings_.empty()) return;
+void SaSession::Erase(RegistrationRequest::Key key) {
+  shared_registrations_.erase(key);
+  if (!shared_registrations_.empty()) return;
   report_service_ = {};
   self_ = {};
 }
@@ -156,7 +157,7 @@ void SaSession::Adopt(const PortAttributes& port, bool active) {
   active_ = active;
   if (IsUnicast(port.sm_lid)) ObjectOf<AvObject>(parts_.sa).set_address(SaAddress());
   const double jitter = DrawJitter();
-  for (auto& [key, standing] : standings_) standing.Restore(jitter);
+  for (auto& [key, shared] : shared_registrations_) shared.Restore(jitter);
 }
 
 absl::Status SaSession::AcceptReports() {
@@ -175,17 +176,17 @@ absl::Status SaSession::AcceptReports() {
 void SaSession::OnReport(const MadService& service, Mad report) {
   TRACE_CALL(kMad);
   const auto notice = report.As<Notice>();
-  std::vector<const Standing*> subscribed;
+  std::vector<const SharedRegistration*> subscribed;
   for (const Trap trap : {notice.Get(Notice::kTrap), Trap::kAll}) {
-    const auto found = standings_.find(TrapSubject(trap)->key());
-    if (found != standings_.end() && !found->second.users().empty())
+    const auto found = shared_registrations_.find(TrapRequest(trap)->key());
+    if (found != shared_registrations_.end() && !found->second.users().empty())
       subscribed.push_back(&found->second);
   }
   const bool is_notice =
       report.Get(Header::kAttribute) == Notice::kId && notice.Get(Notice::kTrap) != Trap::kAll;
   if (is_notice && report_filter_.IsNew(loop().now(), report, subscribed.size())) {
-    for (const Standing* standing : subscribed) {
-      for (StandingUser* user : standing->users()) user->OnNotice(notice);
+    for (const SharedRegistration* shared : subscribed) {
+      for (RegistrationUser* user : shared->users()) user->OnNotice(notice);
     }
   }
   service.Reply(std::move(report), is_notice ? MadStatus::kOk : MadStatus::kBadAttribute)
@@ -193,12 +194,12 @@ void SaSession::OnReport(const MadService& service, Mad report) {
 }
 
 std::string SaSession::Details() const {
-  return fmt::format("port {}, {} standing", port().number, standings_.size());
+  return fmt::format("port {}, {} standing", port().number, shared_registrations_.size());
 }
 
 void SaSession::OnDestroying() {
-  for (auto& [key, standing] : standings_) standing.SayFarewell(/*can_send=*/active_);
-  standings_.clear();
+  for (auto& [key, shared] : shared_registrations_) shared.WithdrawOnClose(/*can_send=*/active_);
+  shared_registrations_.clear();
   pnp_ = {};
   report_service_ = {};
   parts_ = {parts_.port};

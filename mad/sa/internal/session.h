@@ -37,16 +37,16 @@ class SaSession : public Object {
                              const SaOptions& options, MadService::ResponseCallback done,
                              Caller caller);
 
-  absl::Status Add(StandingUser& user, const SaOptions& options);
-  void Remove(StandingUser& user);
+  absl::Status Add(RegistrationUser& user, const SaOptions& options);
+  void Remove(RegistrationUser& user);
 
   // For its standings. `done` is called later, and never once the session is dying.
   void Request(const Packet& request, const SaOptions& options, MadService::ResponseCallback done);
   void SendOnce(Packet request, const SaOptions& options);
-  void Erase(Subject::Key key);
+  void Erase(RegistrationRequest::Key key);
   double DrawJitter();
   // Shared with the sessions before and after this one, whose joins a last leave must not undo.
-  Instant& settles_at() const { return al_.SettlesAt(port().guid); }
+  Instant& quiet_until() const { return al_.QuietUntil(port().guid); }
 
  private:
   Address SaAddress() const;
@@ -68,7 +68,7 @@ class SaSession : public Object {
   MadService report_service_;
   ReportFilter report_filter_;
   std::mt19937_64 random_;
-  std::map<Subject::Key, Standing> standings_;
+  std::map<RegistrationRequest::Key, SharedRegistration> shared_registrations_;
   Handle self_;  // While there are standings.
 };
 

@@ -13,25 +13,26 @@ constexpr int kWithdrawalRoundsMax = 4;
 
 }  // namespace
 
-Standing::Standing(SaSession& session, std::shared_ptr<const Subject> subject,
-                   const SaOptions& options)
+SharedRegistration::SharedRegistration(SaSession& session,
+                                       std::shared_ptr<const RegistrationRequest> request,
+                                       const SaOptions& options)
     : session_(session),
-      subject_(std::move(subject)),
+      request_(std::move(request)),
       options_(options),
-      quiet_until_(session.settles_at()) {}
+      quiet_until_(session.quiet_until()) {}
 
-absl::Status Standing::Add(StandingUser& user, const SaOptions& options) {
+absl::Status SharedRegistration::Add(RegistrationUser& user, const SaOptions& options) {
   if (users_.empty()) {
     // What the SA holds is the last user's, and may differ in everything but the key.
     options_ = options;
     known_.reset();
     confirmed_ = 0;
     ++generation_;
-  } else if (!subject_->can_be_shared()) {
+  } else if (!request_->can_be_shared()) {
     return absl::AlreadyExistsError(
         "this port has already registered a service with that id, GID and P_Key");
   }
-  if (known_) RETURN_IF_ERROR(user.subject->CheckAgainst(*known_));
+  if (known_) RETURN_IF_ERROR(user.request->CheckAgainst(*known_));
   users_.push_back(&user);
   if (IsServed(user)) user.OnConfirmed(*known_);
   not_before_ = {};
@@ -40,7 +41,7 @@ absl::Status Standing::Add(StandingUser& user, const SaOptions& options) {
   return absl::OkStatus();
 }
 
-void Standing::Remove(StandingUser& user) {
+void SharedRegistration::Remove(RegistrationUser& user) {
   std::erase(users_, &user);
   not_before_ = {};
   failures_ = 0;
@@ -48,40 +49,40 @@ void Standing::Remove(StandingUser& user) {
   session_.loop().Post(wake_);
 }
 
-void Standing::Restore(double jitter) {
+void SharedRegistration::Restore(double jitter) {
   confirmed_ = 0;
   ++generation_;
   failures_ = 0;
   not_before_ = session_.loop().now() +
                 std::chrono::duration_cast<Duration>(options_.restore_jitter_max * jitter);
-  for (StandingUser* user : users_) user->OnPending();
+  for (RegistrationUser* user : users_) user->OnPending();
   session_.loop().Post(wake_);
 }
 
-void Standing::SayFarewell(bool can_send) {
-  Instant& settles_at = session_.settles_at();
-  settles_at = std::max(settles_at, session_.loop().now() + options_.send.timeout);
+void SharedRegistration::WithdrawOnClose(bool can_send) {
+  Instant& quiet_until = session_.quiet_until();
+  quiet_until = std::max(quiet_until, session_.loop().now() + options_.send.timeout);
   if (can_send && maybe_held_ != 0)
-    session_.SendOnce(subject_->Withdraw(session_.port().gid(), maybe_held_), options_);
+    session_.SendOnce(request_->Withdraw(session_.port().gid(), maybe_held_), options_);
 }
 
-uint8_t Standing::WantedStates() const {
+uint8_t SharedRegistration::WantedStates() const {
   uint8_t states = 0;
-  for (const StandingUser* user : users_) states |= user->states;
+  for (const RegistrationUser* user : users_) states |= user->states;
   return states;
 }
 
-void Standing::Reconcile() {
+void SharedRegistration::Reconcile() {
   TRACE_CALL(kMad);
   if (busy_) return;
   const Instant now = session_.loop().now();
   const uint8_t wanted = WantedStates();
   if (wanted == 0 && maybe_held_ == 0) {
     return now < quiet_until_ ? WakeAt(quiet_until_, /*awaited=*/false)
-                              : session_.Erase(subject_->key());
+                              : session_.Erase(request_->key());
   }
   if (const absl::Status reachable = session_.CheckReachable(options_); !reachable.ok()) {
-    for (StandingUser* user : users_) user->OnFailed(reachable);
+    for (RegistrationUser* user : users_) user->OnFailed(reachable);
     return;
   }
   const bool lacking =
@@ -94,13 +95,17 @@ void Standing::Reconcile() {
   const Instant due = lacking ? std::max(not_before_, quiet_until_) : not_before_;
   if (now < due) return WakeAt(due, /*awaited=*/failures_ == 0);
   // Joining first keeps a group from vanishing while its only member changes its join state.
-  lacking ? Establish(wanted) : Withdraw(surplus);
+  if (lacking) {
+    Establish(wanted);
+  } else {
+    Withdraw(surplus);
+  }
 }
 
-void Standing::Establish(uint8_t states) {
-  subject_ = users_.front()->subject;
+void SharedRegistration::Establish(uint8_t states) {
+  request_ = users_.front()->request;
   maybe_held_ |= states;
-  Send(subject_->Establish(session_.port().gid(), states, known_),
+  Send(request_->Establish(session_.port().gid(), states, known_),
        [this, states, generation = generation_](const absl::StatusOr<Mad>& response) {
          if (generation != generation_) return;
          if (response.ok()) return OnEstablished(states, *response);
@@ -109,29 +114,33 @@ void Standing::Establish(uint8_t states) {
            known_.reset();
          if (renew_at_) confirmed_ = 0;  // The lease may run out before the next attempt.
          BackOff();
-         for (StandingUser* user : users_) {
+         for (RegistrationUser* user : users_) {
            if (!IsServed(*user)) user->OnFailed(response.status());
          }
        });
 }
 
-void Standing::OnEstablished(uint8_t states, const Mad& response) {
+void SharedRegistration::OnEstablished(uint8_t states, const Mad& response) {
   const uint8_t before = std::exchange(confirmed_, states);
   known_ = Packet::FromBytes(response.bytes());
   failures_ = 0;
   renew_at_.reset();
-  if (const auto interval = subject_->renewal_interval())
+  if (const auto interval = request_->renewal_interval())
     renew_at_ = session_.loop().now() + *interval;
-  for (StandingUser* user : users_) {
+  for (RegistrationUser* user : users_) {
     if (!IsServed(*user) || (user->states & ~before) == 0) continue;
-    const absl::Status fits = user->subject->CheckAgainst(*known_);
-    fits.ok() ? user->OnConfirmed(*known_) : user->OnFailed(fits);
+    const absl::Status fits = user->request->CheckAgainst(*known_);
+    if (fits.ok()) {
+      user->OnConfirmed(*known_);
+    } else {
+      user->OnFailed(fits);
+    }
   }
 }
 
-void Standing::Withdraw(uint8_t states) {
+void SharedRegistration::Withdraw(uint8_t states) {
   confirmed_ &= static_cast<uint8_t>(~states);
-  Send(subject_->Withdraw(session_.port().gid(), states),
+  Send(request_->Withdraw(session_.port().gid(), states),
        [this, states](const absl::StatusOr<Mad>& response) {
          quiet_until_ = session_.loop().now() + options_.send.timeout;
          // A refusal means that the SA does not hold it, which a retry of a successful leave is
@@ -147,8 +156,8 @@ void Standing::Withdraw(uint8_t states) {
        });
 }
 
-void Standing::Send(const Packet& request,
-                    absl::AnyInvocable<void(const absl::StatusOr<Mad>&) &&> done) {
+void SharedRegistration::Send(const Packet& request,
+                              absl::AnyInvocable<void(const absl::StatusOr<Mad>&) &&> done) {
   busy_ = true;
   session_.Request(request, options_,
                    [this, done = std::move(done)](const absl::StatusOr<Mad>& response) mutable {
@@ -159,14 +168,14 @@ void Standing::Send(const Packet& request,
 }
 
 // Spread like the first attempt, since what failed here has probably failed on every node.
-void Standing::BackOff() {
+void SharedRegistration::BackOff() {
   const Duration pause = kFirstBackOff * (1 << std::min(failures_, kDoublingsMax));
   failures_ = std::min(failures_ + 1, 1000);
   not_before_ = session_.loop().now() +
                 std::chrono::duration_cast<Duration>(pause * (1 + session_.DrawJitter()) / 2);
 }
 
-void Standing::WakeAt(Instant time, bool awaited) {
+void SharedRegistration::WakeAt(Instant time, bool awaited) {
   session_.loop().ScheduleAt(awaited ? wake_ : upkeep_, time);
 }
 

@@ -12,34 +12,35 @@ namespace madrigal::internal {
 
 class SaSession;
 
-class StandingUser {
+class RegistrationUser {
  public:
   virtual void OnPending() = 0;
   virtual void OnConfirmed(const Packet& response) = 0;
   virtual void OnFailed(const absl::Status& cause) = 0;
   virtual void OnNotice(const Notice& notice) = 0;
 
-  std::shared_ptr<const Subject> subject;
+  std::shared_ptr<const RegistrationRequest> request;
   uint8_t states = 1;
 
  protected:
-  ~StandingUser() = default;
+  ~RegistrationUser() = default;
 };
 
-class Standing {
+class SharedRegistration {
  public:
-  Standing(SaSession& session, std::shared_ptr<const Subject> subject, const SaOptions& options);
+  SharedRegistration(SaSession& session, std::shared_ptr<const RegistrationRequest> request,
+                     const SaOptions& options);
 
-  const std::vector<StandingUser*>& users() const { return users_; }
+  const std::vector<RegistrationUser*>& users() const { return users_; }
   // Requests use the options of the user that came when there was no other.
-  absl::Status Add(StandingUser& user, const SaOptions& options);
-  void Remove(StandingUser& user);
+  absl::Status Add(RegistrationUser& user, const SaOptions& options);
+  void Remove(RegistrationUser& user);
 
   // The SA may have forgotten. It is asked again after this share, from 0 to 1, of the longest
   // jitter.
   void Restore(double jitter);
   // One withdrawal with no retry, for when the session is ending.
-  void SayFarewell(bool can_send);
+  void WithdrawOnClose(bool can_send);
 
  private:
   uint8_t WantedStates() const;
@@ -50,12 +51,12 @@ class Standing {
   void OnEstablished(uint8_t states, const Mad& response);
   void BackOff();
   void WakeAt(Instant time, bool awaited);
-  bool IsServed(const StandingUser& user) const { return (user.states & ~confirmed_) == 0; }
+  bool IsServed(const RegistrationUser& user) const { return (user.states & ~confirmed_) == 0; }
 
   SaSession& session_;
-  std::shared_ptr<const Subject> subject_;
+  std::shared_ptr<const RegistrationRequest> request_;
   SaOptions options_;
-  std::vector<StandingUser*> users_;
+  std::vector<RegistrationUser*> users_;
 
   uint8_t confirmed_ = 0;   // The SA is known to hold these states.
   uint8_t maybe_held_ = 0;  // It may hold these.

@@ -1,9 +1,9 @@
 #include "madrigal/mad/wire/internal/describe.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "madrigal/mad/wire/perf.h"
 #include "madrigal/mad/wire/internal/rules.h"
+#include "madrigal/mad/wire/perf.h"
 #include "madrigal/mad/wire/sa.h"
 #include "madrigal/mad/wire/smp.h"
 

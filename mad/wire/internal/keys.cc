@@ -1,7 +1,7 @@
 #include "madrigal/mad/wire/internal/keys.h"
 
-#include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/mad/wire/internal/rules.h"
+#include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/mad/wire/sa.h"
 
 namespace madrigal::internal {

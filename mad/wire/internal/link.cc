@@ -1,6 +1,6 @@
 #include "madrigal/mad/wire/link.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/mad/wire/internal/link_codes.h"

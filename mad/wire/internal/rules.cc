@@ -29,11 +29,11 @@ bool MakeUnclaimedResponse(ByteSpan mad) {
   return true;
 }
 
-bool Takes(const Claim& claim, ByteView request) {
-  return claim.management_class == Raw(ClassOf(request)) &&
-         claim.class_version == Read(request, Header::kClassVersion) &&
-         claim.methods[Raw(MethodOf(request)) % kResponseBit] &&
-         (!HasOui(ClassOf(request)) || claim.oui == Read(request, VendorHeader::kOui));
+bool Takes(const MethodRegistration& registration, ByteView request) {
+  return registration.management_class == Raw(ClassOf(request)) &&
+         registration.class_version == Read(request, Header::kClassVersion) &&
+         registration.methods[Raw(MethodOf(request)) % kResponseBit] &&
+         (!HasOui(ClassOf(request)) || registration.oui == Read(request, VendorHeader::kOui));
 }
 
 }  // namespace madrigal::internal

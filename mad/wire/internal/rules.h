@@ -12,7 +12,7 @@ inline constexpr uint8_t kResponseBit = 0x80;
 
 inline ManagementClass ClassOf(ByteView mad) { return Read(mad, Header::kClass); }
 inline Method MethodOf(ByteView mad) { return Read(mad, Header::kMethod); }
-inline Ticket TicketOf(ByteView mad) { return static_cast<Ticket>(Read(mad, Header::kTid)); }
+inline TidLow TidLowOf(ByteView mad) { return static_cast<TidLow>(Read(mad, Header::kTid)); }
 inline bool IsDirected(ByteView mad) { return ClassOf(mad) == ManagementClass::kSubnetDirected; }
 
 // Whether it keeps its TID and is routed by it. As in Linux, that includes two kinds without the R
@@ -58,6 +58,6 @@ void MakeResponse(ByteSpan mad, MadStatus status);
 bool MakeUnclaimedResponse(ByteSpan mad);
 
 // Whether a responder with this claim takes the request.
-bool Takes(const Claim& claim, ByteView request);
+bool Takes(const MethodRegistration& registration, ByteView request);
 
 }  // namespace madrigal::internal

@@ -2,10 +2,10 @@
 
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/mad/wire/internal/keys.h"
+#include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/mad/wire/link.h"
 #include "madrigal/mad/wire/perf.h"
 #include "madrigal/mad/wire/rmpp.h"
-#include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/mad/wire/sa.h"
 #include "madrigal/mad/wire/smp.h"
 

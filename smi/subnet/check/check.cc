@@ -28,9 +28,9 @@ std::vector<CheckReport::Omission> WhatFilesLack(const SubnetMap& map) {
 }
 
 // A port that was only on its way up is not stuck.
-absl::Status LookAgainAtPorts(Surveyor& smp, SubnetMap& map) {
-  return smp.Run([&](Sweep& sweep) {
-    std::map<std::vector<PortNumber>, Sweep::Target> targets;
+absl::Status LookAgainAtPorts(QueryService& smp, SubnetMap& map) {
+  return smp.Run([&](QueryBatch& sweep) {
+    std::map<std::vector<PortNumber>, QueryBatch::Target> targets;
     for (const PortRef ref : PortsShortOfActive(map)) {
       const auto [entry, is_new] = targets.try_emplace(RouteTo(map, ref));
       if (is_new) entry->second = sweep.AddTarget(Route::Directed(entry->first));

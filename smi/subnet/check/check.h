@@ -20,8 +20,8 @@ struct CheckReport {
 CheckReport CheckMap(const SubnetMap& map);
 
 struct LiveCheck {
-  Surveyor& smp;
-  Surveyor& perf;
+  QueryService& smp;
+  QueryService& perf;
   // Between the two samples of the counters, and of the ports that are short of Active.
   Duration interval;
 };

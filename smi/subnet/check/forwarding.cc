@@ -53,7 +53,7 @@ class ForwardingCheck {
     for (Switch& entry : switches_) places_[entry.node] = &entry;
   }
 
-  void AskForTables(Sweep& sweep) {
+  void AskForTables(QueryBatch& sweep) {
     for (Switch& entry : switches_) {
       const SubnetNode& node = map_.nodes[entry.node];
       if (!node.switch_info || destinations_.empty()) continue;
@@ -96,7 +96,8 @@ class ForwardingCheck {
   };
 
   // One after another, so that a large subnet's millions of questions never wait in memory.
-  static void AskForBlock(Sweep& sweep, Sweep::Target target, Switch& entry, uint32_t block) {
+  static void AskForBlock(QueryBatch& sweep, QueryBatch::Target target, Switch& entry,
+                          uint32_t block) {
     sweep.Get<Table>(target, {.modifier = block},
                      [&sweep, target, &entry, block](const absl::StatusOr<Table>& table) {
                        if (table.ok()) entry.blocks[block] = *table;
@@ -166,9 +167,9 @@ class ForwardingCheck {
 
 }  // namespace
 
-absl::Status CheckForwarding(Surveyor& smp, const SubnetMap& map, Findings& findings) {
+absl::Status CheckForwarding(QueryService& smp, const SubnetMap& map, Findings& findings) {
   ForwardingCheck check(map);
-  RETURN_IF_ERROR(smp.Run([&](Sweep& sweep) { check.AskForTables(sweep); }));
+  RETURN_IF_ERROR(smp.Run([&](QueryBatch& sweep) { check.AskForTables(sweep); }));
   check.Report(findings);
   return absl::OkStatus();
 }

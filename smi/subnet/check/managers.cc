@@ -23,9 +23,9 @@ std::string WhyNoMaster(size_t answering, bool map_is_complete) {
 
 }  // namespace
 
-absl::Status CheckManagers(Surveyor& smp, const SubnetMap& map, Findings& findings) {
+absl::Status CheckManagers(QueryService& smp, const SubnetMap& map, Findings& findings) {
   std::map<PortRef, absl::StatusOr<SmInfo>> managers;
-  RETURN_IF_ERROR(smp.Run([&](Sweep& sweep) {
+  RETURN_IF_ERROR(smp.Run([&](QueryBatch& sweep) {
     for (const PortRef ref : EndPortsOf(map)) {
       if (!RunsManager(map.port(ref))) continue;
       sweep.Get<SmInfo>(

@@ -32,8 +32,8 @@ bool Enforces(const SubnetMap& map, PortRef ref) {
           info->Get(PortInfo::kPartitionEnforcementOutbound));
 }
 
-void AskForKeys(Sweep& sweep, Sweep::Target target, PortNumber switch_port, uint32_t capacity,
-                KeyTable& table) {
+void AskForKeys(QueryBatch& sweep, QueryBatch::Target target, PortNumber switch_port,
+                uint32_t capacity, KeyTable& table) {
   for (uint32_t block = 0; block * PKeyTable::kEntryCount < capacity; ++block) {
     sweep.Get<PKeyTable>(target, {.modifier = uint32_t{switch_port} << 16 | block},
                          [&table](const absl::StatusOr<PKeyTable>& keys) {
@@ -47,8 +47,8 @@ void AskForKeys(Sweep& sweep, Sweep::Target target, PortNumber switch_port, uint
   }
 }
 
-void AskHost(Sweep& sweep, const SubnetMap& map, PortRef ref, KeyTable& table) {
-  const Sweep::Target target = sweep.AddTarget(Route::Directed(RouteTo(map, ref)));
+void AskHost(QueryBatch& sweep, const SubnetMap& map, PortRef ref, KeyTable& table) {
+  const QueryBatch::Target target = sweep.AddTarget(Route::Directed(RouteTo(map, ref)));
   sweep.Get<NodeInfo>(target, {}, [&sweep, target, &table](const absl::StatusOr<NodeInfo>& info) {
     table.is_whole = info.ok();
     if (info.ok()) AskForKeys(sweep, target, 0, info->Get(NodeInfo::kPartitionCap), table);
@@ -56,10 +56,10 @@ void AskHost(Sweep& sweep, const SubnetMap& map, PortRef ref, KeyTable& table) {
 }
 
 // Those of each Active host port, and of the switch port that it faces if that enforces them.
-absl::Status ReadKeyTables(Surveyor& smp, const SubnetMap& map, KeyTables& hosts,
+absl::Status ReadKeyTables(QueryService& smp, const SubnetMap& map, KeyTables& hosts,
                            KeyTables& guards) {
-  return smp.Run([&](Sweep& sweep) {
-    std::map<NodeIndex, Sweep::Target> switches;
+  return smp.Run([&](QueryBatch& sweep) {
+    std::map<NodeIndex, QueryBatch::Target> switches;
     for (const PortRef ref : EndPortsOf(map)) {
       if (ref.port == 0 || StateOf(map.port(ref)) != PortState::kActive) continue;
       AskHost(sweep, map, ref, hosts[ref]);
@@ -132,7 +132,7 @@ void CheckCompany(const KeyTables& hosts, Findings& findings) {
 
 }  // namespace
 
-absl::Status CheckPartitions(Surveyor& smp, const SubnetMap& map, Findings& findings) {
+absl::Status CheckPartitions(QueryService& smp, const SubnetMap& map, Findings& findings) {
   KeyTables hosts;
   KeyTables guards;  // By the host's port.
   RETURN_IF_ERROR(ReadKeyTables(smp, map, hosts, guards));

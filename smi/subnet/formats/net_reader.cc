@@ -99,7 +99,7 @@ struct EnabledMasks {
 
 class NetReader {
  public:
-  explicit NetReader(TopologyBuilder& builder) : builder_(builder) {}
+  explicit NetReader(ParserState& builder) : builder_(builder) {}
 
   absl::StatusOr<bool> Read(std::string_view line) {
     if (Scanner comment(line); comment.Skip("#") && comment.Skip("Initiated from node")) {
@@ -246,7 +246,7 @@ class NetReader {
     return masks.Fastest();
   }
 
-  TopologyBuilder& builder_;
+  ParserState& builder_;
   NodeIndex current_ = PortRef::kNoNode;
   uint64_t vendor_id_ = 0;
   uint64_t device_id_ = 0;
@@ -270,7 +270,7 @@ bool IsNodeHeader(std::string_view line) {
           std::isdigit(static_cast<uint8_t>(scanner.rest()[0])) != 0);
 }
 
-absl::Status ReadNetFile(std::string_view text, TopologyBuilder& builder) {
+absl::Status ReadNetFile(std::string_view text, ParserState& builder) {
   NetReader reader(builder);
   return builder.ReadLines(text, [&](std::string_view line) { return reader.Read(line); });
 }

@@ -10,6 +10,6 @@
 namespace madrigal::internal {
 
 bool IsNodeHeader(std::string_view line);
-absl::Status ReadNetFile(std::string_view text, TopologyBuilder& builder);
+absl::Status ReadNetFile(std::string_view text, ParserState& builder);
 
 }  // namespace madrigal::internal

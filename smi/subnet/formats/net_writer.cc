@@ -118,7 +118,7 @@ class NetWriter {
   std::string text_;
 };
 
-std::string ListedPort(const SubnetMap& map, PortRef ref) {
+std::string PortColumns(const SubnetMap& map, PortRef ref) {
   const SubnetPort& end_port = map.end_port(ref);
   return fmt::format("{} {:5} {:2} {:#018x}", WordsFor(map.nodes[ref.node]).in_port_list,
                      Raw(end_port.lid), ref.port, Raw(end_port.guid));
@@ -132,9 +132,9 @@ std::string PortListLine(const SubnetMap& map, const NameMap& names, PortRef ref
   // The stock tool also shows what the fields of a port with no link happen to hold.
   if (!port.rate && port.info)
     port.rate = ActiveRate(*port.info, map.end_port(ref).info.value_or(PortInfo()));
-  const std::string near = fmt::format("{} {}", ListedPort(map, ref), RateText(port, " "));
+  const std::string near = fmt::format("{} {}", PortColumns(map, ref), RateText(port, " "));
   if (!port.peer) return fmt::format("{}{:36}'{}'\n", near, "", name_at(ref));
-  return fmt::format("{} - {} ( '{}' - '{}' )\n", near, ListedPort(map, port.peer), name_at(ref),
+  return fmt::format("{} - {} ( '{}' - '{}' )\n", near, PortColumns(map, port.peer), name_at(ref),
                      name_at(port.peer));
 }
 

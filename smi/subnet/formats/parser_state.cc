@@ -27,7 +27,7 @@ void FillInPortGuids(SubnetNode& node) {
 
 }  // namespace
 
-absl::Status TopologyBuilder::ReadLines(
+absl::Status ParserState::ReadLines(
     std::string_view text, absl::FunctionRef<absl::StatusOr<bool>(std::string_view)> read) {
   return ForEachLine(file_name_, text, [&](std::string_view line, int number) -> absl::Status {
     line_ = number;
@@ -40,13 +40,13 @@ absl::Status TopologyBuilder::ReadLines(
   });
 }
 
-std::optional<NodeIndex> TopologyBuilder::Find(std::string_view id) const {
+std::optional<NodeIndex> ParserState::Find(std::string_view id) const {
   const auto entry = by_id_.find(id);
   return entry != by_id_.end() ? std::optional(entry->second) : std::nullopt;
 }
 
-absl::StatusOr<NodeIndex> TopologyBuilder::AddNode(std::string_view id, SubnetNode node,
-                                                   uint64_t port_count) {
+absl::StatusOr<NodeIndex> ParserState::AddNode(std::string_view id, SubnetNode node,
+                                               uint64_t port_count) {
   if (const std::optional<NodeIndex> earlier = Find(id)) {
     return Error(Code::kInvalidArgument, "node {} is already defined on line {}", Quoted(id),
                  node_lines_[*earlier]);
@@ -61,25 +61,25 @@ absl::StatusOr<NodeIndex> TopologyBuilder::AddNode(std::string_view id, SubnetNo
   return index;
 }
 
-absl::Status TopologyBuilder::AddCableEnd(const CableEnd& end) {
-  if (ends_.size() == Topology::kPortsMax) {
+absl::Status ParserState::AddCableEnd(const CableEnd& end) {
+  if (ends_.size() == SubnetMapBuilder::kPortsMax) {
     return Error(Code::kResourceExhausted, "the file lists more than the limit of {} ports",
-                 Topology::kPortsMax);
+                 SubnetMapBuilder::kPortsMax);
   }
   ends_.push_back({end, line_});
   return absl::OkStatus();
 }
 
-absl::Status TopologyBuilder::AddGap(GapLine gap) {
-  if (gaps_.size() == Topology::kPortsMax) {
+absl::Status ParserState::AddGap(GapLine gap) {
+  if (gaps_.size() == SubnetMapBuilder::kPortsMax) {
     return Error(Code::kResourceExhausted, "the file lists more than the limit of {} gaps",
-                 Topology::kPortsMax);
+                 SubnetMapBuilder::kPortsMax);
   }
   gaps_.emplace_back(std::move(gap), line_);
   return absl::OkStatus();
 }
 
-void TopologyBuilder::PlaceGaps() {
+void ParserState::PlaceGaps() {
   for (auto& [listed, line] : gaps_) {
     line_ = line;
     const std::optional<NodeIndex> index = Find(listed.node_id);
@@ -92,15 +92,13 @@ void TopologyBuilder::PlaceGaps() {
   }
 }
 
-void TopologyBuilder::Warn(std::string_view text) {
+void ParserState::Warn(std::string_view text) {
   topology_.Warn(fmt::format("{}: {}", Place(), text));
 }
 
-std::string TopologyBuilder::Place() const {
-  return fmt::format("{}:{}", Escaped(file_name_), line_);
-}
+std::string ParserState::Place() const { return fmt::format("{}:{}", Escaped(file_name_), line_); }
 
-absl::StatusOr<Topology> TopologyBuilder::Finish() && {
+absl::StatusOr<SubnetMapBuilder> ParserState::Finish() && {
   if (topology_.nodes().empty()) {
     return Error(
         Code::kInvalidArgument,
@@ -120,7 +118,7 @@ absl::StatusOr<Topology> TopologyBuilder::Finish() && {
   return std::move(topology_);
 }
 
-absl::Status TopologyBuilder::Connect(const CableEnd& end) {
+absl::Status ParserState::Connect(const CableEnd& end) {
   const std::optional<NodeIndex> far_index = Find(end.far_id);
   if (!far_index) {
     Warn(fmt::format("the link to {} is left out, since the file does not define that node",
@@ -153,7 +151,7 @@ absl::Status TopologyBuilder::Connect(const CableEnd& end) {
   return absl::OkStatus();
 }
 
-absl::Status TopologyBuilder::CheckFree(PortRef port, PortRef wanted_peer) {
+absl::Status ParserState::CheckFree(PortRef port, PortRef wanted_peer) {
   const PortRef peer = topology_.port(port).peer;
   if (!peer || peer == wanted_peer) return absl::OkStatus();
   const auto describe = [&](PortRef ref) {

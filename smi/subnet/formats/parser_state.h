@@ -20,15 +20,15 @@ struct CableEnd {
   std::optional<LinkRate> rate;
 };
 
-class TopologyBuilder {
+class ParserState {
  public:
-  explicit TopologyBuilder(std::string_view file_name) : file_name_(file_name) {}
+  explicit ParserState(std::string_view file_name) : file_name_(file_name) {}
 
   // Calls `read` with each line. It returns whether the line was of its format.
   absl::Status ReadLines(std::string_view text,
                          absl::FunctionRef<absl::StatusOr<bool>(std::string_view)> read);
 
-  Topology& topology() { return topology_; }
+  SubnetMapBuilder& topology() { return topology_; }
   std::optional<NodeIndex> Find(std::string_view id) const;
   // `id` is what cables call the node, and points into the file's text.
   absl::StatusOr<NodeIndex> AddNode(std::string_view id, SubnetNode node, uint64_t port_count);
@@ -38,7 +38,7 @@ class TopologyBuilder {
   void SetOrigin(Guid guid) { origin_ = origin_.value_or(guid); }
   void Warn(std::string_view text);
 
-  absl::StatusOr<Topology> Finish() &&;
+  absl::StatusOr<SubnetMapBuilder> Finish() &&;
 
  private:
   struct Listed {
@@ -52,7 +52,7 @@ class TopologyBuilder {
   std::string Place() const;
 
   const std::string_view file_name_;
-  Topology topology_;
+  SubnetMapBuilder topology_;
   int line_ = 0;
   absl::flat_hash_map<std::string_view, NodeIndex> by_id_;
   std::vector<int> node_lines_;

@@ -36,7 +36,7 @@ absl::StatusOr<ListedPort> ReadListedPort(Scanner& scanner) {
 
 // A node has as many ports as the highest that is listed.
 absl::StatusOr<PortRef> Define(const ListedPort& port, std::string_view description,
-                               TopologyBuilder& builder) {
+                               ParserState& builder) {
   std::optional<NodeIndex> index = builder.Find(port.id);
   if (!index) {
     const SubnetNode node{.type = port.type,
@@ -54,7 +54,7 @@ absl::StatusOr<PortRef> Define(const ListedPort& port, std::string_view descript
   return ref;
 }
 
-absl::Status ReadLine(std::string_view line, TopologyBuilder& builder) {
+absl::Status ReadLine(std::string_view line, ParserState& builder) {
   const size_t open = line.find('\'');
   const size_t close = line.rfind('\'');
   if (open == close)
@@ -85,7 +85,7 @@ bool IsPortListLine(std::string_view line) {
   return TypeOfWord(scanner.Word()) != NodeType::kUnknown && scanner.Number().has_value();
 }
 
-absl::Status ReadPortList(std::string_view text, TopologyBuilder& builder) {
+absl::Status ReadPortList(std::string_view text, ParserState& builder) {
   return builder.ReadLines(text, [&](std::string_view line) -> absl::StatusOr<bool> {
     if (!IsPortListLine(line)) return false;
     RETURN_IF_ERROR(ReadLine(line, builder));

@@ -10,6 +10,6 @@
 namespace madrigal::internal {
 
 bool IsPortListLine(std::string_view line);
-absl::Status ReadPortList(std::string_view text, TopologyBuilder& builder);
+absl::Status ReadPortList(std::string_view text, ParserState& builder);
 
 }  // namespace madrigal::internal

@@ -23,14 +23,14 @@ bool IsPortList(std::string_view text) {
 
 }  // namespace
 
-absl::StatusOr<Topology> LoadTopology(const std::string& path) {
+absl::StatusOr<SubnetMapBuilder> LoadTopology(const std::string& path) {
   ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path, kTopologyBytesMax));
   return ParseTopology(path, text);
 }
 
-absl::StatusOr<Topology> ParseTopology(std::string_view name, std::string_view text) {
+absl::StatusOr<SubnetMapBuilder> ParseTopology(std::string_view name, std::string_view text) {
   TRACE_CALL(kSmi);
-  TopologyBuilder builder(name);
+  ParserState builder(name);
   RETURN_IF_ERROR(IsPortList(text) ? ReadPortList(text, builder) : ReadNetFile(text, builder));
   return std::move(builder).Finish();
 }

@@ -6,10 +6,10 @@
 namespace madrigal::internal {
 namespace {
 
-Topology Parse(std::string_view text) { return Must(ParseTopology("f", text)); }
+SubnetMapBuilder Parse(std::string_view text) { return Must(ParseTopology("f", text)); }
 
 TEST(NetFile, ReadsEveryFieldOfAStockRecord) {
-  Topology topology = Parse(R"(# Initiated from node 00000000000000b0 port 00000000000000b9
+  SubnetMapBuilder topology = Parse(R"(# Initiated from node 00000000000000b0 port 00000000000000b9
 vendid=0x2c9
 devid=0xd2f2
 sysimgguid=0xaa
@@ -35,7 +35,7 @@ Ca 2 "H-00000000000000b0"  # "h 1xSDR"
 }
 
 TEST(NetFile, GivesIbsimNodesIbsimsGuidsAndRates) {
-  Topology topology = Parse(
+  SubnetMapBuilder topology = Parse(
       "Switch 8 \"S\"\n[1] \"A\"[1] w=3 s=7 e=3\n[2] \"B\"\nHca 2 \"A\"\n[1] \"S\"[1]\nHca 1 "
       "\"B\"\n");
   EXPECT_EQ(topology.node(0).guid, Guid{0x200000});
@@ -47,7 +47,7 @@ TEST(NetFile, GivesIbsimNodesIbsimsGuidsAndRates) {
 }
 
 TEST(PortList, MakesANodeOfEachHostPort) {
-  Topology topology = Parse(
+  SubnetMapBuilder topology = Parse(
       "SW 2 24 0x00000000000000a0 4x ???      'edge # 1'\n"
       "CA 7  2 0x00000000000000b2 4x FDR10 - SW 2 3 0x00000000000000a0 ( 'it's a host' - 'edge # "
       "1' )\n");
@@ -58,7 +58,7 @@ TEST(PortList, MakesANodeOfEachHostPort) {
 }
 
 TEST(NetFile, WarnsOfWhatItLeavesOutAndLoadsTheRest) {
-  const Topology topology = Parse(
+  const SubnetMapBuilder topology = Parse(
       "A title\nSwitch 8 \"S\"\n[1] \"Gone\"[1]\n[2] \"A\"[1] # \"a\" lid 1 4xEDR\nnonsense\n"
       "Ca 1 \"A\"\n[1] \"S\"[2] # lid 1 lmc 0 \"s\" lid 2 1xEDR\nme@host:~$\n");
   const std::vector<std::string> warnings = topology.warnings();

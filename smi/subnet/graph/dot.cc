@@ -5,7 +5,7 @@
 #include <set>
 
 #include <absl/strings/str_replace.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/graph/blocks.h"

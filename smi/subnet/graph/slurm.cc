@@ -4,7 +4,7 @@
 #include <set>
 
 #include <absl/strings/ascii.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/graph/tiers.h"

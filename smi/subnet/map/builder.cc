@@ -15,7 +15,7 @@ absl::Status OverLimit(size_t limit, std::string_view what) {
 
 }  // namespace
 
-absl::StatusOr<NodeIndex> Topology::AddNode(SubnetNode node, size_t port_count) {
+absl::StatusOr<NodeIndex> SubnetMapBuilder::AddNode(SubnetNode node, size_t port_count) {
   if (map_.nodes.size() == kNodesMax) return OverLimit(kNodesMax, "nodes");
   if (node.is_switch() && ++switch_count_ > kSwitchesMax)
     return OverLimit(kSwitchesMax, "switches");
@@ -26,7 +26,7 @@ absl::StatusOr<NodeIndex> Topology::AddNode(SubnetNode node, size_t port_count) 
   return index;
 }
 
-absl::Status Topology::GrowPorts(NodeIndex node, size_t port_count) {
+absl::Status SubnetMapBuilder::GrowPorts(NodeIndex node, size_t port_count) {
   if (port_count < 1 || port_count > kPortsPerNodeMax) {
     return Error(Code::kInvalidArgument, "ports run from 1 to {}, so {} cannot be",
                  kPortsPerNodeMax, port_count);
@@ -39,24 +39,24 @@ absl::Status Topology::GrowPorts(NodeIndex node, size_t port_count) {
   return absl::OkStatus();
 }
 
-void Topology::Connect(PortRef one, PortRef other, std::optional<LinkRate> rate) {
+void SubnetMapBuilder::Connect(PortRef one, PortRef other, std::optional<LinkRate> rate) {
   port(one).peer = other;
   port(other).peer = one;
   port(one).rate = port(other).rate = rate;
 }
 
-void Topology::Warn(std::string warning) {
+void SubnetMapBuilder::Warn(std::string warning) {
   if (++warning_count_ <= kWarningsMax) warnings_.push_back(std::move(warning));
 }
 
-std::vector<std::string> Topology::warnings() const {
+std::vector<std::string> SubnetMapBuilder::warnings() const {
   std::vector<std::string> all = warnings_;
   if (warning_count_ > kWarningsMax)
     all.push_back(fmt::format("and {} more", warning_count_ - kWarningsMax));
   return all;
 }
 
-PortRef Topology::FindByGuid(Guid guid) const {
+PortRef SubnetMapBuilder::FindByGuid(Guid guid) const {
   PortRef by_node_guid;
   for (NodeIndex index = 0; index < map_.nodes.size(); ++index) {
     const auto& ports = map_.nodes[index].ports;
@@ -68,7 +68,7 @@ PortRef Topology::FindByGuid(Guid guid) const {
   return by_node_guid;
 }
 
-PortRef Topology::EndPortOf(NodeIndex index) const {
+PortRef SubnetMapBuilder::EndPortOf(NodeIndex index) const {
   const SubnetNode& node = map_.nodes[index];
   if (node.is_switch()) return {index, 0};
   for (size_t number = 1; number < node.ports.size(); ++number) {
@@ -77,7 +77,7 @@ PortRef Topology::EndPortOf(NodeIndex index) const {
   return {index, 1};
 }
 
-PortRef Topology::origin() const {
+PortRef SubnetMapBuilder::origin() const {
   if (map_.origin) return map_.origin;
   for (NodeIndex index = 0; index < map_.nodes.size(); ++index) {
     const PortRef port = EndPortOf(index);

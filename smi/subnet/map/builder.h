@@ -10,7 +10,7 @@
 
 namespace madrigal::internal {
 
-class Topology {
+class SubnetMapBuilder {
  public:
   // Above anything that one subnet's 49,151 LIDs allow, and low enough to bound the tables' memory.
   static constexpr size_t kNodesMax = 65'536;

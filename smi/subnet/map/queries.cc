@@ -1,6 +1,6 @@
 #include "madrigal/smi/subnet/map/queries.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/map/builder.h"

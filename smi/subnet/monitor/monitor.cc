@@ -20,13 +20,13 @@ bool IsSettled(const SubnetMap& map) {
          });
 }
 
-void AddFigures(const std::optional<Surveyor>& surveyor, MonitorSnapshot& snapshot) {
-  if (!surveyor) return;
-  const MadCounters counters = surveyor->counters();
+void AddFigures(const std::optional<QueryService>& query_service, MonitorSnapshot& snapshot) {
+  if (!query_service) return;
+  const MadCounters counters = query_service->counters();
   snapshot.sent += counters.sent;
   snapshot.retries += counters.retries;
   snapshot.timeouts += counters.timeouts;
-  const LatencyHistogram& latencies = surveyor->latencies();
+  const LatencyHistogram& latencies = query_service->latencies();
   for (size_t index = 0; index < latencies.counts.size(); ++index)
     snapshot.latencies.counts[index] += latencies.counts[index];
   snapshot.latencies.sum += latencies.sum;
@@ -34,7 +34,7 @@ void AddFigures(const std::optional<Surveyor>& surveyor, MonitorSnapshot& snapsh
 
 }  // namespace
 
-void Monitor::Attach(Surveyor smp, Surveyor perf) {
+void Monitor::Attach(QueryService smp, QueryService perf) {
   AddFigures(smp_, figures_);
   AddFigures(perf_, figures_);
   reader_.reset();

@@ -34,16 +34,16 @@ CounterValue ValueOf(ByteView bytes, const FieldInfo& field) {
 }
 
 template <typename Attribute>
-Question SetOf(const Attribute& selection) {
+SweepRequest SetOf(const Attribute& selection) {
   return {.attribute = Attribute::kId,
           .method = Method::kSet,
           .data = {selection.bytes.begin(), selection.bytes.end()}};
 }
 
 // IBA 16.1.3.5 and 16.1.4.11. The bits are in the order of the counters.
-std::vector<Question> ClearingOf(const PortReading& reading, bool errors, bool traffic) {
+std::vector<SweepRequest> ClearingOf(const PortReading& reading, bool errors, bool traffic) {
   const bool wait = errors && reading.features.transmit_wait;
-  std::vector<Question> sets;
+  std::vector<SweepRequest> sets;
   sets.push_back(
       SetOf(PortCounters()
                 .Set(PortCounters::kPort, reading.port)
@@ -75,7 +75,7 @@ std::optional<CounterValue> PortReading::Find(const Counter& counter) const {
 // One node's part in one sample.
 class CounterReader::Reading {
  public:
-  Reading(CounterReader& reader, Sweep& sweep, const CounterRequest& request, NodeIndex index,
+  Reading(CounterReader& reader, QueryBatch& sweep, const CounterRequest& request, NodeIndex index,
           NodeReading& result)
       : reader_(reader), sweep_(sweep), request_(request), index_(index), result_(result) {}
 
@@ -123,7 +123,7 @@ class CounterReader::Reading {
       Ask(target, result_.ports.emplace_back(PortReading{.port = number}));
   }
 
-  void Ask(Sweep::Target target, PortReading& reading) {
+  void Ask(QueryBatch::Target target, PortReading& reading) {
     reading.features = features_;
     const bool wide_errors = request_.prefer_wide && features_.wide_errors;
     const bool wide_traffic = request_.prefer_wide && features_.wide_traffic;
@@ -134,7 +134,7 @@ class CounterReader::Reading {
   }
 
   template <typename Attribute>
-  void AskFor(Sweep::Target target, PortReading& reading, std::optional<Attribute>& place) {
+  void AskFor(QueryBatch::Target target, PortReading& reading, std::optional<Attribute>& place) {
     ++open_count_;
     sweep_.Get<Attribute>(target, {.data = {0, reading.port}},
                           [this, &reading, &place](const absl::StatusOr<Attribute>& counters) {
@@ -154,11 +154,11 @@ class CounterReader::Reading {
   }
 
   CounterReader& reader_;
-  Sweep& sweep_;
+  QueryBatch& sweep_;
   const CounterRequest& request_;
   const NodeIndex index_;
   NodeReading& result_;
-  std::vector<std::pair<PortNumber, Sweep::Target>> ports_;
+  std::vector<std::pair<PortNumber, QueryBatch::Target>> ports_;
   AgentFeatures features_;
   size_t open_count_ = 0;
 };
@@ -173,7 +173,7 @@ absl::StatusOr<CounterSample> CounterReader::Read(const CounterRequest& request)
   TRACE_CALL(kSmi);
   CounterSample sample(map_.nodes.size());
   std::deque<Reading> readings;
-  RETURN_IF_ERROR(perf_.Run([&](Sweep& sweep) {
+  RETURN_IF_ERROR(perf_.Run([&](QueryBatch& sweep) {
     for (NodeIndex index = 0; index < sample.size(); ++index)
       readings.emplace_back(*this, sweep, request, index, sample[index]).Begin();
   }));
@@ -184,19 +184,19 @@ absl::StatusOr<std::vector<std::pair<PortRef, absl::Status>>> CounterReader::Cle
     const CounterSample& sample, bool errors, bool traffic) {
   TRACE_CALL(kSmi);
   std::vector<std::pair<PortRef, absl::Status>> failures;
-  const auto clear = [&](Sweep& sweep, Sweep::Target target, PortRef ref,
+  const auto clear = [&](QueryBatch& sweep, QueryBatch::Target target, PortRef ref,
                          const PortReading& reading) {
     if (!reading.status.ok()) return;
-    for (Question& set : ClearingOf(reading, errors, traffic)) {
+    for (SweepRequest& set : ClearingOf(reading, errors, traffic)) {
       sweep.Ask(target, std::move(set), [&failures, ref](const absl::StatusOr<Mad>& response) {
         if (!response.ok()) failures.emplace_back(ref, response.status());
       });
     }
   };
-  RETURN_IF_ERROR(perf_.Run([&](Sweep& sweep) {
+  RETURN_IF_ERROR(perf_.Run([&](QueryBatch& sweep) {
     for (const PortRef end_port : EndPortsOf(map_)) {
       const NodeReading& node = sample[end_port.node];
-      const Sweep::Target target = sweep.AddTarget(AddressOf(end_port));
+      const QueryBatch::Target target = sweep.AddTarget(AddressOf(end_port));
       if (node.sum && node.ports.empty()) clear(sweep, target, end_port, *node.sum);
       for (const PortReading& reading : node.ports) {
         if (end_port.port == 0 || end_port.port == reading.port)

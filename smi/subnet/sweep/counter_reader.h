@@ -58,7 +58,7 @@ struct CounterRequest {
 class CounterReader {
  public:
   // `service_levels` is by LID, and 0 past its end.
-  CounterReader(Surveyor& perf, const SubnetMap& map, std::vector<uint8_t> service_levels = {})
+  CounterReader(QueryService& perf, const SubnetMap& map, std::vector<uint8_t> service_levels = {})
       : perf_(perf),
         map_(map),
         service_levels_(std::move(service_levels)),
@@ -75,7 +75,7 @@ class CounterReader {
 
   Address AddressOf(PortRef ref) const;
 
-  Surveyor& perf_;
+  QueryService& perf_;
   const SubnetMap& map_;
   const std::vector<uint8_t> service_levels_;
   std::vector<std::optional<AgentFeatures>> features_;  // By node, kept from sample to sample.

@@ -30,7 +30,7 @@ std::string WhyUnknown(const absl::Status& error) {
 
 class Discovery {
  public:
-  Discovery(Surveyor& smp, const DiscoveryScope& scope) : smp_(smp), scope_(scope) {}
+  Discovery(QueryService& smp, const DiscoveryScope& scope) : smp_(smp), scope_(scope) {}
 
   absl::StatusOr<SubnetMap> Run() && {
     RETURN_IF_ERROR(RunRound([this] { AskFirstNode(); }));
@@ -40,7 +40,7 @@ class Discovery {
   }
 
  private:
-  using Target = Sweep::Target;
+  using Target = QueryBatch::Target;
 
   struct Progress {
     uint32_t hops = 0;  // By the shortest way that is known so far.
@@ -49,7 +49,7 @@ class Discovery {
   };
 
   absl::Status RunRound(absl::FunctionRef<void()> begin) {
-    RETURN_IF_ERROR(smp_.Run([&](Sweep& sweep) {
+    RETURN_IF_ERROR(smp_.Run([&](QueryBatch& sweep) {
       sweep_ = &sweep;
       begin();
     }));
@@ -65,12 +65,16 @@ class Discovery {
   void AskFirstNode() {
     sweep_->Get<NodeInfo>(sweep_->AddTarget(Route::Directed(scope_.start)), {},
                           [this](const absl::StatusOr<NodeInfo>& info) {
-                            info.ok() ? OnNodeInfo({}, *info) : failure_.Update(info.status());
+                            if (info.ok()) {
+                              OnNodeInfo({}, *info);
+                            } else {
+                              failure_.Update(info.status());
+                            }
                           });
   }
 
   void OnNodeInfo(PortRef from, const NodeInfo& info) {
-    const absl::StatusOr<MapDraft::Sighting> seen = draft_.NoteNode(from, info, scope_.start);
+    const absl::StatusOr<DiscoveryState::Sighting> seen = draft_.NoteNode(from, info, scope_.start);
     failure_.Update(seen.status());
     if (!failure_.ok() || !seen->is_new_end_port) return;
     const PortRef ref = seen->port;
@@ -79,7 +83,11 @@ class Discovery {
       progress_.push_back({.hops = from ? progress_[from.node].hops + 1 : 0});
       AskDescription(target, ref);
     }
-    map().nodes[ref.node].is_switch() ? AskSwitch(target, ref.node) : AskPort(target, ref);
+    if (map().nodes[ref.node].is_switch()) {
+      AskSwitch(target, ref.node);
+    } else {
+      AskPort(target, ref);
+    }
   }
 
   void AskDescription(Target target, PortRef ref) {
@@ -93,8 +101,11 @@ class Discovery {
   // Port 0 says how to read the others, so they wait for it.
   void AskSwitch(Target target, NodeIndex index) {
     sweep_->Get<PortInfo>(target, {}, [this, target, index](const absl::StatusOr<PortInfo>& info) {
-      info.ok() ? draft_.NotePortInfo({index, 0}, *info)
-                : draft_.NoteMissing({index, 0}, "PortInfo");
+      if (info.ok()) {
+        draft_.NotePortInfo({index, 0}, *info);
+      } else {
+        draft_.NoteMissing({index, 0}, "PortInfo");
+      }
       AskSwitchPorts(target, index);
     });
     sweep_->Get<SwitchInfo>(target, {}, [this, index](const absl::StatusOr<SwitchInfo>& info) {
@@ -121,7 +132,11 @@ class Discovery {
   }
 
   void OnPortInfo(Target target, PortRef ref, const absl::StatusOr<PortInfo>& info) {
-    info.ok() ? draft_.NotePortInfo(ref, *info) : draft_.NoteMissing(ref, "PortInfo");
+    if (info.ok()) {
+      draft_.NotePortInfo(ref, *info);
+    } else {
+      draft_.NoteMissing(ref, "PortInfo");
+    }
     const SubnetNode& node = map().nodes[ref.node];
     const SubnetPort& port = map().port(ref);
     if (StateOf(port) == PortState::kDown) {
@@ -151,13 +166,16 @@ class Discovery {
         draft_.NoteUnknownNeighbor(ref, "is farther than the 63 hops of a directed route");
       return;
     }
-    Question question{.beyond = ref.port};
+    SweepRequest request{.beyond = ref.port};
     if (!scope_.probe_both_ends && !progress_[ref.node].is_suspect)
-      question.is_wanted = [this, ref] { return !map().port(ref).peer; };
-    sweep_->Get<NodeInfo>(target, std::move(question),
+      request.is_wanted = [this, ref] { return !map().port(ref).peer; };
+    sweep_->Get<NodeInfo>(target, std::move(request),
                           [this, ref](const absl::StatusOr<NodeInfo>& info) {
-                            info.ok() ? OnNodeInfo(ref, *info)
-                                      : draft_.NoteUnknownNeighbor(ref, WhyUnknown(info.status()));
+                            if (info.ok()) {
+                              OnNodeInfo(ref, *info);
+                            } else {
+                              draft_.NoteUnknownNeighbor(ref, WhyUnknown(info.status()));
+                            }
                           });
   }
 
@@ -188,17 +206,17 @@ class Discovery {
     }
   }
 
-  Surveyor& smp_;
+  QueryService& smp_;
   const DiscoveryScope& scope_;
-  Sweep* sweep_ = nullptr;  // Of this round.
-  MapDraft draft_;
+  QueryBatch* sweep_ = nullptr;  // Of this round.
+  DiscoveryState draft_;
   std::vector<Progress> progress_;  // By node.
   absl::Status failure_;
 };
 
 }  // namespace
 
-absl::StatusOr<SubnetMap> Discover(Surveyor& smp, const DiscoveryScope& scope) {
+absl::StatusOr<SubnetMap> Discover(QueryService& smp, const DiscoveryScope& scope) {
   TRACE_CALL(kSmi);
   return Discovery(smp, scope).Run();
 }

@@ -15,7 +15,7 @@ struct DiscoveryScope {
 };
 
 // Fails only if the first node does not answer, the surveyor is destroyed, or the subnet is past
-// the limits of Topology.
-absl::StatusOr<SubnetMap> Discover(Surveyor& smp, const DiscoveryScope& scope = {});
+// the limits of SubnetMapBuilder.
+absl::StatusOr<SubnetMap> Discover(QueryService& smp, const DiscoveryScope& scope = {});
 
 }  // namespace madrigal::internal

@@ -12,7 +12,7 @@ bool IsPlausible(const NodeInfo& info, bool is_first) {
   const PortNumber count = info.Get(NodeInfo::kPortCount);
   const PortNumber local = info.Get(NodeInfo::kLocalPort);
   const bool is_switch = info.Get(NodeInfo::kNodeType) == NodeType::kSwitch;
-  return count >= 1 && count <= Topology::kPortsPerNodeMax && local <= count &&
+  return count >= 1 && count <= SubnetMapBuilder::kPortsPerNodeMax && local <= count &&
          (local != 0 || (is_first && is_switch));
 }
 
@@ -51,8 +51,8 @@ void SortByGuid(SubnetMap& map) {
 
 }  // namespace
 
-absl::StatusOr<MapDraft::Sighting> MapDraft::NoteNode(PortRef from, const NodeInfo& info,
-                                                      const std::vector<PortNumber>& start) {
+absl::StatusOr<DiscoveryState::Sighting> DiscoveryState::NoteNode(
+    PortRef from, const NodeInfo& info, const std::vector<PortNumber>& start) {
   if (!IsPlausible(info, !from)) {
     const std::string why =
         fmt::format("says that it was reached by port {} of its {}", info.Get(NodeInfo::kLocalPort),
@@ -84,11 +84,16 @@ absl::StatusOr<MapDraft::Sighting> MapDraft::NoteNode(PortRef from, const NodeIn
   const bool is_new_end_port =
       is_new || (end_port == far && !map().port(far).peer && far != map().origin);
   if (is_new_end_port) topology_.port(end_port).guid = info.Get(NodeInfo::kPortGuid);
-  from ? Connect(from, far) : topology_.set_origin(end_port);
+  if (from) {
+    Connect(from, far);
+  } else {
+    topology_.set_origin(end_port);
+  }
   return Sighting{far, is_new, is_new_end_port};
 }
 
-absl::StatusOr<NodeIndex> MapDraft::AddNode(const NodeInfo& info, std::vector<PortNumber> route) {
+absl::StatusOr<NodeIndex> DiscoveryState::AddNode(const NodeInfo& info,
+                                                  std::vector<PortNumber> route) {
   absl::StatusOr<NodeIndex> index =
       topology_.AddNode({.type = info.Get(NodeInfo::kNodeType),
                          .guid = info.Get(NodeInfo::kNodeGuid),
@@ -101,7 +106,7 @@ absl::StatusOr<NodeIndex> MapDraft::AddNode(const NodeInfo& info, std::vector<Po
   return index;
 }
 
-bool MapDraft::Fits(const NodeInfo& info, PortRef from, PortRef far) const {
+bool DiscoveryState::Fits(const NodeInfo& info, PortRef from, PortRef far) const {
   const SubnetNode& known = map().nodes[far.node];
   if (known.type != info.Get(NodeInfo::kNodeType) ||
       known.ports.size() != info.Get(NodeInfo::kPortCount) + 1U || far == from) {
@@ -111,14 +116,14 @@ bool MapDraft::Fits(const NodeInfo& info, PortRef from, PortRef far) const {
   return !peer || peer == from;
 }
 
-void MapDraft::Connect(PortRef from, PortRef far) {
+void DiscoveryState::Connect(PortRef from, PortRef far) {
   topology_.port(from).peer = far;
   topology_.port(far).peer = from;
   twins_.erase(from);
   twins_.erase(far);
 }
 
-void MapDraft::NoteTwin(PortRef from, PortRef original) {
+void DiscoveryState::NoteTwin(PortRef from, PortRef original) {
   twins_[from] = {.kind = SubnetGap::Kind::kDuplicateGuid,
                   .port = from,
                   .far_guid = node(original.node).guid,
@@ -127,13 +132,13 @@ void MapDraft::NoteTwin(PortRef from, PortRef original) {
     suspicions_[original.node] = Suspicion::kRaised;
 }
 
-void MapDraft::NoteCableEndsAtTwin(PortRef ref) {
+void DiscoveryState::NoteCableEndsAtTwin(PortRef ref) {
   const PortRef other = std::exchange(topology_.port(ref).peer, {});
   topology_.port(other).peer = {};
   NoteTwin(other, ref);
 }
 
-void MapDraft::NotePortInfo(PortRef ref, const PortInfo& info) {
+void DiscoveryState::NotePortInfo(PortRef ref, const PortInfo& info) {
   SubnetPort& port = topology_.port(ref);
   port.info = info;
   if (&port == &map().end_port(ref)) {
@@ -146,7 +151,7 @@ void MapDraft::NotePortInfo(PortRef ref, const PortInfo& info) {
   port.rate = has_link && capabilities ? ActiveRate(info, *capabilities) : std::nullopt;
 }
 
-void MapDraft::NoteMellanoxInfo(PortRef ref, const MlnxExtPortInfo& info) {
+void DiscoveryState::NoteMellanoxInfo(PortRef ref, const MlnxExtPortInfo& info) {
   SubnetPort& port = topology_.port(ref);
   port.supports_fdr10 =
       (info.Get(MlnxExtPortInfo::kLinkSpeedSupported) & MlnxExtPortInfo::kFdr10) != 0;
@@ -154,15 +159,15 @@ void MapDraft::NoteMellanoxInfo(PortRef ref, const MlnxExtPortInfo& info) {
     port.rate->speed = LinkSpeed::kFdr10;
 }
 
-void MapDraft::NoteMissing(PortRef ref, std::string_view attribute) {
+void DiscoveryState::NoteMissing(PortRef ref, std::string_view attribute) {
   missing_.push_back({SubnetGap::Kind::kMissingAttribute, ref, std::string(attribute)});
 }
 
-void MapDraft::NoteUnknownNeighbor(PortRef ref, std::string why) {
+void DiscoveryState::NoteUnknownNeighbor(PortRef ref, std::string why) {
   unknown_neighbors_[ref] = std::move(why);
 }
 
-std::vector<NodeIndex> MapDraft::TakeSuspects() {
+std::vector<NodeIndex> DiscoveryState::TakeSuspects() {
   const auto is_cabled_but_down = [](const SubnetPort& port) {
     return port.peer && StateOf(port) == PortState::kDown;
   };
@@ -178,7 +183,7 @@ std::vector<NodeIndex> MapDraft::TakeSuspects() {
   return suspects;
 }
 
-SubnetMap MapDraft::Finish() && {
+SubnetMap DiscoveryState::Finish() && {
   SubnetMap map = std::move(topology_).TakeMap();
   map.gaps = std::move(missing_);
   for (auto& [ref, twin] : twins_) map.gaps.push_back(std::move(twin));

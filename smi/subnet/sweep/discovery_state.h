@@ -12,7 +12,7 @@
 
 namespace madrigal::internal {
 
-class MapDraft {
+class DiscoveryState {
  public:
   struct Sighting {
     PortRef port;  // None if the node is a twin.
@@ -50,7 +50,7 @@ class MapDraft {
   void NoteTwin(PortRef from, PortRef original);
   void Connect(PortRef from, PortRef far);
 
-  Topology topology_;
+  SubnetMapBuilder topology_;
   absl::flat_hash_map<Guid, NodeIndex> by_guid_;
   std::vector<Suspicion> suspicions_;
   std::map<PortRef, SubnetGap> twins_;

@@ -11,18 +11,18 @@ constexpr int kOpenPerTargetMax = 2;
 constexpr int kTimeoutsOfSilence = 2;
 constexpr Duration kProgressInterval = std::chrono::milliseconds(100);
 
-absl::StatusOr<Mad> NewSmp(ServiceObject& service, Route& route, const Question& question) {
-  const bool goes_on = question.beyond != 0 && route.path;
-  if (goes_on) route.path->push_back(question.beyond);
+absl::StatusOr<Mad> NewSmp(ServiceObject& service, Route& route, const SweepRequest& request) {
+  const bool goes_on = request.beyond != 0 && route.path;
+  if (goes_on) route.path->push_back(request.beyond);
   absl::StatusOr<Mad> smp = static_cast<SmpServiceObject&>(service).NewSmp(
-      question.method, question.attribute, question.modifier, question.data, route);
+      request.method, request.attribute, request.modifier, request.data, route);
   if (goes_on) route.path->pop_back();
   return smp;
 }
 
-absl::StatusOr<Mad> NewGmp(const ServiceObject& service, const Question& question) {
-  absl::StatusOr<Mad> mad = service.NewMad(question.method, question.attribute, question.modifier);
-  if (mad.ok()) std::ranges::copy(question.data, mad->data().begin());
+absl::StatusOr<Mad> NewGmp(const ServiceObject& service, const SweepRequest& request) {
+  absl::StatusOr<Mad> mad = service.NewMad(request.method, request.attribute, request.modifier);
+  if (mad.ok()) std::ranges::copy(request.data, mad->data().begin());
   return mad;
 }
 
@@ -35,19 +35,19 @@ void LatencyHistogram::Add(Duration latency) {
   sum += latency;
 }
 
-Sweep::Target Sweep::AddTarget(std::variant<Route, Address> place) {
+QueryBatch::Target QueryBatch::AddTarget(std::variant<Route, Address> place) {
   targets_.push_back({.place = std::move(place)});
   return static_cast<Target>(targets_.size() - 1);
 }
 
-void Sweep::Ask(Target target, Question question, Answer answer) {
+void QueryBatch::Ask(Target target, SweepRequest request, Answer answer) {
   TargetState& state = targets_[Raw(target)];
-  state.queue.push_back({std::move(question), std::move(answer)});
+  state.queue.push_back({std::move(request), std::move(answer)});
   ++asked_count_;
   JoinLineIfReady(state);
 }
 
-absl::Status Sweep::Finish() {
+absl::Status QueryBatch::Finish() {
   TRACE_CALL(kSmi);
   if (options_.on_progress) service_.loop().Schedule(report_progress_, kProgressInterval);
   Pump();
@@ -55,13 +55,13 @@ absl::Status Sweep::Finish() {
   return service_.alive() ? absl::OkStatus() : service_.CancelledError();
 }
 
-void Sweep::JoinLineIfReady(TargetState& target) {
+void QueryBatch::JoinLineIfReady(TargetState& target) {
   if (target.in_line || target.queue.empty() || target.open_count == kOpenPerTargetMax) return;
   target.in_line = true;
   line_.push_back(&target);
 }
 
-void Sweep::Pump() {
+void QueryBatch::Pump() {
   while (!line_.empty() && in_window_count_ < window_.size() && open_count_ < kRequestsOpenMax &&
          service_.alive()) {
     TargetState& target = *line_.front();
@@ -75,27 +75,27 @@ void Sweep::Pump() {
     handle_overdue_.Cancel();
     report_progress_.Cancel();
   } else if (!in_window_.empty() && !handle_overdue_.pending()) {
-    service_.loop().ScheduleAt(handle_overdue_, in_window_.front().sent + window_.patience());
+    service_.loop().ScheduleAt(handle_overdue_, in_window_.front().sent + window_.timeout());
   }
 }
 
-void Sweep::AskNext(TargetState& target) {
+void QueryBatch::AskNext(TargetState& target) {
   Asked asked = std::move(target.queue[target.next++]);
   if (target.next == target.queue.size()) {
     target.queue = std::vector<Asked>();
     target.next = 0;
   }
-  if (asked.question.is_wanted && !asked.question.is_wanted()) {
+  if (asked.request.is_wanted && !asked.request.is_wanted()) {
     ++answered_count_;
-  } else if (target.timeouts_in_a_row >= kTimeoutsOfSilence && asked.question.beyond == 0) {
+  } else if (target.timeouts_in_a_row >= kTimeoutsOfSilence && asked.request.beyond == 0) {
     Deliver(asked, target.last_timeout);
   } else {
     Launch(target, std::move(asked));
   }
 }
 
-void Sweep::Launch(TargetState& target, Asked asked) {
-  Flight& flight = free_.empty() ? flights_.emplace_back() : free_.PopFront();
+void QueryBatch::Launch(TargetState& target, Asked asked) {
+  InFlight& flight = free_.empty() ? flights_.emplace_back() : free_.PopFront();
   flight.target = &target;
   flight.asked = std::move(asked);
   flight.sent = service_.loop().now();
@@ -114,11 +114,11 @@ void Sweep::Launch(TargetState& target, Asked asked) {
   ++target.open_count;
 }
 
-absl::StatusOr<SendId> Sweep::Send(Flight& flight, bool is_repeat) {
+absl::StatusOr<SendId> QueryBatch::Send(InFlight& flight, bool is_repeat) {
   Route* const route = std::get_if<Route>(&flight.target->place);
-  const Question& question = flight.asked.question;
+  const SweepRequest& request = flight.asked.request;
   ASSIGN_OR_RETURN(
-      Mad mad, route != nullptr ? NewSmp(service_, *route, question) : NewGmp(service_, question));
+      Mad mad, route != nullptr ? NewSmp(service_, *route, request) : NewGmp(service_, request));
   const Address to = route != nullptr ? AddressOf(*route) : std::get<Address>(flight.target->place);
   // Two callbacks, since one that captured a third value would be allocated.
   if (!is_repeat) {
@@ -132,7 +132,7 @@ absl::StatusOr<SendId> Sweep::Send(Flight& flight, bool is_repeat) {
       [this, &flight](const absl::StatusOr<Mad>& response) { OnResponse(flight, true, response); });
 }
 
-void Sweep::OnResponse(Flight& flight, bool to_repeat, const absl::StatusOr<Mad>& response) {
+void QueryBatch::OnResponse(InFlight& flight, bool to_repeat, const absl::StatusOr<Mad>& response) {
   (to_repeat ? flight.repeat : flight.first).reset();
   // Only the first request has all the tries, so only its failure counts.
   if (!flight.is_answered && (!to_repeat || response.ok())) Conclude(flight, to_repeat, response);
@@ -143,7 +143,7 @@ void Sweep::OnResponse(Flight& flight, bool to_repeat, const absl::StatusOr<Mad>
   Pump();
 }
 
-void Sweep::Conclude(Flight& flight, bool by_repeat, const absl::StatusOr<Mad>& response) {
+void QueryBatch::Conclude(InFlight& flight, bool by_repeat, const absl::StatusOr<Mad>& response) {
   flight.is_answered = true;
   if (const std::optional<SendId> other = by_repeat ? flight.first : flight.repeat)
     service_.Cancel(*other).IgnoreError();
@@ -155,7 +155,7 @@ void Sweep::Conclude(Flight& flight, bool by_repeat, const absl::StatusOr<Mad>& 
     flight.Unlink();
     --in_window_count_;
   }
-  if (TargetState& target = *flight.target; flight.asked.question.beyond == 0) {
+  if (TargetState& target = *flight.target; flight.asked.request.beyond == 0) {
     const bool timed_out = absl::IsDeadlineExceeded(response.status());
     target.timeouts_in_a_row = timed_out ? target.timeouts_in_a_row + 1 : 0;
     if (timed_out) target.last_timeout = response.status();
@@ -164,33 +164,33 @@ void Sweep::Conclude(Flight& flight, bool by_repeat, const absl::StatusOr<Mad>& 
   Deliver(flight.asked, response);
 }
 
-void Sweep::Deliver(Asked& asked, const absl::StatusOr<Mad>& response) {
+void QueryBatch::Deliver(Asked& asked, const absl::StatusOr<Mad>& response) {
   ++answered_count_;
   if (service_.alive()) asked.answer(response);
 }
 
-void Sweep::LeaveTarget(Flight& flight) {
+void QueryBatch::LeaveTarget(InFlight& flight) {
   if (!std::exchange(flight.holds_place_at_target, false)) return;
   --flight.target->open_count;
   JoinLineIfReady(*flight.target);
 }
 
-void Sweep::HandleOverdue() {
-  const Instant latest = service_.loop().now() - window_.patience();
+void QueryBatch::HandleOverdue() {
+  const Instant latest = service_.loop().now() - window_.timeout();
   while (!in_window_.empty() && in_window_.front().sent <= latest) {
-    Flight& flight = in_window_.PopFront();
+    InFlight& flight = in_window_.PopFront();
     --in_window_count_;
     flight.is_overdue = true;
     // Silence beyond a switch says nothing about the switch.
-    if (flight.asked.question.beyond != 0) LeaveTarget(flight);
-    if (flight.asked.question.method != Method::kGet) continue;
+    if (flight.asked.request.beyond != 0) LeaveTarget(flight);
+    if (flight.asked.request.method != Method::kGet) continue;
     if (const absl::StatusOr<SendId> id = Send(flight, /*is_repeat=*/true); id.ok())
       flight.repeat = *id;
   }
   Pump();
 }
 
-void Sweep::ReportProgress() {
+void QueryBatch::ReportProgress() {
   service_.loop().Schedule(report_progress_, kProgressInterval);
   service_.loop().CallUser([this] { options_.on_progress(answered_count_, asked_count_); });
 }

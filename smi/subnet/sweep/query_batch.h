@@ -30,7 +30,7 @@ struct LatencyHistogram {
   Duration sum{};
 };
 
-struct Question {
+struct SweepRequest {
   AttributeId attribute{};
   uint32_t modifier = 0;
   // An SMP can be for the node beyond this port of its target.
@@ -42,7 +42,7 @@ struct Question {
 };
 
 // All of it runs with the loop's lock held.
-class Sweep {
+class QueryBatch {
  public:
   // With overdue ones. The service must let this many, and their repeats, onto the wire.
   static constexpr size_t kRequestsOpenMax = 1024;
@@ -51,19 +51,19 @@ class Sweep {
   // It may add targets and questions.
   using Answer = absl::AnyInvocable<void(const absl::StatusOr<Mad>& response)>;
 
-  Sweep(ServiceObject& service, const SweepOptions& options, LatencyHistogram& latencies)
+  QueryBatch(ServiceObject& service, const SweepOptions& options, LatencyHistogram& latencies)
       : service_(service), options_(options), latencies_(latencies), window_(options.window_max) {}
 
   // A route needs the service to be an SmpServiceObject.
   Target AddTarget(std::variant<Route, Address> place);
   // Once a target has left two in a row unanswered, the rest fail in the same way, unsent.
-  void Ask(Target target, Question question, Answer answer);
+  void Ask(Target target, SweepRequest request, Answer answer);
 
   // `take` gets an absl::StatusOr<Attribute>.
   template <typename Attribute, typename Take>
-  void Get(Target target, Question question, Take take) {
-    question.attribute = Attribute::kId;
-    Ask(target, std::move(question), [take = std::move(take)](const absl::StatusOr<Mad>& response) {
+  void Get(Target target, SweepRequest request, Take take) {
+    request.attribute = Attribute::kId;
+    Ask(target, std::move(request), [take = std::move(take)](const absl::StatusOr<Mad>& response) {
       take(AttributeIn<Attribute>(response));
     });
   }
@@ -73,7 +73,7 @@ class Sweep {
 
  private:
   struct Asked {
-    Question question;
+    SweepRequest request;
     Answer answer;
   };
 
@@ -87,7 +87,7 @@ class Sweep {
     absl::Status last_timeout;
   };
 
-  struct Flight : ListNode<Flight> {
+  struct InFlight : ListNode<InFlight> {
     TargetState* target = nullptr;
     Asked asked;
     Instant sent;
@@ -102,11 +102,11 @@ class Sweep {
   void Pump();
   void AskNext(TargetState& target);
   void Launch(TargetState& target, Asked asked);
-  absl::StatusOr<SendId> Send(Flight& flight, bool is_repeat);
-  void OnResponse(Flight& flight, bool to_repeat, const absl::StatusOr<Mad>& response);
-  void Conclude(Flight& flight, bool by_repeat, const absl::StatusOr<Mad>& response);
+  absl::StatusOr<SendId> Send(InFlight& flight, bool is_repeat);
+  void OnResponse(InFlight& flight, bool to_repeat, const absl::StatusOr<Mad>& response);
+  void Conclude(InFlight& flight, bool by_repeat, const absl::StatusOr<Mad>& response);
   void Deliver(Asked& asked, const absl::StatusOr<Mad>& response);
-  void LeaveTarget(Flight& flight);
+  void LeaveTarget(InFlight& flight);
   void HandleOverdue();
   void ReportProgress();
   bool finished() const { return open_count_ == 0 && (line_.empty() || !service_.alive()); }
@@ -118,9 +118,9 @@ class Sweep {
 
   std::deque<TargetState> targets_;
   std::deque<TargetState*> line_;  // Those with a question waiting and room for it.
-  std::deque<Flight> flights_;
-  List<Flight> free_;
-  List<Flight> in_window_;  // Oldest first.
+  std::deque<InFlight> flights_;
+  List<InFlight> free_;
+  List<InFlight> in_window_;  // Oldest first.
   size_t in_window_count_ = 0;
   size_t open_count_ = 0;
   uint64_t asked_count_ = 0;

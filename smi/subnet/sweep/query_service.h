@@ -7,14 +7,15 @@
 namespace madrigal::internal {
 
 // For one thread at a time, except for service().
-class Surveyor {
+class QueryService {
  public:
   // For SMPs on QP0, and for performance management on QP1.
-  static absl::StatusOr<Surveyor> Create(const Pd& pd, PortNumber port, const PoolKey& key,
-                                         QpType type, const MKeys& m_keys, SweepOptions options);
+  static absl::StatusOr<QueryService> Create(const Pd& pd, PortNumber port, const PoolKey& key,
+                                             QpType type, const MKeys& m_keys,
+                                             SweepOptions options);
 
   // Blocks until all that `begin` asks, and all that the answers lead to, is answered.
-  absl::Status Run(absl::FunctionRef<void(Sweep&)> begin);
+  absl::Status Run(absl::FunctionRef<void(QueryBatch&)> begin);
 
   // On the loop's clock. Pausing blocks.
   Instant now() const;
@@ -27,7 +28,7 @@ class Surveyor {
   const LatencyHistogram& latencies() const { return latencies_; }
 
  private:
-  Surveyor(MadService service, SweepOptions options)
+  QueryService(MadService service, SweepOptions options)
       : service_(std::move(service)), options_(std::move(options)) {}
 
   MadService service_;

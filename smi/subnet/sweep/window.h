@@ -16,7 +16,7 @@ class Window {
 
   size_t size() const { return static_cast<size_t>(size_); }
   // After this long a request is probably lost, or its target silent.
-  Duration patience() const { return std::max(kPatienceMin, 10 * round_trip_); }
+  Duration timeout() const { return std::max(kTimeoutMin, 10 * round_trip_); }
 
   void NoteAnswer(Duration round_trip) {
     round_trip_ += (round_trip - round_trip_) / 8;
@@ -33,7 +33,7 @@ class Window {
  private:
   static constexpr double kFirstSize = 8;
   static constexpr double kSizeMin = 2;
-  static constexpr Duration kPatienceMin = std::chrono::milliseconds(20);
+  static constexpr Duration kTimeoutMin = std::chrono::milliseconds(20);
 
   const double size_max_;
   double size_;

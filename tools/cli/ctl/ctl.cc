@@ -1,6 +1,7 @@
 // madrigal ctl: looks at a running daemon, and steers its embedded fabric.
 
 #include "madrigal/tools/cli/ctl/ctl.h"
+
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/base/text_file.h"
 #include "madrigal/ca/protocol/socket_path.h"

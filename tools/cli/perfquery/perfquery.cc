@@ -1,11 +1,12 @@
+#include "madrigal/tools/cli/perfquery/perfquery.h"
+
 #include <numeric>
 
-#include "madrigal/tools/cli/perfquery/perfquery.h"
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/ca/port/choose_port.h"
-#include "madrigal/tools/cli/stock/explain.h"
 #include "madrigal/tools/cli/perfquery/perf_run.h"
+#include "madrigal/tools/cli/stock/explain.h"
 
 namespace madrigal::cli {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "madrigal/al/base/status.h"
-#include "madrigal/tools/cli/stock/field_json.h"
 #include "madrigal/tools/cli/saquery/sa_text.h"
+#include "madrigal/tools/cli/stock/field_json.h"
 #include "madrigal/tools/cli/stock/smp_tables.h"
 
 namespace madrigal::cli {

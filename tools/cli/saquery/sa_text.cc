@@ -71,9 +71,11 @@ void AddServiceData(Dump& dump, const FieldInfo& field) {
   int number = 0;
   for (const FieldInfo& part : Parts<kCount>(field)) {
     const std::string label = fmt::format("ServiceData{}.{}", part.width, ++number);
-    part.width == 64
-        ? dump.Shown(label, {.bit = part.bit, .width = 64, .format = FieldFormat::kHex})
-        : dump.Upper(label, part);
+    if (part.width == 64) {
+      dump.Shown(label, {.bit = part.bit, .width = 64, .format = FieldFormat::kHex});
+    } else {
+      dump.Upper(label, part);
+    }
   }
 }
 
@@ -204,8 +206,16 @@ std::string RecordText(const InformInfoRecord& record, const SaStyle& style) {
       .Upper("is_generic", I::kGeneric)
       .Upper("subscribe", I::kSubscribe)
       .Upper("trap_type", I::kType);
-  generic ? dump.Decimal("trap_num", I::kTrap) : dump.Upper("dev_id", I::kTrap);
-  style.session.show_keys ? dump.Upper("qpn", I::kQp, 6) : dump.Line("qpn", kHiddenKey);
+  if (generic) {
+    dump.Decimal("trap_num", I::kTrap);
+  } else {
+    dump.Upper("dev_id", I::kTrap);
+  }
+  if (style.session.show_keys) {
+    dump.Upper("qpn", I::kQp, 6);
+  } else {
+    dump.Line("qpn", kHiddenKey);
+  }
   return dump.Upper("resp_time_val", I::kResponseTime)
       .Upper(generic ? "node_type" : "vendor_id", I::kProducer, 6)
       .Text();
@@ -371,7 +381,11 @@ std::string RecordText(const SmInfoRecord& record, const SaStyle& style) {
       .Shown("GUID", SmInfo::kGuid);
   const bool secret =
       record.Get(SmInfoRecord::kSmInfo).Get(SmInfo::kSmKey) != 0 && !style.session.show_keys;
-  secret ? dump.Line("SM_Key", kHiddenKey) : dump.Shown("SM_Key", SmInfo::kSmKey);
+  if (secret) {
+    dump.Line("SM_Key", kHiddenKey);
+  } else {
+    dump.Shown("SM_Key", SmInfo::kSmKey);
+  }
   return dump.Decimal("ActCount", SmInfo::kActivityCount)
       .Decimal("Priority", SmInfo::kPriority)
       .Decimal("SMState", SmInfo::kState)

@@ -1,7 +1,8 @@
 #include "madrigal/tools/cli/saquery/saquery.h"
+
 #include "madrigal/al/base/text.h"
-#include "madrigal/tools/cli/stock/explain.h"
 #include "madrigal/tools/cli/saquery/sa_run.h"
+#include "madrigal/tools/cli/stock/explain.h"
 
 namespace madrigal::cli {
 

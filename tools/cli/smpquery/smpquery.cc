@@ -1,8 +1,9 @@
 #include "madrigal/tools/cli/smpquery/smpquery.h"
+
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/tools/cli/stock/explain.h"
 #include "madrigal/tools/cli/smpquery/smp_operations.h"
+#include "madrigal/tools/cli/stock/explain.h"
 
 namespace madrigal::cli {
 

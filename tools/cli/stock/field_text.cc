@@ -1,6 +1,6 @@
 #include "madrigal/tools/cli/stock/field_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/mad/wire/port_info.h"

@@ -1,6 +1,6 @@
 #include "madrigal/tools/cli/stock/smp_tables.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace madrigal::cli {
 

@@ -1,12 +1,12 @@
 // madrigal check.
 
-#include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/smi/subnet/check/check.h"
 
 #include <map>
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 #include "madrigal/tools/cli/survey/survey.h"
 
@@ -31,7 +31,7 @@ absl::StatusOr<Checked> CheckFile(const Invocation& invocation, const std::strin
 
 absl::StatusOr<Checked> CheckLive(const Invocation& invocation, Duration interval) {
   ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
-  ASSIGN_OR_RETURN(Surveyor perf, survey.OpenPerf());
+  ASSIGN_OR_RETURN(QueryService perf, survey.OpenPerf());
   ASSIGN_OR_RETURN(SubnetMap map, survey.Discover({.probe_both_ends = true}));
   ApplyNames(survey.session().names, map);
 
@@ -94,7 +94,7 @@ Json ReportJson(const SubnetMap& map, const CheckReport& report) {
       .Set("not_checked", std::move(not_checked));
 }
 
-absl::Status Run(Invocation& invocation) {
+absl::Status RunCheck(Invocation& invocation) {
   if (!invocation.arguments().operands().empty())
     return UsageError("it takes no operand; a saved topology is --fabric sim:FILE");
   ASSIGN_OR_RETURN(const Duration interval,
@@ -102,8 +102,11 @@ absl::Status Run(Invocation& invocation) {
   const std::optional<std::string> path = FileOfFabric(invocation);
   ASSIGN_OR_RETURN(const Checked checked,
                    path ? CheckFile(invocation, *path) : CheckLive(invocation, interval));
-  invocation.wants_json() ? invocation.PrintJson(ReportJson(checked.map, checked.report))
-                          : PrintReport(invocation, checked.map, checked.report);
+  if (invocation.wants_json()) {
+    invocation.PrintJson(ReportJson(checked.map, checked.report));
+  } else {
+    PrintReport(invocation, checked.map, checked.report);
+  }
   invocation.set_exit_status(checked.report.findings.empty() ? 0 : 1);
   return absl::OkStatus();
 }
@@ -122,7 +125,7 @@ Command CheckCommand() {
                {"all", 0, nullptr, "show more than 20 findings of one kind"}}),
           .examples = {"--fabric demo", "--fabric sim:fat-tree:8:3 --json"},
           .answers_with_1 = true,
-          .run = Run};
+          .run = RunCheck};
 }
 
 }  // namespace madrigal::cli

@@ -1,8 +1,9 @@
 // madrigal diff.
 
-#include "madrigal/tools/cli/survey/commands.h"
-#include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/map/diff.h"
+
+#include "madrigal/al/base/text.h"
+#include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 #include "madrigal/tools/cli/survey/survey.h"
 
@@ -66,7 +67,7 @@ void PrintChanges(const Invocation& invocation, const SubnetMap& before, const S
                            .Set("new_gaps", GapsJson(after)));
 }
 
-absl::Status Run(Invocation& invocation) {
+absl::Status RunDiff(Invocation& invocation) {
   const std::vector<std::string>& paths = invocation.arguments().operands();
   if (paths.empty() || paths.size() > 2) return UsageError("it needs one saved topology, or two");
   ASSIGN_OR_RETURN(SubnetMap before, LoadMap(invocation, paths[0]));
@@ -97,7 +98,7 @@ Command DiffCommand() {
           .options = WithSurveyOptions({}),
           .examples = {"--fabric demo saved.topo", "saved.topo saved.topo --json"},
           .answers_with_1 = true,
-          .run = Run};
+          .run = RunDiff};
 }
 
 }  // namespace madrigal::cli

@@ -40,8 +40,11 @@ absl::StatusOr<ErrorFilter> ErrorFilter::Of(const Invocation& invocation) {
     if (option != "suppress") continue;
     for (const std::string_view label : Split(value, ',')) {
       const Counter* counter = CounterCalled(label);
-      counter != nullptr ? filter.suppressed_.push_back(counter->label)
-                         : invocation.Warn("no error counter is called " + Quoted(label));
+      if (counter != nullptr) {
+        filter.suppressed_.push_back(counter->label);
+      } else {
+        invocation.Warn("no error counter is called " + Quoted(label));
+      }
     }
   }
   const std::optional<std::string> path = arguments.Value("threshold-file");

@@ -2,12 +2,12 @@
 
 #include <filesystem>
 
-#include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/check/check.h"
 #include "madrigal/smi/subnet/graph/dot.h"
 #include "madrigal/smi/subnet/graph/slurm.h"
 #include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/graphviz.h"
 #include "madrigal/tools/cli/survey/survey.h"
 
@@ -42,7 +42,7 @@ absl::Status CheckOutputName(const std::string& path) {
   return absl::OkStatus();
 }
 
-absl::Status Run(Invocation& invocation) {
+absl::Status RunGraph(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   ASSIGN_OR_RETURN(const std::optional<std::string> path, OutputOperand(invocation));
   if (path) RETURN_IF_ERROR(CheckOutputName(*path));
@@ -80,7 +80,7 @@ Command GraphCommand() {
                                         {"svg", 0, nullptr, "write SVG, through Graphviz"},
                                         {"slurm", 0, nullptr, "write a topology.conf"}}),
           .examples = {"--fabric demo", "--fabric sim:fat-tree:8:3 --slurm"},
-          .run = Run};
+          .run = RunGraph};
 }
 
 }  // namespace madrigal::cli

@@ -1,7 +1,7 @@
 // madrigal iblinkinfo.
 
-#include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/link_text.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 #include "madrigal/tools/cli/survey/survey.h"
@@ -12,7 +12,7 @@ using namespace internal;
 
 namespace {
 
-constexpr Refusal kRefusals[] = {
+constexpr Refusal kIblinkinfoRefusals[] = {
     {{"load-cache", 0, "FILE"}, "--fabric sim:FILE loads a saved topology"},
     {{"diff", 0, "FILE"}, kUseDiff},
     {{"diffcheck", 0, "KEYS"}, kUseDiff},
@@ -89,9 +89,9 @@ class LinkListing {
   Json links_ = Json::Array();
 };
 
-absl::Status Run(Invocation& invocation) {
+absl::Status RunIblinkinfo(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
-  RETURN_IF_ERROR(Refuse(arguments, kRefusals));
+  RETURN_IF_ERROR(Refuse(arguments, kIblinkinfoRefusals));
   if (!arguments.operands().empty())
     return UsageError("it takes no operand; -G and -D name a node");
   ASSIGN_OR_RETURN(const std::optional<uint64_t> given_hops,
@@ -136,10 +136,10 @@ Command IblinkinfoCommand() {
            {"all", 'a', nullptr, "with one of those, the nodes around it too"},
            {"hops", 'n', "COUNT", "how far around it (default 1)"},
            {"GNDN", 'R', nullptr, "does nothing, as in the stock tool"}},
-          kRefusals)),
+          kIblinkinfoRefusals)),
       .examples = {"--fabric demo", "--fabric demo -l -D 0,1"},
       .stock = true,
-      .run = Run};
+      .run = RunIblinkinfo};
 }
 
 }  // namespace madrigal::cli

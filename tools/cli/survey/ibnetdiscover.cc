@@ -2,9 +2,9 @@
 
 #include <ctime>
 
-#include "madrigal/tools/cli/survey/commands.h"
-#include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/smi/subnet/formats/net_writer.h"
+#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 #include "madrigal/tools/cli/survey/survey.h"
 
@@ -14,7 +14,7 @@ using namespace internal;
 
 namespace {
 
-constexpr Refusal kRefusals[] = {
+constexpr Refusal kIbnetdiscoverRefusals[] = {
     {{"grouping", 'g'}, "'madrigal graph' shows the tiers"},
     {{"show", 's'}, "a progress bar shows on a terminal, and -d traces every MAD"},
     {{"cache", 0, "FILE"}, "the output itself can be loaded, with --fabric sim:FILE"},
@@ -30,7 +30,7 @@ std::string LocalTime() {
           std::strftime(text.data(), text.size(), "%a %b %e %T %Y", localtime_r(&now, &parts))};
 }
 
-std::string EffortLines(const SubnetMap& map, const Surveyor& smp) {
+std::string EffortLines(const SubnetMap& map, const QueryService& smp) {
   std::vector<uint32_t> hops = HopsFrom(map, {map.origin.node});
   std::erase(hops, kUnreachable);
   return fmt::format("# Reported max hops discovered: {}\n# Total MADs used: {}\n",
@@ -56,9 +56,9 @@ std::string TextOf(const SubnetMap& map, const Arguments& arguments, Survey& sur
   return text;
 }
 
-absl::Status Run(Invocation& invocation) {
+absl::Status RunIbnetdiscover(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
-  RETURN_IF_ERROR(Refuse(arguments, kRefusals));
+  RETURN_IF_ERROR(Refuse(arguments, kIbnetdiscoverRefusals));
   ASSIGN_OR_RETURN(const std::optional<std::string> path, OutputOperand(invocation));
   ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
   ASSIGN_OR_RETURN(SubnetMap map, survey.Discover());
@@ -86,10 +86,10 @@ Command IbnetdiscoverCommand() {
            {"Router_list", 'R', nullptr, "a line for each router"},
            {"full", 'f', nullptr, "add each port's speed, width and VL codes"},
            {"max_hops", 'm', nullptr, "add the most hops to a node, and the MADs sent"}},
-          kRefusals)),
+          kIbnetdiscoverRefusals)),
       .examples = {"--fabric demo", "--fabric sim:fat-tree:8:3 -S"},
       .stock = true,
-      .run = Run};
+      .run = RunIbnetdiscover};
 }
 
 }  // namespace madrigal::cli

@@ -1,8 +1,8 @@
 // madrigal ibqueryerrors.
 
-#include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/ca/port/choose_port.h"
 #include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/error_report.h"
 #include "madrigal/tools/cli/survey/survey.h"
 
@@ -12,7 +12,7 @@ using namespace internal;
 
 namespace {
 
-constexpr Refusal kRefusals[] = {
+constexpr Refusal kIbqueryerrorsRefusals[] = {
     {{"details"}, "'madrigal perfquery -D' and '-E' show the details of one port"},
     {{"load-cache", 0, "FILE"}, "discovery is quick enough to do without"}};
 
@@ -71,9 +71,9 @@ absl::Status ClearIfAsked(const Invocation& invocation, const SubnetMap& map, Co
                      cause);
 }
 
-absl::Status Run(Invocation& invocation) {
+absl::Status RunIbqueryerrors(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
-  RETURN_IF_ERROR(Refuse(arguments, kRefusals));
+  RETURN_IF_ERROR(Refuse(arguments, kIbqueryerrorsRefusals));
   if (!arguments.operands().empty())
     return UsageError("it takes no operand; -G and -D name a node");
   ASSIGN_OR_RETURN(const ErrorFilter filter, ErrorFilter::Of(invocation));
@@ -96,7 +96,7 @@ absl::Status Run(Invocation& invocation) {
     request.is_worth_details = [&](const PortReading& sum) {
       return !filter.ErrorsIn(sum).empty();
     };
-  ASSIGN_OR_RETURN(Surveyor perf, survey.OpenPerf());
+  ASSIGN_OR_RETURN(QueryService perf, survey.OpenPerf());
   CounterReader reader(perf, map, ServiceLevels(invocation, survey.session(), part));
   ASSIGN_OR_RETURN(const CounterSample sample, reader.Read(request));
   if (PrintErrorReport(invocation, map, survey.session().names, filter, nodes, sample) > 0)
@@ -127,10 +127,10 @@ Command IbqueryerrorsCommand() {
                {"clear-errors", 'k', nullptr, "clear the error counters after reading them"},
                {"clear-counts", 'K', nullptr, "clear the traffic counters after reading them"},
                {"GNDN", 'R', nullptr, "does nothing, as in the stock tool"}},
-              kRefusals)),
+              kIbqueryerrorsRefusals)),
           .examples = {"--fabric demo", "--fabric demo --counters --switch"},
           .stock = true,
-          .run = Run};
+          .run = RunIbqueryerrors};
 }
 
 }  // namespace madrigal::cli

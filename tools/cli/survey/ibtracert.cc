@@ -1,11 +1,11 @@
 // madrigal ibtracert.
 
-#include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/base/text_file.h"
 #include "madrigal/smi/subnet/sweep/route_walk.h"
-#include "madrigal/tools/cli/survey/survey.h"
 #include "madrigal/tools/cli/stock/target.h"
+#include "madrigal/tools/cli/survey/commands.h"
+#include "madrigal/tools/cli/survey/survey.h"
 
 namespace madrigal::cli {
 
@@ -20,7 +20,7 @@ struct AddressPair {
   int line = 0;  // In the ports file.
 };
 
-constexpr Refusal kRefusals[] = {
+constexpr Refusal kIbtracertRefusals[] = {
     {{"mlid", 'm', "MLID"}, "'madrigal saquery MFTR' shows the multicast tables"},
     {{"force", 'f'}, "a route is always followed as far as it goes"}};
 
@@ -125,8 +125,8 @@ absl::StatusOr<std::vector<AddressPair>> PairsToTrace(const Arguments& arguments
   return pairs;
 }
 
-absl::Status Run(Invocation& invocation) {
-  RETURN_IF_ERROR(Refuse(invocation.arguments(), kRefusals));
+absl::Status RunIbtracert(Invocation& invocation) {
+  RETURN_IF_ERROR(Refuse(invocation.arguments(), kIbtracertRefusals));
   ASSIGN_OR_RETURN(const std::vector<AddressPair> pairs, PairsToTrace(invocation.arguments()));
   ASSIGN_OR_RETURN(const StockSession session, StockSession::Open(invocation));
   ASSIGN_OR_RETURN(SmpClient smp, session.port.OpenSmpClient(session.smp_options));
@@ -154,11 +154,11 @@ Command IbtracertCommand() {
               WithRefused({{"no_info", 'n', nullptr, "show only GUIDs and port numbers"},
                            {"ports-file", 0, "FILE", "a source and a destination on each line"},
                            kNameMapOption},
-                          kRefusals),
+                          kIbtracertRefusals),
               "DK"),
           .examples = {"--fabric demo 2 8", "--fabric demo -n 8 2"},
           .stock = true,
-          .run = Run};
+          .run = RunIbtracert};
 }
 
 }  // namespace madrigal::cli

@@ -1,6 +1,6 @@
 #include "madrigal/tools/cli/survey/link_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/mad/wire/internal/link_codes.h"
 #include "madrigal/smi/subnet/map/link_limits.h"

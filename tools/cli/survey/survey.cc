@@ -4,9 +4,9 @@
 #include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/smi/subnet/sweep/route_walk.h"
 #include "madrigal/tools/cli/stock/explain.h"
+#include "madrigal/tools/cli/stock/target.h"
 #include "madrigal/tools/program/output_file.h"
 #include "madrigal/tools/program/progress.h"
-#include "madrigal/tools/cli/stock/target.h"
 
 namespace madrigal::cli {
 
@@ -17,9 +17,10 @@ namespace {
 constexpr Option kWindowOption{"outstanding_smps", 'o', "COUNT",
                                "the most requests in flight (default 32)"};
 
-absl::StatusOr<Surveyor> OpenSurveyor(const StockSession& session, QpType type, size_t window) {
+absl::StatusOr<QueryService> OpenQueryService(const StockSession& session, QpType type,
+                                              size_t window) {
   const Port& port = session.port;
-  return Surveyor::Create(
+  return QueryService::Create(
       port.pd(), port.number(), port.pool_key(), type, session.smp_options.m_keys,
       {session.smp_options.send, window,
        ProgressBar(type == QpType::kSmi ? "Asking nodes" : "Reading counters")});
@@ -64,15 +65,15 @@ absl::Status Refuse(const Arguments& arguments, std::span<const Refusal> refusal
 
 absl::StatusOr<Survey> Survey::Open(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const std::optional<uint64_t> given,
-                   invocation.arguments().Number(kWindowOption.name, Sweep::kRequestsOpenMax));
+                   invocation.arguments().Number(kWindowOption.name, QueryBatch::kRequestsOpenMax));
   const size_t window = given.value_or(0) != 0 ? given.value_or(0) : SweepOptions().window_max;
   ASSIGN_OR_RETURN(StockSession session, StockSession::Open(invocation));
-  ASSIGN_OR_RETURN(Surveyor smp, OpenSurveyor(session, QpType::kSmi, window));
+  ASSIGN_OR_RETURN(QueryService smp, OpenQueryService(session, QpType::kSmi, window));
   return Survey(invocation, std::move(session), std::move(smp), window);
 }
 
-absl::StatusOr<Surveyor> Survey::OpenPerf() const {
-  return OpenSurveyor(session_, QpType::kGsi, window_);
+absl::StatusOr<QueryService> Survey::OpenPerf() const {
+  return OpenQueryService(session_, QpType::kGsi, window_);
 }
 
 absl::StatusOr<SubnetMap> Survey::Discover(const DiscoveryScope& scope) {

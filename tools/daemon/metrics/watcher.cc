@@ -64,10 +64,11 @@ absl::Status Watcher::Attach() {
     earlier = std::exchange(port_, port);
   }
   const auto open = [&](QpType type) {
-    return Surveyor::Create(port.pd(), port.number(), port.pool_key(), type, options_.m_keys, {});
+    return QueryService::Create(port.pd(), port.number(), port.pool_key(), type, options_.m_keys,
+                                {});
   };
-  ASSIGN_OR_RETURN(Surveyor smp, open(QpType::kSmi));
-  ASSIGN_OR_RETURN(Surveyor perf, open(QpType::kGsi));
+  ASSIGN_OR_RETURN(QueryService smp, open(QpType::kSmi));
+  ASSIGN_OR_RETURN(QueryService perf, open(QpType::kGsi));
   ASSIGN_OR_RETURN(const SaClient sa, port.OpenSaClient());
   subscriptions_.clear();
   for (const Trap trap : {Trap::kPortInService, Trap::kPortOutOfService, Trap::kLinkStateChanged}) {

@@ -15,7 +15,7 @@ bool ReadNumber(std::string_view text, int& number) {
 
 }  // namespace
 
-std::optional<Choice> Choose(Session& session, const char* ca_name, int port_number) {
+std::optional<Choice> Choose(DaemonSession& session, const char* ca_name, int port_number) {
   const bool named_in_full = ca_name != nullptr && port_number != 0;
   // From -C, -P and --from of 'madrigal exec'.
   if (ca_name == nullptr) ca_name = std::getenv("MADRIGAL_UMAD_CA");

@@ -12,6 +12,6 @@ struct Choice {
 
 // A null name or port 0 means the first Active port, or else the first with a link. On failure
 // errno is ENODEV, or EINVAL if a port that is named does not exist.
-std::optional<Choice> Choose(Session& session, const char* ca_name, int port_number);
+std::optional<Choice> Choose(DaemonSession& session, const char* ca_name, int port_number);
 
 }  // namespace madrigal::umad

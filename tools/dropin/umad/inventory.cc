@@ -16,7 +16,7 @@ void CopyText(const std::string& text, char (&target)[kSize]) {
 }
 
 std::optional<Choice> AskFor(const char* ca_name, int port_number) {
-  const std::unique_ptr<Session> session = Session::Open();
+  const std::unique_ptr<DaemonSession> session = DaemonSession::Open();
   if (session != nullptr) return Choose(*session, ca_name, port_number);
   errno = ENODEV;
   return std::nullopt;
@@ -28,12 +28,12 @@ std::optional<CaAttributes> AskForAdapter(const char* ca_name) {
     const std::optional<Choice> choice = AskFor(nullptr, 0);
     return choice ? std::optional(choice->adapter) : std::nullopt;
   }
-  const std::unique_ptr<Session> session = Session::Open();
+  const std::unique_ptr<DaemonSession> session = DaemonSession::Open();
   return session != nullptr ? session->Call(remote::QueryCa{ca_name}) : std::nullopt;
 }
 
 std::vector<std::string> AskForNames() {
-  const std::unique_ptr<Session> session = Session::Open();
+  const std::unique_ptr<DaemonSession> session = DaemonSession::Open();
   return (session != nullptr ? session->Call(remote::ListCas()) : std::nullopt)
       .value_or(std::vector<std::string>());
 }

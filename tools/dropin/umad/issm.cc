@@ -16,13 +16,13 @@ namespace {
 constexpr const char* kRefusedPath = "/dev/null/this-user-may-only-read-through-madrigald";
 
 struct IssmFile {
-  std::unique_ptr<Session> session;
+  std::unique_ptr<DaemonSession> session;
   internal::Descriptor unused_deliveries;
   internal::Descriptor file;
 };
 
 std::optional<std::string> PathFor(const char* ca_name, int port_number) {
-  std::unique_ptr<Session> session = Session::Open();
+  std::unique_ptr<DaemonSession> session = DaemonSession::Open();
   const std::optional<Choice> choice =
       session != nullptr ? Choose(*session, ca_name, port_number) : std::nullopt;
   if (!choice) return std::nullopt;

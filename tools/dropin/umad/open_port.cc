@@ -30,13 +30,13 @@ bool IsValid(const umad_reg_attr& attributes) {
 }  // namespace
 
 std::shared_ptr<OpenPort> OpenPort::Open(const char* ca_name, int port_number) {
-  std::unique_ptr<Session> session = Session::Open();
+  std::unique_ptr<DaemonSession> session = DaemonSession::Open();
   if (session == nullptr) return nullptr;
   const std::optional<Choice> choice = Choose(*session, ca_name, port_number);
-  std::unique_ptr<Lane> lane = choice ? Lane::Open(*session) : nullptr;
-  if (!choice || lane == nullptr || !session->Call(remote::OpenCa{kCa, choice->adapter.name}))
+  std::unique_ptr<RingTransport> rings = choice ? RingTransport::Open(*session) : nullptr;
+  if (!choice || rings == nullptr || !session->Call(remote::OpenCa{kCa, choice->adapter.name}))
     return nullptr;
-  return std::make_shared<OpenPort>(std::move(session), choice->port.number, std::move(lane));
+  return std::make_shared<OpenPort>(std::move(session), choice->port.number, std::move(rings));
 }
 
 // By a call, so that the methods are free when umad_close_port() returns. As with the kernel, a
@@ -57,19 +57,20 @@ bool OpenPort::Register(const umad_reg_attr& attributes, uint32_t& agent) {
       attributes.rmpp_version != 0 && (attributes.flags & UMAD_USER_RMPP) == 0};
   const std::optional<remote::OpenAgent::Answer> opened = session_->Call(request);
   if (!opened) return Refuse(errno == EIO ? EPIPE : errno);
-  const internal::Claim claim{attributes.mgmt_class, attributes.mgmt_class_version,
-                              HasOui(management_class) ? attributes.oui : 0,
-                              std::bitset<128>(attributes.method_mask[1]) << 64 |
-                                  std::bitset<128>(attributes.method_mask[0])};
-  if (attributes.mgmt_class != 0 && claim.methods.any() &&
-      !session_->Call(remote::AddClaim{request.id, claim})) {
+  const internal::MethodRegistration registration{
+      attributes.mgmt_class, attributes.mgmt_class_version,
+      HasOui(management_class) ? attributes.oui : 0,
+      std::bitset<128>(attributes.method_mask[1]) << 64 |
+          std::bitset<128>(attributes.method_mask[0])};
+  if (attributes.mgmt_class != 0 && registration.methods.any() &&
+      !session_->Call(remote::RegisterMethods{request.id, registration})) {
     const int cause = errno;
     session_->Call(remote::Close{request.id});
     return Refuse(cause);
   }
   agents_.set(free);
   sure_sends_[free] =
-      SureSends(request.type, port_, session_->welcome().read_only ? 0 : opened->in_flight_max);
+      SendPrecheck(request.type, port_, session_->welcome().read_only ? 0 : opened->in_flight_max);
   agent = free;
   return true;
 }
@@ -98,7 +99,7 @@ bool OpenPort::Send(const ib_user_mad& header, ByteView mad) {
   std::unique_lock lock(agents_mutex_);
   const bool is_sure = sure_sends_[header.agent_id].Note(send);
   lock.unlock();
-  if ((is_sure && lane_->Post(send)) || session_->Call(send)) return true;
+  if ((is_sure && rings_->Post(send)) || session_->Call(send)) return true;
   const int cause = errno == EPIPE ? EIO : errno;
   if (IsRequest(send) && send.timeout > Duration::zero()) NoteEnd(header.agent_id);
   return Refuse(cause);
@@ -111,7 +112,7 @@ void OpenPort::NoteEnd(uint32_t agent) {
 
 bool OpenPort::Receive(ib_user_mad& header, int& length, bool may_spin) {
   int cause = 0;
-  const auto take = [&](const Lane::Delivery& delivery) {
+  const auto take = [&](const RingTransport::Delivery& delivery) {
     const remote::Received& received = delivery.received;
     const ByteView mad = received.mad;
     const auto room = static_cast<size_t>(std::max(length, 0));
@@ -127,7 +128,7 @@ bool OpenPort::Receive(ib_user_mad& header, int& length, bool may_spin) {
     if (cause == 0 && EndsRequest(mad, has_expired)) NoteEnd(header.agent_id);
     return cause == 0;
   };
-  return lane_->WithDelivery(may_spin, take) && (cause == 0 || Refuse(cause));
+  return rings_->WithDelivery(may_spin, take) && (cause == 0 || Refuse(cause));
 }
 
 }  // namespace madrigal::umad

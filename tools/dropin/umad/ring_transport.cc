@@ -9,28 +9,28 @@ namespace madrigal::umad {
 
 using internal::Descriptor;
 
-std::unique_ptr<Lane> Lane::Open(Session& session) {
+std::unique_ptr<RingTransport> RingTransport::Open(DaemonSession& session) {
   Descriptor socket;
   Descriptor file;
   if (!session.Call(remote::OpenDeliveries(), &socket) || !session.Call(remote::OpenRings(), &file))
     return nullptr;
   std::unique_ptr<remote::SharedRings> rings = remote::SharedRings::Map(file);
   if (rings == nullptr) return nullptr;
-  auto lane = std::make_unique<Lane>(std::move(socket), std::move(rings));
-  for (const int bell : {lane->socket_.get(), lane->own_bell_.get()}) {
+  auto transport = std::make_unique<RingTransport>(std::move(socket), std::move(rings));
+  for (const int doorbell : {transport->socket_.get(), transport->own_doorbell_.get()}) {
     epoll_event event{.events = EPOLLIN};
-    if (epoll_ctl(lane->descriptor(), EPOLL_CTL_ADD, bell, &event) != 0) return nullptr;
+    if (epoll_ctl(transport->descriptor(), EPOLL_CTL_ADD, doorbell, &event) != 0) return nullptr;
   }
-  return lane;
+  return transport;
 }
 
-Lane::Lane(Descriptor socket, std::unique_ptr<remote::SharedRings> rings)
+RingTransport::RingTransport(Descriptor socket, std::unique_ptr<remote::SharedRings> rings)
     : socket_(std::move(socket)),
-      own_bell_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
-      either_bell_(epoll_create1(EPOLL_CLOEXEC)),
+      own_doorbell_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
+      either_doorbell_(epoll_create1(EPOLL_CLOEXEC)),
       rings_(std::move(rings)) {}
 
-bool Lane::Post(const remote::Send& send) {
+bool RingTransport::Post(const remote::Send& send) {
   const std::scoped_lock lock(send_mutex_);
   outgoing_.clear();
   remote::AppendFrame(outgoing_, send);
@@ -39,7 +39,7 @@ bool Lane::Post(const remote::Send& send) {
   return !rings_->peer_has_gone();
 }
 
-bool Lane::HasDelivery(bool may_spin) {
+bool RingTransport::HasDelivery(bool may_spin) {
   const std::scoped_lock lock(receive_mutex_);
   const bool found = Look(may_spin);
   Settle();
@@ -47,44 +47,46 @@ bool Lane::HasDelivery(bool may_spin) {
 }
 
 // While this thread watches the ring, the daemon need not ring.
-bool Lane::Look(bool may_spin) {
+bool RingTransport::Look(bool may_spin) {
   TakeBackRequestToRing();
   return may_spin ? spin_policy_.SpinUntil([this] { return has_input(); }) : has_input();
 }
 
-void Lane::TakeBackRequestToRing() {
-  if (bell_ == Bell::kAskedFor) bell_ = rings_->StopSleeping() ? Bell::kNone : Bell::kDaemons;
+void RingTransport::TakeBackRequestToRing() {
+  if (doorbell_ == Doorbell::kAskedFor)
+    doorbell_ = rings_->StopSleeping() ? Doorbell::kNone : Doorbell::kDaemons;
 }
 
 // The daemon's byte may still be on its way, and must not come after the MAD has been taken.
-void Lane::Silence() {
+void RingTransport::Silence() {
   eventfd_t ignored = 0;
   std::array<uint8_t, 1> byte{};
-  if (bell_ == Bell::kOwn) eventfd_read(own_bell_.get(), &ignored);
-  if (bell_ == Bell::kDaemons && !ReadExactly(socket_.get(), byte)) rings_->NotePeerHasGone();
-  bell_ = Bell::kNone;
+  if (doorbell_ == Doorbell::kOwn) eventfd_read(own_doorbell_.get(), &ignored);
+  if (doorbell_ == Doorbell::kDaemons && !ReadExactly(socket_.get(), byte))
+    rings_->NotePeerHasGone();
+  doorbell_ = Doorbell::kNone;
 }
 
-void Lane::Settle() {
+void RingTransport::Settle() {
   if (!has_input()) {
     Silence();
     rings_->AskToBeRungForInput();
-    bell_ = Bell::kAskedFor;
+    doorbell_ = Doorbell::kAskedFor;
     if (!has_input()) return;
     TakeBackRequestToRing();
   }
-  if (bell_ != Bell::kNone) return;
-  eventfd_write(own_bell_.get(), 1);
-  bell_ = Bell::kOwn;
+  if (doorbell_ != Doorbell::kNone) return;
+  eventfd_write(own_doorbell_.get(), 1);
+  doorbell_ = Doorbell::kOwn;
 }
 
-bool Lane::HasEnded() {
+bool RingTransport::HasEnded() {
   if (has_input() || !remote::HasHungUp(socket_.get())) return false;
   rings_->NotePeerHasGone();
   return true;
 }
 
-std::optional<Lane::Delivery> Lane::ReadHead() {
+std::optional<RingTransport::Delivery> RingTransport::ReadHead() {
   if (!head_) {
     std::array<uint8_t, remote::FrameHeader::kSize> bytes{};
     if (!ReadAll(bytes)) return std::nullopt;
@@ -99,14 +101,14 @@ std::optional<Lane::Delivery> Lane::ReadHead() {
 }
 
 // A long message comes a ring's worth at a time.
-bool Lane::ReadAll(ByteSpan bytes) {
+bool RingTransport::ReadAll(ByteSpan bytes) {
   while (true) {
     bytes = bytes.subspan(rings_->Read(bytes, socket_.get()));
     if (bytes.empty()) return true;
     if (Look(/*may_spin=*/true)) continue;
     Settle();
     pollfd watched{descriptor(), POLLIN, 0};
-    if (poll(&watched, 1, remote::kPatienceSeconds * 1000) == 0 || HasEnded()) return false;
+    if (poll(&watched, 1, remote::kTimeoutSeconds * 1000) == 0 || HasEnded()) return false;
     TakeBackRequestToRing();
   }
 }

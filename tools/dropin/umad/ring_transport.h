@@ -10,7 +10,7 @@
 namespace madrigal::umad {
 
 // Any thread may call any method.
-class Lane {
+class RingTransport {
  public:
   struct Delivery {
     remote::Type type;
@@ -18,11 +18,11 @@ class Lane {
   };
 
   // Null, with the cause in errno, if it cannot be opened.
-  static std::unique_ptr<Lane> Open(Session& session);
-  Lane(internal::Descriptor socket, std::unique_ptr<remote::SharedRings> rings);
+  static std::unique_ptr<RingTransport> Open(DaemonSession& session);
+  RingTransport(internal::Descriptor socket, std::unique_ptr<remote::SharedRings> rings);
 
   // Readable exactly while a MAD waits, or once the daemon has ended the lane.
-  int descriptor() const { return either_bell_.get(); }
+  int descriptor() const { return either_doorbell_.get(); }
 
   // Waits for nothing. False if there is no room, or nobody takes it.
   bool Post(const remote::Send& send);
@@ -44,7 +44,7 @@ class Lane {
 
  private:
   // What makes the descriptor readable, or will.
-  enum class Bell : uint8_t { kNone, kAskedFor, kDaemons, kOwn };
+  enum class Doorbell : uint8_t { kNone, kAskedFor, kDaemons, kOwn };
 
   bool has_input() const { return head_ || rings_->has_input(); }
   bool Look(bool may_spin);
@@ -56,15 +56,15 @@ class Lane {
   bool ReadAll(ByteSpan bytes);
 
   const internal::Descriptor socket_;  // The daemon's bell.
-  const internal::Descriptor own_bell_;
-  const internal::Descriptor either_bell_;
+  const internal::Descriptor own_doorbell_;
+  const internal::Descriptor either_doorbell_;
   const std::unique_ptr<remote::SharedRings> rings_;
 
   std::mutex send_mutex_;
   std::vector<uint8_t> outgoing_;
 
   std::mutex receive_mutex_;
-  Bell bell_ = Bell::kAskedFor;
+  Doorbell doorbell_ = Doorbell::kAskedFor;
   remote::SpinPolicy spin_policy_;
   std::optional<remote::Type> head_;  // Of a frame that has been read, but not yet taken.
   std::vector<uint8_t> head_bytes_;

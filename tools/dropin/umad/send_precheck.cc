@@ -18,7 +18,7 @@ bool EndsRequest(ByteView received, bool has_expired) {
   return IsResponse(packet.bytes) && (!IsRmpp(packet.bytes) || packet.Get(RmppHeader::kFirst));
 }
 
-bool SureSends::Note(const remote::Send& send) {
+bool SendPrecheck::Note(const remote::Send& send) {
   if (!IsRequest(send)) return false;
   const Packet packet = Packet::FromBytes(send.mad);
   // A TID that is still pending would be refused, and programs count theirs up.
@@ -31,7 +31,7 @@ bool SureSends::Note(const remote::Send& send) {
          !IsRmpp(packet.bytes) && HasSureAddress(packet, send);
 }
 
-bool SureSends::HasSureAddress(const Packet& packet, const remote::Send& send) const {
+bool SendPrecheck::HasSureAddress(const Packet& packet, const remote::Send& send) const {
   if (send.to.global || IsSmpClass(ClassOf(packet.bytes)) != (type_ == QpType::kSmi)) return false;
   if (type_ == QpType::kGsi)
     return IsUnicast(send.to.lid) && send.to.qp == kGsiQp && send.p_key_index == 0;

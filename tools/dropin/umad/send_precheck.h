@@ -6,11 +6,11 @@
 namespace madrigal::umad {
 
 // For one agent. It errs towards waiting.
-class SureSends {
+class SendPrecheck {
  public:
-  SureSends() = default;
+  SendPrecheck() = default;
   // At most `pending_max` requests are let go unasked. `port` is 0 on a switch.
-  SureSends(QpType type, PortNumber port, uint32_t pending_max)
+  SendPrecheck(QpType type, PortNumber port, uint32_t pending_max)
       : type_(type), port_(port), pending_max_(pending_max) {}
 
   // Of every send, before it goes. Returns whether it is a sure one.

@@ -44,12 +44,12 @@ bool ReadExactly(int socket, ByteSpan bytes, Descriptor* file) {
     if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) return false;
     if (count > 0) bytes = bytes.subspan(static_cast<size_t>(count));
     pollfd watched{socket, POLLIN, 0};
-    if (count < 0 && poll(&watched, 1, remote::kPatienceSeconds * 1000) == 0) return false;
+    if (count < 0 && poll(&watched, 1, remote::kTimeoutSeconds * 1000) == 0) return false;
   }
   return true;
 }
 
-std::unique_ptr<Session> Session::Open() {
+std::unique_ptr<DaemonSession> DaemonSession::Open() {
   const char* fabric = std::getenv("MADRIGAL_FABRIC");
   const std::optional<std::string> path =
       remote::SocketNamedBy(fabric != nullptr && *fabric != '\0' ? fabric : "daemon");
@@ -64,14 +64,14 @@ std::unique_ptr<Session> Session::Open() {
     errno = cause;
     return nullptr;
   }
-  auto session = std::make_unique<Session>(std::move(socket));
-  const auto welcome = session->Call(remote::Hello{.from = remote::CompletePlaceName("")});
+  auto session = std::make_unique<DaemonSession>(std::move(socket));
+  const auto welcome = session->Call(remote::Hello{.from = remote::CompleteAttachmentName("")});
   if (!welcome) return nullptr;
   session->welcome_ = *welcome;
   return session;
 }
 
-bool Session::Exchange(Descriptor* file) {
+bool DaemonSession::Exchange(Descriptor* file) {
   // A daemon that turns a client away says why and hangs up, so a failed write is no reason to
   // stop.
   for (ByteView rest = buffer_; !rest.empty();) {
@@ -89,17 +89,17 @@ bool Session::Exchange(Descriptor* file) {
   }
 }
 
-bool Session::HasEnded() const { return remote::HasHungUp(socket_.get()); }
+bool DaemonSession::HasEnded() const { return remote::HasHungUp(socket_.get()); }
 
-void Session::NoteFailure(remote::Type request, const remote::Outcome* outcome) {
+void DaemonSession::NoteFailure(remote::Type request, const remote::EncodedStatus* outcome) {
   // A reply that came late would be taken for the next call's.
   if (outcome == nullptr) shutdown(socket_.get(), SHUT_RDWR);
   const int cause = outcome != nullptr ? ErrorNumberOf(outcome->code) : EPIPE;
   const std::string text = outcome != nullptr ? outcome->message : "the daemon has gone";
   // A kernel is silent about a bad argument, and a program may be trying things out.
   const bool worth_saying = (cause != EINVAL && cause != ENODEV) ||
-                            request == remote::Type::kHello || request == remote::Type::kAddClaim ||
-                            umad_debug(-1) > 0;
+                            request == remote::Type::kHello ||
+                            request == remote::Type::kRegisterMethods || umad_debug(-1) > 0;
   if (worth_saying && std::exchange(last_complaint_, text) != text) Complain(text);
   errno = cause;
 }

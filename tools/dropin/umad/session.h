@@ -33,11 +33,11 @@ inline int Failure(int error_number) {
 // Waits as long as a daemon may take. False if the socket ends first.
 bool ReadExactly(int socket, ByteSpan bytes, internal::Descriptor* file = nullptr);
 
-class Session {
+class DaemonSession {
  public:
   // Null, with the cause on standard error and in errno, if there is no daemon.
-  static std::unique_ptr<Session> Open();
-  explicit Session(internal::Descriptor socket) : socket_(std::move(socket)) {}
+  static std::unique_ptr<DaemonSession> Open();
+  explicit DaemonSession(internal::Descriptor socket) : socket_(std::move(socket)) {}
 
   const remote::Hello::Answer& welcome() const { return welcome_; }
 
@@ -61,7 +61,7 @@ class Session {
  private:
   // Sends the buffer, and replaces it with the reply.
   bool Exchange(internal::Descriptor* file);
-  void NoteFailure(remote::Type request, const remote::Outcome* outcome);
+  void NoteFailure(remote::Type request, const remote::EncodedStatus* outcome);
 
   const internal::Descriptor socket_;
   remote::Hello::Answer welcome_;

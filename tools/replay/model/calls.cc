@@ -7,7 +7,7 @@ namespace {
 
 // Past these, calls are counted but not followed.
 constexpr size_t kFunctionsMax = 20'000;
-constexpr size_t kNameBytesMax = 256;
+constexpr size_t kFunctionNameBytesMax = 256;
 constexpr size_t kThreadsMax = 8'192;
 constexpr size_t kDepthMax = 64;
 
@@ -20,11 +20,12 @@ std::vector<Calls::Frame>* Calls::Find(const Thread& thread) {
   return latest_ = &stacks_[latest_key_];
 }
 
-void Calls::Enter(const Record& record) {
+void Calls::Enter(const LogRecord& record) {
   ++count_;
   auto entry = functions_.find(absl::string_view(record.function.data(), record.function.size()));
   if (entry == functions_.end()) {
-    if (functions_.size() >= kFunctionsMax || record.function.size() > kNameBytesMax) return;
+    if (functions_.size() >= kFunctionsMax || record.function.size() > kFunctionNameBytesMax)
+      return;
     entry = functions_.try_emplace(std::string(record.function)).first;
     entry->second.name = entry->first;
   }
@@ -38,7 +39,7 @@ void Calls::Enter(const Record& record) {
   stack->push_back({&function, record.moment});
 }
 
-void Calls::Exit(const Record& record, Ended ended) {
+void Calls::Exit(const LogRecord& record, Ended ended) {
   std::vector<Frame>* const stack = Find(record.moment.thread);
   if (stack == nullptr) return;
   size_t depth = stack->size();

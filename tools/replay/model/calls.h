@@ -23,9 +23,9 @@ class Calls {
   using Ended = absl::FunctionRef<void(const Frame& frame)>;
 
   // A function that is known to log no exit is not put on the stack.
-  void Enter(const Record& record);
+  void Enter(const LogRecord& record);
   // Also ends the calls inside it, which have logged no exit. An exit with no entry ends nothing.
-  void Exit(const Record& record, Ended ended);
+  void Exit(const LogRecord& record, Ended ended);
   void EndAll(Ended ended);
 
   // Outermost first.

@@ -1,34 +1,34 @@
 #include "madrigal/tools/replay/model/connections.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace madrigal::replay {
 namespace {
 
 constexpr size_t kPeersMax = 200'000;
-constexpr size_t kNameBytesMax = 64;
+constexpr size_t kPeerNameBytesMax = 64;
 
 }  // namespace
 
 Connections::Peer& Connections::PeerNamed(std::string_view name) {
   const absl::string_view key =
-      absl::string_view(name.data(), name.size()).substr(0, kNameBytesMax);
+      absl::string_view(name.data(), name.size()).substr(0, kPeerNameBytesMax);
   return peers_.size() < kPeersMax || peers_.contains(key) ? peers_[key] : unlisted_;
 }
 
-void Connections::Accepted(const Record& record, std::string_view peer) {
+void Connections::Accepted(const LogRecord& record, std::string_view peer) {
   ++accepted_;
   Peer& state = PeerNamed(peer);
   state.reconnected = state.timed_out;
   if (state.reconnected && !first_reconnection_) first_reconnection_ = Evidence::Of(record);
 }
 
-void Connections::TimedOut(const Record& record, std::string_view peer,
+void Connections::TimedOut(const LogRecord& record, std::string_view peer,
                            std::optional<uint64_t> silence_seconds) {
   ++timed_out_;
   Peer& state = PeerNamed(peer);
   if (state.reconnected && !std::exchange(state.timed_out_again, true) &&
-      repeats_.size() + 2 < Finding::kEvidenceMax)
+      repeats_.size() + 2 < LogFinding::kEvidenceMax)
     repeats_.push_back(Evidence::Of(record));
   state.timed_out = true;
   if (!first_timeout_) first_timeout_ = Evidence::Of(record);
@@ -36,7 +36,7 @@ void Connections::TimedOut(const Record& record, std::string_view peer,
   longest_silence_ = std::max(longest_silence_, silence_seconds.value_or(0));
 }
 
-void Connections::AddFindings(std::vector<Finding>& findings) const {
+void Connections::AddFindings(std::vector<LogFinding>& findings) const {
   if (!first_timeout_) return;
   const auto count = [&](bool Peer::* state) {
     return static_cast<uint64_t>(
@@ -59,7 +59,8 @@ void Connections::AddFindings(std::vector<Finding>& findings) const {
                                                  ? "all"
                                                  : Grouped(reconnected));
   if (again > 0) summary += fmt::format(", and {} timed out again", Grouped(again));
-  Finding finding{Severity::kError, "connection_timeouts", std::move(summary), {*first_timeout_}};
+  LogFinding finding{
+      Severity::kError, "connection_timeouts", std::move(summary), {*first_timeout_}};
   if (first_reconnection_) finding.evidence.push_back(*first_reconnection_);
   finding.evidence.insert(finding.evidence.end(), repeats_.begin(), repeats_.end());
   findings.push_back(std::move(finding));

@@ -9,15 +9,15 @@ namespace madrigal::replay {
 
 class Connections {
  public:
-  void Accepted(const Record& record, std::string_view peer);
+  void Accepted(const LogRecord& record, std::string_view peer);
   // `silence` is how long the log says that the peer was silent.
-  void TimedOut(const Record& record, std::string_view peer,
+  void TimedOut(const LogRecord& record, std::string_view peer,
                 std::optional<uint64_t> silence_seconds);
 
   uint64_t accepted() const { return accepted_; }
   uint64_t timed_out() const { return timed_out_; }
   size_t peer_count() const { return peers_.size(); }
-  void AddFindings(std::vector<Finding>& findings) const;
+  void AddFindings(std::vector<LogFinding>& findings) const;
 
  private:
   struct Peer {

@@ -1,7 +1,7 @@
 #include "madrigal/tools/replay/model/events.h"
 
 #include <absl/strings/ascii.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
 
@@ -32,7 +32,7 @@ void Events::Keep(Event event) {
   if (kept_.size() < kKeptMax) kept_.push_back(std::move(event));
 }
 
-void Events::NoteChange(const Record& record, std::string name) {
+void Events::NoteChange(const LogRecord& record, std::string name) {
   name.resize(std::min(name.size(), kSummaryBytesMax));
   // Each layer that passes a change on may log it.
   const auto is_same = [&](const Event& other) {
@@ -42,13 +42,13 @@ void Events::NoteChange(const Record& record, std::string name) {
   if (std::ranges::any_of(latest_changes_, is_same)) return;
   const Event event{std::move(name), Evidence::Of(record), /*is_change=*/true};
   ++change_count_;
-  if (first_changes_.size() < Finding::kEvidenceMax) first_changes_.push_back(event);
+  if (first_changes_.size() < LogFinding::kEvidenceMax) first_changes_.push_back(event);
   if (latest_changes_.size() == kLatestChangesMax) latest_changes_.pop_front();
   latest_changes_.push_back(event);
   Keep(event);
 }
 
-void Events::NoteProblem(const Record& record, Severity severity, std::string_view summary,
+void Events::NoteProblem(const LogRecord& record, Severity severity, std::string_view summary,
                          std::string_view kind) {
   summary = summary.substr(0, kSummaryBytesMax);
   std::string pattern = PatternOf(summary);
@@ -58,7 +58,7 @@ void Events::NoteProblem(const Record& record, Severity severity, std::string_vi
       problem_by_pattern_.try_emplace(std::move(pattern), problems_.size());
   if (is_new) problems_.push_back({0, {severity, kind, std::string(summary)}});
   Problem& problem = problems_[entry->second];
-  if (problem.count++ < Finding::kEvidenceMax)
+  if (problem.count++ < LogFinding::kEvidenceMax)
     problem.finding.evidence.push_back(Evidence::Of(record));
   Keep({std::string(ToString(severity)), Evidence::Of(record), false, severity});
 }
@@ -75,14 +75,14 @@ std::vector<Event> Events::ChangesAround(const Moment& start, const Moment& end)
   return changes;
 }
 
-void Events::AddFindings(std::vector<Finding>& findings) const {
+void Events::AddFindings(std::vector<LogFinding>& findings) const {
   for (const Problem& problem : problems_) {
     findings.push_back(problem.finding);
     if (problem.count > 1)
       findings.back().summary += fmt::format(" ({} like this)", Grouped(problem.count));
   }
   if (change_count_ == 0) return;
-  Finding finding{Severity::kNote, "port_or_manager_change"};
+  LogFinding finding{Severity::kNote, "port_or_manager_change"};
   std::vector<std::string> names;
   for (const Event& change : first_changes_) {
     names.push_back(change.name);

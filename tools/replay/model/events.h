@@ -20,13 +20,13 @@ class Events {
  public:
   static constexpr size_t kKeptMax = 2000;
 
-  void Note(const Record& record, std::string name) {
+  void Note(const LogRecord& record, std::string name) {
     Keep({std::move(name), Evidence::Of(record)});
   }
   // Of a port or its manager, which may explain a failure that follows.
-  void NoteChange(const Record& record, std::string name);
+  void NoteChange(const LogRecord& record, std::string name);
   // Problems whose `summary` differs only in its numbers are one finding.
-  void NoteProblem(const Record& record, Severity severity, std::string_view summary,
+  void NoteProblem(const LogRecord& record, Severity severity, std::string_view summary,
                    std::string_view kind = "logged_problem");
 
   // The changes from shortly before `start` until shortly after `end`, oldest first.
@@ -35,12 +35,12 @@ class Events {
   uint64_t count() const { return count_; }
   // The first ones.
   const std::vector<Event>& kept() const { return kept_; }
-  void AddFindings(std::vector<Finding>& findings) const;
+  void AddFindings(std::vector<LogFinding>& findings) const;
 
  private:
   struct Problem {
     uint64_t count = 0;
-    Finding finding;
+    LogFinding finding;
   };
 
   void Keep(Event event);

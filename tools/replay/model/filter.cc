@@ -71,12 +71,12 @@ bool Filter::Passes(const Moment& moment, const Moment& start) const {
          (thread == "0" && moment.thread.cpu);
 }
 
-bool Filter::Passes(const Record& record, const Moment& start) const {
+bool Filter::Passes(const LogRecord& record, const Moment& start) const {
   if (tid && !(record.tid && IsSameTid(*tid, *record.tid))) return false;
   return Passes(record.moment, start) && (object.empty() || HasWord(record.text, object));
 }
 
-bool Filter::Passes(const Transaction& transaction, const Moment& start) const {
+bool Filter::Passes(const LoggedTransaction& transaction, const Moment& start) const {
   return object.empty() && (!tid || IsSameTid(*tid, transaction.tid)) &&
          Passes(transaction.began, start);
 }

@@ -20,8 +20,8 @@ struct Filter {
 
   // `start` is the log's first moment.
   bool Passes(const Moment& moment, const Moment& start) const;
-  bool Passes(const Record& record, const Moment& start) const;
-  bool Passes(const Transaction& transaction, const Moment& start) const;
+  bool Passes(const LogRecord& record, const Moment& start) const;
+  bool Passes(const LoggedTransaction& transaction, const Moment& start) const;
 
   std::optional<uint64_t> tid;
   std::string object;  // As the log spells it: an address, a name such as Pd#5, or a peer.

@@ -14,15 +14,15 @@ constexpr Duration kTimeMax = Duration::max() / 2;
 
 }  // namespace
 
-Record& Model::Begin(const Position& position, std::optional<Time> time, const Thread& thread,
-                     Record::Kind kind, std::string_view function, std::string_view text) {
+LogRecord& Model::Begin(const Position& position, std::optional<Time> time, const Thread& thread,
+                        LogRecord::Kind kind, std::string_view function, std::string_view text) {
   if (time) time->since_epoch = std::clamp(time->since_epoch, Duration::zero(), kTimeMax);
   const Duration tick = time ? std::max(time->since_epoch, record_.moment.tick + kTickMin)
                              : record_.moment.tick + 1us;
   record_ = {{position, time, tick, thread}, kind, function, text};
   if (record_count_++ == 0 || (time && !first_.time)) first_ = record_.moment;
-  if (kind == Record::Kind::kEntry) calls.Enter(record_);
-  if (kind == Record::Kind::kExit)
+  if (kind == LogRecord::Kind::kEntry) calls.Enter(record_);
+  if (kind == LogRecord::Kind::kExit)
     calls.Exit(record_, [this](const Calls::Frame& frame) { OnCall(frame); });
   return record_;
 }
@@ -37,7 +37,7 @@ void Model::OnCall(const Calls::Frame& frame) const {
   for (Sink* sink : sinks_) sink->OnCall(frame, last());
 }
 
-void Model::OnTransaction(const Transaction& transaction) const {
+void Model::OnTransaction(const LoggedTransaction& transaction) const {
   if (!filter_.Passes(transaction, first_)) return;
   for (Sink* sink : sinks_) sink->OnTransaction(transaction);
 }
@@ -72,7 +72,7 @@ void Model::Finish() {
   requests.AddFindings(findings_);
   objects.AddFindings(last(), end, findings_);
   events.AddFindings(findings_);
-  std::ranges::stable_sort(findings_, {}, &Finding::severity);
+  std::ranges::stable_sort(findings_, {}, &LogFinding::severity);
 }
 
 }  // namespace madrigal::replay

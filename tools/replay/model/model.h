@@ -18,9 +18,9 @@ class Sink {
  public:
   virtual ~Sink() = default;
   // `stack` is that of the record's thread, after the record.
-  virtual void OnRecord(const Record& /*record*/, std::span<Calls::Frame> /*stack*/) {}
+  virtual void OnRecord(const LogRecord& /*record*/, std::span<Calls::Frame> /*stack*/) {}
   virtual void OnCall(const Calls::Frame& /*frame*/, const Moment& /*end*/) {}
-  virtual void OnTransaction(const Transaction& /*transaction*/) {}
+  virtual void OnTransaction(const LoggedTransaction& /*transaction*/) {}
   // A damaged record, or a line that is none. The filter does not apply.
   virtual void OnSkipped(const Position& /*position*/, std::string_view /*text*/,
                          bool /*damaged*/) {}
@@ -45,13 +45,13 @@ class Model {
   absl::Status CheckSinks() const;
 
   // A reader begins a record, fills it in, tells the parts below what it means, and ends it.
-  Record& Begin(const Position& position, std::optional<Time> time, const Thread& thread,
-                Record::Kind kind, std::string_view function, std::string_view text);
+  LogRecord& Begin(const Position& position, std::optional<Time> time, const Thread& thread,
+                   LogRecord::Kind kind, std::string_view function, std::string_view text);
   void End();
   void NoteDamaged(const Position& position, std::string_view text, uint64_t count = 1);
   void NoteStray(const Position& position, std::string_view text);
   void SetFact(std::string_view key, std::string_view label, std::string_view value);
-  void AddFinding(Finding finding) { findings_.push_back(std::move(finding)); }
+  void AddFinding(LogFinding finding) { findings_.push_back(std::move(finding)); }
   void Finish();
 
   std::string_view format;  // "winof-al".
@@ -62,8 +62,8 @@ class Model {
   Objects objects;
   Connections connections;
   Requests requests;
-  Transactions transactions{events,
-                            [this](const Transaction& transaction) { OnTransaction(transaction); }};
+  Transactions transactions{
+      events, [this](const LoggedTransaction& transaction) { OnTransaction(transaction); }};
 
   uint64_t record_count() const { return record_count_; }
   uint64_t damaged_count() const { return damaged_count_; }
@@ -72,21 +72,21 @@ class Model {
   const Moment& last() const { return record_.moment; }
   const std::vector<Fact>& facts() const { return facts_; }
   // After Finish(), and worst first.
-  const std::vector<Finding>& findings() const { return findings_; }
+  const std::vector<LogFinding>& findings() const { return findings_; }
 
  private:
   void OnCall(const Calls::Frame& frame) const;
-  void OnTransaction(const Transaction& transaction) const;
+  void OnTransaction(const LoggedTransaction& transaction) const;
 
   const Filter filter_;
   const std::vector<Sink*> sinks_;
-  Record record_;
+  LogRecord record_;
   Moment first_;
   uint64_t record_count_ = 0;
   uint64_t damaged_count_ = 0;
   uint64_t stray_count_ = 0;
   std::vector<Fact> facts_;
-  std::vector<Finding> findings_;
+  std::vector<LogFinding> findings_;
 };
 
 }  // namespace madrigal::replay

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace madrigal::replay {
 namespace {
@@ -11,17 +11,17 @@ using State = LoggedObject::State;
 
 constexpr size_t kLivingMax = 100'000;
 constexpr size_t kKindsMax = 64;
-constexpr size_t kNameBytesMax = 64;
+constexpr size_t kObjectNameBytesMax = 64;
 // Longer than any orderly end takes.
 constexpr Duration kDyingMax = std::chrono::seconds(10);
 
-Finding LeakOf(std::vector<const LoggedObject*> leaked, std::string_view fate,
-               std::string_view since) {
+LogFinding LeakOf(std::vector<const LoggedObject*> leaked, std::string_view fate,
+                  std::string_view since) {
   std::ranges::sort(leaked, {}, &LoggedObject::serial);
-  Finding finding{Severity::kWarning, "leak",
-                  fmt::format("{} {}; the first is {}", Some(leaked.size(), "object"), fate,
-                              ToString(*leaked[0]))};
-  leaked.resize(std::min(leaked.size(), Finding::kEvidenceMax));
+  LogFinding finding{Severity::kWarning, "leak",
+                     fmt::format("{} {}; the first is {}", Some(leaked.size(), "object"), fate,
+                                 ToString(*leaked[0]))};
+  leaked.resize(std::min(leaked.size(), LogFinding::kEvidenceMax));
   for (const LoggedObject* object : leaked) {
     const std::string held =
         object->count
@@ -45,30 +45,30 @@ LoggedObject* Objects::Find(uint64_t id) {
   return entry != living_.end() ? &entry->second : nullptr;
 }
 
-LoggedObject* Objects::Meet(const Record& record, const Name& name) {
+LoggedObject* Objects::Meet(const LogRecord& record, const Name& name) {
   LoggedObject* object = Find(name.id);
   if (object == nullptr && living_.size() < kLivingMax) {
     object = &living_[name.id];
     object->serial = ++last_serial_;
     object->name =
-        name.name.empty() ? fmt::format("{:x}", name.id) : name.name.substr(0, kNameBytesMax);
+        name.name.empty() ? fmt::format("{:x}", name.id) : name.name.substr(0, kObjectNameBytesMax);
     object->since = record.moment;
   }
   // Some logs tell an object's kind only after they have made it.
   if (object != nullptr && object->kind.empty() && !name.kind.empty()) {
-    object->kind = name.kind.substr(0, kNameBytesMax);
+    object->kind = name.kind.substr(0, kObjectNameBytesMax);
     CountAsMade(*object);
   }
   return object;
 }
 
-LoggedObject* Objects::Make(const Record& record, const Name& name) {
+LoggedObject* Objects::Make(const LogRecord& record, const Name& name) {
   // Its address is in use again, so it was freed without a word.
   Free(record, name.id);
   return MakeOrAdopt(record, name);
 }
 
-LoggedObject* Objects::MakeOrAdopt(const Record& record, const Name& name) {
+LoggedObject* Objects::MakeOrAdopt(const LogRecord& record, const Name& name) {
   LoggedObject* const object = Meet(record, name);
   if (object == nullptr || object->made_here) return object;
   ++made_;
@@ -83,13 +83,13 @@ void Objects::CountAsMade(const LoggedObject& object) {
     ++made_by_kind_[object.kind];
 }
 
-void Objects::Attach(const Record& record, const Name& child, const Name& parent) {
+void Objects::Attach(const LogRecord& record, const Name& child, const Name& parent) {
   const LoggedObject* const above = Meet(record, parent);
   const uint64_t serial = above != nullptr ? above->serial : 0;
   if (LoggedObject* below = Meet(record, child)) below->parent = serial;
 }
 
-void Objects::Reference(const Record& record, const Name& name, int change,
+void Objects::Reference(const LogRecord& record, const Name& name, int change,
                         std::optional<int64_t> count_after) {
   LoggedObject* const object = Meet(record, name);
   if (object == nullptr) return;
@@ -98,14 +98,14 @@ void Objects::Reference(const Record& record, const Name& name, int change,
   if (count_after == 0) Free(record, name.id);
 }
 
-void Objects::BeginEnd(const Record& record, const Name& name) {
+void Objects::BeginEnd(const LogRecord& record, const Name& name) {
   LoggedObject* const object = Meet(record, name);
   if (object == nullptr || object->state == State::kDying) return;
   object->state = State::kDying;
   object->since = record.moment;
 }
 
-void Objects::Free(const Record& record, uint64_t id) {
+void Objects::Free(const LogRecord& record, uint64_t id) {
   const auto entry = living_.find(id);
   if (entry == living_.end()) return;
   ++freed_;
@@ -126,7 +126,7 @@ std::vector<LoggedObject> Objects::Kept() const {
   return kept;
 }
 
-void Objects::AddFindings(const Moment& last, LogEnd end, std::vector<Finding>& findings) const {
+void Objects::AddFindings(const Moment& last, LogEnd end, std::vector<LogFinding>& findings) const {
   std::set<uint64_t> parents;
   for (const auto& [id, object] : living_) parents.insert(object.parent);
   std::vector<const LoggedObject*> held;

@@ -45,17 +45,17 @@ class Objects {
   static constexpr size_t kKeptMax = 2000;
 
   // Each takes note of an object that it has not met. They return null when there are too many.
-  LoggedObject* Make(const Record& record, const Name& name);
+  LoggedObject* Make(const LogRecord& record, const Name& name);
   // For a log that first shows references to an object, and then that it is new.
-  LoggedObject* MakeOrAdopt(const Record& record, const Name& name);
-  LoggedObject* Meet(const Record& record, const Name& name);
-  void Attach(const Record& record, const Name& child, const Name& parent);
-  void Reference(const Record& record, const Name& name, int change,
+  LoggedObject* MakeOrAdopt(const LogRecord& record, const Name& name);
+  LoggedObject* Meet(const LogRecord& record, const Name& name);
+  void Attach(const LogRecord& record, const Name& child, const Name& parent);
+  void Reference(const LogRecord& record, const Name& name, int change,
                  std::optional<int64_t> count_after = std::nullopt);
 
   LoggedObject* Find(uint64_t id);
-  void BeginEnd(const Record& record, const Name& name);
-  void Free(const Record& record, uint64_t id);
+  void BeginEnd(const LogRecord& record, const Name& name);
+  void Free(const LogRecord& record, uint64_t id);
 
   uint64_t met() const { return last_serial_; }
   uint64_t made() const { return made_; }
@@ -63,7 +63,7 @@ class Objects {
   const std::map<std::string, uint64_t>& made_by_kind() const { return made_by_kind_; }
   // The first ones, by serial number.
   std::vector<LoggedObject> Kept() const;
-  void AddFindings(const Moment& last, LogEnd end, std::vector<Finding>& findings) const;
+  void AddFindings(const Moment& last, LogEnd end, std::vector<LogFinding>& findings) const;
 
  private:
   void CountAsMade(const LoggedObject& object);

@@ -1,6 +1,6 @@
 #include "madrigal/tools/replay/model/record.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace madrigal::replay {
 
@@ -49,7 +49,7 @@ std::string Some(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", Grouped(count), noun, count == 1 ? "" : "s");
 }
 
-Evidence Evidence::Of(const Record& record) {
+Evidence Evidence::Of(const LogRecord& record) {
   constexpr size_t kTextBytesMax = 300;
   std::string text(record.function.substr(0, kTextBytesMax));
   if (!text.empty()) text += record.text.empty() ? "()" : "(): ";

@@ -68,7 +68,7 @@ struct WirePacket {
 };
 
 // Its views last until the reader moves on.
-struct Record {
+struct LogRecord {
   enum class Kind : uint8_t { kEvent, kEntry, kExit };
 
   Moment moment;
@@ -81,7 +81,7 @@ struct Record {
 
 struct Evidence {
   // With its function, and cut if it is long.
-  static Evidence Of(const Record& record);
+  static Evidence Of(const LogRecord& record);
 
   Moment moment;
   std::string text;
@@ -92,7 +92,7 @@ enum class Severity : uint8_t { kError, kWarning, kNote };
 std::string_view ToString(Severity severity);
 
 // Its texts are the log's own, and are escaped by whoever shows them.
-struct Finding {
+struct LogFinding {
   static constexpr size_t kEvidenceMax = 8;
 
   Severity severity;

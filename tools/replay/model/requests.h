@@ -10,7 +10,7 @@ namespace madrigal::replay {
 class Requests {
  public:
   // `channel` is whatever the answer will be known by.
-  void Received(const Record& record, uint64_t channel);
+  void Received(const LogRecord& record, uint64_t channel);
   // Gives the latest a name, for the summary.
   void Name(std::string_view name);
   // Of the oldest on that channel.
@@ -20,7 +20,7 @@ class Requests {
   uint64_t received() const { return received_; }
   uint64_t answered() const { return answered_; }
   const std::map<std::string, uint64_t>& counts_by_name() const { return counts_by_name_; }
-  void AddFindings(std::vector<Finding>& findings) const;
+  void AddFindings(std::vector<LogFinding>& findings) const;
 
  private:
   uint64_t received_ = 0;

@@ -1,16 +1,16 @@
 #include "madrigal/tools/replay/model/transaction.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace madrigal::replay {
 
-std::string_view ToString(Transaction::Outcome outcome) {
+std::string_view ToString(LoggedTransaction::Outcome outcome) {
   constexpr std::array<std::string_view, 6> kNames{"pending",   "answered", "refused",
                                                    "timed out", "failed",   "cancelled"};
   return kNames[Raw(outcome)];
 }
 
-std::string Describe(const Transaction& transaction) {
+std::string Describe(const LoggedTransaction& transaction) {
   std::string text = fmt::format("{}{}{}, TID {:#x}: {}", transaction.what,
                                  transaction.target.empty() ? "" : " to ", transaction.target,
                                  transaction.tid, ToString(transaction.outcome));

@@ -4,7 +4,7 @@
 
 namespace madrigal::replay {
 
-struct Transaction {
+struct LoggedTransaction {
   enum class Outcome : uint8_t { kPending, kAnswered, kRefused, kTimedOut, kFailed, kCancelled };
 
   bool answered() const { return outcome == Outcome::kAnswered || outcome == Outcome::kRefused; }
@@ -26,8 +26,8 @@ struct Transaction {
 };
 
 // "timed out".
-std::string_view ToString(Transaction::Outcome outcome);
+std::string_view ToString(LoggedTransaction::Outcome outcome);
 // "Get(NodeInfo) to LID 5, TID 0x12: timed out after 1.5 s and 3 tries".
-std::string Describe(const Transaction& transaction);
+std::string Describe(const LoggedTransaction& transaction);
 
 }  // namespace madrigal::replay

@@ -3,7 +3,7 @@
 #include <bit>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
 
@@ -11,20 +11,20 @@ namespace madrigal::replay {
 namespace {
 
 using namespace std::chrono_literals;
-using Outcome = Transaction::Outcome;
+using Outcome = LoggedTransaction::Outcome;
 
 // Beyond this many groups, those of one kind are no longer told apart.
 constexpr size_t kGroupsMax = 40;
 constexpr size_t kExamplesMax = 5;
 constexpr size_t kWhatsMax = 4;
-constexpr size_t kContextMax = Finding::kEvidenceMax - kExamplesMax;
+constexpr size_t kContextMax = LogFinding::kEvidenceMax - kExamplesMax;
 
 // An outlier is slow in itself, and slow among enough others.
 constexpr Duration kSlow = 100ms;
 constexpr int kSlowFactor = 10;
 constexpr uint64_t kSamplesMin = 10;
 
-Evidence EvidenceOf(const Transaction& transaction) {
+Evidence EvidenceOf(const LoggedTransaction& transaction) {
   return {transaction.began, Describe(transaction), transaction.number};
 }
 
@@ -43,15 +43,15 @@ std::string ListWhats(const std::map<std::string, uint64_t>& counts, uint64_t to
 }
 
 // A stock tool keeps its own clock, and may leave the daemon before the daemon's timer says so.
-bool IsPendingInVain(const Transaction& transaction) {
+bool WasAbandoned(const LoggedTransaction& transaction) {
   return transaction.outcome == Outcome::kPending && !transaction.latency &&
          transaction.known_losses >= transaction.tries;
 }
 
 }  // namespace
 
-void TransactionFindings::Take(const Transaction& transaction) {
-  if (transaction.outcome == Outcome::kTimedOut || IsPendingInVain(transaction))
+void TransactionFindings::Take(const LoggedTransaction& transaction) {
+  if (transaction.outcome == Outcome::kTimedOut || WasAbandoned(transaction))
     return AddUnanswered(transaction);
   if (transaction.outcome == Outcome::kFailed)
     return Add(transaction, {Severity::kError, "failed", "failed (" + transaction.cause + ")"});
@@ -65,7 +65,7 @@ void TransactionFindings::Take(const Transaction& transaction) {
   NoteLatency(transaction);
 }
 
-void TransactionFindings::AddUnanswered(const Transaction& transaction) {
+void TransactionFindings::AddUnanswered(const LoggedTransaction& transaction) {
   Group group{Severity::kError, "unanswered", "got no response"};
   const std::vector<Event> changes = events_.ChangesAround(transaction.began, transaction.last_try);
   if (!changes.empty()) {
@@ -85,7 +85,7 @@ void TransactionFindings::AddUnanswered(const Transaction& transaction) {
   Add(transaction, std::move(group));
 }
 
-void TransactionFindings::Add(const Transaction& transaction, Group description) {
+void TransactionFindings::Add(const LoggedTransaction& transaction, Group description) {
   const auto find = [&] { return std::ranges::find(groups_, description.fate, &Group::fate); };
   if (find() == groups_.end() && groups_.size() >= kGroupsMax)
     description = {description.severity, description.kind,
@@ -97,25 +97,25 @@ void TransactionFindings::Add(const Transaction& transaction, Group description)
   if (group.examples.size() < kExamplesMax) group.examples.push_back(transaction);
 }
 
-void TransactionFindings::NoteLatency(const Transaction& transaction) {
+void TransactionFindings::NoteLatency(const LoggedTransaction& transaction) {
   const Duration latency = std::max(*transaction.latency, Duration::zero());
   ++latencies_[std::bit_width(static_cast<uint64_t>(latency.count()))];
   // One that met loss is slow for a reason that has its own finding.
   if (latency < kSlow || transaction.known_losses > 0) return;
   slowest_.insert(std::ranges::upper_bound(slowest_, transaction.latency, std::greater(),
-                                           &Transaction::latency),
+                                           &LoggedTransaction::latency),
                   transaction);
   if (slowest_.size() > kExamplesMax) slowest_.pop_back();
 }
 
-std::optional<Finding> TransactionFindings::FindOutliers() const {
+std::optional<LogFinding> TransactionFindings::FindOutliers() const {
   const uint64_t total = std::accumulate(latencies_.begin(), latencies_.end(), uint64_t{0});
   size_t bits = 0;
   for (uint64_t seen = latencies_[0]; 2 * seen < total; seen += latencies_[bits]) ++bits;
   const Duration half_within =
       std::max<Duration>(Duration(int64_t{1} << std::min<size_t>(bits, 58)), 1ms);
-  Finding finding{Severity::kWarning, "latency"};
-  for (const Transaction& transaction : slowest_) {
+  LogFinding finding{Severity::kWarning, "latency"};
+  for (const LoggedTransaction& transaction : slowest_) {
     if (*transaction.latency >= kSlowFactor * half_within)
       finding.evidence.push_back(EvidenceOf(transaction));
   }
@@ -125,20 +125,20 @@ std::optional<Finding> TransactionFindings::FindOutliers() const {
   return finding;
 }
 
-void TransactionFindings::AddTo(std::vector<Finding>& findings) const {
+void TransactionFindings::AddTo(std::vector<LogFinding>& findings) const {
   for (const Group& group : groups_) {
-    Finding finding{group.severity, group.kind,
-                    fmt::format("{} {}: {}", Some(group.count, "request"), group.fate,
-                                ListWhats(group.counts_by_what, group.count)),
-                    group.context};
+    LogFinding finding{group.severity, group.kind,
+                       fmt::format("{} {}: {}", Some(group.count, "request"), group.fate,
+                                   ListWhats(group.counts_by_what, group.count)),
+                       group.context};
     std::ranges::transform(group.examples, std::back_inserter(finding.evidence), EvidenceOf);
     findings.push_back(std::move(finding));
   }
-  if (std::optional<Finding> outliers = FindOutliers()) findings.push_back(*std::move(outliers));
+  if (std::optional<LogFinding> outliers = FindOutliers()) findings.push_back(*std::move(outliers));
 }
 
-std::vector<Transaction> TransactionFindings::Examples() const {
-  std::vector<Transaction> examples = slowest_;
+std::vector<LoggedTransaction> TransactionFindings::Examples() const {
+  std::vector<LoggedTransaction> examples = slowest_;
   for (const Group& group : groups_)
     examples.insert(examples.end(), group.examples.begin(), group.examples.end());
   return examples;

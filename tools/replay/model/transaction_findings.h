@@ -10,10 +10,10 @@ class TransactionFindings {
  public:
   explicit TransactionFindings(const Events& events) : events_(events) {}
 
-  void Take(const Transaction& transaction);
-  void AddTo(std::vector<Finding>& findings) const;
+  void Take(const LoggedTransaction& transaction);
+  void AddTo(std::vector<LogFinding>& findings) const;
   // All that the findings name.
-  std::vector<Transaction> Examples() const;
+  std::vector<LoggedTransaction> Examples() const;
 
  private:
   // Transactions that went wrong in one way. Its summary is "N requests FATE: WHAT THEY WERE".
@@ -24,19 +24,19 @@ class TransactionFindings {
     std::vector<Evidence> context;
     uint64_t count = 0;
     std::map<std::string, uint64_t> counts_by_what;
-    std::vector<Transaction> examples;
+    std::vector<LoggedTransaction> examples;
   };
 
-  void Add(const Transaction& transaction, Group description);
-  void AddUnanswered(const Transaction& transaction);
-  void NoteLatency(const Transaction& transaction);
-  std::optional<Finding> FindOutliers() const;
+  void Add(const LoggedTransaction& transaction, Group description);
+  void AddUnanswered(const LoggedTransaction& transaction);
+  void NoteLatency(const LoggedTransaction& transaction);
+  std::optional<LogFinding> FindOutliers() const;
 
   const Events& events_;
   std::vector<Group> groups_;
   // How many latencies have each number of bits, in nanoseconds.
   std::array<uint64_t, 65> latencies_{};
-  std::vector<Transaction> slowest_;
+  std::vector<LoggedTransaction> slowest_;
 };
 
 }  // namespace madrigal::replay

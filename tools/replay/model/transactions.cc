@@ -9,29 +9,29 @@ constexpr Duration kLongSilence = std::chrono::seconds(1);
 
 }  // namespace
 
-Transaction& Transactions::Begin(const Key& key, const Record& record, std::string what,
-                                 std::string target) {
+LoggedTransaction& Transactions::Begin(const Key& key, const LogRecord& record, std::string what,
+                                       std::string target) {
   if (numbers_.contains(key)) Abandon(key, record.moment);
   if (pending_.size() == kPendingMax) Abandon(Key(pending_.begin()->second.first), record.moment);
   numbers_[key] = ++last_number_;
   what.resize(std::min(what.size(), kTextBytesMax));
-  Transaction transaction{.number = last_number_,
-                          .tid = record.tid.value_or(key.second),
-                          .what = std::move(what),
-                          .target = std::move(target),
-                          .began = record.moment,
-                          .last_try = record.moment};
+  LoggedTransaction transaction{.number = last_number_,
+                                .tid = record.tid.value_or(key.second),
+                                .what = std::move(what),
+                                .target = std::move(target),
+                                .began = record.moment,
+                                .last_try = record.moment};
   return pending_.try_emplace(pending_.end(), last_number_, key, std::move(transaction))
       ->second.second;
 }
 
-Transaction* Transactions::Find(const Key& key) {
+LoggedTransaction* Transactions::Find(const Key& key) {
   const auto number = numbers_.find(key);
   return number != numbers_.end() ? &pending_.at(number->second).second : nullptr;
 }
 
-void Transactions::Retry(const Key& key, const Record& record) {
-  Transaction* const transaction = Find(key);
+void Transactions::Retry(const Key& key, const LogRecord& record) {
+  LoggedTransaction* const transaction = Find(key);
   if (transaction == nullptr) return;
   ++counts_.retries;
   ++transaction->tries;
@@ -46,10 +46,10 @@ void Transactions::ChangeKey(const Key& key, const Key& new_key) {
   pending_.at(number).first = new_key;
 }
 
-void Transactions::End(const Key& key, const Record& record, Outcome outcome) {
+void Transactions::End(const Key& key, const LogRecord& record, Outcome outcome) {
   const auto number = numbers_.extract(key);
   if (!number) return;
-  Transaction transaction = std::move(pending_.extract(number.mapped()).mapped().second);
+  LoggedTransaction transaction = std::move(pending_.extract(number.mapped()).mapped().second);
   ++ended_;
   transaction.outcome = outcome;
   transaction.ended = record.moment;
@@ -69,7 +69,7 @@ void Transactions::Discard(const Key& key) {
 }
 
 void Transactions::Abandon(const Key& key, const Moment& now) {
-  const Transaction& transaction = *Find(key);
+  const LoggedTransaction& transaction = *Find(key);
   const bool given_up = silence_is_timeout_ && (transaction.tries > 1 ||
                                                 Between(transaction.last_try, now) >= kLongSilence);
   End(key, {.moment = given_up ? transaction.last_try : now},
@@ -80,11 +80,11 @@ void Transactions::EndAll(const Moment& last) {
   while (!pending_.empty()) Abandon(Key(pending_.begin()->second.first), last);
 }
 
-std::vector<Transaction> Transactions::Kept() const {
-  std::vector<Transaction> kept = findings_.Examples();
+std::vector<LoggedTransaction> Transactions::Kept() const {
+  std::vector<LoggedTransaction> kept = findings_.Examples();
   kept.insert(kept.end(), kept_.begin(), kept_.end());
-  std::ranges::sort(kept, {}, &Transaction::number);
-  kept.erase(std::ranges::unique(kept, {}, &Transaction::number).begin(), kept.end());
+  std::ranges::sort(kept, {}, &LoggedTransaction::number);
+  kept.erase(std::ranges::unique(kept, {}, &LoggedTransaction::number).begin(), kept.end());
   return kept;
 }
 

@@ -22,10 +22,10 @@ struct MadCounts {
 class Transactions {
  public:
   using Key = std::pair<uint64_t /*whoever asks*/, uint64_t /*TID*/>;
-  using Outcome = Transaction::Outcome;
+  using Outcome = LoggedTransaction::Outcome;
   static constexpr size_t kKeptMax = 2000;
 
-  Transactions(const Events& events, std::function<void(const Transaction&)> on_end)
+  Transactions(const Events& events, std::function<void(const LoggedTransaction&)> on_end)
       : findings_(events), on_end_(std::move(on_end)) {}
 
   // Readers count the sends, since only they know which are requests.
@@ -33,11 +33,12 @@ class Transactions {
   const MadCounts& counts() const { return counts_; }
 
   // What these return is valid until the next call that begins or ends one.
-  Transaction& Begin(const Key& key, const Record& record, std::string what, std::string target);
-  Transaction* Find(const Key& key);
-  void Retry(const Key& key, const Record& record);
+  LoggedTransaction& Begin(const Key& key, const LogRecord& record, std::string what,
+                           std::string target);
+  LoggedTransaction* Find(const Key& key);
+  void Retry(const Key& key, const LogRecord& record);
   void ChangeKey(const Key& key, const Key& new_key);
-  void End(const Key& key, const Record& record, Outcome outcome);
+  void End(const Key& key, const LogRecord& record, Outcome outcome);
   // It was no request after all.
   void Discard(const Key& key);
 
@@ -47,21 +48,21 @@ class Transactions {
 
   uint64_t count() const { return ended_; }
   // The first ones, and those that a finding names, by number.
-  std::vector<Transaction> Kept() const;
-  void AddFindings(std::vector<Finding>& findings) const { findings_.AddTo(findings); }
+  std::vector<LoggedTransaction> Kept() const;
+  void AddFindings(std::vector<LogFinding>& findings) const { findings_.AddTo(findings); }
 
  private:
   void Abandon(const Key& key, const Moment& now);
 
   MadCounts counts_;
   TransactionFindings findings_;
-  const std::function<void(const Transaction&)> on_end_;
+  const std::function<void(const LoggedTransaction&)> on_end_;
   bool silence_is_timeout_ = false;
   uint64_t last_number_ = 0;
   uint64_t ended_ = 0;
   absl::flat_hash_map<Key, uint64_t> numbers_;
-  std::map<uint64_t, std::pair<Key, Transaction>> pending_;
-  std::vector<Transaction> kept_;
+  std::map<uint64_t, std::pair<Key, LoggedTransaction>> pending_;
+  std::vector<LoggedTransaction> kept_;
 };
 
 }  // namespace madrigal::replay

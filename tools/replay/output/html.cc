@@ -1,6 +1,6 @@
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/tools/replay/output/exports.h"
 #include "madrigal/tools/replay/output/markup.h"
@@ -32,7 +32,7 @@ std::string NoteOnFirst(size_t shown, uint64_t all, std::string_view more = "") 
 
 std::string DrawFindings(const Model& model) {
   std::string html = model.findings().empty() ? Card("No findings.") : "";
-  for (const Finding& finding : model.findings()) {
+  for (const LogFinding& finding : model.findings()) {
     html += fmt::format(
         R"(<article class="card finding {0}"><h3><span class="tone">{0}</span> {1}</h3><table>)",
         ToString(finding.severity), Html(finding.summary));
@@ -56,11 +56,11 @@ std::string DrawSummary(const Model& model) {
   return Card("<dl>" + html + "</dl>");
 }
 
-std::string DrawTransactions(const std::vector<Transaction>& transactions, uint64_t all) {
+std::string DrawTransactions(const std::vector<LoggedTransaction>& transactions, uint64_t all) {
   std::string html =
       "<table><thead><tr><th>Sent<th>Where<th>TID<th>Request<th>Outcome<th>Took<th>Tries<th>Target "
       "and remarks</thead><tbody>\n";
-  for (const Transaction& each : transactions) {
+  for (const LoggedTransaction& each : transactions) {
     const std::string size =
         each.response_bytes > 0 ? Some(each.response_bytes, "byte") + " by RMPP" : "";
     html += fmt::format(
@@ -131,7 +131,7 @@ class ObjectTree {
 };
 
 std::vector<Section> SectionsOf(const Model& model) {
-  const std::vector<Transaction> transactions = model.transactions.Kept();
+  const std::vector<LoggedTransaction> transactions = model.transactions.Kept();
   std::vector<Section> sections{{"Findings", DrawFindings(model)}, {"Summary", DrawSummary(model)}};
   if (!transactions.empty() || model.events.count() > 0)
     sections.push_back({"Timeline", Card(DrawTimeline(model, transactions))});

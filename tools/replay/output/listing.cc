@@ -7,19 +7,19 @@ namespace madrigal::replay {
 
 using internal::Escaped;
 
-void Listing::OnRecord(const Record& record, std::span<Calls::Frame> stack) {
+void Listing::OnRecord(const LogRecord& record, std::span<Calls::Frame> stack) {
   if (form_ == Form::kRecords) Print(record, 0);
-  if (form_ != Form::kCallTrees || record.kind == Record::Kind::kExit) return;
+  if (form_ != Form::kCallTrees || record.kind == LogRecord::Kind::kExit) return;
   // The calls that lead to it, unless an earlier record has shown them.
   for (size_t depth = 0; depth < stack.size(); ++depth) {
     Calls::Frame& frame = stack[depth];
     if (!std::exchange(frame.shown, true))
-      Print({frame.entry, Record::Kind::kEntry, frame.function->name}, depth);
+      Print({frame.entry, LogRecord::Kind::kEntry, frame.function->name}, depth);
   }
   if (stack.empty() || stack.back().entry.tick != record.moment.tick) Print(record, stack.size());
 }
 
-void Listing::Print(const Record& record, size_t depth) {
+void Listing::Print(const LogRecord& record, size_t depth) {
   ++count_;
   constexpr std::array<std::string_view, 3> kKinds{"event", "entry", "exit"};
   if (invocation_.wants_json()) {
@@ -32,11 +32,11 @@ void Listing::Print(const Record& record, size_t depth) {
     return invocation_.PrintJson(object, /*indented=*/false);
   }
   const bool in_tree = form_ == Form::kCallTrees;
-  const bool is_event = record.kind == Record::Kind::kEvent;
+  const bool is_event = record.kind == LogRecord::Kind::kEvent;
   std::string text = record.function.empty() || (in_tree && is_event && depth > 0)
                          ? ""
                          : Escaped(record.function) + "() ";
-  if (!is_event && !in_tree) text += record.kind == Record::Kind::kEntry ? "[ " : "] ";
+  if (!is_event && !in_tree) text += record.kind == LogRecord::Kind::kEntry ? "[ " : "] ";
   text += Escaped(record.text);
   const std::string time = TimeOf(record.moment);
   invocation_.Print("{}{}{:<15} {:>8}  {}{}\n", time, time.empty() ? "" : "  ",

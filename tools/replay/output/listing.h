@@ -13,12 +13,12 @@ class Listing : public Sink {
   Listing(const cli::Invocation& invocation, Form form) : invocation_(invocation), form_(form) {}
 
   uint64_t count() const { return count_; }
-  void OnRecord(const Record& record, std::span<Calls::Frame> stack) override;
+  void OnRecord(const LogRecord& record, std::span<Calls::Frame> stack) override;
   void OnSkipped(const Position& position, std::string_view text, bool damaged) override;
   absl::Status status() const override { return cli::Invocation::CheckOutput(); }
 
  private:
-  void Print(const Record& record, size_t depth);
+  void Print(const LogRecord& record, size_t depth);
 
   const cli::Invocation& invocation_;
   const Form form_;

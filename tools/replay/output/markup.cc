@@ -2,8 +2,8 @@
 
 namespace madrigal::replay {
 
-std::string_view ToneOf(const Transaction& transaction) {
-  using Outcome = Transaction::Outcome;
+std::string_view ToneOf(const LoggedTransaction& transaction) {
+  using Outcome = LoggedTransaction::Outcome;
   if (transaction.outcome == Outcome::kTimedOut || transaction.outcome == Outcome::kFailed)
     return "error";
   if (!transaction.answered()) return "plain";

@@ -61,7 +61,7 @@ class PcapExport : public Export {
           kErfLinkType);
   }
 
-  void OnRecord(const Record& record, std::span<Calls::Frame> /*stack*/) override {
+  void OnRecord(const LogRecord& record, std::span<Calls::Frame> /*stack*/) override {
     if (record.packet == nullptr) return;
     ++count_;
     const std::vector<uint8_t> frame = FrameOf(*record.packet);

@@ -1,6 +1,6 @@
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/tools/program/json.h"
 #include "madrigal/tools/replay/output/exports.h"
@@ -24,9 +24,9 @@ class PerfettoExport : public Export {
                 "\n");
   }
 
-  void OnRecord(const Record& record, std::span<Calls::Frame> /*stack*/) override {
+  void OnRecord(const LogRecord& record, std::span<Calls::Frame> /*stack*/) override {
     origin_ = origin_.value_or(record.moment.tick);
-    if (record.kind != Record::Kind::kEvent) return;
+    if (record.kind != LogRecord::Kind::kEvent) return;
     Write("i", record.text, record.moment,
           fmt::format(R"("s":"t","args":{{"position":"{}"}})", ToString(record.moment.position)));
   }
@@ -37,7 +37,7 @@ class PerfettoExport : public Export {
           fmt::format(R"("dur":{})", Microseconds(end.tick - frame.entry.tick)));
   }
 
-  void OnTransaction(const Transaction& transaction) override {
+  void OnTransaction(const LoggedTransaction& transaction) override {
     const std::string common = fmt::format(R"("cat":"transaction","id":{})", transaction.number);
     Write("b", transaction.what, transaction.began,
           fmt::format(R"({},"args":{{"summary":{}}})", common, Quote(Describe(transaction))));
@@ -45,7 +45,7 @@ class PerfettoExport : public Export {
   }
 
   absl::Status Finish(const Model& model) override {
-    for (const Finding& finding : model.findings()) {
+    for (const LogFinding& finding : model.findings()) {
       if (!finding.evidence.empty())
         Write("i", finding.summary, finding.evidence[0].moment, R"("s":"g","cat":"finding")");
     }

@@ -1,6 +1,6 @@
 #include "madrigal/tools/replay/output/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
 
@@ -42,7 +42,7 @@ std::string DescribeMads(const MadCounts& mads) {
                      IfAny(mads.pending, "still pending"));
 }
 
-std::string FindingText(size_t number, const Finding& finding, size_t evidence_max,
+std::string FindingText(size_t number, const LogFinding& finding, size_t evidence_max,
                         size_t bytes_max) {
   std::string text =
       fmt::format("{:>2}. {}: {}\n", number, ToString(finding.severity), Escaped(finding.summary));
@@ -63,7 +63,7 @@ Json CountsJson(const std::map<std::string, uint64_t>& counts) {
   return object;
 }
 
-Json FindingJson(const Finding& finding) {
+Json FindingJson(const LogFinding& finding) {
   Json evidence = Json::Array();
   for (const Evidence& each : finding.evidence)
     evidence.Append(MomentJson(each.moment).Set("text", each.text));
@@ -119,7 +119,7 @@ std::vector<std::pair<std::string, std::string>> Summarise(const Model& model) {
 }
 
 std::string ReportText(const Model& model, bool whole) {
-  const std::vector<Finding>& findings = model.findings();
+  const std::vector<LogFinding>& findings = model.findings();
   std::string text = findings.empty() ? "No findings.\n" : "Findings\n";
   const size_t shown = whole ? findings.size() : std::min(findings.size(), kFindingsOnScreen);
   for (size_t index = 0; index < shown; ++index)
@@ -136,15 +136,18 @@ std::string ReportText(const Model& model, bool whole) {
 Json MomentJson(const Moment& moment) {
   const Position& position = moment.position;
   Json object = Json::Object().Set("position", ToString(position));
-  position.line > 0 ? object.Set("line", position.line).Set("column", position.column)
-                    : object.Set("record", position.record);
+  if (position.line > 0) {
+    object.Set("line", position.line).Set("column", position.column);
+  } else {
+    object.Set("record", position.record);
+  }
   object.Set("time", moment.time ? Json(TimeOf(moment)) : Json::Null());
   return object;
 }
 
 Json ReportJson(const Model& model) {
   Json findings = Json::Array();
-  for (const Finding& finding : model.findings()) findings.Append(FindingJson(finding));
+  for (const LogFinding& finding : model.findings()) findings.Append(FindingJson(finding));
   Json facts = Json::Object();
   for (const Fact& fact : model.facts()) facts.Set(fact.key, fact.value);
   Json report = Json::Object()

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/tools/replay/output/markup.h"
 
@@ -67,10 +67,10 @@ class Timeline {
   std::string marks_;
 };
 
-std::string Draw(const Model& model, const std::vector<Transaction>& transactions,
+std::string Draw(const Model& model, const std::vector<LoggedTransaction>& transactions,
                  const Moment& first, const Moment& last) {
   Timeline timeline(first, last);
-  for (const Transaction& transaction : transactions) {
+  for (const LoggedTransaction& transaction : transactions) {
     timeline.Add(fmt::format("requests {}", ToString(transaction.outcome)), ToneOf(transaction),
                  transaction.began, transaction.ended, fmt::format("t{}", transaction.number),
                  Describe(transaction));
@@ -83,12 +83,13 @@ std::string Draw(const Model& model, const std::vector<Transaction>& transaction
 }
 
 // From the first of its evidence to the last, and to the ends of its transactions.
-std::pair<Moment, Moment> ExtentOf(const Finding& finding,
-                                   const std::vector<Transaction>& transactions) {
+std::pair<Moment, Moment> ExtentOf(const LogFinding& finding,
+                                   const std::vector<LoggedTransaction>& transactions) {
   std::vector<Moment> moments;
   for (const Evidence& evidence : finding.evidence) {
     moments.push_back(evidence.moment);
-    const auto shown = std::ranges::find(transactions, evidence.transaction, &Transaction::number);
+    const auto shown =
+        std::ranges::find(transactions, evidence.transaction, &LoggedTransaction::number);
     if (shown != transactions.end()) moments.push_back(shown->ended);
   }
   const auto [first, last] = std::ranges::minmax(moments, {}, &Moment::tick);
@@ -97,7 +98,7 @@ std::pair<Moment, Moment> ExtentOf(const Finding& finding,
 
 }  // namespace
 
-std::string DrawTimeline(const Model& model, const std::vector<Transaction>& transactions) {
+std::string DrawTimeline(const Model& model, const std::vector<LoggedTransaction>& transactions) {
   std::string html = Draw(model, transactions, model.first(), model.last());
   if (model.findings().empty() || model.findings()[0].evidence.empty()) return html;
   const auto [first, last] = ExtentOf(model.findings()[0], transactions);

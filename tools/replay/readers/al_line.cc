@@ -5,7 +5,6 @@
 namespace madrigal::replay {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kLineNumberDigits = 8;
 constexpr size_t kHeadBytesMax = 160;
 constexpr int kWordsBeforeDate = 6;
@@ -45,7 +44,8 @@ uint64_t TakeSecond(Cursor& cursor) {
 
 // A torn head still has its line number and the program's name.
 size_t FindTornHead(std::string_view body, std::string_view program) {
-  for (size_t at = body.find(program); at != kNone; at = body.find(program, at + 1)) {
+  for (size_t at = body.find(program); at != std::string_view::npos;
+       at = body.find(program, at + 1)) {
     const size_t start = at - kLineNumberDigits - 1;
     if (at > kLineNumberDigits && IsBlank(body[at - 1]) &&
         (start == 0 || IsBlank(body[start - 1])) &&
@@ -53,7 +53,7 @@ size_t FindTornHead(std::string_view body, std::string_view program) {
       return start;
     }
   }
-  return kNone;
+  return std::string_view::npos;
 }
 
 // Whether there are too few words before a date for its head to begin anywhere but at the start.
@@ -84,7 +84,7 @@ void ParseBody(std::string_view body, AlLine& line) {
   cursor.Blanks().Skip(":");
   line.text = cursor.rest();
   if (line.text != "[" && line.text != "]") return;
-  line.kind = line.text == "[" ? Record::Kind::kEntry : Record::Kind::kExit;
+  line.kind = line.text == "[" ? LogRecord::Kind::kEntry : LogRecord::Kind::kExit;
   line.text = {};
 }
 
@@ -104,7 +104,7 @@ std::optional<AlLine> AlLine::Parse(std::string_view piece, Second& last) {
   line.time = TakeTime(cursor.Blanks(), last);
   if (!cursor.ok()) return std::nullopt;
   std::string_view body = cursor.Blanks().rest();
-  if (const size_t torn = FindTornHead(body, program); torn != kNone) {
+  if (const size_t torn = FindTornHead(body, program); torn != std::string_view::npos) {
     line.torn_tail = body.substr(torn);
     for (body = body.substr(0, torn); !body.empty() && IsBlank(body.back());) body.remove_suffix(1);
   }
@@ -114,7 +114,7 @@ std::optional<AlLine> AlLine::Parse(std::string_view piece, Second& last) {
 
 // The date's backslashes are the rarest thing in a head, so it is found from those.
 size_t AlLine::FindNext(std::string_view line) {
-  for (size_t at = line.find('\\', 2); at != kNone && at + 3 < line.size();
+  for (size_t at = line.find('\\', 2); at != std::string_view::npos && at + 3 < line.size();
        at = line.find('\\', at + 1)) {
     if (line[at + 3] != '\\' || !IsDigit(line[at - 1]) || !IsDigit(line[at + 1])) continue;
     if (HasNoRoomBeforeHead(line.substr(0, at - 2))) {
@@ -131,7 +131,7 @@ size_t AlLine::FindNext(std::string_view line) {
       return start;
     at += 3;
   }
-  return kNone;
+  return std::string_view::npos;
 }
 
 bool AlLine::IsTorn(std::string_view piece) {

@@ -30,7 +30,7 @@ struct AlLine {
   Time time;
   Thread thread;
   std::string_view component;
-  Record::Kind kind = Record::Kind::kEvent;
+  LogRecord::Kind kind = LogRecord::Kind::kEvent;
   std::string_view function;
   std::string_view text;
   std::string_view torn_tail;  // Of a record after this one, whose head was cut short.

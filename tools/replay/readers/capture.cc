@@ -46,7 +46,7 @@ void TakeFrame(const pcap_pkthdr& header, const DecodedFrame& frame, const Posit
   Time time = TimeFrom(static_cast<uint32_t>(header.ts.tv_sec),
                        static_cast<uint64_t>(header.ts.tv_usec), 9);
   time.digits = 6;
-  Record& record = model.Begin(position, time, {}, Record::Kind::kEvent, {}, text);
+  LogRecord& record = model.Begin(position, time, {}, LogRecord::Kind::kEvent, {}, text);
   if (is_mad) {
     record.packet = &frame.packet;
     record.tid = frame.packet.mad.Get(Header::kTid);

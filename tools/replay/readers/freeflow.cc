@@ -2,7 +2,7 @@
 //
 //   [TRACE] Get request cmd 15
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/tools/replay/readers/text_log.h"
 
@@ -39,8 +39,8 @@ class FreeflowReader : public TextReader {
     Cursor cursor(piece);
     const std::optional<std::string_view> level = TakeLevel(cursor);
     if (!level) return model_.NoteStray(position, piece);
-    const Record& record =
-        model_.Begin(position, std::nullopt, {}, Record::Kind::kEvent, {}, cursor.Blanks().rest());
+    const LogRecord& record = model_.Begin(position, std::nullopt, {}, LogRecord::Kind::kEvent, {},
+                                           cursor.Blanks().rest());
     if (level->starts_with("[WARN"))
       model_.events.NoteProblem(record, Severity::kWarning, record.text);
     if (level == "[ERROR]" || level == "[FATAL]")
@@ -54,7 +54,7 @@ class FreeflowReader : public TextReader {
 
  private:
   // Its threads do not say who they are, so an answer is taken for that of the oldest request.
-  void InterpretRequest(const Record& record) {
+  void InterpretRequest(const LogRecord& record) {
     const std::string_view text = record.text;
     if (text.starts_with("Get request cmd")) {
       model_.requests.Received(record, 0);
@@ -71,7 +71,7 @@ class FreeflowReader : public TextReader {
     }
   }
 
-  void InterpretObject(const Record& record) {
+  void InterpretObject(const LogRecord& record) {
     const std::string_view text = record.text;
     if (const auto handle = DecimalAfter(text, "pd_handle ")) pd_ = *handle;
     if (const auto number = DecimalAfter(text, "qp->qp_num=")) qp_number_ = *number;
@@ -93,7 +93,7 @@ class FreeflowReader : public TextReader {
     model_.SetFact("latest_qp", "Latest QP", qp->details);
   }
 
-  void Make(const Record& record, std::string_view kind, uint64_t handle) {
+  void Make(const LogRecord& record, std::string_view kind, uint64_t handle) {
     const std::string name = fmt::format("#{}", handle);
     LoggedObject* const object = model_.objects.Make(record, {IdOf(kind, handle), kind, name});
     if (object != nullptr && kind == "QP") object->details = fmt::format("number {}", qp_number_);
@@ -111,7 +111,7 @@ class FreeflowReader : public TextReader {
 };
 
 // Many programs log levels in brackets.
-bool Recognises(std::string_view piece) {
+bool RecognisesFreeflow(std::string_view piece) {
   Cursor cursor(piece);
   return TakeLevel(cursor) && (Has(piece, "FreeFlowRouter") || Has(piece, "Get request cmd") ||
                                Has(piece, "write rsp "));
@@ -120,7 +120,7 @@ bool Recognises(std::string_view piece) {
 }  // namespace
 
 TextFormat FreeflowFormat() {
-  return {"freeflow", "FreeFlow router log", Recognises,
+  return {"freeflow", "FreeFlow router log", RecognisesFreeflow,
           [](Model& model) -> std::unique_ptr<TextReader> {
             return std::make_unique<FreeflowReader>(model);
           }};

@@ -2,14 +2,13 @@
 //
 //   #4  0x00007f4c5536612f in ibv_create_cq () from /usr/lib64/libibverbs.so.1
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/tools/replay/readers/text_log.h"
 
 namespace madrigal::replay {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kFramesKeptMax = 64;
 constexpr size_t kFrameBytesMax = 4096;
 constexpr size_t kFaultsMax = 8;
@@ -55,9 +54,11 @@ struct Frame {
   // Its source line, or its library without the folder.
   std::string_view place() const {
     const std::string_view text = evidence.text;
-    if (const size_t at = text.rfind(") at "); at != kNone) return text.substr(at + 5);
+    if (const size_t at = text.rfind(") at "); at != std::string_view::npos)
+      return text.substr(at + 5);
     const size_t from = text.rfind(") from ");
-    return from != kNone ? text.substr(std::max(from + 7, text.rfind('/') + 1)) : "";
+    return from != std::string_view::npos ? text.substr(std::max(from + 7, text.rfind('/') + 1))
+                                          : "";
   }
 
   std::string Describe() const {
@@ -117,8 +118,8 @@ class GdbReader : public TextReader {
     if (number == 0) EndStack();
     if (frames_.empty()) thread_ = next_thread_;
     next_number_ = number + 1;
-    const Record& record =
-        model_.Begin(position, std::nullopt, {thread_}, Record::Kind::kEvent, {}, piece);
+    const LogRecord& record =
+        model_.Begin(position, std::nullopt, {thread_}, LogRecord::Kind::kEvent, {}, piece);
     in_frame_ = frames_.size() < kFramesKeptMax;
     if (in_frame_)
       frames_.push_back({number, {record.moment, std::string(piece.substr(0, kFrameBytesMax))}});
@@ -154,7 +155,7 @@ class GdbReader : public TextReader {
   }
 
   void Report(std::span<const Frame> frames, bool is_fault) const {
-    Finding finding{
+    LogFinding finding{
         is_fault ? Severity::kError : Severity::kNote,
         is_fault ? "fault" : "stack",
         (is_fault ? "The fault is in " : "No signal is shown; the innermost frame is in ") +

@@ -2,7 +2,7 @@
 //
 //   Time: 12.345 Pid: 3385 Tid: 3385 VMA DEBUG: qpm[0x2359040]:175:configure() Created QP (num=102)
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/tools/replay/readers/text_log.h"
@@ -10,12 +10,11 @@
 namespace madrigal::replay {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-constexpr std::string_view kLevels[] = {"PANIC", "ERROR", "WARNING", "INFO",     "DETAILS",
-                                        "DEBUG", "FINER", "FINE",    "FUNC_ALL", "FUNC"};
-constexpr size_t kHeadBytesMax = 64;
+constexpr std::string_view kVmaLevels[] = {"PANIC", "ERROR", "WARNING", "INFO",     "DETAILS",
+                                           "DEBUG", "FINER", "FINE",    "FUNC_ALL", "FUNC"};
+constexpr size_t kVmaHeadBytesMax = 64;
 
-struct Line {
+struct VmaLine {
   std::optional<Time> time;
   Thread thread;
   std::string_view level;
@@ -23,17 +22,17 @@ struct Line {
 };
 
 // "VMA DEBUG:", with blanks before the colon in some versions.
-std::optional<std::string_view> TakeLevel(Cursor& cursor) {
+std::optional<std::string_view> TakeVmaLevel(Cursor& cursor) {
   if (!cursor.Skip("VMA ")) return std::nullopt;
   const auto* level =
-      std::ranges::find_if(kLevels, [&](std::string_view each) { return cursor.Skip(each); });
-  return level != std::end(kLevels) && cursor.Blanks().Skip(":") ? std::optional(*level)
-                                                                 : std::nullopt;
+      std::ranges::find_if(kVmaLevels, [&](std::string_view each) { return cursor.Skip(each); });
+  return level != std::end(kVmaLevels) && cursor.Blanks().Skip(":") ? std::optional(*level)
+                                                                    : std::nullopt;
 }
 
-std::optional<Line> Parse(std::string_view piece) {
+std::optional<VmaLine> ParseVmaLine(std::string_view piece) {
   Cursor cursor(piece);
-  Line line;
+  VmaLine line;
   if (cursor.Blanks().Skip("Time:")) {
     const uint64_t milliseconds = cursor.Blanks().Decimal();
     line.time = TimeFrom(milliseconds / 1000,
@@ -41,7 +40,7 @@ std::optional<Line> Parse(std::string_view piece) {
   }
   if (cursor.Blanks().Skip("Pid:")) cursor.Blanks().Decimal();
   if (cursor.Blanks().Skip("Tid:")) line.thread.id = cursor.Blanks().Decimal();
-  const std::optional<std::string_view> level = TakeLevel(cursor.Blanks());
+  const std::optional<std::string_view> level = TakeVmaLevel(cursor.Blanks());
   if (!level || !cursor.ok()) return std::nullopt;
   line.level = *level;
   line.text = cursor.Blanks().rest();
@@ -50,22 +49,25 @@ std::optional<Line> Parse(std::string_view piece) {
 
 // Moves back over "LABEL NUMBER ", if that is what ends the text.
 size_t BackOver(std::string_view text, std::string_view label) {
-  const size_t floor = text.size() - std::min(text.size(), kHeadBytesMax);
+  const size_t floor = text.size() - std::min(text.size(), kVmaHeadBytesMax);
   size_t end = text.size();
-  while (end > floor && std::string_view("0123456789. \t").find(text[end - 1]) != kNone) --end;
+  while (end > floor &&
+         std::string_view("0123456789. \t").find(text[end - 1]) != std::string_view::npos)
+    --end;
   return text.substr(0, end).ends_with(label) ? end - label.size() : text.size();
 }
 
 size_t FindNext(std::string_view line) {
-  for (size_t at = line.find("VMA "); at != kNone; at = line.find("VMA ", at + 1)) {
+  for (size_t at = line.find("VMA "); at != std::string_view::npos;
+       at = line.find("VMA ", at + 1)) {
     Cursor cursor(line.substr(at));
-    if (!TakeLevel(cursor)) continue;
+    if (!TakeVmaLevel(cursor)) continue;
     size_t start = at;
     for (const std::string_view label : {"Tid:", "Pid:", "Time:"})
       start = BackOver(line.substr(0, start), label);
     if (start > 0) return start;
   }
-  return kNone;
+  return std::string_view::npos;
 }
 
 class LibvmaReader : public TextReader {
@@ -73,10 +75,10 @@ class LibvmaReader : public TextReader {
   explicit LibvmaReader(Model& model) : model_(model) {}
 
   void Take(std::string_view piece, const Position& position) override {
-    const std::optional<Line> line = Parse(piece);
+    const std::optional<VmaLine> line = ParseVmaLine(piece);
     if (!line) return model_.NoteStray(position, piece);
-    const Record& record =
-        model_.Begin(position, line->time, line->thread, Record::Kind::kEvent, {}, line->text);
+    const LogRecord& record =
+        model_.Begin(position, line->time, line->thread, LogRecord::Kind::kEvent, {}, line->text);
     if (line->level == "PANIC" || line->level == "ERROR")
       model_.events.NoteProblem(record, Severity::kError, record.text);
     if (line->level == "WARNING") InterpretWarning(record);
@@ -96,9 +98,9 @@ class LibvmaReader : public TextReader {
 
  private:
   // Of a box of stars, the first line with words says what it is about.
-  void InterpretWarning(const Record& record) {
+  void InterpretWarning(const LogRecord& record) {
     const size_t start = record.text.find_first_not_of("* ");
-    const bool is_rule = start == kNone;
+    const bool is_rule = start == std::string_view::npos;
     if (!is_rule && !(record.text.starts_with('*') && box_is_told_))
       model_.events.NoteProblem(
           record, Severity::kWarning,
@@ -107,7 +109,7 @@ class LibvmaReader : public TextReader {
   }
 
   // "qpm[0x2359040]:175:configure() text".
-  void InterpretObject(const Record& record) {
+  void InterpretObject(const LogRecord& record) {
     Cursor cursor(record.text);
     const std::string_view module = cursor.Until("[0x");
     const uint64_t address = cursor.Hex();
@@ -127,19 +129,19 @@ class LibvmaReader : public TextReader {
       objects.Free(record, address);
     }
     if (LoggedObject* object = text.starts_with("Created ") ? objects.Find(address) : nullptr) {
-      object->details = text.substr(0, kHeadBytesMax);
+      object->details = text.substr(0, kVmaHeadBytesMax);
       model_.events.Note(record, object->kind + " made");
       if (const std::optional<uint64_t> number = DecimalAfter(text, "QP (num="))
         AddToList(qp_numbers_, std::to_string(*number), "queue_pairs", "QP numbers");
     }
   }
 
-  void MakeUnder(const Record& record, const Objects::Name& name, const Objects::Name& parent) {
+  void MakeUnder(const LogRecord& record, const Objects::Name& name, const Objects::Name& parent) {
     model_.objects.Make(record, name);
     if (model_.objects.Find(parent.id) != nullptr) model_.objects.Attach(record, name, parent);
   }
 
-  void InterpretFacts(const Record& record) {
+  void InterpretFacts(const LogRecord& record) {
     const std::string_view text = record.text;
     if (text.starts_with("VMA_VERSION:")) model_.SetFact("version", "libvma", WordAfter(text, ":"));
     if (text.starts_with("Cmd Line:"))
@@ -153,10 +155,12 @@ class LibvmaReader : public TextReader {
     }
     if (Has(text, "good accounting") || Has(text, "bad accounting")) {
       ++checks_;
-      Has(text, "good accounting")
-          ? void(++good_checks_)
-          : model_.events.NoteProblem(record, Severity::kError,
-                                      "Buffers are missing at a ring's end", "leak");
+      if (Has(text, "good accounting")) {
+        void(++good_checks_);
+      } else {
+        model_.events.NoteProblem(record, Severity::kError, "Buffers are missing at a ring's end",
+                                  "leak");
+      }
     }
     if (text.starts_with("sock_redirect_exit")) model_.end = LogEnd::kExited;
     if (text.starts_with("sock_redirect_main")) model_.end = LogEnd::kUnknown;
@@ -183,7 +187,8 @@ class LibvmaReader : public TextReader {
 }  // namespace
 
 TextFormat LibvmaFormat() {
-  return {"libvma", "libvma log", [](std::string_view piece) { return Parse(piece).has_value(); },
+  return {"libvma", "libvma log",
+          [](std::string_view piece) { return ParseVmaLine(piece).has_value(); },
           [](Model& model) -> std::unique_ptr<TextReader> {
             return std::make_unique<LibvmaReader>(model);
           },

@@ -12,7 +12,7 @@ constexpr size_t kMaskDigits = 8;
 constexpr uint64_t kWarningMask = 0x400;
 constexpr uint64_t kErrorMask = 0x2'0000 | 0x4'0000;
 
-struct Line {
+struct LustreLine {
   uint64_t mask;
   Time time;
   Thread thread;
@@ -25,10 +25,10 @@ struct Line {
   return cursor.digits() == kMaskDigits && cursor.Skip(":");
 }
 
-std::optional<Line> Parse(std::string_view piece) {
+std::optional<LustreLine> ParseLustreLine(std::string_view piece) {
   Cursor cursor(piece);
   if (!BeginsLikeARecord(cursor)) return std::nullopt;
-  Line line{cursor.Hex()};
+  LustreLine line{cursor.Hex()};
   const auto cpu = static_cast<uint32_t>(cursor.Expect(":").Decimal());
   const uint64_t seconds = cursor.After(":").Decimal();
   const uint64_t fraction = cursor.Expect(".").Decimal();
@@ -43,12 +43,12 @@ std::optional<Line> Parse(std::string_view piece) {
   return cursor.ok() ? std::optional(line) : std::nullopt;
 }
 
-Record::Kind KindOf(std::string_view text) {
-  if (!text.starts_with("Process ")) return Record::Kind::kEvent;
-  return text.starts_with("Process entered") ? Record::Kind::kEntry
+LogRecord::Kind KindOf(std::string_view text) {
+  if (!text.starts_with("Process ")) return LogRecord::Kind::kEvent;
+  return text.starts_with("Process entered") ? LogRecord::Kind::kEntry
          : text.starts_with("Process leaving (") || text == "Process leaving"
-             ? Record::Kind::kExit
-             : Record::Kind::kEvent;
+             ? LogRecord::Kind::kExit
+             : LogRecord::Kind::kEvent;
 }
 
 class LustreReader : public TextReader {
@@ -56,14 +56,14 @@ class LustreReader : public TextReader {
   explicit LustreReader(Model& model) : model_(model) {}
 
   void Take(std::string_view piece, const Position& position) override {
-    const std::optional<Line> line = Parse(piece);
+    const std::optional<LustreLine> line = ParseLustreLine(piece);
     if (!line) {
       Cursor cursor(piece);
       return BeginsLikeARecord(cursor) ? model_.NoteDamaged(position, piece)
                                        : model_.NoteStray(position, piece);
     }
-    const Record& record = model_.Begin(position, line->time, line->thread, KindOf(line->text),
-                                        line->function, line->text);
+    const LogRecord& record = model_.Begin(position, line->time, line->thread, KindOf(line->text),
+                                           line->function, line->text);
     const bool understood =
         InterpretCount(record) || InterpretMemory(record) || InterpretConnection(record);
     if (!understood && (line->mask & (kErrorMask | kWarningMask)) != 0)
@@ -76,7 +76,7 @@ class LustreReader : public TextReader {
  private:
   // "conn[ffff98a462980200] (22)++" or "peer_ni[...] -> 192.0.2.1@o2ib (2)--", with the count
   // before.
-  bool InterpretCount(const Record& record) {
+  bool InterpretCount(const LogRecord& record) {
     const std::string_view text = record.text;
     if (!text.ends_with(")++") && !text.ends_with(")--")) return false;
     Cursor cursor(text);
@@ -92,7 +92,7 @@ class LustreReader : public TextReader {
   }
 
   // "alloc '(conn)': 296 at ffff98b46444aa00". Only what is counted is followed.
-  bool InterpretMemory(const Record& record) {
+  bool InterpretMemory(const LogRecord& record) {
     Cursor cursor(record.text);
     const bool makes = cursor.Skip("alloc '(");
     if (!makes && !cursor.Skip("kfreed '")) return false;
@@ -107,7 +107,7 @@ class LustreReader : public TextReader {
     return true;
   }
 
-  bool InterpretConnection(const Record& record) {
+  bool InterpretConnection(const LogRecord& record) {
     Cursor cursor(record.text);
     if (cursor.Skip("Timed out RDMA with ")) {
       const std::string_view peer = cursor.Word();
@@ -130,7 +130,7 @@ class LustreReader : public TextReader {
 
 TextFormat LustreFormat() {
   return {"lustre", "Lustre debug log",
-          [](std::string_view piece) { return Parse(piece).has_value(); },
+          [](std::string_view piece) { return ParseLustreLine(piece).has_value(); },
           [](Model& model) -> std::unique_ptr<TextReader> {
             return std::make_unique<LustreReader>(model);
           }};

@@ -2,22 +2,22 @@
 //
 //   Dec 25 09:21:52 571946 [E79CE6C0] 0x10 -> osm_vl15_poll: [
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/tools/replay/readers/text_log.h"
 
 namespace madrigal::replay {
 namespace {
 
-using Outcome = Transaction::Outcome;
+using Outcome = LoggedTransaction::Outcome;
 
 constexpr std::string_view kMonths[] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun",
                                         "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
 
-struct Line {
+struct OpensmLine {
   Time time;
   Thread thread;
-  Record::Kind kind = Record::Kind::kEvent;
+  LogRecord::Kind kind = LogRecord::Kind::kEvent;
   std::string_view function;
   std::string_view text;
 };
@@ -34,14 +34,14 @@ std::optional<uint64_t> TakeDay(Cursor& cursor) {
                      : std::nullopt;
 }
 
-std::optional<Line> Parse(std::string_view piece) {
+std::optional<OpensmLine> ParseOpensmLine(std::string_view piece) {
   Cursor cursor(piece);
   const std::optional<uint64_t> day = TakeDay(cursor);
   if (!day) return std::nullopt;
   uint64_t seconds = *day * 24 + cursor.Blanks().Decimal() % 24;
   seconds = seconds * 60 + cursor.Expect(":").Decimal() % 60;
   seconds = seconds * 60 + cursor.Expect(":").Decimal() % 61;
-  Line line{TimeFrom(seconds, cursor.Blanks().Decimal(), 6)};
+  OpensmLine line{TimeFrom(seconds, cursor.Blanks().Decimal(), 6)};
   line.thread = {.id = cursor.Blanks().Expect("[").Hex(), .is_hex = true};
   cursor.Expect("]").Blanks().Hex();
   line.text = cursor.Blanks().Expect("->").Blanks().rest();
@@ -51,7 +51,8 @@ std::optional<Line> Parse(std::string_view piece) {
     line.text = cursor.Blanks().rest();
   }
   if (line.text == "[" || line.text == "]")
-    line.kind = std::exchange(line.text, {}) == "[" ? Record::Kind::kEntry : Record::Kind::kExit;
+    line.kind =
+        std::exchange(line.text, {}) == "[" ? LogRecord::Kind::kEntry : LogRecord::Kind::kExit;
   return line;
 }
 
@@ -60,7 +61,7 @@ class OpensmReader : public TextReader {
   explicit OpensmReader(Model& model) : model_(model) {}
 
   void Take(std::string_view piece, const Position& position) override {
-    const std::optional<Line> line = Parse(piece);
+    const std::optional<OpensmLine> line = ParseOpensmLine(piece);
     if (!line) {
       if (Cursor cursor(piece); TakeDay(cursor)) return model_.NoteDamaged(position, piece);
       // A dump goes on in indented lines, and a banner in lines of stars.
@@ -68,14 +69,14 @@ class OpensmReader : public TextReader {
         model_.NoteStray(position, piece);
       return;
     }
-    Record& record =
+    LogRecord& record =
         model_.Begin(position, line->time, line->thread, line->kind, line->function, line->text);
-    if (line->kind == Record::Kind::kEvent && !InterpretMad(record)) InterpretOther(record);
+    if (line->kind == LogRecord::Kind::kEvent && !InterpretMad(record)) InterpretOther(record);
     model_.End();
   }
 
  private:
-  bool InterpretMad(Record& record) {
+  bool InterpretMad(LogRecord& record) {
     const std::string_view text = record.text;
     record.tid = HexAfter(text, "TID ");
     if (!record.tid) return false;
@@ -96,7 +97,7 @@ class OpensmReader : public TextReader {
     return true;
   }
 
-  void NoteSend(const Record& record, const Transactions::Key& key) {
+  void NoteSend(const LogRecord& record, const Transactions::Key& key) {
     ++model_.transactions.counts().sent;
     if (Has(record.text, "unsolicited")) {
       ++model_.transactions.counts().expect_no_answer;
@@ -106,16 +107,16 @@ class OpensmReader : public TextReader {
       };
       if (std::ranges::any_of(model_.calls.StackOf(record.moment.thread), handles))
         model_.requests.Answered(0);
-    } else if (Transaction* transaction = model_.transactions.Find(key)) {
+    } else if (LoggedTransaction* transaction = model_.transactions.Find(key)) {
       // Until now it has only waited for its turn.
       transaction->began = transaction->last_try = record.moment;
     }
   }
 
   // "ERR 3113: MAD completed in error (IB_TIMEOUT): SubnGet(NodeInfo), attr_mod 0x0, TID 0x13c6".
-  void NoteFailure(const Record& record, const Transactions::Key& key) {
+  void NoteFailure(const LogRecord& record, const Transactions::Key& key) {
     Transactions& transactions = model_.transactions;
-    Transaction* transaction = transactions.Find(key);
+    LoggedTransaction* transaction = transactions.Find(key);
     if (transaction == nullptr) {
       Cursor cursor(record.text);
       cursor.After("): ").Skip("Subn");
@@ -127,7 +128,7 @@ class OpensmReader : public TextReader {
     transactions.End(key, record, timed_out ? Outcome::kTimedOut : Outcome::kFailed);
   }
 
-  void InterpretOther(const Record& record) {
+  void InterpretOther(const LogRecord& record) {
     constexpr size_t kRouteBytesMax = 256;
     const std::string_view text = record.text;
     if (text.starts_with("ERR ")) {
@@ -141,7 +142,11 @@ class OpensmReader : public TextReader {
     } else if (text.starts_with("Entering ") && text.ends_with(" state")) {
       const std::string name = fmt::format("manager's change to {}", WordAfter(text, " "));
       // On its way up it is no news.
-      is_up_ ? model_.events.NoteChange(record, name) : model_.events.Note(record, name);
+      if (is_up_) {
+        model_.events.NoteChange(record, name);
+      } else {
+        model_.events.Note(record, name);
+      }
     } else if (text.starts_with("Received Generic Notice")) {
       model_.events.NoteChange(
           record, fmt::format("trap {} from LID {}", DecimalAfter(text, "num:").value_or(0),
@@ -167,7 +172,8 @@ class OpensmReader : public TextReader {
 }  // namespace
 
 TextFormat OpensmFormat() {
-  return {"opensm", "OpenSM log", [](std::string_view piece) { return Parse(piece).has_value(); },
+  return {"opensm", "OpenSM log",
+          [](std::string_view piece) { return ParseOpensmLine(piece).has_value(); },
           [](Model& model) -> std::unique_ptr<TextReader> {
             return std::make_unique<OpensmReader>(model);
           }};

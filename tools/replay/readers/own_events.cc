@@ -1,6 +1,6 @@
 #include "madrigal/tools/replay/readers/own_events.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/tools/replay/readers/cursor.h"
@@ -8,7 +8,7 @@
 namespace madrigal::replay {
 namespace {
 
-using Outcome = Transaction::Outcome;
+using Outcome = LoggedTransaction::Outcome;
 
 constexpr size_t kStampsMax = 100'000;
 // The others also come when an adapter is first seen.
@@ -38,7 +38,7 @@ uint32_t OwnEvents::StampOf(uint32_t qp) const {
   return known != stamp_by_qp_.end() ? known->second : 0;
 }
 
-void OwnEvents::Take(Record& record, bool is_error) {
+void OwnEvents::Take(LogRecord& record, bool is_error) {
   const std::string_view name = record.text.substr(0, record.text.find(' '));
   if (TakeObject(record, name)) return;
   record.tid = HexAfter(record.text, " tid=");
@@ -52,7 +52,7 @@ void OwnEvents::Take(Record& record, bool is_error) {
   }
 }
 
-bool OwnEvents::TakeObject(const Record& record, std::string_view name) {
+bool OwnEvents::TakeObject(const LogRecord& record, std::string_view name) {
   if (!record.text.substr(name.size()).starts_with(" object=") || !Has(record.text, " loop="))
     return false;
   Objects& objects = model_.objects;
@@ -64,8 +64,11 @@ bool OwnEvents::TakeObject(const Record& record, std::string_view name) {
   } else if (name == "destroyed") {
     // A trace without references has nothing more to tell of it.
     const LoggedObject* const known = objects.Find(object.id);
-    known != nullptr && known->count ? objects.BeginEnd(record, object)
-                                     : objects.Free(record, object.id);
+    if (known != nullptr && known->count) {
+      objects.BeginEnd(record, object);
+    } else {
+      objects.Free(record, object.id);
+    }
   } else if (name == "ref" || name == "deref") {
     objects.Reference(record, object, name == "ref" ? 1 : -1,
                       static_cast<int64_t>(DecimalAfter(record.text, "count=").value_or(0)));
@@ -73,7 +76,7 @@ bool OwnEvents::TakeObject(const Record& record, std::string_view name) {
   return true;
 }
 
-bool OwnEvents::TakeTransaction(const Record& record, std::string_view name) {
+bool OwnEvents::TakeTransaction(const LogRecord& record, std::string_view name) {
   if (name == "drop") {
     TakeDrop(record);
     return true;
@@ -84,7 +87,7 @@ bool OwnEvents::TakeTransaction(const Record& record, std::string_view name) {
   const Transactions::Key key{*qp, *record.tid & UINT32_MAX};
   const bool cancelled =
       DecimalAfter(record.text, "code=") == static_cast<uint64_t>(absl::StatusCode::kCancelled);
-  Transaction* const transaction = transactions.Find(key);
+  LoggedTransaction* const transaction = transactions.Find(key);
   // Queue pair 0 is the embedded manager's, which is part of the fabric.
   if (transaction == nullptr) return *qp == 0 || cancelled || name == "renew";
   if (name == "renew") {
@@ -98,26 +101,29 @@ bool OwnEvents::TakeTransaction(const Record& record, std::string_view name) {
   return true;
 }
 
-void OwnEvents::TakeDrop(const Record& record) {
+void OwnEvents::TakeDrop(const LogRecord& record) {
   const std::string_view node = Has(record.text, "node=")
                                     ? Cursor(record.text).After("node=").Until(" reason=")
                                     : "the fabric";
   const std::string cause =
       fmt::format("dropped at {}: {}", node, Cursor(record.text).After("reason=").rest());
   const auto qp = qp_by_stamp_.find(*record.tid >> 32);
-  Transaction* const transaction =
+  LoggedTransaction* const transaction =
       qp != qp_by_stamp_.end() ? model_.transactions.Find({qp->second, *record.tid & UINT32_MAX})
                                : nullptr;
   if (transaction == nullptr) return model_.events.Note(record, "packet dropped");
   if (transaction->known_losses++ == 0) transaction->cause = cause;
 }
 
-void OwnEvents::TakePnpEvent(const Record& record) {
+void OwnEvents::TakePnpEvent(const LogRecord& record) {
   const std::string_view type = WordAfter(record.text, "type=");
   std::string name(type);
   std::ranges::replace(name, '_', ' ');
-  std::ranges::find(kChanges, type) != std::end(kChanges) ? model_.events.NoteChange(record, name)
-                                                          : model_.events.Note(record, name);
+  if (std::ranges::find(kChanges, type) != std::end(kChanges)) {
+    model_.events.NoteChange(record, name);
+  } else {
+    model_.events.Note(record, name);
+  }
 }
 
 }  // namespace madrigal::replay

@@ -11,16 +11,16 @@ class OwnEvents {
   explicit OwnEvents(Model& model) : model_(model) {}
 
   // `is_error` is whether its trace point is of that level.
-  void Take(Record& record, bool is_error);
+  void Take(LogRecord& record, bool is_error);
   // The embedded fabric knows a packet's queue pair only by the upper half of its TID.
   void NoteStamp(uint32_t stamp, uint32_t qp);
   uint32_t StampOf(uint32_t qp) const;  // 0 if it is not known.
 
  private:
-  bool TakeObject(const Record& record, std::string_view name);
-  bool TakeTransaction(const Record& record, std::string_view name);
-  void TakeDrop(const Record& record);
-  void TakePnpEvent(const Record& record);
+  bool TakeObject(const LogRecord& record, std::string_view name);
+  bool TakeTransaction(const LogRecord& record, std::string_view name);
+  void TakeDrop(const LogRecord& record);
+  void TakePnpEvent(const LogRecord& record);
 
   Model& model_;
   std::map<uint64_t, uint32_t> qp_by_stamp_;

@@ -20,11 +20,11 @@ class OwnTextReader : public TextReader {
     if (!line)
       return AlLine::IsTorn(piece) ? model_.NoteDamaged(position, piece)
                                    : model_.NoteStray(position, piece);
-    Record& record =
+    LogRecord& record =
         model_.Begin(position, line->time, line->thread, line->kind, line->function, line->text);
     const bool is_error = std::ranges::any_of(
         kErrors, [&](std::string_view name) { return record.text.starts_with(name); });
-    if (line->kind == Record::Kind::kEvent) events_.Take(record, is_error);
+    if (line->kind == LogRecord::Kind::kEvent) events_.Take(record, is_error);
     model_.End();
   }
 
@@ -33,7 +33,7 @@ class OwnTextReader : public TextReader {
   OwnEvents events_;
 };
 
-bool Recognises(std::string_view piece) {
+bool RecognisesOwnText(std::string_view piece) {
   const std::optional<AlLine> line = AlLine::Parse(piece);
   return line && Has(line->function, "::");
 }
@@ -41,7 +41,7 @@ bool Recognises(std::string_view piece) {
 }  // namespace
 
 TextFormat OwnTextFormat() {
-  return {"madrigal-text", "Madrigal trace as text", Recognises,
+  return {"madrigal-text", "Madrigal trace as text", RecognisesOwnText,
           [](Model& model) -> std::unique_ptr<TextReader> {
             return std::make_unique<OwnTextReader>(model);
           },

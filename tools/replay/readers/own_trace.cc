@@ -13,7 +13,7 @@ namespace {
 using namespace internal;
 using namespace recording;
 
-WirePacket OnTheWire(const Passed& note) {
+WirePacket OnTheWire(const RecordedMad& note) {
   const Packet mad = Packet::FromBytes(note.mad);
   const bool has_gids = note.peer.global.has_value();
   const WirePacket::End own{note.peer.lid == kPermissiveLid ? kPermissiveLid : note.own_lid,
@@ -42,25 +42,25 @@ class TraceReader {
     const trace::RecordKind kind = stored.header.kind;
     const bool is_call = kind == trace::RecordKind::kEntry || kind == trace::RecordKind::kExit;
     text_ = is_call ? "" : trace::FormatEvent(stored);
-    Record& record = Begin(!is_call                            ? Record::Kind::kEvent
-                           : kind == trace::RecordKind::kEntry ? Record::Kind::kEntry
-                                                               : Record::Kind::kExit,
-                           stored.header.point->function);
+    LogRecord& record = Begin(!is_call                            ? LogRecord::Kind::kEvent
+                              : kind == trace::RecordKind::kEntry ? LogRecord::Kind::kEntry
+                                                                  : LogRecord::Kind::kExit,
+                              stored.header.point->function);
     if (!is_call) events_.Take(record, stored.header.point->level == trace::Level::kError);
     model_.End();
   }
 
-  void operator()(const Passed& note) {
+  void operator()(const RecordedMad& note) {
     WirePacket packet = OnTheWire(note);
     const bool asked_here = note.outgoing != IsResponse(packet.mad.bytes);
     // The provider stamps a request only after it has been recorded. Where the stamp is not known,
     // it is taken off the response, so that the two still match.
     if (asked_here)
       packet.mad.Set(Header::kTid,
-                     uint64_t{events_.StampOf(note.qp)} << 32 | TicketOf(packet.mad.bytes));
+                     uint64_t{events_.StampOf(note.qp)} << 32 | TidLowOf(packet.mad.bytes));
     const uint64_t tid = packet.mad.Get(Header::kTid);
     text_ = fmt::format("{} {}", note.outgoing ? "sent" : "received", Describe(packet));
-    Record& record = Begin();
+    LogRecord& record = Begin();
     record.packet = &packet;
     record.tid = tid;
     // The provider owns the upper half of our TIDs, and a peer's are told apart by its address.
@@ -79,7 +79,7 @@ class TraceReader {
                                                      "client reregister", "ca removed"};
     const std::string name(kNames[Raw(note.event) % kNames.size()]);
     text_ = fmt::format("{} port {}: {}", note.ca, note.port, name);
-    const Record& record = Begin();
+    const LogRecord& record = Begin();
     if (note.event != DeviceEvent::kPortChanged) model_.events.NoteChange(record, name);
     model_.End();
   }
@@ -98,21 +98,21 @@ class TraceReader {
   void operator()(const CaQueried& note) { TakeCall("queried " + note.ca, note.outcome); }
   // The service above has its own record of what this means for the request.
   void operator()(const SendEnded& note) {
-    text_ = fmt::format("the provider ends TID {:#x}: {}", note.ticket,
+    text_ = fmt::format("the provider ends TID {:#x}: {}", note.tid_low,
                         note.failure.code == Code::kOk ? "no response" : note.failure.message);
-    Begin().tid = note.ticket;
+    Begin().tid = note.tid_low;
     model_.End();
   }
 
  private:
-  Record& Begin(Record::Kind kind = Record::Kind::kEvent, std::string_view function = {}) {
+  LogRecord& Begin(LogRecord::Kind kind = LogRecord::Kind::kEvent, std::string_view function = {}) {
     return model_.Begin(position_, Time{Duration(stored_->header.unix_time_ns), 6},
                         {static_cast<uint32_t>(stored_->thread_id)}, kind, function, text_);
   }
 
-  void TakeCall(const std::string& what, const internal::Outcome& outcome) {
+  void TakeCall(const std::string& what, const internal::EncodedStatus& outcome) {
     text_ = outcome.code == Code::kOk ? what : outcome.message;
-    const Record& record = Begin();
+    const LogRecord& record = Begin();
     if (outcome.code != Code::kOk) model_.events.NoteProblem(record, Severity::kError, text_);
     model_.End();
   }

@@ -8,7 +8,7 @@ namespace madrigal::replay {
 namespace {
 
 using namespace internal;
-using Outcome = Transaction::Outcome;
+using Outcome = LoggedTransaction::Outcome;
 
 // Past either, the unfinished transfers are forgotten.
 constexpr size_t kTransfersMax = 4096;
@@ -50,7 +50,7 @@ std::string Describe(const WirePacket& packet) {
                      Read(mad, RmppHeader::kSegment));
 }
 
-void PacketTracker::Take(const Record& record, const Context& context) {
+void PacketTracker::Take(const LogRecord& record, const Context& context) {
   const ByteView mad = record.packet->mad.bytes;
   MadCounts& counts = model_.transactions.counts();
   // ibsim passes on what was meant for RMPP as it is.
@@ -68,7 +68,7 @@ void PacketTracker::Take(const Record& record, const Context& context) {
   if (IsResponse(mad)) TakeResponse(record, context, 0);
 }
 
-void PacketTracker::TakeRequest(const Record& record, const Context& context) {
+void PacketTracker::TakeRequest(const LogRecord& record, const Context& context) {
   const WirePacket& packet = *record.packet;
   if (!context.asked_here) {
     const uint64_t channel = context.key.first ^ context.key.second;
@@ -77,15 +77,15 @@ void PacketTracker::TakeRequest(const Record& record, const Context& context) {
     return model_.requests.Name(DescribeOperation(packet.mad.bytes));
   }
   std::string what = DescribeOperation(packet.mad.bytes);
-  const Transaction* const earlier = model_.transactions.Find(context.key);
+  const LoggedTransaction* const earlier = model_.transactions.Find(context.key);
   if (earlier != nullptr && earlier->what == what)
     return model_.transactions.Retry(context.key, record);
   model_.transactions.Begin(context.key, record, std::move(what), TargetOf(packet));
 }
 
-void PacketTracker::TakeResponse(const Record& record, const Context& context, uint64_t size) {
+void PacketTracker::TakeResponse(const LogRecord& record, const Context& context, uint64_t size) {
   if (!context.asked_here) return model_.requests.Answered(context.key.first ^ context.key.second);
-  Transaction* const transaction = model_.transactions.Find(context.key);
+  LoggedTransaction* const transaction = model_.transactions.Find(context.key);
   if (transaction == nullptr) return;
   const ByteView mad = record.packet->mad.bytes;
   const MadStatus status = MadStatusOf(mad);
@@ -96,7 +96,7 @@ void PacketTracker::TakeResponse(const Record& record, const Context& context, u
   model_.transactions.End(context.key, record, refuses ? Outcome::kRefused : Outcome::kAnswered);
 }
 
-void PacketTracker::TakeSegment(const Record& record, const Context& context) {
+void PacketTracker::TakeSegment(const LogRecord& record, const Context& context) {
   const ByteView mad = record.packet->mad.bytes;
   if (const RmppStatus fault = CheckRmppHeader(mad); fault != RmppStatus::kNormal)
     return NoteRefusal(record, fault);
@@ -112,7 +112,7 @@ void PacketTracker::TakeSegment(const Record& record, const Context& context) {
   }
   Transfer& transfer = transfers_[key];
   const RmppReceiver::Step step = transfer.receiver.OnSegment(mad);
-  if (Transaction* transaction =
+  if (LoggedTransaction* transaction =
           context.asked_here ? model_.transactions.Find(context.key) : nullptr) {
     if (!step.progressed) ++transaction->repeated_segments;
     if (key.second && !transaction->latency)
@@ -134,7 +134,7 @@ void PacketTracker::TakeSegment(const Record& record, const Context& context) {
     segments_held_ -= transfers_.extract(key).mapped().segments;
 }
 
-void PacketTracker::NoteRefusal(const Record& record, RmppStatus status) {
+void PacketTracker::NoteRefusal(const LogRecord& record, RmppStatus status) {
   const bool says_so = RmppTypeOf(record.packet->mad.bytes) == RmppType::kStop ||
                        RmppTypeOf(record.packet->mad.bytes) == RmppType::kAbort;
   const std::string who = says_so ? ToString(record.packet->from)
@@ -143,7 +143,7 @@ void PacketTracker::NoteRefusal(const Record& record, RmppStatus status) {
                             "rmpp_abort");
 }
 
-void PacketTracker::NoteMeaning(const Record& record) {
+void PacketTracker::NoteMeaning(const LogRecord& record) {
   const WirePacket& packet = *record.packet;
   const ByteView mad = packet.mad.bytes;
   const AttributeId attribute = Read(mad, Header::kAttribute);

@@ -1,8 +1,8 @@
 // Makes transactions of MADs, for captures and for our own traces.
 #pragma once
 
-#include "madrigal/mad/rmpp/options.h"
 #include "madrigal/mad/rmpp/internal/receiver.h"
+#include "madrigal/mad/rmpp/options.h"
 #include "madrigal/tools/replay/model/model.h"
 
 namespace madrigal::replay {
@@ -24,7 +24,7 @@ class PacketTracker {
   explicit PacketTracker(Model& model) : model_(model) {}
 
   // The record has the packet.
-  void Take(const Record& record, const Context& context);
+  void Take(const LogRecord& record, const Context& context);
 
  private:
   struct Transfer {
@@ -32,11 +32,11 @@ class PacketTracker {
     uint64_t segments = 0;
   };
 
-  void TakeRequest(const Record& record, const Context& context);
-  void TakeResponse(const Record& record, const Context& context, uint64_t size);
-  void TakeSegment(const Record& record, const Context& context);
-  void NoteRefusal(const Record& record, RmppStatus status);
-  void NoteMeaning(const Record& record);
+  void TakeRequest(const LogRecord& record, const Context& context);
+  void TakeResponse(const LogRecord& record, const Context& context, uint64_t size);
+  void TakeSegment(const LogRecord& record, const Context& context);
+  void NoteRefusal(const LogRecord& record, RmppStatus status);
+  void NoteMeaning(const LogRecord& record);
 
   Model& model_;
   std::map<std::pair<Transactions::Key, bool /*is a response*/>, Transfer> transfers_;

@@ -12,7 +12,6 @@ using namespace internal;
 
 constexpr size_t kPieceBytesMax = size_t{64} << 10;
 constexpr size_t kBlockBytes = size_t{1} << 20;
-constexpr size_t kNone = std::string_view::npos;
 
 class Splitter {
  public:
@@ -26,8 +25,9 @@ class Splitter {
     size_t start = 0;
     while (start < text.size()) {
       const size_t line_end = text.find('\n', start);
-      start += SplitLine(text.substr(start, line_end - start), line_end != kNone || last);
-      if (line_end == kNone) break;
+      start += SplitLine(text.substr(start, line_end - start),
+                         line_end != std::string_view::npos || last);
+      if (line_end == std::string_view::npos) break;
       ++start;
       ++position_.line;
       position_.column = 1;
@@ -39,8 +39,8 @@ class Splitter {
   size_t SplitLine(std::string_view line, bool whole) {
     std::string_view rest = line;
     while (!rest.empty()) {
-      size_t size = format_.find_next != nullptr ? format_.find_next(rest) : kNone;
-      const bool ends = size != kNone || whole;
+      size_t size = format_.find_next != nullptr ? format_.find_next(rest) : std::string_view::npos;
+      const bool ends = size != std::string_view::npos || whole;
       if (!ends && rest.size() <= 2 * kPieceBytesMax) break;
       // The end of an endless piece stays, since it may hold the beginning of the next.
       size = std::min(size, ends ? rest.size() : rest.size() - kPieceBytesMax);
@@ -80,7 +80,11 @@ size_t CountRecognised(const TextFormat& format, std::string_view decoded_start)
 absl::Status ReadTextLog(InputFile& file, const TextFormat& format, Model& model) {
   const std::unique_ptr<TextReader> reader = format.make_reader(model);
   const auto take = [&](std::string_view piece, const Position& position, bool too_long) {
-    too_long ? model.NoteDamaged(position, piece) : reader->Take(piece, position);
+    if (too_long) {
+      model.NoteDamaged(position, piece);
+    } else {
+      reader->Take(piece, position);
+    }
   };
   Splitter splitter(format, take);
   ASSIGN_OR_RETURN(const std::string_view start, file.Peek(kPieceBytesMax));

@@ -9,7 +9,7 @@
 namespace madrigal::replay {
 namespace {
 
-using Outcome = Transaction::Outcome;
+using Outcome = LoggedTransaction::Outcome;
 
 // A send's text does not say what it is, but the call that it is made from does.
 constexpr std::pair<std::string_view, std::string_view> kPurposes[] = {
@@ -72,25 +72,25 @@ class WinofReader : public TextReader {
 
   static Transactions::Key KeyOf(uint64_t tid) { return {0, tid & UINT32_MAX}; }
 
-  Subject& SubjectOf(const Record& record) {
+  Subject& SubjectOf(const LogRecord& record) {
     constexpr size_t kThreadsMax = 8192;
     if (subjects_.size() > kThreadsMax) subjects_.clear();
     return subjects_[record.moment.thread.key()];
   }
 
   void Interpret(const AlLine& line, const Position& position) {
-    Record& record =
+    LogRecord& record =
         model_.Begin(position, line.time, line.thread, line.kind, line.function, line.text);
-    if (line.kind == Record::Kind::kEvent) {
+    if (line.kind == LogRecord::Kind::kEvent) {
       if (!InterpretObject(record) && !InterpretMad(record)) InterpretOther(record);
-    } else if (line.kind == Record::Kind::kEntry &&
+    } else if (line.kind == LogRecord::Kind::kEntry &&
                line.function == "__pnp_process_port_backward") {
       model_.events.NoteChange(record, "port going down");
     }
     model_.End();
   }
 
-  bool InterpretObject(const Record& record) {
+  bool InterpretObject(const LogRecord& record) {
     Objects& objects = model_.objects;
     const std::string_view function = record.function;
     if (!function.ends_with("_obj") && function != "async_destroy_cb") return false;
@@ -116,7 +116,7 @@ class WinofReader : public TextReader {
     return true;
   }
 
-  bool InterpretMad(Record& record) {
+  bool InterpretMad(LogRecord& record) {
     Transactions& transactions = model_.transactions;
     const std::string_view text = record.text;
     if (text == "send completed" || text == "internal send") {
@@ -143,7 +143,7 @@ class WinofReader : public TextReader {
   }
 
   // Whether it expects an answer shows only when it is done.
-  void NoteSend(const Record& record, const Transactions::Key& key) {
+  void NoteSend(const LogRecord& record, const Transactions::Key& key) {
     Transactions& transactions = model_.transactions;
     ++transactions.counts().sent;
     if (model_.calls.IsInside(record.moment.thread, "__check_send_queue"))
@@ -152,7 +152,7 @@ class WinofReader : public TextReader {
       transactions.Begin(key, record, std::string(PurposeOf(record)), "");
   }
 
-  std::string_view PurposeOf(const Record& record) {
+  std::string_view PurposeOf(const LogRecord& record) {
     for (const Calls::Frame& frame :
          std::views::reverse(model_.calls.StackOf(record.moment.thread))) {
       for (const auto& [function, purpose] : kPurposes) {
@@ -162,7 +162,7 @@ class WinofReader : public TextReader {
     return "MAD";
   }
 
-  void InterpretOther(const Record& record) {
+  void InterpretOther(const LogRecord& record) {
     const std::string_view text = record.text;
     if (text.starts_with("Client reregister")) {
       model_.events.NoteChange(record, "client reregister");
@@ -182,7 +182,7 @@ class WinofReader : public TextReader {
       [this](const AlLine& line, const Position& position) { Interpret(line, position); }};
 };
 
-bool Recognises(std::string_view piece) {
+bool RecognisesWinof(std::string_view piece) {
   const std::optional<AlLine> line = AlLine::Parse(piece);
   return line && !Has(line->function, "::");
 }
@@ -190,7 +190,7 @@ bool Recognises(std::string_view piece) {
 }  // namespace
 
 TextFormat WinofFormat() {
-  return {"winof-al", "Windows AL trace", Recognises,
+  return {"winof-al", "Windows AL trace", RecognisesWinof,
           [](Model& model) -> std::unique_ptr<TextReader> {
             return std::make_unique<WinofReader>(model);
           },

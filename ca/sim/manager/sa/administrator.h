@@ -1,9 +1,9 @@
 // The embedded fabric's SA: it turns requests into responses, and does no I/O.
 #pragma once
 
-#include "madrigal/mad/mad.h"
 #include "madrigal/ca/sim/manager/sa/groups.h"
 #include "madrigal/ca/sim/manager/sa/registry.h"
+#include "madrigal/mad/mad.h"
 
 namespace madrigal::internal {
 

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "madrigal/ca/sim/manager/sm/lid_plan.h"
 #include "madrigal/ca/sim/manager/sa/matches.h"
+#include "madrigal/ca/sim/manager/sm/lid_plan.h"
 
 namespace madrigal::internal {
 
@@ -22,7 +22,7 @@ struct Directory {
                : PortRef();
   }
 
-  Subnet& subnet;
+  SimSubnet& subnet;
   const LidPlan& lids;
   std::vector<PortRef> ports;  // By LID.
   std::map<Guid, PortRef> by_guid;

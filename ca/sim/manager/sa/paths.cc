@@ -9,7 +9,7 @@ constexpr uint8_t kPacketLifetime = 18;
 constexpr int kHopsMax = 128;
 
 // The narrowest link on the way, or nothing if the tables do not lead there.
-std::optional<LinkLimits> Measure(const Subnet& subnet, PortRef from, Lid to) {
+std::optional<LinkLimits> Measure(const SimSubnet& subnet, PortRef from, Lid to) {
   Mtu mtu = subnet.port(from).info.Get(PortInfo::kMtuCap);
   double gbps = Gbps(subnet.RateOf(from).value_or(LinkRate()));
   PortRef at = from;
@@ -36,7 +36,7 @@ std::vector<PortRef> EndsOf(const Directory& directory, const SaQuery<PathRecord
 }
 
 // Only the default partition is managed, so every path is in it, with SL 0.
-void AddPath(const Subnet& subnet, PortRef from, PortRef to, SaQuery<PathRecord> query,
+void AddPath(const SimSubnet& subnet, PortRef from, PortRef to, SaQuery<PathRecord> query,
              Matches& matches) {
   using Path = PathRecord;
   const auto lid_of = [&](const Path::F<Lid>& field, PortRef port) {

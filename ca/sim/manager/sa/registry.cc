@@ -20,12 +20,12 @@ bool Covers(const InformInfo& wanted, const Notice& notice) {
   };
   const Lid first = wanted.Get(InformInfo::kLidRangeBegin);
   const Lid issuer = notice.Get(Notice::kIssuerLid);
+  const Gid gid = wanted.Get(InformInfo::kGid);
   const bool from_wanted =
-      wanted.Get(InformInfo::kGid) != Gid{}
-          ? wanted.Get(InformInfo::kGid) == notice.Get(Notice::kIssuerGid)
-          : first == kPermissiveLid ||
-                (issuer >= first &&
-                 issuer <= std::max(first, wanted.Get(InformInfo::kLidRangeEnd)));
+      gid != Gid() ? gid == notice.Get(Notice::kIssuerGid)
+                   : first == kPermissiveLid ||
+                         (issuer >= first &&
+                          issuer <= std::max(first, wanted.Get(InformInfo::kLidRangeEnd)));
   return from_wanted && (wanted.Get(InformInfo::kGeneric) != 0) == notice.Get(Notice::kGeneric) &&
          any_or(wanted.Get(InformInfo::kTrap), Trap::kAll, notice.Get(Notice::kTrap)) &&
          any_or(wanted.Get(InformInfo::kType), 0xFFFF, notice.Get(Notice::kType)) &&

@@ -8,7 +8,7 @@ namespace {
 // One end port, with what is asked about it.
 template <typename Record>
 struct Lister {
-  const Subnet& subnet;
+  const SimSubnet& subnet;
   const NodeState& node;
   PortRef end_port;
   const SaQuery<Record>& query;

@@ -2,7 +2,7 @@
 
 namespace madrigal::internal {
 
-LidPlan::LidPlan(const Topology& topology) : owners_(Raw(kFirstMulticastLid)) {
+LidPlan::LidPlan(const SubnetMapBuilder& topology) : owners_(Raw(kFirstMulticastLid)) {
   for (size_t lmc = 0; lmc < next_candidate_.size(); ++lmc) next_candidate_[lmc] = size_t{1} << lmc;
   for (NodeIndex index = 0; index < topology.nodes().size(); ++index) {
     const std::vector<SubnetPort>& ports = topology.nodes()[index].ports;

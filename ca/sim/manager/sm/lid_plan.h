@@ -10,7 +10,7 @@ class LidPlan {
  public:
   // Reserves the topology's LIDs that are unicast, aligned to their LMC and not taken by an earlier
   // port.
-  explicit LidPlan(const Topology& topology);
+  explicit LidPlan(const SubnetMapBuilder& topology);
 
   // The port's base LID, chosen now if it has none. Empty if the subnet has run out.
   std::optional<Lid> Assign(PortRef port, uint8_t lmc);

@@ -3,7 +3,7 @@
 namespace madrigal::internal {
 
 // A switch's route to one LID is one port, so the unicast routes to any one member form a tree.
-void RouteMulticast(Subnet& subnet, const std::vector<PortRef>& end_ports, Lid mlid,
+void RouteMulticast(SimSubnet& subnet, const std::vector<PortRef>& end_ports, Lid mlid,
                     const std::vector<PortRef>& members) {
   for (const PortRef port : end_ports) {
     NodeState& node = subnet.node(port.node);

@@ -2,7 +2,7 @@
 
 namespace madrigal::internal {
 
-std::vector<PortRef> ReachableEndPorts(const Subnet& subnet, PortRef start) {
+std::vector<PortRef> ReachableEndPorts(const SimSubnet& subnet, PortRef start) {
   if (!subnet.port(start).link_up()) return {};
   std::vector<PortRef> reached{start};
   std::vector<bool> switch_seen(subnet.node_count());

@@ -6,6 +6,6 @@ namespace madrigal::internal {
 
 // The end ports (adapters' ports, and port 0 of switches) that a manager at `start` can reach by
 // directed route, nearest first.
-std::vector<PortRef> ReachableEndPorts(const Subnet& subnet, PortRef start);
+std::vector<PortRef> ReachableEndPorts(const SimSubnet& subnet, PortRef start);
 
 }  // namespace madrigal::internal

@@ -27,7 +27,7 @@ struct Switch {
 
 class Router {
  public:
-  Router(Subnet& subnet, const std::vector<PortRef>& end_ports)
+  Router(SimSubnet& subnet, const std::vector<PortRef>& end_ports)
       : subnet_(subnet), index_of_(subnet.node_count(), kNotRouted) {
     for (const PortRef port : end_ports) {
       if (!subnet.node(port.node).is_switch()) continue;
@@ -108,7 +108,7 @@ class Router {
     }
   }
 
-  Subnet& subnet_;
+  SimSubnet& subnet_;
   std::vector<SwitchIndex> index_of_;  // By node.
   std::vector<Switch> switches_;
   // A byte is enough, since every switch is within 63 hops of the manager.
@@ -118,7 +118,7 @@ class Router {
 
 }  // namespace
 
-void RouteShortestPaths(Subnet& subnet, const std::vector<PortRef>& end_ports) {
+void RouteShortestPaths(SimSubnet& subnet, const std::vector<PortRef>& end_ports) {
   TRACE_CALL(kSmi);
   Router(subnet, end_ports).Run();
 }

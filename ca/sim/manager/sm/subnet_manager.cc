@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/trace/internal/point.h"
@@ -16,7 +16,7 @@ constexpr uint8_t kSubnetTimeout = 18;  // About a second, which is OpenSM's def
 
 }  // namespace
 
-std::vector<PortRef> Sweeper::Sweep(PortRef home) {
+std::vector<PortRef> SubnetManager::Sweep(PortRef home) {
   TRACE_CALL(kSmi);
   std::vector<PortRef> managed = ReachableEndPorts(subnet_, home);
   for (const PortRef ref : managed) {
@@ -33,7 +33,7 @@ std::vector<PortRef> Sweeper::Sweep(PortRef home) {
   return managed;
 }
 
-void Sweeper::Activate(PortRef end_port, Lid sm_lid) {
+void SubnetManager::Activate(PortRef end_port, Lid sm_lid) {
   NodeState& node = subnet_.node(end_port.node);
   subnet_.port(end_port)
       .info.Set(PortInfo::kSmLid, sm_lid)
@@ -46,7 +46,7 @@ void Sweeper::Activate(PortRef end_port, Lid sm_lid) {
   }
 }
 
-std::vector<std::string> Sweeper::Warnings(const std::vector<PortRef>& managed) const {
+std::vector<std::string> SubnetManager::Warnings(const std::vector<PortRef>& managed) const {
   std::vector<std::string> warnings;
   if (const std::vector<PortRef>& refused = lids_.refused(); !refused.empty()) {
     warnings.push_back(fmt::format(

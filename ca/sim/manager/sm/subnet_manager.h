@@ -6,9 +6,9 @@
 
 namespace madrigal::internal {
 
-class Sweeper {
+class SubnetManager {
  public:
-  explicit Sweeper(Subnet& subnet) : subnet_(subnet), lids_(subnet.topology()) {}
+  explicit SubnetManager(SimSubnet& subnet) : subnet_(subnet), lids_(subnet.topology()) {}
 
   // Gives LIDs to what a manager at `home` can reach, routes it and makes it Active. Returns the
   // end ports that now have LIDs, nearest first.
@@ -22,7 +22,7 @@ class Sweeper {
  private:
   void Activate(PortRef end_port, Lid sm_lid);
 
-  Subnet& subnet_;
+  SimSubnet& subnet_;
   LidPlan lids_;
 };
 

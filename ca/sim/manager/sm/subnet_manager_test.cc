@@ -8,7 +8,7 @@ namespace madrigal::internal {
 namespace {
 
 // The switches on the way from a host to a LID, or -1 if the way does not lead there.
-int CountSwitches(const Subnet& subnet, PortRef from, Lid to) {
+int CountSwitches(const SimSubnet& subnet, PortRef from, Lid to) {
   PortRef at = subnet.LinkedPeerOf(from);
   for (int count = 0; at && count < 10; ++count) {
     if (subnet.node(at.node).EndPort(at.port).Owns(to)) return count;
@@ -17,9 +17,9 @@ int CountSwitches(const Subnet& subnet, PortRef from, Lid to) {
   return -1;
 }
 
-TEST(Sweeper, RoutesAFatTreeByShortestPathsSpreadOverTheUplinks) {
-  Subnet subnet(Must(MakeFatTree(8, 3)));
-  const std::vector<PortRef> managed = Sweeper(subnet).Sweep({0, 1});
+TEST(SubnetManager, RoutesAFatTreeByShortestPathsSpreadOverTheUplinks) {
+  SimSubnet subnet(Must(MakeFatTree(8, 3)));
+  const std::vector<PortRef> managed = SubnetManager(subnet).Sweep({0, 1});
   ASSERT_EQ(managed.size(), 208U);
   std::map<PortNumber, int> load;
   for (NodeIndex host = 1; host < 128; ++host) {
@@ -30,8 +30,8 @@ TEST(Sweeper, RoutesAFatTreeByShortestPathsSpreadOverTheUplinks) {
   for (PortNumber uplink = 5; uplink <= 8; ++uplink) EXPECT_EQ(load[uplink], 31);
 }
 
-TEST(Sweeper, KeepsValidLidsGivesOutTheRestAndWarns) {
-  Subnet subnet(Must(ParseTopology("f", R"(Switch 8 "S" # "s" lid 1 lmc 0
+TEST(SubnetManager, KeepsValidLidsGivesOutTheRestAndWarns) {
+  SimSubnet subnet(Must(ParseTopology("f", R"(Switch 8 "S" # "s" lid 1 lmc 0
 Ca 2 "A"
 [1] "S"[1] # lid 4 lmc 2 "s" lid 1 4xEDR
 [2] "S"[2] # lid 6 lmc 1 "s" lid 1 4xEDR
@@ -41,8 +41,8 @@ Ca 1 "Island"
 [1] "Other"[1]
 Ca 1 "Other"
 )")));
-  Sweeper sweeper(subnet);
-  const std::vector<std::string> warnings = sweeper.Warnings(sweeper.Sweep({1, 1}));
+  SubnetManager subnet_manager(subnet);
+  const std::vector<std::string> warnings = subnet_manager.Warnings(subnet_manager.Sweep({1, 1}));
   EXPECT_EQ(subnet.port({1, 1}).lid(), Lid{4});
   EXPECT_EQ(subnet.port({1, 2}).lid(), Lid{2});
   EXPECT_EQ(subnet.port({2, 1}).lid(), Lid{8});
