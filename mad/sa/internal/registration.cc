@@ -7,8 +7,8 @@ namespace madrigal {
 using namespace internal;
 
 absl::Status SaRegistration::Wait() const {
-  RETURN_IF_ERROR(CheckUsable(HandleAccess::ObjectOf(*this)));
-  const Ref registration(&ObjectOf<RegistrationObject>(*this));
+  ASSIGN_OR_RETURN(RegistrationObject* const object, CheckedObjectOf<RegistrationObject>(*this));
+  const Ref registration(object);
   const EventLoop::Guard guard(registration->loop());
   RETURN_IF_ERROR(guard.MayBlock());
   if (!registration->alive()) return registration->DeadError();

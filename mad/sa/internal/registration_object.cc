@@ -30,13 +30,16 @@ RegistrationObject::RegistrationObject(Object& client, SaSession& session, Optio
 }
 
 absl::StatusOr<McMemberRecord> RegistrationObject::Group() const {
+  if (!is_membership()) return WrongKindError();
   if (confirmed_) return QueryIn<McMemberRecord>(confirmed_->bytes).record;
   return outcome_.value_or(absl::UnavailableError("the SA has not confirmed the join yet"));
 }
 
 void RegistrationObject::OnConfirmed(const Packet& response) {
   confirmed_ = response;
-  if (const absl::Status attached = AttachQp(*Group()); !attached.ok()) return OnFailed(attached);
+  if (is_membership()) {
+    if (const absl::Status attached = AttachQp(*Group()); !attached.ok()) return OnFailed(attached);
+  }
   outcome_ = last_told_ = absl::OkStatus();
   Queue(last_told_);
 }

@@ -32,6 +32,9 @@ class RegistrationObject : public Object, private RegistrationUser {
   void OnFailed(const absl::Status& cause) override;
   void OnNotice(const Notice& notice) override { Queue(notice); }
 
+  bool is_membership() const {
+    return std::get<AttributeId>(request->key()) == McMemberRecord::kId;
+  }
   absl::Status AttachQp(const McMemberRecord& group);
   void DetachQp();
   void Queue(std::variant<absl::Status, Notice> news);

@@ -9,8 +9,8 @@
 
 namespace madrigal::internal {
 
-// What a registration is about. `states` are the bits of a group's join state; the other kinds
-// use 1.
+// A group, a service or a subscription. `states` are the bits of a group's join state; the other
+// kinds use 1.
 class RegistrationRequest {
  public:
   // Registrations with equal keys are one and the same to the SA.
@@ -19,13 +19,13 @@ class RegistrationRequest {
   virtual ~RegistrationRequest() = default;
 
   virtual Key key() const = 0;
-  // All that RequestDescribedBy() needs to make the same subject in another process.
+  // All that RequestDescribedBy() needs to make the same request in another process.
   virtual Packet Describe() const = 0;
   // `known` is what the SA last confirmed, if anything.
   virtual Packet Establish(const Gid& port, uint8_t states,
                            const std::optional<Packet>& known) const = 0;
   virtual Packet Withdraw(const Gid& port, uint8_t states) const = 0;
-  // Whether this, asked for by a further user, is served by what the SA has confirmed.
+  // Whether what the SA has confirmed for an earlier user also satisfies this request.
   virtual absl::Status CheckAgainst(const Packet& /*known*/) const { return absl::OkStatus(); }
   virtual bool can_be_shared() const { return true; }
   virtual std::optional<Duration> renewal_interval() const { return std::nullopt; }

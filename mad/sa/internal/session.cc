@@ -35,7 +35,7 @@ absl::StatusOr<SaSession*> SaSession::Of(CaObject& ca, PortNumber port) {
   if (auto* open =
           ca.FindChild<SaSession>([&](SaSession& each) { return each.port().number == port; }))
     return open;
-  // Being newer than its parts, it is destroyed before them and can still say farewell.
+  // The session is newer than its parts, so it is destroyed first and can still send its leaves.
   ASSIGN_OR_RETURN(Parts parts, MakeParts(ca, port));
   auto& session = Make<SaSession>(ca, std::move(parts));
   session.pnp_ = *PnpPoller::Register(ca.al(), std::bind_front(&SaSession::OnPnpEvent, &session),
@@ -194,7 +194,7 @@ void SaSession::OnReport(const MadService& service, Mad report) {
 }
 
 std::string SaSession::Details() const {
-  return fmt::format("port {}, {} standing", port().number, shared_registrations_.size());
+  return fmt::format("port {}, {} registered", port().number, shared_registrations_.size());
 }
 
 void SaSession::OnDestroying() {

@@ -1,6 +1,6 @@
-// One port's dealings with the SA, shared by all its clients: where the SA is, and what it should
-// hold. It has a MAD service of its own, so that a withdrawal outlives the client that asked for
-// it.
+// One port's dealings with the SA, shared by all the port's SA clients: where the SA is, and what
+// the SA should hold. The session has a MAD service of its own, so that a withdrawal outlives the
+// client that asked for the withdrawal.
 #pragma once
 
 #include <map>
@@ -26,7 +26,7 @@ class SaSession : public Object {
     Av sa;
   };
 
-  // Made on first use. It lives while it has handles or the SA may hold something for it.
+  // Made on first use. A session lives while it has handles or the SA may hold a registration.
   static absl::StatusOr<SaSession*> Of(CaObject& ca, PortNumber port);
   SaSession(CaObject& ca, Parts parts);
 
@@ -40,12 +40,13 @@ class SaSession : public Object {
   absl::Status Add(RegistrationUser& user, const SaOptions& options);
   void Remove(RegistrationUser& user);
 
-  // For its standings. `done` is called later, and never once the session is dying.
+  // For SharedRegistration. `done` is called later, and never once the session is dying.
   void Request(const Packet& request, const SaOptions& options, MadService::ResponseCallback done);
   void SendOnce(Packet request, const SaOptions& options);
   void Erase(RegistrationRequest::Key key);
   double DrawJitter();
-  // Shared with the sessions before and after this one, whose joins a last leave must not undo.
+  // The time before which no Set may be sent. The AL keeps this time for the port, because the
+  // leave that a closing session sends could otherwise undo a join by the port's next session.
   Instant& quiet_until() const { return al_.QuietUntil(port().guid); }
 
  private:
@@ -59,7 +60,7 @@ class SaSession : public Object {
   void OnDestroying() override;
 
   AlObject& al_;
-  Registrar* const registrar_;  // Null if the session keeps the standings itself.
+  Registrar* const registrar_;  // Null if the session keeps the registrations itself.
   const std::string ca_name_;
   Parts parts_;
   bool active_;
@@ -69,7 +70,7 @@ class SaSession : public Object {
   ReportFilter report_filter_;
   std::mt19937_64 random_;
   std::map<RegistrationRequest::Key, SharedRegistration> shared_registrations_;
-  Handle self_;  // While there are standings.
+  Handle self_;  // Keeps the session alive while it has registrations.
 };
 
 }  // namespace madrigal::internal

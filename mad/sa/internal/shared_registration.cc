@@ -11,6 +11,11 @@ constexpr int kDoublingsMax = 5;
 // Nobody waits for a withdrawal, so an SA that stays silent is given up on.
 constexpr int kWithdrawalRoundsMax = 4;
 
+// The SA has answered, and not merely that it is busy.
+bool IsRefusal(const absl::Status& error) {
+  return ResponseStatus(error).has_value() && !absl::IsUnavailable(error);
+}
+
 }  // namespace
 
 SharedRegistration::SharedRegistration(SaSession& session,
@@ -25,16 +30,15 @@ absl::Status SharedRegistration::Add(RegistrationUser& user, const SaOptions& op
   if (users_.empty()) {
     // What the SA holds is the last user's, and may differ in everything but the key.
     options_ = options;
-    known_.reset();
-    confirmed_ = 0;
-    ++generation_;
+    values_to_repeat_.reset();
+    Forget();
   } else if (!request_->can_be_shared()) {
     return absl::AlreadyExistsError(
         "this port has already registered a service with that id, GID and P_Key");
   }
-  if (known_) RETURN_IF_ERROR(user.request->CheckAgainst(*known_));
+  RETURN_IF_ERROR(CheckFits(user));
   users_.push_back(&user);
-  if (IsServed(user)) user.OnConfirmed(*known_);
+  if (IsServed(user)) user.OnConfirmed(confirmed_.response);
   not_before_ = {};
   failures_ = 0;
   Reconcile();
@@ -50,8 +54,7 @@ void SharedRegistration::Remove(RegistrationUser& user) {
 }
 
 void SharedRegistration::Restore(double jitter) {
-  confirmed_ = 0;
-  ++generation_;
+  Forget();
   failures_ = 0;
   not_before_ = session_.loop().now() +
                 std::chrono::duration_cast<Duration>(options_.restore_jitter_max * jitter);
@@ -72,6 +75,11 @@ uint8_t SharedRegistration::WantedStates() const {
   return states;
 }
 
+absl::Status SharedRegistration::CheckFits(const RegistrationUser& user) const {
+  if (confirmed_.states != 0) return user.request->CheckAgainst(confirmed_.response);
+  return values_to_repeat_ ? user.request->CheckAgainst(*values_to_repeat_) : absl::OkStatus();
+}
+
 void SharedRegistration::Reconcile() {
   TRACE_CALL(kMad);
   if (busy_) return;
@@ -85,8 +93,7 @@ void SharedRegistration::Reconcile() {
     for (RegistrationUser* user : users_) user->OnFailed(reachable);
     return;
   }
-  const bool lacking =
-      (wanted & ~confirmed_) != 0 || (wanted != 0 && renew_at_ && now >= *renew_at_);
+  const bool lacking = Unconfirmed(wanted) != 0 || (wanted != 0 && renew_at_ && now >= *renew_at_);
   const auto surplus = static_cast<uint8_t>(maybe_held_ & ~wanted);
   if (!lacking && surplus == 0) {
     if (renew_at_) WakeAt(*renew_at_, /*awaited=*/false);
@@ -96,64 +103,85 @@ void SharedRegistration::Reconcile() {
   if (now < due) return WakeAt(due, /*awaited=*/failures_ == 0);
   // Joining first keeps a group from vanishing while its only member changes its join state.
   if (lacking) {
-    Establish(wanted);
+    Establish();
   } else {
     Withdraw(surplus);
   }
 }
 
-void SharedRegistration::Establish(uint8_t states) {
-  request_ = users_.front()->request;
+// One Set for all users would let a join state or a value that the SA refuses keep all of them out.
+const RegistrationUser* SharedRegistration::NextUserAlone() {
+  if (refusals_ == 0) return nullptr;
+  std::vector<RegistrationUser*> waiting = users_;
+  std::erase_if(waiting, [this](const RegistrationUser* user) { return IsServed(*user); });
+  return waiting.empty() ? nullptr : waiting[refusals_ % waiting.size()];
+}
+
+void SharedRegistration::Establish() {
+  const RegistrationUser* const alone = NextUserAlone();
+  request_ = (alone != nullptr ? alone : users_.front())->request;
+  uint8_t states = WantedStates();
+  if (alone != nullptr) states &= confirmed_.states | alone->states;
   maybe_held_ |= states;
-  Send(request_->Establish(session_.port().gid(), states, known_),
+  Send(request_->Establish(session_.port().gid(), states, values_to_repeat_),
        [this, states, generation = generation_](const absl::StatusOr<Mad>& response) {
          if (generation != generation_) return;
          if (response.ok()) return OnEstablished(states, *response);
-         // The group may have been made anew with other values, which a plain join would accept.
-         if (ResponseStatus(response.status()) == MadStatus::kSaInvalidRequest && failures_ >= 2)
-           known_.reset();
-         if (renew_at_) confirmed_ = 0;  // The lease may run out before the next attempt.
-         BackOff();
-         for (RegistrationUser* user : users_) {
-           if (!IsServed(*user)) user->OnFailed(response.status());
-         }
+         OnNotEstablished(states, response.status());
        });
 }
 
 void SharedRegistration::OnEstablished(uint8_t states, const Mad& response) {
-  const uint8_t before = std::exchange(confirmed_, states);
-  known_ = Packet::FromBytes(response.bytes());
+  const uint8_t before = confirmed_.states;
+  confirmed_ = {states, Packet::FromBytes(response.bytes())};
+  values_to_repeat_ = confirmed_.response;
   failures_ = 0;
+  if (Unconfirmed(WantedStates()) == 0) refusals_ = 0;
   renew_at_.reset();
   if (const auto interval = request_->renewal_interval())
     renew_at_ = session_.loop().now() + *interval;
   for (RegistrationUser* user : users_) {
     if (!IsServed(*user) || (user->states & ~before) == 0) continue;
-    const absl::Status fits = user->request->CheckAgainst(*known_);
+    const absl::Status fits = CheckFits(*user);
     if (fits.ok()) {
-      user->OnConfirmed(*known_);
+      user->OnConfirmed(confirmed_.response);
     } else {
       user->OnFailed(fits);
     }
   }
 }
 
+void SharedRegistration::OnNotEstablished(uint8_t states, const absl::Status& error) {
+  // The group may have been made anew with other values, which a plain join would accept.
+  if (ResponseStatus(error) == MadStatus::kSaInvalidRequest && failures_ >= 2)
+    values_to_repeat_.reset();
+  if (renew_at_) confirmed_.states = 0;  // The lease may run out before the next attempt.
+  const bool refused = IsRefusal(error);
+  if (refused) ++refusals_;
+  bool anyone_failed = false;
+  for (RegistrationUser* user : users_) {
+    // A refusal of more states than a user wants says nothing about that user's own.
+    if (IsServed(*user) || (refused && (Unconfirmed(states) & ~user->states) != 0)) continue;
+    user->OnFailed(error);
+    anyone_failed = true;
+  }
+  if (anyone_failed || !refused) BackOff();
+}
+
 void SharedRegistration::Withdraw(uint8_t states) {
-  confirmed_ &= static_cast<uint8_t>(~states);
-  Send(request_->Withdraw(session_.port().gid(), states),
-       [this, states](const absl::StatusOr<Mad>& response) {
-         quiet_until_ = session_.loop().now() + options_.send.timeout;
-         // A refusal means that the SA does not hold it, which a retry of a successful leave is
-         // told too.
-         const bool answered = response.ok() || (ResponseStatus(response.status()) &&
-                                                 !absl::IsUnavailable(response.status()));
-         if (answered || failures_ + 1 >= kWithdrawalRoundsMax) {
-           maybe_held_ &= static_cast<uint8_t>(~states);
-           failures_ = 0;
-         } else if ((WantedStates() & ~confirmed_) == 0) {
-           BackOff();
-         }
-       });
+  confirmed_.states &= static_cast<uint8_t>(~states);
+  Send(request_->Withdraw(session_.port().gid(), states), [this, states](
+                                                              const absl::StatusOr<Mad>& response) {
+    quiet_until_ = session_.loop().now() + options_.send.timeout;
+    // A refusal means that the SA does not hold the states, which is also what the retry of a
+    // successful leave is told.
+    if (response.ok() || IsRefusal(response.status()) || failures_ + 1 >= kWithdrawalRoundsMax) {
+      maybe_held_ &= static_cast<uint8_t>(~states);
+      failures_ = 0;
+    } else if (Unconfirmed(WantedStates()) == 0) {
+      BackOff();
+    }
+  });
 }
 
 void SharedRegistration::Send(const Packet& request,
@@ -165,6 +193,12 @@ void SharedRegistration::Send(const Packet& request,
                      std::move(done)(response);
                      Reconcile();
                    });
+}
+
+void SharedRegistration::Forget() {
+  confirmed_.states = 0;
+  refusals_ = 0;
+  ++generation_;
 }
 
 // Spread like the first attempt, since what failed here has probably failed on every node.

@@ -1,7 +1,22 @@
 // Keeps what the SA holds for one group, service or subscription equal to what its users want.
 //
-// It has one request out at a time, and after a withdrawal it waits before it asks again, so that
-// no retry or stray copy of a leave can arrive after a later join.
+// Only one request is out at a time. Reconcile() runs after every change, and takes the first row
+// that applies:
+//
+//   State        When                                   Action
+//   Busy         a request is out                       wait for its outcome
+//   Finished     no user, and the SA holds nothing      erase this, once it is quiet
+//   Unreachable  the port is down or knows no manager   tell the users, and wait for Restore()
+//   Lacking      a wanted state is not confirmed, or    send a Set, after the back-off and once it
+//                a lease is due                         is quiet
+//   Surplus      the SA may hold an unwanted state      send a Delete, after the back-off
+//   Settled      otherwise                              wait for the lease, if there is one
+//
+// "Quiet" means that one timeout has passed since the last Delete, so that no retry or stray copy
+// of that Delete can arrive after a later Set.
+//
+// Invariants: the confirmed states are among those that the SA may hold; and a user is served,
+// which means that all its states are confirmed, only while there is a confirmation to give it.
 #pragma once
 
 #include "madrigal/al/internal/agenda.h"
@@ -43,27 +58,41 @@ class SharedRegistration {
   void WithdrawOnClose(bool can_send);
 
  private:
+  struct Confirmation {
+    uint8_t states = 0;  // The SA is known to hold these. With none, `response` means nothing.
+    Packet response;
+  };
+
   uint8_t WantedStates() const;
+  absl::Status CheckFits(const RegistrationUser& user) const;
   void Reconcile();
-  void Establish(uint8_t states);
+  const RegistrationUser* NextUserAlone();
+  void Establish();
+  void OnEstablished(uint8_t states, const Mad& response);
+  void OnNotEstablished(uint8_t states, const absl::Status& error);
   void Withdraw(uint8_t states);
   void Send(const Packet& request, absl::AnyInvocable<void(const absl::StatusOr<Mad>&) &&> done);
-  void OnEstablished(uint8_t states, const Mad& response);
+  void Forget();
   void BackOff();
   void WakeAt(Instant time, bool awaited);
-  bool IsServed(const RegistrationUser& user) const { return (user.states & ~confirmed_) == 0; }
+  uint8_t Unconfirmed(uint8_t states) const {
+    return static_cast<uint8_t>(states & ~confirmed_.states);
+  }
+  bool IsServed(const RegistrationUser& user) const { return Unconfirmed(user.states) == 0; }
 
   SaSession& session_;
   std::shared_ptr<const RegistrationRequest> request_;
   SaOptions options_;
   std::vector<RegistrationUser*> users_;
 
-  uint8_t confirmed_ = 0;   // The SA is known to hold these states.
-  uint8_t maybe_held_ = 0;  // It may hold these.
-  std::optional<Packet> known_;
-  uint64_t generation_ = 0;  // An answer from before the last Restore() confirms nothing.
+  Confirmation confirmed_;
+  uint8_t maybe_held_ = 0;  // The states that were asked for and not withdrawn.
+  // The values that the next Set repeats, so that a new manager can create the group again.
+  std::optional<Packet> values_to_repeat_;
+  uint64_t generation_ = 0;  // An answer from before the last Forget() confirms nothing.
   bool busy_ = false;
   int failures_ = 0;
+  size_t refusals_ = 0;  // After the first, the users that are not served take turns.
   Instant not_before_;   // Jitter or back-off, which a new user cuts short.
   Instant quiet_until_;  // After a withdrawal.
   std::optional<Instant> renew_at_;
