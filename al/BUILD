@@ -8,5 +8,6 @@ madrigal_unit_test(
         "//al/internal",
         "//al/trace/internal",
     ],
+    tags = ["threads"],
     deps = ["//al/testing"],
 )

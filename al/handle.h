@@ -17,7 +17,8 @@ struct HandleAccess;
 //
 // Destroying an object cancels its work and destroys its children, newest first. Its handles stay
 // safe to call and return kFailedPrecondition, or kUnavailable if its adapter was removed. So do
-// empty and moved-from handles, and those that a child process has inherited through fork().
+// empty and moved-from handles, those that a child process has inherited through fork(), and those
+// that were assigned an object of another kind through a reference to their base class.
 //
 // An object with no handle and no child left is destroyed by itself: as by Destroy(), or from a
 // callback as by DestroyAsync(). So dropping a last handle blocks, and may run callbacks. A

@@ -103,7 +103,9 @@ class MadService : public Handle {
   absl::StatusOr<Mad> Request(Mad request, const Destination& to,
                               const SendOptions& options = {}) const;
 
-  // Sends a MAD that expects no response. It keeps its TID, unless it is a request and that is 0.
+  // Sends a MAD that expects no response. A response keeps its whole TID. Any other MAD keeps only
+  // the lower 32 bits, or gets new ones if its TID is 0. The upper 32 bits belong to the provider:
+  // the kernel writes its agent's number there, and so do the embedded fabric and a daemon.
   // Success means that the adapter took it, not that it arrived, unless it went by RMPP.
   absl::StatusOr<SendId> Send(Mad mad, const Destination& to, SendCallback done = nullptr) const;
 

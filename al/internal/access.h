@@ -38,7 +38,8 @@ PublicHandle HandleTo(Object& object) {
   return HandleAccess::Make<PublicHandle>(object);
 }
 
-// The object behind a handle that is known not to be empty.
+// The object behind a handle that the library made itself or has checked. A caller's handle may be
+// empty or of another kind, and needs CheckedObjectOf().
 template <typename T>
 T& ObjectOf(const Handle& handle) {
   return static_cast<T&>(*HandleAccess::ObjectOf(handle));
@@ -49,35 +50,42 @@ inline absl::Status CheckUsable(const Object* object) {
   return object->loop().forked() ? EventLoop::ForkedError() : absl::OkStatus();
 }
 
+// Assigning through a reference to a base class can leave any kind of object in any handle.
+template <typename T>
+absl::StatusOr<T*> CheckedObjectOf(const Handle& handle) {
+  Object* const object = HandleAccess::ObjectOf(handle);
+  RETURN_IF_ERROR(CheckUsable(object));
+  if (T* const typed = dynamic_cast<T*>(object)) return typed;
+  return object->WrongKindError();
+}
+
 // Returns `action(object)`, run with the lock held, or an error if the object is not alive.
 template <typename T, typename Action>
 auto Enter(const Handle& handle, Action&& action) -> std::invoke_result_t<Action, T&> {
-  Object* object = HandleAccess::ObjectOf(handle);
-  RETURN_IF_ERROR(CheckUsable(object));
+  ASSIGN_OR_RETURN(T* const object, CheckedObjectOf<T>(handle));
   const EventLoop::Guard guard(object->loop());
   if (!object->alive()) return object->DeadError();
-  return action(static_cast<T&>(*object));
+  return action(*object);
 }
 
 // The object behind a further handle given to a call on `peer`, whose lock is held.
 template <typename T>
 absl::StatusOr<T*> Resolve(const Handle& handle, const Object& peer) {
-  Object* object = HandleAccess::ObjectOf(handle);
-  RETURN_IF_ERROR(CheckUsable(object));
+  ASSIGN_OR_RETURN(T* const object, CheckedObjectOf<T>(handle));
   if (&object->loop() != &peer.loop()) {
     return Error(Code::kInvalidArgument, "{} and {} belong to different loops", object->Name(),
                  peer.Name());
   }
   if (!object->alive()) return object->DeadError();
-  return static_cast<T*>(object);
+  return object;
 }
 
 // A blocking call. `start(object, done)` begins work that calls `done(result)` once, with the lock
 // held, unless `start` fails.
 template <typename T, typename Result, typename Start>
 Result EnterAndWait(const Handle& handle, Start&& start) {
-  RETURN_IF_ERROR(CheckUsable(HandleAccess::ObjectOf(handle)));
-  const Ref<T> object(&ObjectOf<T>(handle));
+  ASSIGN_OR_RETURN(T* const checked, CheckedObjectOf<T>(handle));
+  const Ref<T> object(checked);
   const EventLoop::Guard guard(object->loop());
   RETURN_IF_ERROR(guard.MayBlock());
   if (!object->alive()) return object->DeadError();

@@ -113,6 +113,11 @@ absl::Status Object::DeadError() const {
                "{} was destroyed, by itself or along with its parent or its AL", Name());
 }
 
+absl::Status Object::WrongKindError() const {
+  return Error(Code::kFailedPrecondition,
+               "the handle holds {}, which is the wrong kind of object for this call", Name());
+}
+
 absl::Status Object::CancelledError() const {
   return cause_.ok() ? Error(Code::kCancelled, "{} was destroyed", Name()) : cause_;
 }

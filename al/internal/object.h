@@ -89,6 +89,7 @@ class Object : public ListNode<Object> {
   // What a call on a dead object fails with, and what work that its death cut short ends with.
   absl::Status DeadError() const;
   absl::Status CancelledError() const;
+  absl::Status WrongKindError() const;
   // This object and its descendants, one a line, with their counts.
   std::string Dump(size_t depth = 0) const;
   // What the application still holds of this object, such as "2 handles". Empty if nothing.

@@ -43,7 +43,7 @@ class PerfClient : public MadService {
   template <AttributeOf<ManagementClass::kPerformance> Counters>
   absl::Status Clear(const Address& to, const Counters& selection,
                      const SendOptions& options = {}) const {
-    absl::StatusOr<Mad> mad = NewMad(Method::kSet);
+    absl::StatusOr<Mad> mad = NewPerfMad(Method::kSet, Counters::kId);
     return mad.ok() ? Request(std::move(mad->Put(selection)), to, Strict(options)).status()
                     : mad.status();
   }
@@ -62,6 +62,7 @@ class PerfClient : public MadService {
   absl::StatusOr<Mad> NewQuery(AttributeId attribute, PortNumber port) const;
 
  private:
+  absl::StatusOr<Mad> NewPerfMad(Method method, AttributeId attribute) const;
   static SendOptions Strict(SendOptions options) {
     options.keep_error_responses = false;
     return options;
