@@ -18,6 +18,60 @@ nlohmann::json JsonOf(const std::string& arguments) {
   return nlohmann::json::parse(Madrigal(arguments + " --json").out);
 }
 
+std::vector<std::string> CommandNames() {
+  std::istringstream overview(Madrigal("--help").out);
+  std::string line;
+  while (std::getline(overview, line) && line != "Commands:") continue;
+  std::vector<std::string> names;
+  while (std::getline(overview, line) && !line.empty()) names.push_back(SplitWords(line)[0]);
+  EXPECT_FALSE(names.empty());
+  return names;
+}
+
+std::vector<std::string> ExamplesOf(const std::string& command) {
+  std::vector<std::string> examples;
+  std::istringstream help(Madrigal(command + " --help").out);
+  for (std::string line; std::getline(help, line);) {
+    if (line.starts_with("  madrigal ")) examples.push_back(line.substr(11));
+  }
+  return examples;
+}
+
+// The options in a command's help whose value is called by one of these words.
+std::vector<std::string> OptionsTaking(const std::string& command, const CommandLine& values) {
+  std::vector<std::string> options;
+  std::istringstream help(Madrigal(command + " --help").out);
+  for (std::string line; std::getline(help, line);) {
+    const CommandLine words = SplitWords(line.size() > 6 ? line.substr(6) : "");
+    if (words.size() > 1 && words[0].starts_with("--") && std::ranges::count(values, words[1]) > 0)
+      options.push_back(words[0]);
+  }
+  return options;
+}
+
+// All that the examples in the help need.
+class EveryCommand : public testing::Test {
+ protected:
+  EveryCommand() {
+    Madrigal("smpquery --fabric demo nodeinfo 2 --trace run.trace");
+    Madrigal("ibnetdiscover --fabric demo saved.topo");
+  }
+
+  Finished Try(const std::string& arguments) const {
+    return Madrigal(arguments, {"MADRIGAL_FABRIC=" + daemon_.fabric(),
+                                "LD_LIBRARY_PATH=" + PeerPath("libraries"),
+                                "PATH=/usr/bin:" + PeerPath("usr/sbin")});
+  }
+  // The command's first example, with one option more. The value of a repeated option is the last.
+  Finished TryWith(const std::string& command, const std::string& option) const {
+    std::string example = ExamplesOf(command).at(0);
+    return Try(example.insert(std::min(example.find(" -- "), example.size()), " " + option));
+  }
+
+ private:
+  const DaemonProcess daemon_{"--fabric demo"};
+};
+
 TEST(Examples, EachPrintsItsAnswer) {
   EXPECT_EQ(RunToEnd({DataPath("docs/examples/query")}).out, "leaf0000 Active\n");
   EXPECT_EQ(CountOf(RunToEnd({DataPath("docs/examples/poll_counters")}).out, ": 0 symbol errors\n"),
@@ -39,30 +93,80 @@ TEST(Examples, TheManualsCodeIsFromOne) {
   EXPECT_GT(shown, 0);
 }
 
-TEST(Cli, EveryExampleInEveryHelpWorks) {
-  const DaemonProcess daemon("--fabric demo");
-  const CommandLine environment{"MADRIGAL_FABRIC=" + daemon.fabric(),
-                                "LD_LIBRARY_PATH=" + PeerPath("libraries"),
-                                "PATH=/usr/bin:" + PeerPath("usr/sbin")};
-  Madrigal("smpquery --fabric demo nodeinfo 2 --trace run.trace");
-  Madrigal("ibnetdiscover --fabric demo saved.topo");
-  int examples = 0;
-  std::istringstream overview(Madrigal("--help").out);
-  std::string line;
-  while (std::getline(overview, line) && line != "Commands:") continue;
-  while (std::getline(overview, line) && !line.empty()) {
-    std::istringstream help(Madrigal(SplitWords(line)[0] + " --help").out);
-    for (std::string example; std::getline(help, example);) {
-      if (!example.starts_with("  madrigal ")) continue;
-      ++examples;
-      const Finished run = Madrigal(example.substr(11), environment);
+TEST_F(EveryCommand, HasExamplesThatWorkWithoutAWarning) {
+  for (const std::string& command : CommandNames()) {
+    const std::vector<std::string> examples = ExamplesOf(command);
+    EXPECT_FALSE(examples.empty()) << command;
+    for (const std::string& example : examples) {
+      const Finished run = Try(example);
       EXPECT_EQ(run.status, 0) << example << "\n" << run.err;
-      const bool only_changes = example.starts_with("  madrigal ctl link") ||
-                                example.starts_with("  madrigal ctl counter");
+      EXPECT_FALSE(Contains(run.err, "no effect")) << example << "\n" << run.err;
+      const bool only_changes =
+          example.starts_with("ctl link") || example.starts_with("ctl counter");
       EXPECT_EQ(run.out.empty(), only_changes) << example;
     }
   }
-  EXPECT_GE(examples, 9);
+}
+
+// The filters of saquery are left out, since they read numbers as loosely as the stock tool does.
+TEST_F(EveryCommand, CallsABadNumberAUsageErrorOrSaysThatTheOptionHasNoEffect) {
+  for (const std::string& command : CommandNames()) {
+    CommandLine values{"NUMBER", "PERCENT", "MIB", "MS", "SECONDS", "TID", "TIME"};
+    if (command != "saquery") values = values + CommandLine{"COUNT", "LID"};
+    const std::vector<std::string> options = OptionsTaking(command, values);
+    EXPECT_FALSE(options.empty()) << command;
+    for (const std::string& option : options) {
+      const Finished run = TryWith(command, option + " x");
+      if (Contains(run.err, option + " has no effect")) continue;
+      EXPECT_EQ(run.status, 2) << command << " " << option << ": " << run.err;
+      EXPECT_TRUE(Contains(run.err, option + " needs")) << command;
+    }
+  }
+}
+
+TEST_F(EveryCommand, RefusesOrWarnsOfANodeOrAnAdapterThatDoesNotExist) {
+  for (const std::string& command : CommandNames()) {
+    for (const std::string option : {"--from", "--Ca"}) {
+      const Finished run = TryWith(command, option + " nosuch");
+      EXPECT_TRUE(run.status != 0 || Contains(run.err, option + " has no effect"))
+          << command << " " << option;
+    }
+  }
+}
+
+TEST_F(EveryCommand, NamesEachOptionThatItTakesAndDoesNotUse) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"ctl --from nosuch --sim-loss 50 -C nope status", "--from --sim-loss --Ca"},
+      {"check --fabric sim:saved.topo --from nosuch --sim-loss 1 --interval 1 -t 5",
+       "--from --sim-loss --interval --timeout"},
+      {"diff --fabric demo saved.topo saved.topo", "--fabric"},
+      {"graph --dot --slurm", "--dot"},
+      {"ibstat --sim-seed 3 --trace-keys", "--sim-seed --trace-keys"},
+      {"iblinkinfo -D 0,1 -n 2", "--hops"},
+      {"saquery -N --mgid ff12::1", "--mgid"},
+      {"saquery -p -c", "-p"},
+      {"smpquery -x nodeinfo 2", "--extended"},
+      {"smpquery -v -e -x portinfo 2 1", ""},
+      {"ibqueryerrors -r -c -s PortXmitWait --router --ca", ""}};
+  for (const auto& [arguments, unused] : cases) {
+    const Finished run = Try(arguments);
+    EXPECT_EQ(run.status, 0) << arguments << ": " << run.err;
+    const CommandLine options = SplitWords(unused);
+    EXPECT_EQ(CountOf(run.err, "no effect"), options.size()) << arguments << ": " << run.err;
+    for (const std::string& option : options)
+      EXPECT_TRUE(Contains(run.err, "warning: " + option + " has no effect")) << arguments;
+  }
+}
+
+TEST_F(EveryCommand, KeepsItsTraceFromReplacingAFileThatAnOptionNames) {
+  for (const std::string& command : CommandNames()) {
+    for (const std::string& option : OptionsTaking(command, {"FILE"})) {
+      if (option == "--trace") continue;
+      const std::string path = WriteTestFile("input", "# Kept.\n");
+      EXPECT_NE(TryWith(command, option + " " + path + " --trace " + path).status, 0) << option;
+      EXPECT_EQ(ReadWholeFile(path), "# Kept.\n") << command << " " << option;
+    }
+  }
 }
 
 TEST(Cli, TheFabricComesFromEitherSideOfTheNameOrTheEnvironmentAndALinkNamesTheCommand) {
@@ -83,8 +187,18 @@ TEST(Cli, JsonHasTheDeclaredFieldsAndHidesKeysUnlessAsked) {
   EXPECT_EQ(JsonOf("smpquery --fabric demo -K pi 2")["port_info"]["m_key"], "0x0000000000000000");
   EXPECT_EQ(JsonOf("smpquery --fabric demo pkeys 2")["pkeys"],
             nlohmann::json({0xFFFF, 0, 0, 0, 0, 0, 0, 0}));
-  for (const std::string operation : {"ni", "nd", "pie", "si", "sl2vl", "vlarb", "gi", "mepi"}) {
-    EXPECT_GE(JsonOf("smpquery --fabric demo " + operation + " 2").size(), 3U) << operation;
+  const std::tuple<std::string, std::string, nlohmann::json> results[] = {
+      {"ni 2", "/node_info/port_count", 4},
+      {"nd 2", "/description", "leaf0000"},
+      {"pie 2 1", "/port_info_extended/fec_mode_active", 0},
+      {"si 2", "/switch_info/linear_fdb_top", 14},
+      {"sl2vl 2 1", "/sl_to_vl/4/input_port", 4},
+      {"vlarb 2 1", "/low_priority/1/vl", 1},
+      {"gi 2", "/guids/0", "0x0002c90200400000"},
+      {"mepi 2 1", "/mlnx_ext_port_info/link_speed_active", 0}};
+  for (const auto& [query, path, value] : results) {
+    const nlohmann::json result = JsonOf("smpquery --fabric demo " + query);
+    EXPECT_EQ(result.value(nlohmann::json::json_pointer(path), nlohmann::json()), value) << result;
   }
   EXPECT_EQ(JsonOf("ibstat --fabric demo")["adapters"][0]["ports"][0]["rate_gbps"], 100);
   EXPECT_EQ(JsonOf("doctor --fabric demo")["usable"], true);
@@ -124,7 +238,7 @@ TEST(Cli, SaqueryListsEveryNodeOfAFatTreeAlsoUnderLoss) {
 
 TEST(Cli, SaqueryListsEveryNodeOfARealClusterAlsoUnderLoss) {
   const std::optional<std::string> path = CorpusPath("topologies/selene-compute-hdr.txt");
-  if (!path) GTEST_SKIP() << "MADRIGAL_CORPUS is not set";
+  if (!path) GTEST_SKIP() << "needs the corpus";
   ExpectSaqueryLists("sim:" + *path, 5007);
 }
 
@@ -158,9 +272,20 @@ TEST(Cli, TracingShowsEveryLayerOrJustTheChosenOnes) {
     EXPECT_TRUE(Contains(Madrigal("replay --records trace.txt").out, layer));
 }
 
+TEST(Cli, TheDaemonCallsABadNumberAUsageErrorToo) {
+  for (const char* option : {"--sim-seed", "--Port", "--socket-mode", "--counter-interval"}) {
+    const Finished run = RunToEnd({DataPath("tools/madrigald"), "--fabric", "demo", "--socket",
+                                   "socket", "--metrics", "0", option, "x"});
+    EXPECT_EQ(run.status, 2) << option << ": " << run.err;
+  }
+}
+
 TEST(Cli, MisuseExitsWithTwo) {
   for (const char* arguments :
-       {"", "frob", "smpquery --fabric", "doctor extra", "--nope", "graph --slurm picture.svg"})
+       {"", "frob", "smpquery --fabric", "doctor extra", "--nope", "graph --slurm picture.svg",
+        "events --fabric demo -n x", "events --fabric demo --interval 0",
+        "smpquery --fabric demo --sim-seed x nodeinfo 2", "smpquery --fabric demo -t 0 nodeinfo 2",
+        "ibstat --fabric demo --sim-loss 101", "exec --fabric demo -P 256 -- true"})
     EXPECT_EQ(Madrigal(arguments).status, 2) << arguments;
 }
 

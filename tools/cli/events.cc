@@ -78,7 +78,7 @@ absl::Status RunEvents(Invocation& invocation) {
   if (!arguments.operands().empty()) return UsageError("events takes no operand");
   ASSIGN_OR_RETURN(const std::optional<uint64_t> count, arguments.Number("count", UINT64_MAX));
   ASSIGN_OR_RETURN(const std::optional<uint64_t> interval_ms,
-                   arguments.Number("interval", 86'400'000));
+                   arguments.Number("interval", 86'400'000, /*least=*/1));
   ASSIGN_OR_RETURN(const PortChoice choice, invocation.ChosenPort());
   // So that the subscription is withdrawn before the command ends.
   const Signals stop({SIGINT, SIGTERM, SIGHUP});

@@ -2,6 +2,7 @@
 
 #include <getopt.h>
 
+#include <algorithm>
 #include <charconv>
 #include <ranges>
 
@@ -72,7 +73,7 @@ absl::StatusOr<Arguments> Arguments::Parse(const std::vector<Option>& options,
         code >= kFirstLongCode
             ? options[static_cast<size_t>(code - kFirstLongCode)]
             : *std::ranges::find(options, static_cast<char>(code), &Option::letter);
-    arguments.given_.emplace_back(found.name, optarg != nullptr ? optarg : "");
+    arguments.given_.push_back({found, optarg != nullptr ? optarg : ""});
   }
   arguments.operands_.assign(argv.begin() + optind, argv.end() - 1);
   return arguments;
@@ -80,26 +81,37 @@ absl::StatusOr<Arguments> Arguments::Parse(const std::vector<Option>& options,
 
 std::optional<std::string> Arguments::Value(std::string_view name) const {
   for (const auto& [option, value] : std::views::reverse(given_)) {
-    if (option == name) return value;
+    if (option.name != name) continue;
+    read_.insert(option.name);
+    return value;
   }
   return std::nullopt;
 }
 
 std::string_view Arguments::LastOf(const std::vector<std::string_view>& names) const {
   for (const auto& [option, value] : std::views::reverse(given_)) {
-    if (std::ranges::find(names, option) != names.end()) return option;
+    if (std::ranges::find(names, option.name) != names.end())
+      return *read_.insert(option.name).first;
   }
   return {};
 }
 
-absl::StatusOr<std::optional<uint64_t>> Arguments::Number(std::string_view name,
-                                                          uint64_t limit) const {
+std::vector<std::string_view> Arguments::Unread() const {
+  std::vector<std::string_view> names;
+  for (const auto& [option, value] : given_) {
+    if (!option.does_nothing && !read_.contains(option.name)) names.emplace_back(option.name);
+  }
+  return names;
+}
+
+absl::StatusOr<std::optional<uint64_t>> Arguments::Number(std::string_view name, uint64_t most,
+                                                          uint64_t least) const {
   const std::optional<std::string> text = Value(name);
   if (!text) return std::nullopt;
   const std::optional<uint64_t> number = ParseCNumber(*text);
-  if (number && *number <= limit) return number;
-  return Error(Code::kInvalidArgument, "--{} needs a number from 0 to {}, not {}", name, limit,
-               Quoted(*text));
+  if (number && *number >= least && *number <= most) return number;
+  return UsageError(
+      fmt::format("--{} needs a number from {} to {}, not {}", name, least, most, Quoted(*text)));
 }
 
 absl::StatusOr<Duration> Arguments::Seconds(std::string_view name, Duration otherwise) const {

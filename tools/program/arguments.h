@@ -1,8 +1,10 @@
 // A parsed command line. It uses getopt_long, as the stock tools do, so the same spellings work:
-// options anywhere, joined letters and shortened names.
+// options anywhere, joined letters and shortened names. It notes which options the command has
+// read, so that one which is given and never read can be reported.
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include <absl/status/statusor.h>
@@ -27,19 +29,29 @@ class Arguments {
   bool Has(std::string_view name) const { return Value(name).has_value(); }
   // The last that was given.
   std::optional<std::string> Value(std::string_view name) const;
-  // Whichever of these options came last, or an empty name.
+  // Whichever of these options came last, or an empty name. Only that option counts as read.
   std::string_view LastOf(const std::vector<std::string_view>& names) const;
-  // Read as C does, so 0x10 and 020 are 16. An error if it is not a number up to `limit`.
-  absl::StatusOr<std::optional<uint64_t>> Number(std::string_view name, uint64_t limit) const;
+  // Read as C does, so 0x10 and 020 are 16. A usage error if it is not a number from `least` to
+  // `most`.
+  absl::StatusOr<std::optional<uint64_t>> Number(std::string_view name, uint64_t most,
+                                                 uint64_t least = 0) const;
 
   // A time above 0 and up to a day, in seconds such as 2 or 0.5.
   absl::StatusOr<Duration> Seconds(std::string_view name, Duration otherwise) const;
-  // Each option's name and value, in order.
-  const std::vector<std::pair<std::string_view, std::string>>& given() const { return given_; }
+
+  struct Given {
+    Option option;
+    std::string value;
+  };
+  // In order. Looking here reads no option.
+  const std::vector<Given>& given() const { return given_; }
+  // The options that were given, are meant to do something, and have not been read.
+  std::vector<std::string_view> Unread() const;
 
  private:
-  std::vector<std::pair<std::string_view, std::string>> given_;
+  std::vector<Given> given_;
   std::vector<std::string> operands_;
+  mutable std::set<std::string_view> read_;
 };
 
 std::optional<uint64_t> ParseCNumber(const std::string& text);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <absl/status/status.h>
@@ -15,6 +16,14 @@ struct Option {
   char letter = 0;                 // 0 if it has only the long form.
   const char* argument = nullptr;  // What the help calls its value, if it takes one.
   const char* help = "";
+  // Its help says that it does nothing, so no warning says that again.
+  bool does_nothing = false;
+  bool is_output = false;
+
+  // No output may replace such a file.
+  bool names_an_input() const {
+    return !is_output && argument != nullptr && std::string_view(argument) == "FILE";
+  }
 };
 
 struct Command {

@@ -8,6 +8,7 @@
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/ca/internal/fabric_access.h"
+#include "madrigal/ca/protocol/socket_path.h"
 #include "madrigal/tools/program/output_file.h"
 #include "madrigal/tools/program/progress.h"
 
@@ -21,8 +22,9 @@ namespace {
 int output_error = 0;
 
 absl::StatusOr<double> ParseLoss(const std::string& text) {
-  if (const std::optional<double> percent = ParsePercent(text)) return *percent;
-  return UsageError("--sim-loss needs a percentage, not " + Quoted(text));
+  const std::optional<double> percent = ParsePercent(text);
+  if (percent && *percent >= 0 && *percent <= 100) return *percent;
+  return UsageError("--sim-loss needs a percentage from 0 to 100, not " + Quoted(text));
 }
 
 }  // namespace
@@ -36,7 +38,10 @@ std::vector<Option> CommonOptions() {
       {"sim-loss", 0, "PERCENT", "on an embedded fabric, the share of packets to lose"},
       {"sim-seed", 0, "NUMBER", "on an embedded fabric, the seed that picks them"},
       {"json", 0, nullptr, "print the result as JSON"},
-      {"trace", 0, "FILE", "record the run, for 'madrigal replay' and --fabric replay:FILE"},
+      {.name = "trace",
+       .argument = "FILE",
+       .help = "record the run, for 'madrigal replay' and --fabric replay:FILE",
+       .is_output = true},
       {"trace-size", 0, "MIB", "the most that FILE and FILE.1 may hold together (default 512)"},
       {"trace-keys", 0, nullptr, "keep M_Keys and other secrets in the trace"},
       {"help", 'h', nullptr, "show this help"},
@@ -71,9 +76,8 @@ absl::Status Invocation::CheckIsNoInput(const std::optional<std::string>& path,
   if (const std::string file(SplitOnce(fabric, ':').second);
       IsPartOf(file, *path) || (fabric.starts_with("replay:") && IsPartOf(*path, file)))
     return refusal("fabric");
-  for (const std::string_view option :
-       {"node-name-map", "config", "guid2mkey", "threshold-file", "ports-file"}) {
-    if (IsPartOf(arguments_.Value(option).value_or(""), *path)) return refusal(option);
+  for (const auto& [option, value] : arguments_.given()) {
+    if (option.names_an_input() && IsPartOf(value, *path)) return refusal(option.name);
   }
   return absl::OkStatus();
 }
@@ -86,6 +90,15 @@ void Invocation::Warn(std::string_view text) const {
   if (!warnings_.emplace(text).second) return;
   ClearProgress();
   std::fputs(fmt::format("{}: warning: {}\n", who_, text).c_str(), stderr);
+}
+
+void Invocation::WarnIfGiven(std::string_view option, std::string_view when) const {
+  if (arguments_.Has(option))
+    Warn(fmt::format("{}{} has no effect {}", option.size() == 1 ? "-" : "--", option, when));
+}
+
+void Invocation::WarnOfUnreadOptions() const {
+  for (const std::string_view option : arguments_.Unread()) WarnIfGiven(option, "here");
 }
 
 int64_t Invocation::LenientNumber(const std::string& text, int base) const {
@@ -106,6 +119,8 @@ absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
                    ParseLoss(arguments_.Value("sim-loss").value_or("0")));
   ASSIGN_OR_RETURN(const std::optional<uint64_t> seed, arguments_.Number("sim-seed", UINT64_MAX));
   options.seed = seed.value_or(options.seed);
+  if (uses_real_adapters() || remote::SocketNamedBy(fabric_name()))
+    WarnIfGiven("sim-seed", "on real adapters or through a daemon");
   const std::string manager = arguments_.Value(kManagerOption.name).value_or("builtin");
   if (manager != "builtin" && manager != "none")
     return UsageError("--sm is builtin or none, not " + Quoted(manager));
@@ -140,14 +155,17 @@ absl::StatusOr<Port> Invocation::OpenPort(const PortChoice& defaults) const {
 absl::Status Invocation::StartTrace() const {
   if (std::exchange(trace_started_, true)) return absl::OkStatus();
   const std::optional<std::string> path = arguments_.Value("trace");
-  if (!path) return arguments_.Has("debug") ? trace::Select("all:event") : absl::OkStatus();
+  if (!path) {
+    for (const char* option : {"trace-size", "trace-keys"}) WarnIfGiven(option, "without --trace");
+    return arguments_.Has("debug") ? trace::Select("all:event") : absl::OkStatus();
+  }
   RETURN_IF_ERROR(CheckIsNoInput(path, "--trace"));
   for (const std::string& operand : arguments_.operands()) {
     if (IsPartOf(operand, *path)) return UsageError("--trace would overwrite " + Quoted(operand));
   }
   trace::RecordingOptions options{.keep_keys = arguments_.Has("trace-keys")};
   ASSIGN_OR_RETURN(const std::optional<uint64_t> mebibytes,
-                   arguments_.Number("trace-size", uint64_t{1} << 30));
+                   arguments_.Number("trace-size", uint64_t{1} << 30, /*least=*/1));
   if (mebibytes) options.bytes_max = *mebibytes << 20;
   if (const char* selection = std::getenv("MADRIGAL_TRACE");
       selection != nullptr && *selection != 0)

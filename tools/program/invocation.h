@@ -34,6 +34,10 @@ class Invocation {
   }
   void PrintJson(const Json& result, bool indented = true) const;
   void Warn(std::string_view text) const;
+  // Refusing such an option could break a command line that an earlier release took.
+  void WarnIfGiven(std::string_view option, std::string_view when) const;
+  // For when the command has read every option that it is going to.
+  void WarnOfUnreadOptions() const;
   // To standard output, whichever form was asked for.
   static void Write(std::string_view text);
   // Both fail once any of it could not be written.

@@ -56,6 +56,7 @@ int RunCommand(const std::string& who, const Command& command, std::vector<std::
   Invocation invocation(who, *std::move(arguments));
   absl::Status status = command.run(invocation);
   if (status.ok()) status = invocation.StartTrace();  // In case it opened no fabric.
+  if (status.ok()) invocation.WarnOfUnreadOptions();
   status.Update(invocation.Finish());
   return status.ok() ? invocation.exit_status() : Fail(who, status, command.failure_status());
 }

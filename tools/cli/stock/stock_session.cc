@@ -65,8 +65,7 @@ absl::StatusOr<Settings> ReadSettings(const Invocation& invocation) {
       invocation.Warn(Message(status));
   }
   ASSIGN_OR_RETURN(const std::optional<uint64_t> timeout_ms,
-                   arguments.Number("timeout", kTimeoutMsMax));
-  if (timeout_ms == uint64_t{0}) return absl::InvalidArgumentError("--timeout must be above 0");
+                   arguments.Number("timeout", kTimeoutMsMax, /*least=*/1));
   settings.timeout_ms = timeout_ms.value_or(settings.timeout_ms != 0 ? settings.timeout_ms : 1000);
   if (const std::optional<std::string> text = arguments.Value("m_key")) {
     ASSIGN_OR_RETURN(settings.m_key, ReadKey(*text, "M_Key: "));
@@ -92,7 +91,7 @@ absl::StatusOr<uint64_t> ReadKey(const std::string& text, const char* prompt) {
   if (const std::optional<uint64_t> key = ParseCNumber(text)) return *key;
   const char* typed = getpass(prompt);
   if (const std::optional<uint64_t> key = ParseCNumber(typed != nullptr ? typed : "")) return *key;
-  return absl::InvalidArgumentError("the key is not a number");
+  return UsageError("the key is not a number");
 }
 
 std::vector<Option> WithStockOptions(std::vector<Option> own, std::string_view left_out) {
@@ -105,8 +104,8 @@ std::vector<Option> WithStockOptions(std::vector<Option> own, std::string_view l
       {"show_keys", 'K', nullptr, "show keys in the output"},
       {"m_key", 'y', "KEY", "the M_Key to send; anything but a number prompts for it"},
       {"config", 'z', "FILE", "defaults to read after /etc/infiniband-diags/ibdiag.conf"},
-      {"errors", 'e', nullptr, "explain errors, which is always done"},
-      {"verbose", 'v', nullptr, "adds nothing, as in the stock tool"},
+      {"errors", 'e', nullptr, "explain errors, which is always done", true},
+      {"verbose", 'v', nullptr, "adds nothing, as in the stock tool", true},
       {"debug", 'd', nullptr, "trace every MAD on standard error"},
   };
   for (const Option& option : kStockOptions) {
@@ -128,9 +127,7 @@ absl::StatusOr<StockSession> StockSession::Open(const Invocation& invocation) {
   }
   SaOptions sa_options{.sm_key = settings.sa_key, .send = smp_options.send};
   ASSIGN_OR_RETURN(const std::optional<uint64_t> sm_lid,
-                   invocation.arguments().Number("sm_port", Raw(kLastUnicastLid)));
-  if (sm_lid == uint64_t{0})
-    return absl::InvalidArgumentError("--sm_port needs a LID, which 0 is not");
+                   invocation.arguments().Number("sm_port", Raw(kLastUnicastLid), /*least=*/1));
   if (sm_lid) sa_options.sa_address = Address{.lid = static_cast<Lid>(*sm_lid)};
   ASSIGN_OR_RETURN(Port port, invocation.OpenPort(settings.port));
   return StockSession{std::move(port), std::move(smp_options), sa_options,

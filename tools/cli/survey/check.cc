@@ -100,6 +100,7 @@ absl::Status RunCheck(Invocation& invocation) {
   ASSIGN_OR_RETURN(const Duration interval,
                    invocation.arguments().Seconds("interval", std::chrono::seconds(2)));
   const std::optional<std::string> path = FileOfFabric(invocation);
+  if (path) invocation.WarnIfGiven("interval", "on a file, which has no counters");
   ASSIGN_OR_RETURN(const Checked checked,
                    path ? CheckFile(invocation, *path) : CheckLive(invocation, interval));
   if (invocation.wants_json()) {

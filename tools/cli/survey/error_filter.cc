@@ -34,10 +34,12 @@ const Counter* CounterCalled(std::string_view label) {
 absl::StatusOr<ErrorFilter> ErrorFilter::Of(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   ErrorFilter filter;
+  // In the order of the command line, which is the order that the stock tool lists them in.
   for (const auto& [option, value] : arguments.given()) {
-    if (option == "suppress-common")
+    const std::string_view name = option.name;
+    if (name == "suppress-common" && arguments.Has(name))
       filter.suppressed_.push_back(PortCountersExtended::kReceiveSwitchRelayErrors.label);
-    if (option != "suppress") continue;
+    if (name != "suppress" || !arguments.Has(name)) continue;
     for (const std::string_view label : Split(value, ',')) {
       const Counter* counter = CounterCalled(label);
       if (counter != nullptr) {

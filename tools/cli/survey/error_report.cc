@@ -52,7 +52,8 @@ class ErrorReport {
         map_(map),
         names_(names),
         filter_(filter),
-        only_traffic_(invocation.arguments().Has("counters")) {}
+        only_traffic_(invocation.arguments().Has("counters")),
+        with_links_(invocation.arguments().Has("report-port")) {}
 
   void AddNode(NodeIndex index, const NodeReading& node) {
     has_heading_ = false;
@@ -126,7 +127,7 @@ class ErrorReport {
     invocation_.Print("   GUID {:#x} port {}:{}\n",
                       Raw(only_traffic_ ? map_.nodes[ref.node].guid : map_.end_port(ref).guid),
                       ref.port, CountsText(counts));
-    if (!invocation_.arguments().Has("report-port")) return;
+    if (!with_links_) return;
     invocation_.Print("       Link info: {:6}{:4}[  ] =={}==>  {}", Raw(map_.end_port(ref).lid),
                       ref.port, LinkStateText(map_, ref),
                       FarEndText(map_, names_, ref, /*with_guid=*/true));
@@ -137,6 +138,7 @@ class ErrorReport {
   const NameMap& names_;
   const ErrorFilter& filter_;
   const bool only_traffic_;
+  const bool with_links_;
   bool has_heading_ = false;
   NodeIndex last_failed_ = PortRef::kNoNode;
   size_t nodes_checked_ = 0;

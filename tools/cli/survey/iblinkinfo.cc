@@ -106,6 +106,7 @@ absl::Status RunIblinkinfo(Invocation& invocation) {
       HopsFrom(part.map, {part.center.value_or(part.map.origin.node)});
   uint32_t distance_max = given_hops.value_or(0) > 0 ? hops : kUnreachable;
   if (part.center) distance_max = arguments.Has("all") ? hops : 0;
+  if (distance_max == 0) invocation.WarnIfGiven("hops", "around one node without --all");
   const std::string_view only = arguments.LastOf({"switches-only", "cas-only"});
   const NodeType only_type = only == "cas-only" ? NodeType::kCa : NodeType::kSwitch;
   LinkListing listing(invocation, part.map, survey.session().names);
@@ -135,7 +136,7 @@ Command IblinkinfoCommand() {
            {"Direct", 'D', "ROUTE", "only the node at this directed route, such as 0,1"},
            {"all", 'a', nullptr, "with one of those, the nodes around it too"},
            {"hops", 'n', "COUNT", "how far around it (default 1)"},
-           {"GNDN", 'R', nullptr, "does nothing, as in the stock tool"}},
+           {"GNDN", 'R', nullptr, "does nothing, as in the stock tool", true}},
           kIblinkinfoRefusals)),
       .examples = {"--fabric demo", "--fabric demo -l -D 0,1"},
       .stock = true,

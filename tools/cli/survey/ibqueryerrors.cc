@@ -17,11 +17,14 @@ constexpr Refusal kIbqueryerrorsRefusals[] = {
     {{"load-cache", 0, "FILE"}, "discovery is quick enough to do without"}};
 
 std::vector<NodeIndex> ChosenNodes(const Arguments& arguments, const Survey::Part& part) {
-  const bool all_types = arguments.LastOf({"switch", "ca", "router"}).empty();
+  std::set<NodeType> types;
+  for (const NodeType type : {NodeType::kSwitch, NodeType::kCa, NodeType::kRouter}) {
+    if (arguments.Has(ToString(type))) types.insert(type);
+  }
   std::vector<NodeIndex> nodes;
   for (NodeIndex index = 0; index < part.map.nodes.size(); ++index) {
     const SubnetNode& node = part.map.nodes[index];
-    if (part.center.value_or(index) == index && (all_types || arguments.Has(ToString(node.type))))
+    if (part.center.value_or(index) == index && (types.empty() || types.contains(node.type)))
       nodes.push_back(index);
   }
   return nodes;
@@ -126,7 +129,7 @@ Command IbqueryerrorsCommand() {
                {"skip-sl", 0, nullptr, "use SL 0, instead of asking the SA for each path's"},
                {"clear-errors", 'k', nullptr, "clear the error counters after reading them"},
                {"clear-counts", 'K', nullptr, "clear the traffic counters after reading them"},
-               {"GNDN", 'R', nullptr, "does nothing, as in the stock tool"}},
+               {"GNDN", 'R', nullptr, "does nothing, as in the stock tool", true}},
               kIbqueryerrorsRefusals)),
           .examples = {"--fabric demo", "--fabric demo --counters --switch"},
           .stock = true,
