@@ -7,6 +7,7 @@ madrigal_test(
     hdrs = glob(["*.h"]),
     tags = ["in-guest"],
     deps = [
+        "//test/contract",
         "//test/support:programs",
         "//test/support:served_fabric",
         "//test/umad:contract",

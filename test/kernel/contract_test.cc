@@ -1,0 +1,31 @@
+// The providers' contract on the kernel's MAD layer and on libibverbs.
+
+#include "madrigal/test/contract/contract.h"
+
+#include "madrigal/test/kernel/on_rxe.h"
+#include "madrigal/test/support/served_fabric.h"
+
+namespace madrigal::testing_support {
+namespace {
+
+using ContractTest = absl::FunctionRef<void(const PortPair&)>;
+
+void RunBetweenRxes(const Fabric& fabric, ContractTest test) {
+  test({Must(fabric.OpenPort({.ca_name = "rxe0"})), Must(fabric.OpenPort({.ca_name = "rxe1"})),
+        AddressOfRxe(1)});
+}
+
+void OnKernel(ContractTest test) { RunBetweenRxes(Must(Fabric::Open("rdma")), test); }
+
+void ThroughDaemonOnKernel(ContractTest test) {
+  const ServedFabric served("rdma");
+  RunBetweenRxes(served.Connect(), test);
+}
+
+INSTANTIATE_TEST_SUITE_P(Providers, ProviderContract,
+                         testing::ValuesIn(OnBothKindsOfQp(
+                             {{"Kernel", OnKernel}, {"DaemonOnKernel", ThroughDaemonOnKernel}})),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace madrigal::testing_support
