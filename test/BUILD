@@ -40,6 +40,16 @@ sh_test(
     tags = ["no-sanitizer"],
 )
 
+sh_test(
+    name = "list_skips_test",
+    srcs = ["list_skips_test.sh"],
+    args = ["$(location :cli_test)"],
+    data = [
+        "list_skips",
+        ":cli_test",
+    ],
+)
+
 madrigal_test(
     name = "embedded_test",
     srcs = [

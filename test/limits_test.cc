@@ -19,56 +19,59 @@ Finished Shell(const std::string& script) {
 }
 
 // The cap is in MiB of address space. Past either cap the program would die with no such message.
-void ExpectRefused(const std::string& script, std::string_view message, int memory_cap = 200) {
+void ExpectRefused(const std::string& script, int status, std::string_view message,
+                   int memory_cap = 200) {
   const Finished run = Shell(fmt::format("ulimit -v {} -t 20; {}", memory_cap << 10, script));
   EXPECT_TRUE(Contains(run.err, message)) << script;
-  EXPECT_TRUE(run.status < 128 || run.status == 255) << script << ": " << run.status;
+  EXPECT_EQ(run.status, status) << script;
 }
 
 TEST(Limits, AFileThatIsTooLargeIsRefusedUnreadAndAnEndlessOneAtItsLimit) {
-  const std::vector<std::pair<std::string, int>> readers{
-      {"madrigal ibstat --fabric sim:{}", 256},
-      {"madrigal diff --fabric demo {}", 256},
-      {"madrigal smpquery --fabric demo nd 2 --node-name-map {}", 64},
-      {"madrigal smpquery --fabric demo nd 2 --guid2mkey {}", 64},
-      {"madrigal smpquery --fabric demo nd 2 -z {}", 1},
-      {"madrigal ibqueryerrors --fabric demo --threshold-file {}", 1},
-      {"madrigal ibtracert --fabric demo --ports-file {}", 16},
-      {"madrigal ctl --fabric daemon:none script {}", 16},
-      {"madrigald --fabric demo --socket socket --config {}", 1}};
-  for (const auto& [command, mebibytes] : readers) {
+  // As with the stock tools, a name map or a file of defaults that is refused gives only a warning.
+  const std::vector<std::tuple<std::string, int, int>> readers{
+      {"madrigal ibstat --fabric sim:{}", 256, 255},
+      {"madrigal diff --fabric demo {}", 256, 2},
+      {"madrigal smpquery --fabric demo nd 2 --node-name-map {}", 64, 0},
+      {"madrigal smpquery --fabric demo nd 2 --guid2mkey {}", 64, 255},
+      {"madrigal smpquery --fabric demo nd 2 -z {}", 1, 0},
+      {"madrigal ibqueryerrors --fabric demo --threshold-file {}", 1, 255},
+      {"madrigal ibtracert --fabric demo --ports-file {}", 16, 255},
+      {"madrigal ctl --fabric daemon:none script {}", 16, 1},
+      {"madrigald --fabric demo --socket socket --config {}", 1, 1}};
+  for (const auto& [command, mebibytes, status] : readers) {
     const std::string message = fmt::format("larger than the limit of {} MiB", mebibytes);
     const std::string path = WriteTestFile("large", "");
     fs::resize_file(path, (uintmax_t{1} << 20) * mebibytes + 1);
-    ExpectRefused(fmt::format(fmt::runtime(command), path), message, 100);
-    ExpectRefused(fmt::format(fmt::runtime(command), "<(yes)"), message, 100 + 3 * mebibytes);
+    ExpectRefused(fmt::format(fmt::runtime(command), path), status, message, 100);
+    ExpectRefused(fmt::format(fmt::runtime(command), "<(yes)"), status, message,
+                  100 + 3 * mebibytes);
   }
 }
 
 TEST(Limits, ALongLineIsRefusedByItsNumber) {
   const std::string path = WriteTestFile("long", "\n#" + std::string(64 << 10, 'x'));
-  ExpectRefused("madrigal ibstat --fabric sim:" + path,
+  ExpectRefused("madrigal ibstat --fabric sim:" + path, 255,
                 "long:2: the line is longer than the limit of 64 KiB");
   ExpectRefused("madrigald --fabric demo --socket socket --config " +
                     WriteTestFile("deep", "a = " + std::string(1025, '[')),
-                "1024");
+                1, "1024");
 }
 
 TEST(Limits, ATopologyWithTooMuchOfAnythingIsRefused) {
   const auto load = [](int count, std::string_view header) {
     return fmt::format("madrigal ibstat --fabric sim:<(seq -f '{} \"n%.0f\"' {})", header, count);
   };
-  ExpectRefused(load(65'537, "Ca 1"), "limit of 65536 nodes");
-  ExpectRefused(load(8'193, "Switch 1"), "limit of 8192 switches");
-  ExpectRefused(load(4'200, "Switch 254"), "limit of 1048576 ports", 400);
-  ExpectRefused(load(1, "Switch 255"), "254");
-  ExpectRefused("madrigal ibstat --fabric sim:fat-tree:254:3", "only 49151 LIDs");
-  ExpectRefused("madrigal smpquery --fabric demo -D ni 0$(printf ',1%.0s' {1..64})", "63");
+  ExpectRefused(load(65'537, "Ca 1"), 255, "limit of 65536 nodes");
+  ExpectRefused(load(8'193, "Switch 1"), 255, "limit of 8192 switches");
+  ExpectRefused(load(4'200, "Switch 254"), 255, "limit of 1048576 ports", 400);
+  ExpectRefused(load(1, "Switch 255"), 255, "254");
+  ExpectRefused("madrigal ibstat --fabric sim:fat-tree:254:3", 255, "only 49151 LIDs");
+  ExpectRefused("madrigal smpquery --fabric demo -D ni 0$(printf ',1%.0s' {1..64})", 255, "63");
 }
 
 TEST(Limits, ALogMayHaveAnyLengthButNotARecord) {
-  ExpectRefused("madrigal replay /dev/zero", "binary file of no known format");
-  ExpectRefused("madrigal ibstat --fabric replay:/dev/zero", "is not a trace");
+  ExpectRefused("madrigal replay /dev/zero", 1, "binary file of no known format");
+  ExpectRefused("madrigal ibstat --fabric replay:/dev/zero", 255, "is not a trace");
   const std::string one_record = "echo '[TRACE] Get request cmd 4'";
   EXPECT_TRUE(Contains(Shell("ulimit -v 250000; (" + one_record +
                              "; head -c 400M /dev/zero | tr '\\0' x) | madrigal replay --json -")
@@ -136,8 +139,7 @@ TEST(Output, AFileThatDoesNotFitLeavesTheOldOneAndNothingElse) {
 TEST(Output, AFileKeepsItsOwnersAndMayHaveTheLongestName) {
   const std::string name(255, 'n');
   EXPECT_EQ(Shell("madrigal ibnetdiscover --fabric demo " + name).status, 0);
-  if (Shell("chown 1234:4321 " + name).status != 0)
-    GTEST_SKIP() << "only root can give a file away";
+  if (Shell("chown 1234:4321 " + name).status != 0) GTEST_SKIP() << "needs root";
   EXPECT_EQ(Shell("madrigal ibnetdiscover --fabric demo " + name + "; stat -c %u:%g " + name).out,
             "1234:4321\n");
 }

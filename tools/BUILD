@@ -18,7 +18,19 @@ madrigal_binary(
     ],
 )
 
+filegroup(
+    name = "programs",
+    srcs = [
+        ":madrigal",
+        ":madrigald",
+        "//tools/dropin/umad:libibumad.so.3",
+    ],
+)
+
 madrigal_unit_test(
     data = ["//tools/daemon:madrigald.toml"],
-    folders = ["//tools/daemon"],
+    folders = [
+        "//tools/daemon",
+        "//tools/program",
+    ],
 )

@@ -124,6 +124,14 @@ TEST(SharedMemory, AClientThatScribblesOnItHarmsOnlyItself) {
   EXPECT_TRUE(WaitFor([&] { return served.Ask(remote::DumpTree()) == before; }));
 }
 
+std::chrono::nanoseconds ProcessorTimeOf(pid_t process) {
+  clockid_t clock = 0;
+  timespec time{};
+  if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &time) != 0)
+    throw std::runtime_error("the daemon has gone");
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
 TEST(SharedMemory, TheDaemonGoesBackToSleepWithItsClientsStillThere) {
   DaemonProcess daemon("--fabric demo");
   const Port port = Must(Must(Fabric::Open(daemon.fabric())).OpenPort());
@@ -131,8 +139,14 @@ TEST(SharedMemory, TheDaemonGoesBackToSleepWithItsClientsStillThere) {
   const std::string process = "/proc/" + std::to_string(daemon.process().pid());
   for (int burst = 0; burst < 3; ++burst) {
     for (int count = 0; count < 100; ++count) ASSERT_OK(smp.Get<NodeInfo>(Lid{2}));
-    EXPECT_TRUE(
-        WaitFor([&] { return CountOf(ReadWholeFile(process + "/status"), "S (sleeping)") == 1; }));
+    // A daemon that spun, or woke often, would never go so long without using the processor.
+    auto used = ProcessorTimeOf(daemon.process().pid());
+    int idle_looks = 0;
+    EXPECT_TRUE(WaitFor([&] {
+      const auto before = std::exchange(used, ProcessorTimeOf(daemon.process().pid()));
+      idle_looks = used == before ? idle_looks + 1 : 0;
+      return idle_looks == 10;
+    }));
   }
   EXPECT_EQ(CountOf(ReadWholeFile(process + "/maps"), "madrigal-rings"), 1U);
 }

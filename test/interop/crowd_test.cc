@@ -128,8 +128,7 @@ TEST_F(Crowd, TwoHundredAndFiftySixWorkWhileOthersDieOrBabble) {
 class Unprivileged : public testing::Test {
  protected:
   void SetUp() override {
-    if (RunToEnd(AsNobody() + CommandLine{"true"}).status != 0)
-      GTEST_SKIP() << "only root can become another user";
+    if (RunToEnd(AsNobody() + CommandLine{"true"}).status != 0) GTEST_SKIP() << "needs root";
     ASSERT_NE(mkdtemp(folder.data()), nullptr);
     fs::permissions(folder, fs::perms{01777});
     for (const std::string& file :

@@ -50,7 +50,7 @@ INSTANTIATE_TEST_SUITE_P(Engines, BringUp,
 
 TEST(OpenSm, BringsUpSelene) {
   const std::optional<std::string> file = CorpusPath("topologies/selene-compute-hdr.txt");
-  if (!file) GTEST_SKIP() << "MADRIGAL_CORPUS is not set";
+  if (!file) GTEST_SKIP() << "needs the corpus";
   const DaemonProcess daemon("--sm none --fabric sim:" + *file);
   OpenSm opensm(daemon);
   ExpectCleanBringUp(opensm, "minhop");

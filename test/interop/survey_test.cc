@@ -135,7 +135,7 @@ class CorpusFile : public testing::TestWithParam<const char*> {};
 
 TEST_P(CorpusFile, ComesBackTheSameFromDiscoveryAndFromIbsim) {
   const std::optional<std::string> path = CorpusPath(std::string("topologies/") + GetParam());
-  if (!path) GTEST_SKIP() << "MADRIGAL_CORPUS is not set";
+  if (!path) GTEST_SKIP() << "needs the corpus";
   const CommandLine madrigal{DataPath("tools/madrigal")};
   OutputOf(madrigal + CommandLine{"ibnetdiscover", "--fabric=sim:" + *path, "written"});
   EXPECT_EQ(OutputOf(madrigal + CommandLine{"diff", *path, "written"}), "no difference\n");

@@ -31,7 +31,7 @@ class Machine : public testing::Test {
   void SetUp() override {
     fs::create_directories(root / "class");
     fs::create_directories(root / "dev/infiniband");
-    if (Inside({"true"}).status != 0) GTEST_SKIP() << "user namespaces are not available";
+    if (Inside({"true"}).status != 0) GTEST_SKIP() << "needs user namespaces";
   }
 
   void Put(const fs::path& path, const std::string& text) const {

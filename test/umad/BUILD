@@ -15,6 +15,7 @@ madrigal_test_library(
 madrigal_test(
     name = "replacement_test",
     srcs = ["replacement_test.cc"],
+    tags = ["threads"],
     deps = [
         ":contract",
         "//test/support:served_fabric",

@@ -7,7 +7,7 @@ def _precompiled_header_impl(ctx):
     ctx.actions.run_shell(
         outputs = [output],
         arguments = [_STANDARD, "-fpch-instantiate-templates", "-o", output.path] + ["-include" + name for name in ctx.attr.headers],
-        # The comment is part of the action's key. See tools/lint.
+        # The comment is part of the action's key. See tools/build/tidy_key.
         command = 'clang++-22 "$@" -x c++-header /dev/null # ' + ctx.var.get("system_headers", ""),
         use_default_shell_env = True,
     )

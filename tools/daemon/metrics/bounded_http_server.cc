@@ -19,8 +19,14 @@ class BoundedStream : public httplib::Stream {
   BoundedStream(socket_t socket, const std::atomic<socket_t>& listener)
       : socket_(socket), listener_(listener) {}
 
-  bool is_readable() const override { return Await(POLLIN, kRequestTimeMax); }
-  bool is_writable() const override { return Await(POLLOUT, kResponseTimeMax); }
+  // Each release of the library has some of these as virtual functions, and none has them all.
+  // NOLINTBEGIN(modernize-use-override)
+  bool is_readable() const { return wait_readable(); }
+  bool is_writable() const { return wait_writable(); }
+  bool wait_readable() const { return Await(POLLIN, kRequestTimeMax); }
+  bool wait_writable() const { return Await(POLLOUT, kResponseTimeMax); }
+  time_t duration() const { return (Clock::now() - start_) / std::chrono::milliseconds(1); }
+  // NOLINTEND(modernize-use-override)
 
   ssize_t read(char* bytes, size_t size) override {
     if (bytes_left_ == 0 || !is_readable()) return -1;
@@ -65,8 +71,17 @@ class BoundedStream : public httplib::Stream {
 class BoundedServer : public httplib::Server {
   bool process_and_close_socket(socket_t socket) override {
     BoundedStream stream(socket, svr_sock_);
+    return ProcessOne(*this, stream);
+  }
+
+  // Later releases of the library also want both ends' addresses.
+  static bool ProcessOne(auto& server, httplib::Stream& stream) {
     bool closed = false;
-    return process_request(stream, /*close_connection=*/true, closed, nullptr);
+    if constexpr (requires { server.process_request(stream, true, closed, nullptr); }) {
+      return server.process_request(stream, /*close_connection=*/true, closed, nullptr);
+    } else {
+      return server.process_request(stream, "", 0, "", 0, /*close_connection=*/true, closed, nullptr);
+    }
   }
 };
 

@@ -42,4 +42,5 @@ madrigal_library(
     testonly = True,
     srcs = glob(["*.cc"], exclude = ["*_test.cc"]),
     deps = [":headers"],
+    alwayslink = True,  # Or the real library, which ca/rdma brings, could supply the symbols.
 )
