@@ -3,6 +3,7 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/ca/sim/sim_channel.h"
+#include "madrigal/mad/wire/internal/p_keys.h"
 
 namespace madrigal::internal {
 namespace {
@@ -49,7 +50,7 @@ class SimDomain : public Domain {
                                                                uint16_t p_key,
                                                                BufferLender /*lender*/) override {
     RETURN_IF_ERROR(CheckPort(nodes_.subnet().node(index_), port));
-    if (!nodes_.IsInPartition({index_, port}, p_key | 0x8000)) {
+    if (!nodes_.IsInPartition({index_, port}, AsFullMember(p_key))) {
       return Error(Code::kInvalidArgument, "P_Key {:#06x} is not in the local port's table", p_key);
     }
     return OpenSimChannel(nodes_, {index_, port}, std::nullopt, q_key, p_key);

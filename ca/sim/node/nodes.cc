@@ -2,6 +2,7 @@
 
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/sim/node/pma.h"
+#include "madrigal/mad/wire/internal/p_keys.h"
 #include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/smi/agent/sma.h"
 #include "madrigal/smi/directed/hop_rules.h"
@@ -88,7 +89,7 @@ void Nodes::DeliverToDatagramQps(PortRef port, const Datagram& datagram) {
             ? endpoint.groups.contains({datagram.destination_gid, datagram.destination_lid})
             : endpoint.qp == datagram.destination_qp;
     const bool keys_fit =
-        endpoint.q_key == datagram.q_key && (endpoint.p_key | 0x8000) == (datagram.p_key | 0x8000);
+        endpoint.q_key == datagram.q_key && InSamePartition(endpoint.p_key, datagram.p_key);
     if (endpoint.port == port.port && addressed && keys_fit) endpoint.Deliver(datagram);
   }
 }
@@ -165,14 +166,11 @@ void Nodes::AnnounceLinkChange(PortRef port, DeviceEvent event) {
   }
 }
 
-// IBA 10.9.3. Two limited members cannot talk to each other.
 bool Nodes::IsInPartition(PortRef port, uint16_t p_key) const {
-  constexpr uint16_t kFullMember = 0x8000;
   const NodeState& node = subnet_.node(port.node);
-  if (node.changed_blocks.empty()) return (p_key | kFullMember) == kDefaultPKey;
-  return std::ranges::any_of(node.PKeysOf(port.port), [&](uint16_t own) {
-    return (own | kFullMember) == (p_key | kFullMember) && ((own | p_key) & kFullMember) != 0;
-  });
+  if (node.changed_blocks.empty()) return PKeysMatch(kDefaultPKey, p_key);
+  return std::ranges::any_of(node.PKeysOf(port.port),
+                             [&](uint16_t own) { return PKeysMatch(own, p_key); });
 }
 
 Endpoint* Nodes::FindEndpoint(PortRef port, const Datagram& datagram) {

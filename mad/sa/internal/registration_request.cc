@@ -1,6 +1,7 @@
 #include "madrigal/mad/sa/internal/registration_request.h"
 
 #include "madrigal/al/base/status.h"
+#include "madrigal/mad/wire/internal/p_keys.h"
 
 namespace madrigal::internal {
 namespace {
@@ -43,7 +44,7 @@ class Group : public RegistrationRequest {
       return wanted_.Names(field) &&
              (wanted_.record.Get(field) | ignored) != (group.Get(field) | ignored);
     };
-    if (!differs(Record::kQKey) && !differs(Record::kPKey, 0x8000) && !differs(Record::kSl))
+    if (!differs(Record::kQKey) && !differs(Record::kPKey, kFullMemberBit) && !differs(Record::kSl))
       return absl::OkStatus();
     return Error(Code::kInvalidArgument, "group {} exists with another Q_Key, P_Key or SL",
                  ToString(group.Get(Record::kMgid)));

@@ -3,27 +3,23 @@
 #include <map>
 #include <set>
 
+#include "madrigal/mad/wire/internal/p_keys.h"
 #include "madrigal/smi/subnet/check/checks.h"
 #include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
 namespace {
 
-constexpr uint16_t kFullMember = 0x8000;
-constexpr uint16_t kDefaultPartition = 0x7FFF;
-
 struct KeyTable {
   std::set<uint16_t> keys;
   bool is_whole = true;
 
   bool Has(uint16_t partition) const {
-    return keys.contains(partition) || keys.contains(partition | kFullMember);
+    return keys.contains(partition) || keys.contains(AsFullMember(partition));
   }
 };
 
 using KeyTables = std::map<PortRef, KeyTable>;
-
-uint16_t PartitionOf(uint16_t key) { return key & kDefaultPartition; }
 
 bool Enforces(const SubnetMap& map, PortRef ref) {
   const std::optional<PortInfo>& info = map.port(ref).info;
@@ -40,8 +36,7 @@ void AskForKeys(QueryBatch& sweep, QueryBatch::Target target, PortNumber switch_
                            table.is_whole = table.is_whole && keys.ok();
                            for (size_t index = 0; keys.ok() && index < PKeyTable::kEntryCount;
                                 ++index) {
-                             if (PartitionOf(keys->At(index)) != 0)
-                               table.keys.insert(keys->At(index));
+                             if (IsValidPKey(keys->At(index))) table.keys.insert(keys->At(index));
                            }
                          });
   }
@@ -113,7 +108,7 @@ void CheckCompany(const KeyTables& hosts, Findings& findings) {
       if (PartitionOf(key) == kDefaultPartition) continue;
       Members& members = partitions[PartitionOf(key)];
       members.ports.insert(ref);
-      members.has_full = members.has_full || (key & kFullMember) != 0;
+      members.has_full = members.has_full || IsFullMember(key);
     }
   }
   for (const auto& [partition, members] : partitions) {

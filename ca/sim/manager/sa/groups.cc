@@ -3,6 +3,7 @@
 #include <set>
 
 #include "madrigal/ca/sim/manager/sm/multicast_routing.h"
+#include "madrigal/mad/wire/internal/p_keys.h"
 
 namespace madrigal::internal {
 namespace {
@@ -30,7 +31,7 @@ bool Fits(const Record& group, SaQuery<Record> query, uint64_t compared) {
   const LinkLimits limits{group.Get(Record::kMtu), group.Get(Record::kRate),
                           group.Get(Record::kPacketLifetime)};
   if (!ApplyLimits(query, limits, /*can_lower=*/false, scratch)) return false;
-  query.record.Set(Record::kPKey, query.record.Get(Record::kPKey) | 0x8000);
+  query.record.Set(Record::kPKey, AsFullMember(query.record.Get(Record::kPKey)));
   query.mask &= compared;
   return Satisfies(group, query);
 }
@@ -84,7 +85,7 @@ MadStatus Groups::Create(SaQuery<Record> query) {
   const Gid mgid = query.record.Get(Record::kMgid);
   Record record = query.record;
   record.Set(Record::kMlid, Lid{mlid}).Set(Record::kScope, static_cast<uint8_t>(mgid.prefix >> 48));
-  record.Set(Record::kPKey, record.Get(Record::kPKey) | 0x8000)
+  record.Set(Record::kPKey, AsFullMember(record.Get(Record::kPKey)))
       .Set(Record::kPortGid, {})
       .Set(Record::kJoinState, 0);
   const LinkLimits limits{query.Names(Record::kMtu) ? kBestLimits.mtu : kDefaultLimits.mtu,

@@ -1,6 +1,7 @@
 // PathRecords, worked out by following the forwarding tables.
 
 #include "madrigal/ca/sim/manager/sa/directory.h"
+#include "madrigal/mad/wire/internal/p_keys.h"
 
 namespace madrigal::internal {
 namespace {
@@ -53,7 +54,7 @@ void AddPath(const SimSubnet& subnet, PortRef from, PortRef to, SaQuery<PathReco
                   .Set(Path::kPKey, kDefaultPKey);
   const std::optional<LinkLimits> limits = Measure(subnet, from, path.Get(Path::kDestinationLid));
   const bool other_partition =
-      query.Names(Path::kPKey) && (query.record.Get(Path::kPKey) | 0x8000) != kDefaultPKey;
+      query.Names(Path::kPKey) && PartitionOf(query.record.Get(Path::kPKey)) != kDefaultPartition;
   const bool other_sl = query.Names(Path::kSl) && query.record.Get(Path::kSl) != 0;
   if (limits && !other_partition && !other_sl &&
       ApplyLimits(query, *limits, /*can_lower=*/true, path))
