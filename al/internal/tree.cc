@@ -1,5 +1,6 @@
 #include "madrigal/al/internal/tree.h"
 
+#include "madrigal/al/provider/qp_number.h"
 #include "madrigal/al/trace/internal/point.h"
 
 namespace madrigal::internal {
@@ -37,7 +38,7 @@ SharedQpObject::SharedQpObject(Object& parent, PortNumber port, QpType type,
 
 std::string SharedQpObject::Details() const {
   return type_ == QpType::kDatagram ? fmt::format("port {}", port_)
-                                    : fmt::format("port {} QP{}", port_, Raw(type_));
+                                    : fmt::format("port {} QP{}", port_, SpecialQpNumber(type_));
 }
 
 CaObject::CaObject(AlObject& al, std::string name)

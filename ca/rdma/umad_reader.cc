@@ -2,6 +2,7 @@
 
 #include <sys/eventfd.h>
 
+#include "madrigal/al/provider/qp_number.h"
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/mad/wire/smp.h"
@@ -100,7 +101,7 @@ void UmadReader::SendWakeUp() {
       .Set(DirectedHeader::kDestinationLid, kPermissiveLid);
   UmadBuffer buffer;
   std::ranges::copy(request.bytes, buffer.mad().begin());
-  umad_set_addr(buffer.raw(), Raw(kPermissiveLid), Raw(type_), 0,
+  umad_set_addr(buffer.raw(), Raw(kPermissiveLid), static_cast<int>(SpecialQpNumber(type_)), 0,
                 smi ? 0 : static_cast<int>(kGsiQKey));
   port_.Send(buffer, std::chrono::milliseconds(kWaitMs)).IgnoreError();
 }

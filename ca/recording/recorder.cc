@@ -1,6 +1,7 @@
 #include "madrigal/ca/recording/recorder.h"
 
 #include "madrigal/al/base/status.h"
+#include "madrigal/al/provider/qp_number.h"
 #include "madrigal/ca/recording/notes.h"
 #include "madrigal/mad/sa/internal/registrar.h"
 #include "madrigal/mad/wire/internal/keys.h"
@@ -108,8 +109,9 @@ absl::StatusOr<std::unique_ptr<DatagramChannel>> Record(
     Write(QpOpened{adapter.al, adapter.ca, port, type, EncodeStatus(opened.status())});
     return opened.status();
   }
-  const uint32_t number =
-      type == QpType::kDatagram ? static_cast<DatagramChannel&>(**opened).number() : Raw(type);
+  const uint32_t number = type == QpType::kDatagram
+                              ? static_cast<DatagramChannel&>(**opened).number()
+                              : SpecialQpNumber(type);
   auto channel = std::make_unique<RecordedChannel>(*std::move(opened), adapter, port, number);
   Write(QpOpened{adapter.al,
                  adapter.ca,

@@ -2,6 +2,7 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
+#include "madrigal/al/provider/qp_number.h"
 #include "madrigal/ca/sim/sim_channel.h"
 #include "madrigal/mad/wire/internal/p_keys.h"
 
@@ -97,7 +98,7 @@ class SimDevice : public Device {
 
   absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) override {
     RETURN_IF_ERROR(CheckPort(node(), port));
-    return OpenSimChannel(nodes_, {index_, port}, Raw(type));
+    return OpenSimChannel(nodes_, {index_, port}, SpecialQpNumber(type));
   }
 
   absl::StatusOr<std::unique_ptr<ManagerRole>> TakeManagerRole(PortNumber port) override {

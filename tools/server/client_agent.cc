@@ -1,5 +1,6 @@
 #include "madrigal/tools/server/client_agent.h"
 
+#include "madrigal/al/provider/qp_number.h"
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/protocol/ping.h"
 #include "madrigal/ca/remote/read_only.h"
@@ -65,7 +66,8 @@ ClientAgent::ClientAgent(SharedQpObject& qp, ClientObject& client, const remote:
       tid_stamp_(capabilities().tid_stamp) {}
 
 uint32_t ClientAgent::qp_number() const {
-  return datagram_qp_ != nullptr ? datagram_qp_->channel().number() : Raw(request_.type);
+  return datagram_qp_ != nullptr ? datagram_qp_->channel().number()
+                                 : SpecialQpNumber(request_.type);
 }
 
 absl::Status ClientAgent::Accept(const remote::Send& send) {
