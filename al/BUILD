@@ -6,6 +6,7 @@ madrigal_unit_test(
     folders = [
         "//al/base",
         "//al/internal",
+        "//al/provider",
         "//al/trace/internal",
     ],
     tags = ["threads"],

@@ -2,38 +2,37 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/al/provider/port_rank.h"
+#include "madrigal/al/provider/port_chooser.h"
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/port/diagnosis.h"
 
 namespace madrigal::internal {
 namespace {
 
-class Chooser {
+// Opens adapters for a PortChooser, and explains why none would do.
+class PortSearch {
  public:
-  explicit Chooser(const PortChoice& choice) : choice_(choice) {}
+  explicit PortSearch(const PortChoice& choice)
+      : choice_(choice),
+        criteria_{.number = choice.port.value_or(0), .allows_ethernet = !choice.ca_name.empty()} {}
 
-  bool satisfied() const { return best_rank_ == kBestRank; }
+  bool satisfied() const { return chooser_.is_final(); }
 
   absl::Status Consider(const Al& al, const std::string& name) {
     ASSIGN_OR_RETURN(const Ca ca, al.OpenCa(name));
     ASSIGN_OR_RETURN(const CaAttributes attributes, ca.Query());
+    if (const PortAttributes* port = chooser_.Consider(attributes))
+      best_ = ChosenPort{ca, name, port->number};
     for (const PortAttributes& port : attributes.ports) {
-      // As in libibumad, port 0 of an adapter means any.
-      if (choice_.port.value_or(0) != 0 && port.number != choice_.port) continue;
-      if (port.link_layer != LinkLayer::kInfiniBand && choice_.ca_name.empty()) {
-        TRACE_EVENT(kCa, "skip ca={} port={} reason=Ethernet", name, port.number);
-        ethernet_ports_.push_back(fmt::format("{} port {}", name, port.number));
-      } else if (RankOf(port) > best_rank_) {
-        best_rank_ = RankOf(port);
-        best_ = {ca, name, port.number};
-      }
+      if (!criteria_.MatchesNumber(port) || criteria_.MatchesLinkLayer(port)) continue;
+      TRACE_EVENT(kCa, "skip ca={} port={} reason=Ethernet", name, port.number);
+      ethernet_ports_.push_back(fmt::format("{} port {}", name, port.number));
     }
     return absl::OkStatus();
   }
 
   absl::StatusOr<ChosenPort> Result(const absl::Status& first_failure) const {
-    if (best_rank_ >= 0) return best_;
+    if (best_) return *best_;
     if (!first_failure.ok()) return first_failure;
     if (!ethernet_ports_.empty()) {
       return DiagnosedError(Cause::kEthernet,
@@ -48,8 +47,9 @@ class Chooser {
 
  private:
   const PortChoice& choice_;
-  ChosenPort best_;
-  int best_rank_ = -1;
+  const PortCriteria criteria_;
+  PortChooser chooser_{criteria_};
+  std::optional<ChosenPort> best_;
   std::vector<std::string> ethernet_ports_;
 };
 
@@ -57,15 +57,15 @@ class Chooser {
 
 absl::StatusOr<ChosenPort> ChoosePort(const Al& al, const PortChoice& choice) {
   ASSIGN_OR_RETURN(const std::vector<std::string> names, SelectCas(al, choice.ca_name));
-  Chooser chooser(choice);
+  PortSearch search(choice);
   absl::Status first_failure;
   for (const std::string& name : names) {
-    const absl::Status status = chooser.Consider(al, name);
+    const absl::Status status = search.Consider(al, name);
     if (!status.ok()) TRACE_ERROR(kCa, "skip ca={} reason={}", name, Message(status));
     first_failure.Update(status);
-    if (chooser.satisfied()) break;
+    if (search.satisfied()) break;
   }
-  return chooser.Result(first_failure);
+  return search.Result(first_failure);
 }
 
 absl::StatusOr<std::vector<std::string>> SelectCas(const Al& al, const std::string& name) {

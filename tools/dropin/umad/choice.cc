@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "madrigal/al/provider/port_rank.h"
+#include "madrigal/al/provider/port_chooser.h"
 
 namespace madrigal::umad {
 
@@ -22,21 +22,19 @@ std::optional<Choice> Choose(DaemonSession& session, const char* ca_name, int po
   if (port_number == 0) {
     const char* variable = std::getenv("MADRIGAL_UMAD_PORT");
     port_number = session.welcome().port.value_or(0);
-    // What is no number names no port, rather than any.
+    // A value that is not a number selects no port, rather than any port.
     if (variable != nullptr && !ReadNumber(variable, port_number)) port_number = -1;
   }
   const std::vector<std::string> names =
       ca_name != nullptr ? std::vector<std::string>{ca_name}
                          : session.Call(remote::ListCas()).value_or(std::vector<std::string>());
+  // A switch's port 0 stands for any port, unless the caller names both the adapter and the port.
+  internal::PortChooser chooser(
+      {.number = port_number, .switch_matches_any_number = !named_in_full});
   std::optional<Choice> best;
   for (const std::string& name : names) {
     const CaAttributes adapter = session.Call(remote::QueryCa{name}).value_or(CaAttributes());
-    for (const PortAttributes& port : adapter.ports) {
-      // A switch has only port 0, which stands for any unless the caller names adapter and port.
-      const bool is_switch = port.number == 0 && !named_in_full && port_number > 0;
-      if (port_number != 0 && port.number != port_number && !is_switch) continue;
-      if (!best || internal::RankOf(port) > internal::RankOf(best->port)) best = {adapter, port};
-    }
+    if (const PortAttributes* port = chooser.Consider(adapter)) best = {adapter, *port};
   }
   if (!best) errno = named_in_full ? EINVAL : ENODEV;
   return best;
