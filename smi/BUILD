@@ -10,6 +10,7 @@ madrigal_unit_test(
         "//smi/directed",
         "//smi/internal",
         "//smi/subnet/formats",
+        "//smi/subnet/map",
     ],
     deps = ["//mad/testing"],
 )

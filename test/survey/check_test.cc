@@ -2,6 +2,7 @@
 
 #include "madrigal/smi/subnet/check/check.h"
 
+#include "madrigal/smi/subnet/sweep/route_walk.h"
 #include "madrigal/test/support/tapped_fabric.h"
 
 namespace madrigal::testing_support {
@@ -238,6 +239,21 @@ TEST_F(Check, AForwardingLoop) {
   EXPECT_EQ(Findings(),
             "error forwarding_loop: the switch sends LID 3 of 'node00001 mlx5_0' "
             "(0x0002c90300100002) round a loop through this cable @ spine0000 2 - leaf0001 3\n");
+}
+
+TEST_F(Check, ASwitchThatDoesNotKeepItsOwnLid) {
+  const Lid own = map.nodes[NodeCalled(map, "leaf0001")].ports[0].lid;
+  Forward("leaf0001", Raw(own), LinearForwardingTable::kNoRoute);
+  EXPECT_TRUE(Contains(Findings(), fmt::format("has no route to LID {} of 'leaf0001'", Raw(own))));
+}
+
+TEST_F(Check, ARouteTooLongToFollowIsNotBlamedOnANode) {
+  std::vector<PortNumber> path{1};
+  while (path.size() < DirectedHeader::kHopsMax) path.insert(path.end(), {3, 1});
+  RouteWalk walk(smp);
+  EXPECT_OK(walk.Follow(Route::Directed(path)));
+  path.push_back(3);
+  EXPECT_ERROR(walk.Follow(Route::Directed(path)), kUnavailable, "only 63 hops can be followed");
 }
 
 TEST_F(Check, AnMtuMismatch) {

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "madrigal/ca/sim/model/sim_routes.h"
 #include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/smi/directed/hop_rules.h"
 
@@ -9,9 +10,6 @@ namespace madrigal::internal {
 namespace {
 
 using Action = Hop::Action;
-
-// Real switches end a forwarding loop by the packet's lifetime.
-constexpr int kHopsMax = 400;
 
 // Counts the packet at both ends and returns the far one, or counts a discard and returns nothing.
 PortRef CrossLink(SimSubnet& subnet, PortRef from, const Datagram& datagram) {
@@ -52,36 +50,30 @@ class Carrier {
   const NodeState& node() const { return subnet_.node(forwarding_.at.node); }
   HopNode hop_node() const { return {node().is_switch(), forwarding_.at.port}; }
 
-  bool Drop(std::string_view reason) {
-    forwarding_.dropped_because = reason;
-    return false;
-  }
+  void Drop(std::string_view reason) { forwarding_.dropped_because = reason; }
 
-  bool Cross(PortNumber port) {
-    const PortRef to = CrossLink(subnet_, {forwarding_.at.node, port}, datagram_);
+  // Returns the port at the link's other end, or drops the datagram and returns no port.
+  PortRef Cross(PortRef out) {
+    const PortRef to = CrossLink(subnet_, out, datagram_);
     if (!to)
-      return Drop(subnet_.LinkedPeerOf({forwarding_.at.node, port})
-                      ? "the link is not Active"
-                      : "the output port has no link");
-    forwarding_.at = to;
-    return ++forwarding_.hops <= kHopsMax || Drop("the forwarding tables form a loop");
+      Drop(subnet_.LinkedPeerOf(out) ? "the link is not Active" : "the output port has no link");
+    return to;
   }
 
+  // Returns whether the datagram has reached the port that owns its destination LID.
   bool FollowLid() {
-    const Lid lid = datagram_.destination_lid;
-    while (!node().EndPort(forwarding_.at.port).Owns(lid)) {
-      if (!node().is_switch() && forwarding_.hops > 0)
-        return Drop("it reached an adapter with another LID");
-      const PortNumber port = node().is_switch() ? node().OutputPortFor(lid) : forwarding_.at.port;
-      if (port == LinearForwardingTable::kNoRoute) {
-        subnet_.port(forwarding_.at)
-            .Counters()
-            .Add(PortCountersExtended::kReceiveSwitchRelayErrors, 1);
-        return Drop("the switch has no route to that LID");
-      }
-      if (!Cross(port)) return false;
+    WalkPosition position{forwarding_.at, forwarding_.hops};
+    const WalkEnd end = WalkTables(SimRoutes{subnet_, datagram_.destination_lid}, position,
+                                   [this](PortRef out) { return Cross(out); });
+    forwarding_.at = position.at;
+    forwarding_.hops = position.hops;
+    if (end == WalkEnd::kWrongAdapter) Drop("it reached an adapter with another LID");
+    if (end == WalkEnd::kTooManyHops) Drop("the forwarding tables form a loop");
+    if (end == WalkEnd::kNoRoute) {
+      subnet_.port(position.at).Counters().Add(PortCountersExtended::kReceiveSwitchRelayErrors, 1);
+      Drop("the switch has no route to that LID");
     }
-    return true;
+    return end == WalkEnd::kArrived;
   }
 
   // What the sender's rule decided, read back from the hop pointer.
@@ -112,7 +104,11 @@ class Carrier {
   bool Take(const Hop& hop) {
     if (hop.action == Action::kLeave) {
       datagram_.source_lid = datagram_.destination_lid = kPermissiveLid;
-      return Cross(hop.port);
+      const PortRef to = Cross({forwarding_.at.node, hop.port});
+      if (!to) return false;
+      forwarding_.at = to;
+      ++forwarding_.hops;
+      return true;
     }
     if (hop.action == Action::kDiscard) Drop(hop.reason);
     if (hop.action == Action::kByLid) {

@@ -4,6 +4,7 @@
 
 #include "madrigal/smi/subnet/check/checks.h"
 #include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/map/table_walk.h"
 
 namespace madrigal::internal {
 namespace {
@@ -41,7 +42,7 @@ std::vector<Destination> DestinationsIn(const SubnetMap& map) {
 class ForwardingCheck {
  public:
   explicit ForwardingCheck(const SubnetMap& map)
-      : map_(map), destinations_(DestinationsIn(map)), places_(map.nodes.size()) {
+      : map_(map), destinations_(DestinationsIn(map)), switch_of_(map.nodes.size()) {
     const auto leads_to_host = [&](const SubnetPort& port) {
       return port.peer && IsHost(map.nodes[port.peer.node]);
     };
@@ -50,7 +51,7 @@ class ForwardingCheck {
         switches_.push_back({index, std::ranges::any_of(map.nodes[index].ports, leads_to_host)});
     }
     std::ranges::stable_partition(switches_, &Switch::has_hosts);
-    for (Switch& entry : switches_) places_[entry.node] = &entry;
+    for (Switch& entry : switches_) switch_of_[entry.node] = &entry;
   }
 
   void AskForTables(QueryBatch& sweep) {
@@ -75,7 +76,7 @@ class ForwardingCheck {
           Walk(start, destination, first_walk);
       }
     }
-    for (const auto& [place, fault] : faults_) findings.push_back(FindingOf(place, fault));
+    for (const auto& [key, fault] : faults_) findings.push_back(FindingOf(key, fault));
     for (const Switch& entry : switches_) {
       if (std::ranges::all_of(entry.blocks, [](const auto& block) { return block.has_value(); }))
         continue;
@@ -86,13 +87,39 @@ class ForwardingCheck {
   }
 
  private:
-  enum class Cause : uint8_t { kNoRoute, kPortDown, kPortNotActive, kWrongNode, kLoop };
-  using Place = std::pair<PortRef, Cause>;
+  enum class Cause : uint8_t {
+    kNoRoute,
+    kPortDown,
+    kPortNotActive,
+    kWrongNode,
+    kLoop,
+    kTooManyHops
+  };
+  using FaultKey = std::pair<PortRef, Cause>;
 
   struct Fault {
     Destination first;
     size_t lid_count = 0;
     bool hits_hosts = false;
+  };
+
+  // For WalkTables().
+  struct Routes {
+    bool IsSwitch(NodeIndex node) const { return check.switch_of_[node] != nullptr; }
+    // A switch's own table must send its own LID to port 0.
+    bool IsDestination(PortRef at) const {
+      if (at.node != destination.port.node) return false;
+      return IsSwitch(at.node) ? OutputPort(at.node) == 0 : at == destination.port;
+    }
+    std::optional<PortNumber> OutputPort(NodeIndex node) const {
+      const std::optional<PortNumber> port =
+          check.TableEntry(*check.switch_of_[node], destination.lid);
+      if (port && *port >= check.map_.nodes[node].ports.size()) return Table::kNoRoute;
+      return port;
+    }
+
+    const ForwardingCheck& check;
+    const Destination& destination;
   };
 
   // One after another, so that a large subnet's millions of questions never wait in memory.
@@ -106,8 +133,8 @@ class ForwardingCheck {
                      });
   }
 
-  // Nothing if the switch did not tell.
-  std::optional<PortNumber> OutputPort(const Switch& entry, Lid lid) const {
+  // Empty if the switch did not give that part of its table.
+  std::optional<PortNumber> TableEntry(const Switch& entry, Lid lid) const {
     const std::optional<SwitchInfo>& info = map_.nodes[entry.node].switch_info;
     if (!info) return std::nullopt;
     if (lid > info->Get(SwitchInfo::kLinearFdbTop)) return Table::kNoRoute;
@@ -115,53 +142,67 @@ class ForwardingCheck {
     return block ? std::optional(block->At(Raw(lid))) : std::nullopt;
   }
 
-  void Walk(Switch& start, const Destination& destination, uint32_t first_walk) {
-    const auto note = [&](PortRef ref, Cause cause) {
-      Fault& fault = faults_.try_emplace({ref, cause}, Fault{destination}).first->second;
-      ++fault.lid_count;
-      fault.hits_hosts = fault.hits_hosts || start.has_hosts;
-    };
-    ++walk_;
-    for (Switch* at = &start; at->last_walk < first_walk;) {
-      at->last_walk = walk_;
-      const std::optional<PortNumber> port = OutputPort(*at, destination.lid);
-      if (!port) return;
-      if (*port >= map_.nodes[at->node].ports.size()) return note({at->node, 0}, Cause::kNoRoute);
-      const PortRef out{at->node, *port};
-      const PortRef next = *port == 0 ? out : map_.port(out).peer;
-      const PortState state = StateOf(map_.port(out)).value_or(PortState::kActive);
-      if (*port != 0 && state != PortState::kActive)
-        return note(out, state == PortState::kDown ? Cause::kPortDown : Cause::kPortNotActive);
-      if (!next || next == destination.port) return;
-      if (*port == 0 || places_[next.node] == nullptr) return note(out, Cause::kWrongNode);
-      at = places_[next.node];
-      if (at->last_walk == walk_) return note(out, Cause::kLoop);
-    }
+  // Why packets cannot leave by a switch's port, or nothing if they can.
+  std::optional<Cause> FaultOfOutput(PortRef out) const {
+    if (out.port == 0) return Cause::kWrongNode;
+    const PortState state = StateOf(map_.port(out)).value_or(PortState::kActive);
+    if (state == PortState::kActive) return std::nullopt;
+    return state == PortState::kDown ? Cause::kPortDown : Cause::kPortNotActive;
   }
 
-  Finding FindingOf(const Place& place, const Fault& fault) const {
-    static constexpr std::array<std::string_view, 5> kWords{
-        "has no route to {}", "sends {} to this port, which is down",
+  // Stops at a switch that an earlier walk to this destination has passed. The walks to this
+  // destination are numbered from `first_walk`.
+  void Walk(Switch& start, const Destination& destination, uint32_t first_walk) {
+    start.last_walk = ++walk_;
+    PortRef last_output;
+    std::optional<Cause> cause;
+    const auto next_port = [&](PortRef out) {
+      last_output = out;
+      cause = FaultOfOutput(out);
+      const PortRef next = cause ? PortRef() : map_.port(out).peer;
+      Switch* const reached = next ? switch_of_[next.node] : nullptr;
+      if (reached == nullptr) return next;
+      if (reached->last_walk == walk_) cause = Cause::kLoop;
+      if (reached->last_walk >= first_walk) return PortRef();
+      reached->last_walk = walk_;
+      return next;
+    };
+    WalkPosition position{{start.node, 0}};
+    const WalkEnd end = WalkTables(Routes{*this, destination}, position, next_port);
+    if (end == WalkEnd::kWrongAdapter) cause = Cause::kWrongNode;
+    if (end == WalkEnd::kTooManyHops) cause = Cause::kTooManyHops;
+    if (end == WalkEnd::kNoRoute) cause = Cause::kNoRoute;
+    if (!cause) return;
+    const PortRef port = end == WalkEnd::kNoRoute ? PortRef{position.at.node, 0} : last_output;
+    Fault& fault = faults_.try_emplace({port, *cause}, Fault{destination}).first->second;
+    ++fault.lid_count;
+    fault.hits_hosts = fault.hits_hosts || start.has_hosts;
+  }
+
+  Finding FindingOf(const FaultKey& key, const Fault& fault) const {
+    static constexpr std::array<std::string_view, 6> kWords{
+        "has no route to {}",
+        "sends {} to this port, which is down",
         "sends {} to this port, which is not Active",
         "sends {} to this port, which leads to another node",
-        "sends {} round a loop through this cable"};
+        "sends {} round a loop through this cable",
+        "sends {} through this cable on a route that is too long to follow"};
     std::string lids = fmt::format("LID {} of {}", Raw(fault.first.lid),
                                    DescribeNode(map_.nodes[fault.first.port.node]));
     if (fault.lid_count > 1) lids += fmt::format(" and {} more", fault.lid_count - 1);
-    return {
-        fault.hits_hosts ? Finding::Severity::kError : Finding::Severity::kWarning,
-        place.second == Cause::kLoop ? Finding::Kind::kForwardingLoop
-                                     : Finding::Kind::kForwardingHole,
-        {place.first},
-        fmt::format("the switch {}{}", fmt::format(fmt::runtime(kWords[Raw(place.second)]), lids),
-                    fault.hits_hosts ? "" : "; no host's packets come this way")};
+    return {fault.hits_hosts ? Finding::Severity::kError : Finding::Severity::kWarning,
+            key.second >= Cause::kLoop ? Finding::Kind::kForwardingLoop
+                                       : Finding::Kind::kForwardingHole,
+            {key.first},
+            fmt::format("the switch {}{}", fmt::format(fmt::runtime(kWords[Raw(key.second)]), lids),
+                        fault.hits_hosts ? "" : "; no host's packets come this way")};
   }
 
   const SubnetMap& map_;
   const std::vector<Destination> destinations_;
   std::vector<Switch> switches_;  // Those with hosts first, so that their walks find a fault first.
-  std::vector<Switch*> places_;   // By node.
-  std::map<Place, Fault> faults_;
+  std::vector<Switch*> switch_of_;  // By node.
+  std::map<FaultKey, Fault> faults_;
   uint32_t walk_ = 0;
 };
 

@@ -2,12 +2,16 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/smi/subnet/map/builder.h"
+#include "madrigal/smi/subnet/map/table_walk.h"
 
 namespace madrigal::internal {
 namespace {
 
+// Each stop is asked by directed route, whose limit comes before that of the forwarding tables.
+constexpr size_t kStopHopsMax = std::min<size_t>(kForwardingHopsMax, DirectedHeader::kHopsMax);
+
 template <typename... Values>
-absl::Status Finding(fmt::format_string<Values...> format, Values&&... values) {
+absl::Status RouteFault(fmt::format_string<Values...> format, Values&&... values) {
   return Error(Code::kUnavailable, format, std::forward<Values>(values)...);
 }
 
@@ -35,9 +39,10 @@ absl::Status RouteWalk::FollowLid(Lid lid) {
       return earlier.node.Get(NodeInfo::kPortGuid) == stop.node.Get(NodeInfo::kPortGuid);
     };
     if (!stop.is_switch() && stops_.size() - 1 > first)
-      return Finding("the switches send LID {} to {}, whose LID is {}", Raw(lid), name(), Raw(own));
+      return RouteFault("the switches send LID {} to {}, whose LID is {}", Raw(lid), name(),
+                        Raw(own));
     if (std::ranges::count_if(std::span(stops_).subspan(first), is_here) > 1)
-      return Finding("the forwarding tables send LID {} in a loop through {}", Raw(lid), name());
+      return RouteFault("the forwarding tables send LID {} in a loop through {}", Raw(lid), name());
     if (!stop.is_switch()) {
       RETURN_IF_ERROR(LeaveAdapter());
       continue;
@@ -57,7 +62,7 @@ absl::Status RouteWalk::Arrive(PortNumber left_by) {
     const std::string who = stops_.empty()
                                 ? "the local port"
                                 : fmt::format("the node beyond port {} of {}", left_by, name());
-    return Finding(
+    return RouteFault(
         "{} does not answer: it is hung, the link loses packets, or it wants an M_Key (-y)", who);
   }
   const NodeDescription description = smp_.Get<NodeDescription>(here()).value_or(NodeDescription());
@@ -70,18 +75,22 @@ absl::Status RouteWalk::Arrive(PortNumber left_by) {
 absl::Status RouteWalk::Leave(PortNumber port) {
   const PortNumber count = stops_.back().node.Get(NodeInfo::kPortCount);
   if (!path_.empty() && !stops_.back().is_switch())
-    return Finding("the route goes on through {}, which is not a switch", name());
+    return RouteFault("the route goes on through {}, which is not a switch", name());
   if (port == 0 || port > count)
-    return Finding("the route leaves {} by port {}, but its ports are 1 to {}", name(), port,
-                   count);
+    return RouteFault("the route leaves {} by port {}, but its ports are 1 to {}", name(), port,
+                      count);
   ASSIGN_OR_RETURN(const PortInfo link, smp_.Get<PortInfo>(here(), port));
   if (link.Get(PortInfo::kState) == PortState::kDown)
-    return Finding("the route leaves {} by port {}, which is down", name(), port);
+    return RouteFault("the route leaves {} by port {}, which is down", name(), port);
   if (const PortState state = link.Get(PortInfo::kState);
       state != PortState::kActive && !inactive_link_) {
     inactive_link_ =
         fmt::format("the route leaves {} by port {}, which is in {} and passes only SMPs", name(),
                     port, ToString(state));
+  }
+  if (path_.size() == kStopHopsMax) {
+    return RouteFault("the route goes on beyond {}, but only {} hops can be followed", name(),
+                      kStopHopsMax);
   }
   path_.push_back(port);
   return Arrive(port);
@@ -104,7 +113,8 @@ absl::StatusOr<PortNumber> RouteWalk::OutputPortFor(Lid lid) const {
     ASSIGN_OR_RETURN(const auto table, smp_.Get<LinearForwardingTable>(here(), Raw(lid) / 64U));
     if (table.At(Raw(lid)) != LinearForwardingTable::kNoRoute) return table.At(Raw(lid));
   }
-  return Finding("{} has no route to LID {}, so probably no port has that LID", name(), Raw(lid));
+  return RouteFault("{} has no route to LID {}, so probably no port has that LID", name(),
+                    Raw(lid));
 }
 
 }  // namespace madrigal::internal

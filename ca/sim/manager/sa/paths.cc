@@ -1,28 +1,29 @@
 // PathRecords, worked out by following the forwarding tables.
 
 #include "madrigal/ca/sim/manager/sa/directory.h"
+#include "madrigal/ca/sim/model/sim_routes.h"
 #include "madrigal/mad/wire/internal/p_keys.h"
 
 namespace madrigal::internal {
 namespace {
 
 constexpr uint8_t kPacketLifetime = 18;
-constexpr int kHopsMax = 128;
 
 // The narrowest link on the way, or nothing if the tables do not lead there.
 std::optional<LinkLimits> Measure(const SimSubnet& subnet, PortRef from, Lid to) {
   Mtu mtu = subnet.port(from).info.Get(PortInfo::kMtuCap);
   double gbps = Gbps(subnet.RateOf(from).value_or(LinkRate()));
-  PortRef at = from;
-  for (int hops = 0; !subnet.node(at.node).EndPort(at.port).Owns(to); ++hops) {
-    const NodeState& node = subnet.node(at.node);
-    if (hops == kHopsMax || (hops > 0 && !node.is_switch())) return std::nullopt;
-    at = subnet.LinkedPeerOf({at.node, node.is_switch() ? node.OutputPortFor(to) : at.port});
-    if (!at) return std::nullopt;
-    mtu = std::min(mtu, subnet.port(at).info.Get(PortInfo::kNeighborMtu));
-    gbps = std::min(gbps, Gbps(subnet.RateOf(at).value_or(LinkRate())));
-  }
-  return LinkLimits{mtu, RateCodeFor(gbps), at == from ? uint8_t{0} : kPacketLifetime};
+  const auto next_port = [&](PortRef out) {
+    const PortRef next = subnet.LinkedPeerOf(out);
+    if (!next) return next;
+    mtu = std::min(mtu, subnet.port(next).info.Get(PortInfo::kNeighborMtu));
+    gbps = std::min(gbps, Gbps(subnet.RateOf(next).value_or(LinkRate())));
+    return next;
+  };
+  WalkPosition position{from};
+  if (WalkTables(SimRoutes{subnet, to}, position, next_port) != WalkEnd::kArrived)
+    return std::nullopt;
+  return LinkLimits{mtu, RateCodeFor(gbps), position.hops == 0 ? uint8_t{0} : kPacketLifetime};
 }
 
 // The ports that one end of a query names: one, none, or all of them.

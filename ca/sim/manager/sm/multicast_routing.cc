@@ -1,5 +1,7 @@
 #include "madrigal/ca/sim/manager/sm/multicast_routing.h"
 
+#include "madrigal/ca/sim/model/sim_routes.h"
+
 namespace madrigal::internal {
 
 // A switch's route to one LID is one port, so the unicast routes to any one member form a tree.
@@ -12,20 +14,20 @@ void RouteMulticast(SimSubnet& subnet, const std::vector<PortRef>& end_ports, Li
       node.SetMulticastPort(mlid, output, false);
   }
   const auto include = [&](PortRef port) {
-    if (subnet.node(port.node).is_switch())
-      subnet.node(port.node).SetMulticastPort(mlid, port.port, true);
+    NodeState& node = subnet.node(port.node);
+    if (node.is_switch() && port.port <= node.port_count())
+      node.SetMulticastPort(mlid, port.port, true);
   };
-  for (PortRef at : members) {
-    const Lid root = subnet.port(members.front()).lid();
-    for (size_t hops = 0; at && hops < 2 * DirectedHeader::kHopsMax + 2; ++hops) {
-      include(at);
-      const NodeState& node = subnet.node(at.node);
-      if (!node.is_switch() && hops > 0) break;
-      const PortRef out{at.node, node.is_switch() ? node.OutputPortFor(root) : at.port};
-      if (out.port > node.port_count()) break;
-      include(out);
-      at = subnet.LinkedPeerOf(out);
-    }
+  const auto include_link = [&](PortRef out) {
+    const PortRef next = subnet.LinkedPeerOf(out);
+    include(out);
+    if (next) include(next);
+    return next;
+  };
+  for (const PortRef member : members) {
+    include_link(member);  // The first member is the root, whose own walk crosses no link.
+    WalkPosition position{member};
+    WalkTables(SimRoutes{subnet, subnet.port(members.front()).lid()}, position, include_link);
   }
 }
 
