@@ -3,33 +3,15 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/ca/sim/model/power_on.h"
 #include "madrigal/mad/wire/internal/link_codes.h"
+#include "madrigal/smi/subnet/map/link_limits.h"
 
 namespace madrigal::internal {
 namespace {
 
-bool HasEnabled(const PortData& port, const SpeedCode& code) {
-  const PortInfo& info = port.info;
-  // A value with bits that are not supported is the one that switches the field's speeds off.
-  const auto enabled = [&](const auto& field, const auto& supported, uint8_t bit) {
-    return (info.Get(field) & bit) != 0 && (info.Get(field) & ~info.Get(supported)) == 0;
-  };
-  if (code.extended2 != 0)
-    return enabled(PortInfo::kLinkSpeedExt2Enabled, PortInfo::kLinkSpeedExt2Supported,
-                   code.extended2);
-  if (code.extended != 0)
-    return enabled(PortInfo::kLinkSpeedExtEnabled, PortInfo::kLinkSpeedExtSupported, code.extended);
-  if (code.mellanox != 0) return port.fdr10_enabled;
-  return enabled(PortInfo::kLinkSpeedEnabled, PortInfo::kLinkSpeedSupported, code.base);
-}
-
-std::optional<LinkRate> BestCommonRate(const PortData& one, const PortData& other, LinkRate cable) {
-  const int widths =
-      one.info.Get(PortInfo::kLinkWidthEnabled) & other.info.Get(PortInfo::kLinkWidthEnabled);
-  return FastestRate(
-      [&](const WidthCode& code) { return code.width <= cable.width && (widths & code.bit) != 0; },
-      [&](const SpeedCode& code) {
-        return code.speed <= cable.speed && HasEnabled(one, code) && HasEnabled(other, code);
-      });
+RateMasks EnabledRatesOf(const SimSubnet& subnet, PortRef ref) {
+  const PortData& port = subnet.port(ref);
+  return RateMasksOf(port.info, subnet.port(subnet.EndPortOf(ref)).info, port.fdr10_enabled,
+                     Ability::kEnabled);
 }
 
 bool IsDisabled(const PortData& port) {
@@ -87,7 +69,8 @@ void SimSubnet::TakeLinkDown(PortRef ref, PhysicalState state) {
 bool SimSubnet::Train(PortRef ref) {
   const PortRef peer = PeerOf(ref);
   if (!peer || port(ref).link_up() || IsDisabled(port(ref)) || IsDisabled(port(peer))) return false;
-  const std::optional<LinkRate> rate = BestCommonRate(port(ref), port(peer), CableRateOf(ref));
+  const std::optional<LinkRate> rate =
+      BestCommonRate(EnabledRatesOf(*this, ref), EnabledRatesOf(*this, peer), CableRateOf(ref));
   if (!rate) return false;
   ++link_changes_;
   for (const PortRef end : {ref, peer}) {

@@ -41,12 +41,4 @@ inline constexpr std::array<SpeedCode, 9> kSpeedCodes{{
     {LinkSpeed::kXdr, "XDR", 200, 4, 0, 0, 1},
 }};
 
-// The widest and the fastest that the two predicates accept.
-std::optional<LinkRate> FastestRate(auto accepts_width, auto accepts_speed) {
-  const auto width = std::find_if(kWidthCodes.rbegin(), kWidthCodes.rend(), accepts_width);
-  const auto speed = std::find_if(kSpeedCodes.rbegin(), kSpeedCodes.rend(), accepts_speed);
-  if (width == kWidthCodes.rend() || speed == kSpeedCodes.rend()) return std::nullopt;
-  return LinkRate{width->width, speed->speed};
-}
-
 }  // namespace madrigal::internal

@@ -5,37 +5,28 @@
 namespace madrigal::internal {
 namespace {
 
-// One port's masks, with those that its capabilities rule out as 0.
-struct Masks {
-  uint8_t width = 0;
-  uint8_t base = 0;
-  uint8_t mellanox = 0;
-  uint8_t extended = 0;
-  uint8_t extended2 = 0;
+bool HasSpeed(const RateMasks& masks, const SpeedCode& code) {
+  if (code.extended2 != 0) return (masks.extended2 & code.extended2) != 0;
+  if (code.extended != 0) return (masks.extended & code.extended) != 0;
+  return code.mellanox != 0 ? masks.fdr10 : (masks.base & code.base) != 0;
+}
 
-  bool Has(const SpeedCode& code) const {
-    if (code.extended2 != 0) return (extended2 & code.extended2) != 0;
-    if (code.extended != 0) return (extended & code.extended) != 0;
-    return code.mellanox != 0 ? (mellanox & code.mellanox) != 0 : (base & code.base) != 0;
-  }
-};
+}  // namespace
 
-Masks MasksOf(const SubnetMap& map, PortRef ref, Ability ability) {
-  const SubnetPort& port = map.port(ref);
-  const PortInfo info = port.info.value_or(PortInfo());
-  const PortInfo capabilities = map.end_port(ref).info.value_or(PortInfo());
+RateMasks RateMasksOf(const PortInfo& port, const PortInfo& capabilities, bool fdr10,
+                      Ability ability) {
   const uint32_t mask = capabilities.Get(PortInfo::kCapabilityMask);
   const auto read = [&](const auto& supported, const auto& enabled) {
-    return static_cast<uint8_t>(info.Get(supported) &
-                                info.Get(ability == Ability::kEnabled ? enabled : supported));
+    return static_cast<uint8_t>(port.Get(supported) &
+                                port.Get(ability == Ability::kEnabled ? enabled : supported));
   };
-  Masks masks{.width = read(PortInfo::kLinkWidthSupported, PortInfo::kLinkWidthEnabled),
-              .base = read(PortInfo::kLinkSpeedSupported, PortInfo::kLinkSpeedEnabled),
-              .mellanox = port.supports_fdr10 ? MlnxExtPortInfo::kFdr10 : uint8_t{0}};
+  RateMasks masks{.width = read(PortInfo::kLinkWidthSupported, PortInfo::kLinkWidthEnabled),
+                  .base = read(PortInfo::kLinkSpeedSupported, PortInfo::kLinkSpeedEnabled),
+                  .fdr10 = fdr10};
   if ((mask & PortInfo::kHasExtendedSpeeds) == 0) return masks;
   constexpr uint8_t kExtendedSpeedsOff = 30;
   if (ability == Ability::kSupported ||
-      info.Get(PortInfo::kLinkSpeedExtEnabled) != kExtendedSpeedsOff)
+      port.Get(PortInfo::kLinkSpeedExtEnabled) != kExtendedSpeedsOff)
     masks.extended = read(PortInfo::kLinkSpeedExtSupported, PortInfo::kLinkSpeedExtEnabled);
   if ((mask & PortInfo::kHasCapabilityMask2) != 0 &&
       (capabilities.Get(PortInfo::kCapabilityMask2) & PortInfo::kHasExtendedSpeeds2) != 0) {
@@ -44,16 +35,32 @@ Masks MasksOf(const SubnetMap& map, PortRef ref, Ability ability) {
   return masks;
 }
 
-}  // namespace
+RateMasks RateMasksOf(const SubnetMap& map, PortRef ref, Ability ability) {
+  const SubnetPort& port = map.port(ref);
+  return RateMasksOf(port.info.value_or(PortInfo()), map.end_port(ref).info.value_or(PortInfo()),
+                     port.supports_fdr10, ability);
+}
+
+std::optional<LinkRate> BestCommonRate(const RateMasks& one, const RateMasks& other,
+                                       std::optional<LinkRate> cable) {
+  const LinkRate limit =
+      cable.value_or(LinkRate{kWidthCodes.back().width, kSpeedCodes.back().speed});
+  const auto width =
+      std::find_if(kWidthCodes.rbegin(), kWidthCodes.rend(), [&](const WidthCode& code) {
+        return code.width <= limit.width && (one.width & other.width & code.bit) != 0;
+      });
+  const auto speed =
+      std::find_if(kSpeedCodes.rbegin(), kSpeedCodes.rend(), [&](const SpeedCode& code) {
+        return code.speed <= limit.speed && HasSpeed(one, code) && HasSpeed(other, code);
+      });
+  if (width == kWidthCodes.rend() || speed == kSpeedCodes.rend()) return std::nullopt;
+  return LinkRate{width->width, speed->speed};
+}
 
 std::optional<LinkRate> BestCommonRate(const SubnetMap& map, PortRef ref, Ability ability) {
   const PortRef peer = map.port(ref).peer;
   if (!peer) return std::nullopt;
-  const Masks one = MasksOf(map, ref, ability);
-  const Masks other = MasksOf(map, peer, ability);
-  return FastestRate(
-      [&](const WidthCode& code) { return (one.width & other.width & code.bit) != 0; },
-      [&](const SpeedCode& code) { return one.Has(code) && other.Has(code); });
+  return BestCommonRate(RateMasksOf(map, ref, ability), RateMasksOf(map, peer, ability));
 }
 
 }  // namespace madrigal::internal

@@ -1,4 +1,4 @@
-// What a discovered link could run at.
+// What a link could run at, whether it was discovered or is simulated.
 #pragma once
 
 #include "madrigal/smi/subnet/subnet_map.h"
@@ -7,8 +7,30 @@ namespace madrigal::internal {
 
 enum class Ability : uint8_t { kSupported, kEnabled };
 
-// The widest width and the fastest speed that both ends of the cable in `ref` have. Nothing if
-// either did not tell, or they have none in common.
+// The widths and speeds that one port supports, or has enabled, in the bits of its attributes.
+struct RateMasks {
+  uint8_t width = 0;
+  uint8_t base = 0;
+  bool fdr10 = false;
+  uint8_t extended = 0;
+  uint8_t extended2 = 0;
+};
+
+// `capabilities` is the PortInfo of the end port, whose capability masks say which fields count.
+// FDR10 is not in PortInfo, so the caller gives it.
+RateMasks RateMasksOf(const PortInfo& port, const PortInfo& capabilities, bool fdr10,
+                      Ability ability);
+
+// The masks are empty if the port did not give its PortInfo. A map does not record whether FDR10 is
+// enabled, so FDR10 counts as enabled wherever it is supported.
+RateMasks RateMasksOf(const SubnetMap& map, PortRef ref, Ability ability);
+
+// The widest width and the fastest speed that both ports have and that `cable` can carry.
+// Empty if the ports have no width or no speed in common.
+std::optional<LinkRate> BestCommonRate(const RateMasks& one, const RateMasks& other,
+                                       std::optional<LinkRate> cable = std::nullopt);
+
+// The best rate of the two ends of the cable in `ref`. Empty if the port has no cable.
 std::optional<LinkRate> BestCommonRate(const SubnetMap& map, PortRef ref, Ability ability);
 
 // FDR10 is above QDR, though both are nominally 10 Gb/s a lane.
