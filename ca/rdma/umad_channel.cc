@@ -54,7 +54,6 @@ class UmadChannel : public Channel {
     // ibsim never advances the hop pointer, and drops a response that has it anywhere but at 0.
     if (emulated() && IsDirected(outgoing.mad)) Write(buffer.mad(), DirectedHeader::kHopPointer, 0);
     RETURN_IF_ERROR(WriteAddress(outgoing.to, buffer));
-    if (emulated() && outgoing.response_timeout > Duration::zero()) reader_->ExpectResponse();
     return port_->Send(buffer, outgoing.response_timeout);
   }
 
@@ -114,9 +113,8 @@ class UmadChannel : public Channel {
   void Receive() {
     TRACE_CALL(kCa);
     if (emulated()) {
-      const bool is_lent = reader_->TakeAll(taken_);
+      reader_->TakeAll(taken_);
       for (UmadBuffer& buffer : taken_) Pass(buffer);
-      if (is_lent) loop_.Post(receive_here_);
       return;
     }
     for (int count = 0; count < kReceiveBatch; ++count) {
@@ -126,14 +124,6 @@ class UmadChannel : public Channel {
       if (error_number != 0) return Fail(error_number);
       Pass(buffer);
     }
-  }
-
-  // One MAD a task, so that what it leads to is sent before the next is waited for.
-  void ReceiveHere() {
-    UmadBuffer buffer;
-    if (!reader_->ReceiveHere(buffer)) return;
-    Pass(buffer);
-    loop_.Post(receive_here_);
   }
 
   void Pass(UmadBuffer& buffer) {
@@ -161,7 +151,6 @@ class UmadChannel : public Channel {
   std::unique_ptr<UmadReader> reader_;
   std::vector<UmadBuffer> taken_;
   Task receive_{[this] { Receive(); }};
-  Task receive_here_{[this] { ReceiveHere(); }};
 };
 
 }  // namespace

@@ -12,8 +12,6 @@ namespace {
 
 // Only a wake-up that goes astray has to wait for this.
 constexpr int kWaitMs = 1000;
-constexpr int kLoopWaitMs = 1;
-constexpr int kExpectedForLending = 4;
 constexpr size_t kBacklogMax = size_t{1} << 16;
 // No request has it.
 constexpr TidLow kWakeUpTid = 0;
@@ -28,34 +26,16 @@ UmadReader::UmadReader(UmadPort& port, QpType type)
 
 UmadReader::~UmadReader() {
   stopping_ = true;
-  GiveBack();
   SendWakeUp();
   thread_.join();
 }
 
-bool UmadReader::TakeAll(std::vector<UmadBuffer>& buffers) {
+void UmadReader::TakeAll(std::vector<UmadBuffer>& buffers) {
   eventfd_t ignored = 0;
   eventfd_read(ready_.get(), &ignored);
   buffers.clear();
   const std::lock_guard lock(mutex_);
   buffers.swap(received_);
-  return is_lent_;
-}
-
-bool UmadReader::ReceiveHere(UmadBuffer& buffer) {
-  if (expected_ > 0 && port_.Receive(buffer, kLoopWaitMs) == 0) {
-    --expected_;
-    return true;
-  }
-  expected_ = 0;
-  GiveBack();
-  return false;
-}
-
-void UmadReader::GiveBack() {
-  const std::lock_guard lock(mutex_);
-  is_lent_ = false;
-  given_back_.notify_one();
 }
 
 void UmadReader::Run() {
@@ -73,16 +53,13 @@ void UmadReader::Run() {
 }
 
 void UmadReader::Keep(UmadBuffer& buffer) {
-  std::unique_lock lock(mutex_);
+  const std::lock_guard lock(mutex_);
   if (received_.empty()) eventfd_write(ready_.get(), 1);
   if (received_.size() < kBacklogMax) {
     received_.push_back(buffer);
   } else {
     TRACE_ERROR(kCa, "drop tid={:#x} reason=backlog", TidLowOf(buffer.mad()));
   }
-  if (expected_ > 0) --expected_;
-  is_lent_ = expected_ >= kExpectedForLending && !stopping_;
-  given_back_.wait(lock, [this] { return !is_lent_; });
 }
 
 // Nothing but a MAD can end the thread's wait, so ask the local agent something. Its answer comes

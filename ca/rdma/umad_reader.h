@@ -1,10 +1,7 @@
-// Receives on a thread, for a umad descriptor that epoll cannot watch. ibsim's are such.
-//
-// Passing each MAD between two threads costs more than reading it. So while many responses are on
-// their way, the thread stands back and lends the port to the loop.
+// Receives on a thread of its own from a umad descriptor that epoll cannot watch, such as ibsim's,
+// and queues the MADs for the loop.
 #pragma once
 
-#include <condition_variable>
 #include <mutex>
 #include <thread>
 
@@ -18,30 +15,22 @@ class UmadReader {
   UmadReader(UmadPort& port, QpType type);
   ~UmadReader();
 
-  // Readable while there is something to take.
+  // Readable while MADs are queued.
   int descriptor() const { return ready_.get(); }
-  // Returns whether the port is lent.
-  bool TakeAll(std::vector<UmadBuffer>& buffers);
-  // While it is. With nothing to receive within a millisecond, it gives the port back and returns
-  // false.
-  bool ReceiveHere(UmadBuffer& buffer);
-  void ExpectResponse() { ++expected_; }
+  // Replaces the contents of `buffers` with the queued MADs, oldest first.
+  void TakeAll(std::vector<UmadBuffer>& buffers);
 
  private:
   void Run();
   void Keep(UmadBuffer& buffer);
-  void GiveBack();
   void SendWakeUp();
 
   UmadPort& port_;
   const QpType type_;
   const Descriptor ready_;
   std::atomic<bool> stopping_ = false;
-  std::atomic<int> expected_ = 0;
   std::mutex mutex_;
   std::vector<UmadBuffer> received_;
-  bool is_lent_ = false;
-  std::condition_variable given_back_;
   std::thread thread_;
 };
 

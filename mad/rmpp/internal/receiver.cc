@@ -1,23 +1,6 @@
 #include "madrigal/mad/rmpp/internal/receiver.h"
 
-#include <sys/mman.h>
-
-#include <memory>
-
 namespace madrigal::internal {
-
-namespace {
-
-// One page fault then serves for 512.
-void PreferHugePages(std::vector<uint8_t>& bytes) {
-  constexpr size_t kHugePage = size_t{2} << 20;
-  void* start = bytes.data();
-  size_t size = bytes.capacity();
-  if (std::align(kHugePage, kHugePage, start, size) != nullptr)
-    madvise(start, size - size % kHugePage, MADV_HUGEPAGE);
-}
-
-}  // namespace
 
 RmppReceiver::Step RmppReceiver::OnSegment(ByteView packet) {
   const uint32_t segment = Read(packet, RmppHeader::kSegment);
@@ -74,7 +57,6 @@ void RmppReceiver::Place(ByteView data, size_t offset) {
     size_t room = std::max(announced_, 2 * end);
     while (room > 2 * kGrowth * end) room /= kGrowth;
     message_.reserve(end <= announced_ ? std::min(room, announced_) : room);
-    PreferHugePages(message_);
   }
   if (offset == message_.size()) {
     message_.insert(message_.end(), data.begin(), data.end());
