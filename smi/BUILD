@@ -11,6 +11,7 @@ madrigal_unit_test(
         "//smi/internal",
         "//smi/subnet/formats",
         "//smi/subnet/map",
+        "//smi/subnet/monitor",
     ],
     deps = ["//mad/testing"],
 )

@@ -56,9 +56,9 @@ absl::StatusOr<PerfClient> Port::OpenPerfClient() const {
 
 absl::StatusOr<SubnetMap> Port::Discover(const DiscoveryOptions& options) const {
   ASSIGN_OR_RETURN(
-      QueryService smp,
-      QueryService::Create(pd_, number_, pool_key_, QpType::kSmi, options.m_keys,
-                           {options.send, options.in_flight_max, options.on_progress}));
+      SmpQueryService smp,
+      SmpQueryService::Create(pd_, number_, pool_key_, options.m_keys,
+                              {options.send, options.in_flight_max, options.on_progress}));
   return internal::Discover(smp);
 }
 

@@ -94,8 +94,8 @@ class Corrupter {
 };
 
 void SurveyWithLies(const TappedFabric& fabric) {
-  QueryService smp = fabric.NewQueryService(QpType::kSmi);
-  QueryService perf = fabric.NewQueryService(QpType::kGsi);
+  SmpQueryService smp = fabric.NewSmpService();
+  PerfQueryService perf = fabric.NewPerfService();
   absl::StatusOr<SubnetMap> map = Discover(smp, {.probe_both_ends = true});
   if (!map.ok()) return;
   RequireInert(FormatSubnetMap(*map));

@@ -53,12 +53,15 @@ class TappedFabric {
   explicit TappedFabric(const std::string& name, const FabricOptions& options = {})
       : fabric(Must(Fabric::Open(name, options))) {}
 
-  internal::QueryService NewQueryService(QpType type, internal::SweepOptions options = {}) const {
-    return Must(internal::QueryService::Create(port.pd(), port.number(), port.pool_key(), type, {},
-                                               std::move(options)));
+  internal::SmpQueryService NewSmpService(internal::SweepOptions options = {}) const {
+    return Must(internal::SmpQueryService::Create(port.pd(), port.number(), port.pool_key(), {},
+                                                  std::move(options)));
+  }
+  internal::PerfQueryService NewPerfService() const {
+    return Must(internal::PerfQueryService::Create(port.pd(), port.number(), port.pool_key(), {}));
   }
   SubnetMap Discover(const internal::DiscoveryScope& scope = {}) const {
-    internal::QueryService smp = NewQueryService(QpType::kSmi);
+    internal::SmpQueryService smp = NewSmpService();
     return Must(internal::Discover(smp, scope));
   }
   void Settle() const { EXPECT_OK(fabric.loop().RunFor(std::chrono::seconds(5))); }

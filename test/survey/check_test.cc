@@ -18,8 +18,8 @@ class Check : public testing::Test {
 
   // A line for each finding: "error kind: text @ node port - node port".
   std::string Findings() {
-    QueryService query_service = net.NewQueryService(QpType::kSmi);
-    QueryService perf = net.NewQueryService(QpType::kGsi);
+    SmpQueryService query_service = net.NewSmpService();
+    PerfQueryService perf = net.NewPerfService();
     SubnetMap now = Must(Discover(query_service, {.probe_both_ends = true}));
     const auto name = [&](PortRef ref) {
       return fmt::format("{} {}", now.nodes[ref.node].description.substr(0, 9), ref.port);
@@ -254,6 +254,21 @@ TEST_F(Check, ARouteTooLongToFollowIsNotBlamedOnANode) {
   EXPECT_OK(walk.Follow(Route::Directed(path)));
   path.push_back(3);
   EXPECT_ERROR(walk.Follow(Route::Directed(path)), kUnavailable, "only 63 hops can be followed");
+}
+
+TEST_F(Check, AMapWithNoRoutesIsRefusedAndNothingIsSent) {
+  SubnetMap loaded = Must(LoadSubnetMap(WriteTestFile("saved", FormatSubnetMap(map))));
+  SmpQueryService query_service = net.NewSmpService();
+  PerfQueryService perf = net.NewPerfService();
+  EXPECT_ERROR(CheckSubnet({query_service, perf, 2s}, loaded), kFailedPrecondition,
+               "discovered map");
+  absl::Status answer;
+  EXPECT_OK(query_service.Run([&](SmpBatch& batch) {
+    batch.Get<NodeInfo>(batch.AddTarget(RouteTo(loaded, {0, 0})), {},
+                        [&](const absl::StatusOr<NodeInfo>& info) { answer = info.status(); });
+  }));
+  EXPECT_ERROR(answer, kFailedPrecondition, "the map has no route");
+  EXPECT_EQ(query_service.counters().sent, 0U);
 }
 
 TEST_F(Check, AnMtuMismatch) {

@@ -242,11 +242,9 @@ TEST_F(HostileDescription, IsSavedAndLoadedWithoutChangingTheFabric) {
 
 TEST_F(HostileDescription, StaysALabelInTheMetrics) {
   const Port port = Must(served.fabric().OpenPort());
-  const auto open = [&](QpType type) {
-    return Must(QueryService::Create(port.pd(), port.number(), port.pool_key(), type, {}, {}));
-  };
   Monitor monitor({});
-  monitor.Attach(open(QpType::kSmi), open(QpType::kGsi));
+  monitor.Attach(Must(SmpQueryService::Create(port.pd(), port.number(), port.pool_key(), {}, {})),
+                 Must(PerfQueryService::Create(port.pd(), port.number(), port.pool_key(), {})));
   monitor.Step();
   const std::string page =
       daemon::WriteExposition(monitor.Snapshot(), {}, served.fabric().loop().now());

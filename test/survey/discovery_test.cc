@@ -191,7 +191,7 @@ TEST(Discovery, NonsenseInAnswersGivesAMapWhoseCablesHaveTwoEnds) {
     return true;
   };
   for (int round = 0; round < 300; ++round) {
-    QueryService smp = net.NewQueryService(QpType::kSmi);
+    SmpQueryService smp = net.NewSmpService();
     const SubnetMap map = Discover(smp, {.probe_both_ends = round % 2 == 0}).value_or(SubnetMap());
     for (const Cable& cable : CablesOf(map)) ASSERT_EQ(map.port(cable.far).peer, cable.near);
     for (const SubnetGap& gap : map.gaps)

@@ -17,7 +17,7 @@ constexpr PortKey kHostPort{Guid{0x0002'C903'0010'0006}, 1};  // At the other en
 class Monitoring : public testing::Test {
  protected:
   Monitoring() {
-    monitor.Attach(net.NewQueryService(QpType::kSmi), net.NewQueryService(QpType::kGsi));
+    monitor.Attach(net.NewSmpService(), net.NewPerfService());
     monitor.Step();
   }
 
@@ -76,7 +76,7 @@ TEST_F(Monitoring, AnOldAgentGivesNarrowCountersThatSaturateAndNoneThatItLacks) 
   };
   ASSERT_OK(net.simulation.AddToCounter("leaf0001", 2, Wide::kTransmitData, uint64_t{1} << 40));
   Monitor old({});
-  old.Attach(net.NewQueryService(QpType::kSmi), net.NewQueryService(QpType::kGsi));
+  old.Attach(net.NewSmpService(), net.NewPerfService());
   old.Step();
   const std::vector<PortRecord> ports = old.Snapshot().ports;
   const auto& counters = std::ranges::find(ports, kLeafPort, &PortRecord::key)->counters;

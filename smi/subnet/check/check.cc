@@ -28,13 +28,14 @@ std::vector<CheckReport::Omission> WhatFilesLack(const SubnetMap& map) {
 }
 
 // A port that was only on its way up is not stuck.
-absl::Status LookAgainAtPorts(QueryService& smp, SubnetMap& map) {
-  return smp.Run([&](QueryBatch& sweep) {
-    std::map<std::vector<PortNumber>, QueryBatch::Target> targets;
+absl::Status LookAgainAtPorts(SmpQueryService& smp, SubnetMap& map) {
+  return smp.Run([&](SmpBatch& batch) {
+    std::map<PortRef, QueryBatch::Target> targets;  // By end port.
     for (const PortRef ref : PortsShortOfActive(map)) {
-      const auto [entry, is_new] = targets.try_emplace(RouteTo(map, ref));
-      if (is_new) entry->second = sweep.AddTarget(Route::Directed(entry->first));
-      sweep.Get<PortInfo>(entry->second, {.modifier = ref.port},
+      const PortRef end_port = map.nodes[ref.node].is_switch() ? PortRef{ref.node, 0} : ref;
+      const auto [entry, is_new] = targets.try_emplace(end_port);
+      if (is_new) entry->second = batch.AddTarget(RouteTo(map, end_port));
+      batch.Get<PortInfo>(entry->second, {.modifier = ref.port},
                           [&map, ref](const absl::StatusOr<PortInfo>& info) {
                             if (info.ok()) map.nodes[ref.node].ports[ref.port].info = *info;
                           });
@@ -74,6 +75,8 @@ CheckReport CheckMap(const SubnetMap& map) {
 
 absl::StatusOr<CheckReport> CheckSubnet(const LiveCheck& live, SubnetMap& map) {
   TRACE_CALL(kSmi);
+  if (!map.origin || !RouteTo(map, map.origin).ok())
+    return absl::FailedPreconditionError("a live check needs a discovered map, not a saved one");
   Findings findings;
   std::vector<CheckReport::Omission> not_checked;
   RETURN_IF_ERROR(CheckManagers(live.smp, map, findings));

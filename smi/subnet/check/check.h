@@ -20,13 +20,13 @@ struct CheckReport {
 CheckReport CheckMap(const SubnetMap& map);
 
 struct LiveCheck {
-  QueryService& smp;
-  QueryService& perf;
+  SmpQueryService& smp;
+  PerfQueryService& perf;
   // Between the two samples of the counters, and of the ports that are short of Active.
   Duration interval;
 };
 
-// Blocks. `map` is as just discovered, and gets the second sample of its ports.
+// Blocks. `map` must come from Discover(). Its ports that were short of Active are read again.
 absl::StatusOr<CheckReport> CheckSubnet(const LiveCheck& live, SubnetMap& map);
 
 }  // namespace madrigal::internal

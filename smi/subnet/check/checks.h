@@ -18,9 +18,9 @@ void CheckPortStates(const SubnetMap& map, Findings& findings);
 // The ports that have a link, or are trying to get one, and are not Active.
 std::vector<PortRef> PortsShortOfActive(const SubnetMap& map);
 
-absl::Status CheckManagers(QueryService& smp, const SubnetMap& map, Findings& findings);
-absl::Status CheckForwarding(QueryService& smp, const SubnetMap& map, Findings& findings);
-absl::Status CheckPartitions(QueryService& smp, const SubnetMap& map, Findings& findings);
+absl::Status CheckManagers(SmpQueryService& smp, const SubnetMap& map, Findings& findings);
+absl::Status CheckForwarding(SmpQueryService& smp, const SubnetMap& map, Findings& findings);
+absl::Status CheckPartitions(SmpQueryService& smp, const SubnetMap& map, Findings& findings);
 
 void CheckCounters(const CounterSample& first, const CounterSample& second, const SubnetMap& map,
                    Findings& findings);

@@ -54,14 +54,14 @@ class ForwardingCheck {
     for (Switch& entry : switches_) switch_of_[entry.node] = &entry;
   }
 
-  void AskForTables(QueryBatch& sweep) {
+  void AskForTables(SmpBatch& batch) {
     for (Switch& entry : switches_) {
       const SubnetNode& node = map_.nodes[entry.node];
       if (!node.switch_info || destinations_.empty()) continue;
       const Lid top =
           std::min(node.switch_info->Get(SwitchInfo::kLinearFdbTop), destinations_.back().lid);
       entry.blocks.resize(Raw(top) / Table::kEntryCount + 1);
-      AskForBlock(sweep, sweep.AddTarget(Route::Directed(node.path.value())), entry, 0);
+      AskForBlock(batch, batch.AddTarget(RouteTo(map_, {entry.node, 0})), entry, 0);
     }
   }
 
@@ -123,13 +123,13 @@ class ForwardingCheck {
   };
 
   // One after another, so that a large subnet's millions of questions never wait in memory.
-  static void AskForBlock(QueryBatch& sweep, QueryBatch::Target target, Switch& entry,
+  static void AskForBlock(SmpBatch& batch, QueryBatch::Target target, Switch& entry,
                           uint32_t block) {
-    sweep.Get<Table>(target, {.modifier = block},
-                     [&sweep, target, &entry, block](const absl::StatusOr<Table>& table) {
+    batch.Get<Table>(target, {.modifier = block},
+                     [&batch, target, &entry, block](const absl::StatusOr<Table>& table) {
                        if (table.ok()) entry.blocks[block] = *table;
                        if (block + 1 < entry.blocks.size())
-                         AskForBlock(sweep, target, entry, block + 1);
+                         AskForBlock(batch, target, entry, block + 1);
                      });
   }
 
@@ -208,9 +208,9 @@ class ForwardingCheck {
 
 }  // namespace
 
-absl::Status CheckForwarding(QueryService& smp, const SubnetMap& map, Findings& findings) {
+absl::Status CheckForwarding(SmpQueryService& smp, const SubnetMap& map, Findings& findings) {
   ForwardingCheck check(map);
-  RETURN_IF_ERROR(smp.Run([&](QueryBatch& sweep) { check.AskForTables(sweep); }));
+  RETURN_IF_ERROR(smp.Run([&](SmpBatch& batch) { check.AskForTables(batch); }));
   check.Report(findings);
   return absl::OkStatus();
 }

@@ -23,13 +23,13 @@ std::string WhyNoMaster(size_t answering, bool map_is_complete) {
 
 }  // namespace
 
-absl::Status CheckManagers(QueryService& smp, const SubnetMap& map, Findings& findings) {
+absl::Status CheckManagers(SmpQueryService& smp, const SubnetMap& map, Findings& findings) {
   std::map<PortRef, absl::StatusOr<SmInfo>> managers;
-  RETURN_IF_ERROR(smp.Run([&](QueryBatch& sweep) {
+  RETURN_IF_ERROR(smp.Run([&](SmpBatch& batch) {
     for (const PortRef ref : EndPortsOf(map)) {
       if (!RunsManager(map.port(ref))) continue;
-      sweep.Get<SmInfo>(
-          sweep.AddTarget(Route::Directed(RouteTo(map, ref))), {},
+      batch.Get<SmInfo>(
+          batch.AddTarget(RouteTo(map, ref)), {},
           [&managers, ref](const absl::StatusOr<SmInfo>& info) { managers[ref] = info; });
     }
   }));

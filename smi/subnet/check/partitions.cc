@@ -28,10 +28,10 @@ bool Enforces(const SubnetMap& map, PortRef ref) {
           info->Get(PortInfo::kPartitionEnforcementOutbound));
 }
 
-void AskForKeys(QueryBatch& sweep, QueryBatch::Target target, PortNumber switch_port,
+void AskForKeys(SmpBatch& batch, QueryBatch::Target target, PortNumber switch_port,
                 uint32_t capacity, KeyTable& table) {
   for (uint32_t block = 0; block * PKeyTable::kEntryCount < capacity; ++block) {
-    sweep.Get<PKeyTable>(target, {.modifier = uint32_t{switch_port} << 16 | block},
+    batch.Get<PKeyTable>(target, {.modifier = uint32_t{switch_port} << 16 | block},
                          [&table](const absl::StatusOr<PKeyTable>& keys) {
                            table.is_whole = table.is_whole && keys.ok();
                            for (size_t index = 0; keys.ok() && index < PKeyTable::kEntryCount;
@@ -42,30 +42,29 @@ void AskForKeys(QueryBatch& sweep, QueryBatch::Target target, PortNumber switch_
   }
 }
 
-void AskHost(QueryBatch& sweep, const SubnetMap& map, PortRef ref, KeyTable& table) {
-  const QueryBatch::Target target = sweep.AddTarget(Route::Directed(RouteTo(map, ref)));
-  sweep.Get<NodeInfo>(target, {}, [&sweep, target, &table](const absl::StatusOr<NodeInfo>& info) {
+void AskHost(SmpBatch& batch, const SubnetMap& map, PortRef ref, KeyTable& table) {
+  const QueryBatch::Target target = batch.AddTarget(RouteTo(map, ref));
+  batch.Get<NodeInfo>(target, {}, [&batch, target, &table](const absl::StatusOr<NodeInfo>& info) {
     table.is_whole = info.ok();
-    if (info.ok()) AskForKeys(sweep, target, 0, info->Get(NodeInfo::kPartitionCap), table);
+    if (info.ok()) AskForKeys(batch, target, 0, info->Get(NodeInfo::kPartitionCap), table);
   });
 }
 
 // Those of each Active host port, and of the switch port that it faces if that enforces them.
-absl::Status ReadKeyTables(QueryService& smp, const SubnetMap& map, KeyTables& hosts,
+absl::Status ReadKeyTables(SmpQueryService& smp, const SubnetMap& map, KeyTables& hosts,
                            KeyTables& guards) {
-  return smp.Run([&](QueryBatch& sweep) {
+  return smp.Run([&](SmpBatch& batch) {
     std::map<NodeIndex, QueryBatch::Target> switches;
     for (const PortRef ref : EndPortsOf(map)) {
       if (ref.port == 0 || StateOf(map.port(ref)) != PortState::kActive) continue;
-      AskHost(sweep, map, ref, hosts[ref]);
+      AskHost(batch, map, ref, hosts[ref]);
       const PortRef peer = map.port(ref).peer;
       if (!peer || !Enforces(map, peer)) continue;
       const SubnetNode& node = map.nodes[peer.node];
       if (!node.switch_info) continue;
-      if (!switches.contains(peer.node))
-        switches[peer.node] = sweep.AddTarget(Route::Directed(node.path.value()));
+      if (!switches.contains(peer.node)) switches[peer.node] = batch.AddTarget(RouteTo(map, peer));
       const uint16_t capacity = node.switch_info->Get(SwitchInfo::kPartitionEnforcementCap);
-      if (capacity > 0) AskForKeys(sweep, switches[peer.node], peer.port, capacity, guards[ref]);
+      if (capacity > 0) AskForKeys(batch, switches[peer.node], peer.port, capacity, guards[ref]);
     }
   });
 }
@@ -127,7 +126,7 @@ void CheckCompany(const KeyTables& hosts, Findings& findings) {
 
 }  // namespace
 
-absl::Status CheckPartitions(QueryService& smp, const SubnetMap& map, Findings& findings) {
+absl::Status CheckPartitions(SmpQueryService& smp, const SubnetMap& map, Findings& findings) {
   KeyTables hosts;
   KeyTables guards;  // By the host's port.
   RETURN_IF_ERROR(ReadKeyTables(smp, map, hosts, guards));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/map/builder.h"
 
@@ -65,13 +66,14 @@ std::vector<uint32_t> HopsFrom(const SubnetMap& map, const std::vector<NodeIndex
   return hops;
 }
 
-std::vector<PortNumber> RouteTo(const SubnetMap& map, PortRef ref) {
+absl::StatusOr<Route> RouteTo(const SubnetMap& map, PortRef ref) {
   const PortRef peer = map.port(ref).peer;
-  if (map.nodes[ref.node].is_switch() || !peer || ref == map.origin)
-    return map.nodes[ref.node].path.value();
-  std::vector<PortNumber> route = map.nodes[peer.node].path.value();
-  route.push_back(peer.port);
-  return route;
+  const bool by_peer = !map.nodes[ref.node].is_switch() && peer && ref != map.origin;
+  std::optional<std::vector<PortNumber>> path = map.nodes[by_peer ? peer.node : ref.node].path;
+  if (!path)
+    return Error(Code::kFailedPrecondition, "the map has no route to {}", DescribePort(map, ref));
+  if (by_peer) path->push_back(peer.port);
+  return Route::Directed(*std::move(path));
 }
 
 std::optional<PortState> StateOf(const SubnetPort& port) {

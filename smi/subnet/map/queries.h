@@ -1,6 +1,7 @@
 // Questions that checks, reports and pictures all ask of a map.
 #pragma once
 
+#include "madrigal/smi/route.h"
 #include "madrigal/smi/subnet/subnet_map.h"
 
 namespace madrigal::internal {
@@ -25,8 +26,9 @@ inline constexpr uint32_t kUnreachable = UINT32_MAX;
 // For each node, the fewest cables between it and any of `starts`, through switches only.
 std::vector<uint32_t> HopsFrom(const SubnetMap& map, const std::vector<NodeIndex>& starts);
 
-// The directed route that comes in by this port, or to a switch by any. It needs a discovered map.
-std::vector<PortNumber> RouteTo(const SubnetMap& map, PortRef ref);
+// The directed route that comes in by this port, or to a switch by any. Only discovery
+// records routes, so this fails for a map that was loaded from a file.
+absl::StatusOr<Route> RouteTo(const SubnetMap& map, PortRef ref);
 // Nothing if the port did not tell.
 std::optional<PortState> StateOf(const SubnetPort& port);
 

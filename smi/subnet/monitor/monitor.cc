@@ -20,13 +20,12 @@ bool IsSettled(const SubnetMap& map) {
          });
 }
 
-void AddFigures(const std::optional<QueryService>& query_service, MonitorSnapshot& snapshot) {
-  if (!query_service) return;
-  const MadCounters counters = query_service->counters();
+void AddFigures(const QueryService& query_service, MonitorSnapshot& snapshot) {
+  const MadCounters counters = query_service.counters();
   snapshot.sent += counters.sent;
   snapshot.retries += counters.retries;
   snapshot.timeouts += counters.timeouts;
-  const LatencyHistogram& latencies = query_service->latencies();
+  const LatencyHistogram& latencies = query_service.latencies();
   for (size_t index = 0; index < latencies.counts.size(); ++index)
     snapshot.latencies.counts[index] += latencies.counts[index];
   snapshot.latencies.sum += latencies.sum;
@@ -34,9 +33,9 @@ void AddFigures(const std::optional<QueryService>& query_service, MonitorSnapsho
 
 }  // namespace
 
-void Monitor::Attach(QueryService smp, QueryService perf) {
-  AddFigures(smp_, figures_);
-  AddFigures(perf_, figures_);
+void Monitor::Attach(SmpQueryService smp, PerfQueryService perf) {
+  if (smp_) AddFigures(*smp_, figures_);
+  if (perf_) AddFigures(*perf_, figures_);
   reader_.reset();
   smp_ = std::move(smp);
   perf_ = std::move(perf);
@@ -108,8 +107,8 @@ void Monitor::Record(SweepRecord& record, Instant started, const absl::Status& s
 MonitorSnapshot Monitor::Snapshot() const {
   MonitorSnapshot snapshot = figures_;
   snapshot.ports = history_.Records();
-  AddFigures(smp_, snapshot);
-  AddFigures(perf_, snapshot);
+  if (smp_) AddFigures(*smp_, snapshot);
+  if (perf_) AddFigures(*perf_, snapshot);
   return snapshot;
 }
 

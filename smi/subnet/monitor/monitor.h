@@ -38,7 +38,7 @@ class Monitor {
   explicit Monitor(MonitorIntervals intervals) : intervals_(intervals) {}
 
   // Again after the adapter has gone and come back. All that it has learned is kept.
-  void Attach(QueryService smp, QueryService perf);
+  void Attach(SmpQueryService smp, PerfQueryService perf);
   bool is_attached() const { return smp_ && smp_->service().alive(); }
 
   // The subnet has probably changed, as after a trap.
@@ -56,8 +56,8 @@ class Monitor {
   void Record(SweepRecord& record, Instant started, const absl::Status& status);
 
   const MonitorIntervals intervals_;
-  std::optional<QueryService> smp_;
-  std::optional<QueryService> perf_;
+  std::optional<SmpQueryService> smp_;
+  std::optional<PerfQueryService> perf_;
   SubnetMap map_;
   std::optional<CounterReader> reader_;
   PortHistory history_;

@@ -1,5 +1,7 @@
 #include "madrigal/smi/subnet/monitor/port_history.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include "madrigal/smi/subnet/map/link_limits.h"
 #include "madrigal/smi/subnet/map/queries.h"
 
@@ -10,14 +12,27 @@ constexpr Duration kMemory = std::chrono::days(30);
 
 PortKey KeyOf(const SubnetMap& map, PortRef ref) { return {map.nodes[ref.node].guid, ref.port}; }
 
-// None unless the port has told its state. The map is in the order of GUIDs.
-PortRef Find(const SubnetMap& map, PortKey key) {
-  const auto node = std::ranges::lower_bound(map.nodes, key.node, {}, &SubnetNode::guid);
-  if (node == map.nodes.end() || node->guid != key.node || key.port >= node->ports.size() ||
-      !node->ports[key.port].info)
-    return {};
-  return {static_cast<NodeIndex>(node - map.nodes.begin()), key.port};
-}
+// Finds the ports of a map by key, whatever the order of the map's nodes.
+class PortFinder {
+ public:
+  explicit PortFinder(const SubnetMap& map) : map_(map) {
+    for (NodeIndex index = 0; index < map.nodes.size(); ++index)
+      nodes_.emplace(map.nodes[index].guid, index);
+  }
+
+  // Empty unless the map has the port and its PortInfo.
+  PortRef Find(PortKey key) const {
+    const auto node = nodes_.find(key.node);
+    if (node == nodes_.end()) return {};
+    const std::vector<SubnetPort>& ports = map_.nodes[node->second].ports;
+    return key.port < ports.size() && ports[key.port].info ? PortRef{node->second, key.port}
+                                                           : PortRef();
+  }
+
+ private:
+  const SubnetMap& map_;
+  absl::flat_hash_map<Guid, NodeIndex> nodes_;
+};
 
 void Describe(const SubnetMap& map, PortRef ref, PortRecord& record) {
   const SubnetPort& port = map.port(ref);
@@ -35,8 +50,9 @@ void Describe(const SubnetMap& map, PortRef ref, PortRecord& record) {
 }
 
 // A port that cannot be reached is down if the port that it was cabled to is, or has another peer.
-std::optional<PortState> StateByPeer(const SubnetMap& map, const PortRecord& record) {
-  const PortRef peer = record.peer ? Find(map, *record.peer) : PortRef();
+std::optional<PortState> StateByPeer(const SubnetMap& map, const PortFinder& finder,
+                                     const PortRecord& record) {
+  const PortRef peer = record.peer ? finder.Find(*record.peer) : PortRef();
   if (!peer) return std::nullopt;
   const SubnetPort& far = map.port(peer);
   const bool has_left =
@@ -66,11 +82,12 @@ void PortHistory::NoteMap(const SubnetMap& map, Instant now) {
       if (StateOf(node.ports[number]) > PortState::kDown) records_[key].key = key;
     }
   }
+  const PortFinder finder(map);
   for (auto& [key, record] : records_) {
-    if (const PortRef ref = Find(map, key)) {
+    if (const PortRef ref = finder.Find(key)) {
       Describe(map, ref, record);
     } else {
-      record.state = StateByPeer(map, record);
+      record.state = StateByPeer(map, finder, record);
       record.rate.reset();
       record.is_below_supported_rate = record.counters_are_fresh = false;
     }

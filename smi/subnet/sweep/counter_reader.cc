@@ -75,9 +75,9 @@ std::optional<CounterValue> PortReading::Find(const Counter& counter) const {
 // One node's part in one sample.
 class CounterReader::Reading {
  public:
-  Reading(CounterReader& reader, QueryBatch& sweep, const CounterRequest& request, NodeIndex index,
+  Reading(CounterReader& reader, PerfBatch& batch, const CounterRequest& request, NodeIndex index,
           NodeReading& result)
-      : reader_(reader), sweep_(sweep), request_(request), index_(index), result_(result) {}
+      : reader_(reader), batch_(batch), request_(request), index_(index), result_(result) {}
 
   void Begin() {
     const SubnetNode& node = reader_.map_.nodes[index_];
@@ -91,7 +91,7 @@ class CounterReader::Reading {
       }
       const bool shares_target = node.is_switch() && !ports_.empty();
       ports_.emplace_back(
-          ref.port, shares_target ? ports_[0].second : sweep_.AddTarget(reader_.AddressOf(ref)));
+          ref.port, shares_target ? ports_[0].second : batch_.AddTarget(reader_.AddressOf(ref)));
     }
     if (ports_.empty()) return;
     if (const std::optional<AgentFeatures>& known = reader_.features_[index_]) {
@@ -103,7 +103,7 @@ class CounterReader::Reading {
 
  private:
   void AskFeatures() {
-    sweep_.Get<ClassPortInfo>(ports_[0].second, {},
+    batch_.Get<ClassPortInfo>(ports_[0].second, {},
                               [this](const absl::StatusOr<ClassPortInfo>& info) {
                                 result_.status.Update(info.status());
                                 if (info.ok())
@@ -136,7 +136,7 @@ class CounterReader::Reading {
   template <typename Attribute>
   void AskFor(QueryBatch::Target target, PortReading& reading, std::optional<Attribute>& place) {
     ++open_count_;
-    sweep_.Get<Attribute>(target, {.data = {0, reading.port}},
+    batch_.Get<Attribute>(target, {.data = {0, reading.port}},
                           [this, &reading, &place](const absl::StatusOr<Attribute>& counters) {
                             reading.status.Update(counters.status());
                             if (counters.ok()) place = *counters;
@@ -154,7 +154,7 @@ class CounterReader::Reading {
   }
 
   CounterReader& reader_;
-  QueryBatch& sweep_;
+  PerfBatch& batch_;
   const CounterRequest& request_;
   const NodeIndex index_;
   NodeReading& result_;
@@ -173,9 +173,9 @@ absl::StatusOr<CounterSample> CounterReader::Read(const CounterRequest& request)
   TRACE_CALL(kSmi);
   CounterSample sample(map_.nodes.size());
   std::deque<Reading> readings;
-  RETURN_IF_ERROR(perf_.Run([&](QueryBatch& sweep) {
+  RETURN_IF_ERROR(perf_.Run([&](PerfBatch& batch) {
     for (NodeIndex index = 0; index < sample.size(); ++index)
-      readings.emplace_back(*this, sweep, request, index, sample[index]).Begin();
+      readings.emplace_back(*this, batch, request, index, sample[index]).Begin();
   }));
   return sample;
 }
@@ -184,23 +184,23 @@ absl::StatusOr<std::vector<std::pair<PortRef, absl::Status>>> CounterReader::Cle
     const CounterSample& sample, bool errors, bool traffic) {
   TRACE_CALL(kSmi);
   std::vector<std::pair<PortRef, absl::Status>> failures;
-  const auto clear = [&](QueryBatch& sweep, QueryBatch::Target target, PortRef ref,
+  const auto clear = [&](PerfBatch& batch, QueryBatch::Target target, PortRef ref,
                          const PortReading& reading) {
     if (!reading.status.ok()) return;
     for (SweepRequest& set : ClearingOf(reading, errors, traffic)) {
-      sweep.Ask(target, std::move(set), [&failures, ref](const absl::StatusOr<Mad>& response) {
+      batch.Ask(target, std::move(set), [&failures, ref](const absl::StatusOr<Mad>& response) {
         if (!response.ok()) failures.emplace_back(ref, response.status());
       });
     }
   };
-  RETURN_IF_ERROR(perf_.Run([&](QueryBatch& sweep) {
+  RETURN_IF_ERROR(perf_.Run([&](PerfBatch& batch) {
     for (const PortRef end_port : EndPortsOf(map_)) {
       const NodeReading& node = sample[end_port.node];
-      const QueryBatch::Target target = sweep.AddTarget(AddressOf(end_port));
-      if (node.sum && node.ports.empty()) clear(sweep, target, end_port, *node.sum);
+      const QueryBatch::Target target = batch.AddTarget(AddressOf(end_port));
+      if (node.sum && node.ports.empty()) clear(batch, target, end_port, *node.sum);
       for (const PortReading& reading : node.ports) {
         if (end_port.port == 0 || end_port.port == reading.port)
-          clear(sweep, target, {end_port.node, reading.port}, reading);
+          clear(batch, target, {end_port.node, reading.port}, reading);
       }
     }
   }));

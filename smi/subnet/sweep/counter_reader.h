@@ -58,7 +58,8 @@ struct CounterRequest {
 class CounterReader {
  public:
   // `service_levels` is by LID, and 0 past its end.
-  CounterReader(QueryService& perf, const SubnetMap& map, std::vector<uint8_t> service_levels = {})
+  CounterReader(PerfQueryService& perf, const SubnetMap& map,
+                std::vector<uint8_t> service_levels = {})
       : perf_(perf),
         map_(map),
         service_levels_(std::move(service_levels)),
@@ -75,7 +76,7 @@ class CounterReader {
 
   Address AddressOf(PortRef ref) const;
 
-  QueryService& perf_;
+  PerfQueryService& perf_;
   const SubnetMap& map_;
   const std::vector<uint8_t> service_levels_;
   std::vector<std::optional<AgentFeatures>> features_;  // By node, kept from sample to sample.

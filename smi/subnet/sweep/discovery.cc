@@ -30,7 +30,7 @@ std::string WhyUnknown(const absl::Status& error) {
 
 class Discovery {
  public:
-  Discovery(QueryService& smp, const DiscoveryScope& scope) : smp_(smp), scope_(scope) {}
+  Discovery(SmpQueryService& smp, const DiscoveryScope& scope) : smp_(smp), scope_(scope) {}
 
   absl::StatusOr<SubnetMap> Run() && {
     RETURN_IF_ERROR(RunRound([this] { AskFirstNode(); }));
@@ -49,21 +49,21 @@ class Discovery {
   };
 
   absl::Status RunRound(absl::FunctionRef<void()> begin) {
-    RETURN_IF_ERROR(smp_.Run([&](QueryBatch& sweep) {
-      sweep_ = &sweep;
+    RETURN_IF_ERROR(smp_.Run([&](SmpBatch& batch) {
+      batch_ = &batch;
       begin();
     }));
     return failure_;
   }
 
   const SubnetMap& map() const { return draft_.map(); }
-  Target TargetAt(PortRef ref) { return sweep_->AddTarget(Route::Directed(RouteTo(map(), ref))); }
+  Target TargetAt(PortRef ref) { return batch_->AddTarget(RouteTo(map(), ref)); }
   bool IsWithinReach(NodeIndex index) const {
     return progress_[index].hops < scope_.hops_max.value_or(kUnreachable);
   }
 
   void AskFirstNode() {
-    sweep_->Get<NodeInfo>(sweep_->AddTarget(Route::Directed(scope_.start)), {},
+    batch_->Get<NodeInfo>(batch_->AddTarget(Route::Directed(scope_.start)), {},
                           [this](const absl::StatusOr<NodeInfo>& info) {
                             if (info.ok()) {
                               OnNodeInfo({}, *info);
@@ -91,7 +91,7 @@ class Discovery {
   }
 
   void AskDescription(Target target, PortRef ref) {
-    sweep_->Get<NodeDescription>(
+    batch_->Get<NodeDescription>(
         target, {}, [this, ref](const absl::StatusOr<NodeDescription>& text) {
           if (!text.ok()) return draft_.NoteMissing(ref, "NodeDescription");
           draft_.node(ref.node).description = text->Get(NodeDescription::kText);
@@ -100,7 +100,7 @@ class Discovery {
 
   // Port 0 says how to read the others, so they wait for it.
   void AskSwitch(Target target, NodeIndex index) {
-    sweep_->Get<PortInfo>(target, {}, [this, target, index](const absl::StatusOr<PortInfo>& info) {
+    batch_->Get<PortInfo>(target, {}, [this, target, index](const absl::StatusOr<PortInfo>& info) {
       if (info.ok()) {
         draft_.NotePortInfo({index, 0}, *info);
       } else {
@@ -108,7 +108,7 @@ class Discovery {
       }
       AskSwitchPorts(target, index);
     });
-    sweep_->Get<SwitchInfo>(target, {}, [this, index](const absl::StatusOr<SwitchInfo>& info) {
+    batch_->Get<SwitchInfo>(target, {}, [this, index](const absl::StatusOr<SwitchInfo>& info) {
       if (!info.ok()) return draft_.NoteMissing({index, 0}, "SwitchInfo");
       draft_.node(index).switch_info = *info;
       draft_.node(index).enhanced_port0 = info->Get(SwitchInfo::kEnhancedPort0);
@@ -125,7 +125,7 @@ class Discovery {
   }
 
   void AskPort(Target target, PortRef ref) {
-    sweep_->Get<PortInfo>(target, {.modifier = ref.port},
+    batch_->Get<PortInfo>(target, {.modifier = ref.port},
                           [this, target, ref](const absl::StatusOr<PortInfo>& info) {
                             OnPortInfo(target, ref, info);
                           });
@@ -151,7 +151,7 @@ class Discovery {
   }
 
   void AskWhetherFdr10(Target target, PortRef ref) {
-    sweep_->Get<MlnxExtPortInfo>(target, {.modifier = ref.port},
+    batch_->Get<MlnxExtPortInfo>(target, {.modifier = ref.port},
                                  [this, ref](const absl::StatusOr<MlnxExtPortInfo>& info) {
                                    if (info.ok()) draft_.NoteMellanoxInfo(ref, *info);
                                    // A refusal means that the port has no FDR10.
@@ -169,7 +169,7 @@ class Discovery {
     SweepRequest request{.beyond = ref.port};
     if (!scope_.probe_both_ends && !progress_[ref.node].is_suspect)
       request.is_wanted = [this, ref] { return !map().port(ref).peer; };
-    sweep_->Get<NodeInfo>(target, std::move(request),
+    batch_->Get<NodeInfo>(target, std::move(request),
                           [this, ref](const absl::StatusOr<NodeInfo>& info) {
                             if (info.ok()) {
                               OnNodeInfo(ref, *info);
@@ -198,7 +198,7 @@ class Discovery {
 
   void AskTwinsForDescriptions() {
     for (auto& [ref, twin] : draft_.twins()) {
-      sweep_->Get<NodeDescription>(
+      batch_->Get<NodeDescription>(
           TargetAt(ref), {.beyond = ref.port},
           [detail = &twin.detail](const absl::StatusOr<NodeDescription>& text) {
             *detail = text.value_or(NodeDescription()).Get(NodeDescription::kText);
@@ -206,9 +206,9 @@ class Discovery {
     }
   }
 
-  QueryService& smp_;
+  SmpQueryService& smp_;
   const DiscoveryScope& scope_;
-  QueryBatch* sweep_ = nullptr;  // Of this round.
+  SmpBatch* batch_ = nullptr;  // Of this round.
   DiscoveryState draft_;
   std::vector<Progress> progress_;  // By node.
   absl::Status failure_;
@@ -216,7 +216,7 @@ class Discovery {
 
 }  // namespace
 
-absl::StatusOr<SubnetMap> Discover(QueryService& smp, const DiscoveryScope& scope) {
+absl::StatusOr<SubnetMap> Discover(SmpQueryService& smp, const DiscoveryScope& scope) {
   TRACE_CALL(kSmi);
   return Discovery(smp, scope).Run();
 }

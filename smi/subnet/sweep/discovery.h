@@ -16,6 +16,6 @@ struct DiscoveryScope {
 
 // Fails only if the first node does not answer, the surveyor is destroyed, or the subnet is past
 // the limits of SubnetMapBuilder.
-absl::StatusOr<SubnetMap> Discover(QueryService& smp, const DiscoveryScope& scope = {});
+absl::StatusOr<SubnetMap> Discover(SmpQueryService& smp, const DiscoveryScope& scope = {});
 
 }  // namespace madrigal::internal

@@ -1,7 +1,6 @@
 #include "madrigal/smi/subnet/sweep/query_batch.h"
 
 #include "madrigal/al/trace/internal/point.h"
-#include "madrigal/smi/internal/smp_service.h"
 
 namespace madrigal::internal {
 namespace {
@@ -10,21 +9,6 @@ namespace {
 constexpr int kOpenPerTargetMax = 2;
 constexpr int kTimeoutsOfSilence = 2;
 constexpr Duration kProgressInterval = std::chrono::milliseconds(100);
-
-absl::StatusOr<Mad> NewSmp(ServiceObject& service, Route& route, const SweepRequest& request) {
-  const bool goes_on = request.beyond != 0 && route.path;
-  if (goes_on) route.path->push_back(request.beyond);
-  absl::StatusOr<Mad> smp = static_cast<SmpServiceObject&>(service).NewSmp(
-      request.method, request.attribute, request.modifier, request.data, route);
-  if (goes_on) route.path->pop_back();
-  return smp;
-}
-
-absl::StatusOr<Mad> NewGmp(const ServiceObject& service, const SweepRequest& request) {
-  absl::StatusOr<Mad> mad = service.NewMad(request.method, request.attribute, request.modifier);
-  if (mad.ok()) std::ranges::copy(request.data, mad->data().begin());
-  return mad;
-}
 
 }  // namespace
 
@@ -35,9 +19,10 @@ void LatencyHistogram::Add(Duration latency) {
   sum += latency;
 }
 
-QueryBatch::Target QueryBatch::AddTarget(std::variant<Route, Address> place) {
-  targets_.push_back({.place = std::move(place)});
-  return static_cast<Target>(targets_.size() - 1);
+QueryBatch::Target QueryBatch::NewTarget() {
+  const auto id = static_cast<Target>(targets_.size());
+  targets_.push_back({.id = id});
+  return id;
 }
 
 void QueryBatch::Ask(Target target, SweepRequest request, Answer answer) {
@@ -115,11 +100,8 @@ void QueryBatch::Launch(TargetState& target, Asked asked) {
 }
 
 absl::StatusOr<SendId> QueryBatch::Send(InFlight& flight, bool is_repeat) {
-  Route* const route = std::get_if<Route>(&flight.target->place);
-  const SweepRequest& request = flight.asked.request;
-  ASSIGN_OR_RETURN(
-      Mad mad, route != nullptr ? NewSmp(service_, *route, request) : NewGmp(service_, request));
-  const Address to = route != nullptr ? AddressOf(*route) : std::get<Address>(flight.target->place);
+  ASSIGN_OR_RETURN(Mad mad, NewRequest(flight.target->id, flight.asked.request));
+  const Address to = AddressOfTarget(flight.target->id);
   // Two callbacks, since one that captured a third value would be allocated.
   if (!is_repeat) {
     return service_.Request(std::move(mad), to, options_.send,
@@ -193,6 +175,33 @@ void QueryBatch::HandleOverdue() {
 void QueryBatch::ReportProgress() {
   service_.loop().Schedule(report_progress_, kProgressInterval);
   service_.loop().CallUser([this] { options_.on_progress(answered_count_, asked_count_); });
+}
+
+QueryBatch::Target SmpBatch::AddTarget(absl::StatusOr<Route> route) {
+  routes_.push_back(std::move(route));
+  return NewTarget();
+}
+
+absl::StatusOr<Mad> SmpBatch::NewRequest(Target target, const SweepRequest& request) {
+  absl::StatusOr<Route>& route = routes_[Raw(target)];
+  if (!route.ok()) return route.status();
+  const bool goes_on = request.beyond != 0 && route->path;
+  if (goes_on) route->path->push_back(request.beyond);
+  absl::StatusOr<Mad> smp =
+      smp_.NewSmp(request.method, request.attribute, request.modifier, request.data, *route);
+  if (goes_on) route->path->pop_back();
+  return smp;
+}
+
+QueryBatch::Target PerfBatch::AddTarget(const Address& address) {
+  addresses_.push_back(address);
+  return NewTarget();
+}
+
+absl::StatusOr<Mad> PerfBatch::NewRequest(Target /*target*/, const SweepRequest& request) {
+  absl::StatusOr<Mad> mad = perf_.NewMad(request.method, request.attribute, request.modifier);
+  if (mad.ok()) std::ranges::copy(request.data, mad->data().begin());
+  return mad;
 }
 
 }  // namespace madrigal::internal

@@ -6,9 +6,8 @@
 #pragma once
 
 #include <deque>
-#include <variant>
 
-#include "madrigal/mad/internal/service.h"
+#include "madrigal/smi/internal/smp_service.h"
 #include "madrigal/smi/route.h"
 #include "madrigal/smi/subnet/sweep/window.h"
 
@@ -51,11 +50,6 @@ class QueryBatch {
   // It may add targets and questions.
   using Answer = absl::AnyInvocable<void(const absl::StatusOr<Mad>& response)>;
 
-  QueryBatch(ServiceObject& service, const SweepOptions& options, LatencyHistogram& latencies)
-      : service_(service), options_(options), latencies_(latencies), window_(options.window_max) {}
-
-  // A route needs the service to be an SmpServiceObject.
-  Target AddTarget(std::variant<Route, Address> place);
   // Once a target has left two in a row unanswered, the rest fail in the same way, unsent.
   void Ask(Target target, SweepRequest request, Answer answer);
 
@@ -71,6 +65,17 @@ class QueryBatch {
   // Waits until every question is answered. It fails if the service is destroyed first.
   absl::Status Finish();
 
+ protected:
+  QueryBatch(ServiceObject& service, const SweepOptions& options, LatencyHistogram& latencies)
+      : service_(service), options_(options), latencies_(latencies), window_(options.window_max) {}
+  ~QueryBatch() = default;
+
+  // Targets are numbered from 0, in the order of these calls.
+  Target NewTarget();
+  virtual absl::StatusOr<Mad> NewRequest(Target target, const SweepRequest& request) = 0;
+  // Called only after NewRequest() has succeeded for the target.
+  virtual Address AddressOfTarget(Target target) const = 0;
+
  private:
   struct Asked {
     SweepRequest request;
@@ -78,7 +83,7 @@ class QueryBatch {
   };
 
   struct TargetState {
-    std::variant<Route, Address> place;
+    Target id{};
     std::vector<Asked> queue;
     size_t next = 0;  // In the queue.
     int open_count = 0;
@@ -128,6 +133,39 @@ class QueryBatch {
 
   Task handle_overdue_{[this] { HandleOverdue(); }};
   Task report_progress_{[this] { ReportProgress(); }};
+};
+
+// SMPs, to targets that are given by route.
+class SmpBatch final : public QueryBatch {
+ public:
+  SmpBatch(SmpServiceObject& smp, const SweepOptions& options, LatencyHistogram& latencies)
+      : QueryBatch(smp, options, latencies), smp_(smp) {}
+
+  // If `route` is an error, each request to the target fails with that error and is not sent.
+  Target AddTarget(absl::StatusOr<Route> route);
+
+ private:
+  absl::StatusOr<Mad> NewRequest(Target target, const SweepRequest& request) override;
+  Address AddressOfTarget(Target target) const override { return AddressOf(*routes_[Raw(target)]); }
+
+  SmpServiceObject& smp_;
+  std::deque<absl::StatusOr<Route>> routes_;  // By target.
+};
+
+// Performance management MADs, to targets that are given by address.
+class PerfBatch final : public QueryBatch {
+ public:
+  PerfBatch(ServiceObject& perf, const SweepOptions& options, LatencyHistogram& latencies)
+      : QueryBatch(perf, options, latencies), perf_(perf) {}
+
+  Target AddTarget(const Address& address);
+
+ private:
+  absl::StatusOr<Mad> NewRequest(Target target, const SweepRequest& request) override;
+  Address AddressOfTarget(Target target) const override { return addresses_[Raw(target)]; }
+
+  ServiceObject& perf_;
+  std::deque<Address> addresses_;  // By target.
 };
 
 }  // namespace madrigal::internal

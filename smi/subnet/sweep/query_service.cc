@@ -4,34 +4,59 @@
 
 namespace madrigal::internal {
 
-absl::StatusOr<QueryService> QueryService::Create(const Pd& pd, PortNumber port, const PoolKey& key,
-                                                  QpType type, const MKeys& m_keys,
-                                                  SweepOptions options) {
-  constexpr size_t kInFlightMax = 2 * QueryBatch::kRequestsOpenMax;
+namespace {
+
+// Each open request may have a repeat in flight too.
+constexpr size_t kServiceInFlightMax = 2 * QueryBatch::kRequestsOpenMax;
+
+absl::Status PrepareOptions(SweepOptions& options) {
   RETURN_IF_ERROR(CheckSendOptions(options.send));
   if (options.window_max == 0) return absl::InvalidArgumentError("in_flight_max is 0");
   options.send.keep_error_responses = false;
-  ASSIGN_OR_RETURN(const Qp qp, pd.OpenQp(port, type));
-  if (type == QpType::kSmi) {
-    ASSIGN_OR_RETURN(SmpClient smp,
-                     SmpClient::Create(qp, key, {m_keys, options.send, kInFlightMax}));
-    return QueryService(std::move(smp), std::move(options));
-  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+template <typename Batch, typename Service>
+absl::Status QueryService::RunBatch(Service& service, absl::FunctionRef<void(Batch&)> begin) {
+  const EventLoop::Guard guard(service.loop());
+  RETURN_IF_ERROR(guard.MayBlock());
+  Batch batch(service, options_, latencies_);
+  begin(batch);
+  return batch.Finish();
+}
+
+absl::StatusOr<SmpQueryService> SmpQueryService::Create(const Pd& pd, PortNumber port,
+                                                        const PoolKey& key, const MKeys& m_keys,
+                                                        SweepOptions options) {
+  RETURN_IF_ERROR(PrepareOptions(options));
+  ASSIGN_OR_RETURN(const Qp qp, pd.OpenQp(port, QpType::kSmi));
+  ASSIGN_OR_RETURN(SmpClient client,
+                   SmpClient::Create(qp, key, {m_keys, options.send, kServiceInFlightMax}));
+  return SmpQueryService(std::move(client), std::move(options));
+}
+
+absl::Status SmpQueryService::Run(absl::FunctionRef<void(SmpBatch&)> begin) {
+  RETURN_IF_ERROR(CheckUsable(HandleAccess::ObjectOf(client_)));
+  return RunBatch(ObjectOf<SmpServiceObject>(client_), begin);
+}
+
+absl::StatusOr<PerfQueryService> PerfQueryService::Create(const Pd& pd, PortNumber port,
+                                                          const PoolKey& key,
+                                                          SweepOptions options) {
+  RETURN_IF_ERROR(PrepareOptions(options));
+  ASSIGN_OR_RETURN(const Qp qp, pd.OpenQp(port, QpType::kGsi));
   ASSIGN_OR_RETURN(MadService perf,
                    MadService::Create(qp, key,
                                       {.management_class = ManagementClass::kPerformance,
-                                       .in_flight_max = kInFlightMax}));
-  return QueryService(std::move(perf), std::move(options));
+                                       .in_flight_max = kServiceInFlightMax}));
+  return PerfQueryService(std::move(perf), std::move(options));
 }
 
-absl::Status QueryService::Run(absl::FunctionRef<void(QueryBatch&)> begin) {
-  RETURN_IF_ERROR(CheckUsable(HandleAccess::ObjectOf(service_)));
-  auto& service = ObjectOf<ServiceObject>(service_);
-  const EventLoop::Guard guard(service.loop());
-  RETURN_IF_ERROR(guard.MayBlock());
-  QueryBatch sweep(service, options_, latencies_);
-  begin(sweep);
-  return sweep.Finish();
+absl::Status PerfQueryService::Run(absl::FunctionRef<void(PerfBatch&)> begin) {
+  RETURN_IF_ERROR(CheckUsable(HandleAccess::ObjectOf(service())));
+  return RunBatch(ObjectOf<ServiceObject>(service()), begin);
 }
 
 Instant QueryService::now() const {

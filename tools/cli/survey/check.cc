@@ -31,7 +31,7 @@ absl::StatusOr<Checked> CheckFile(const Invocation& invocation, const std::strin
 
 absl::StatusOr<Checked> CheckLive(const Invocation& invocation, Duration interval) {
   ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
-  ASSIGN_OR_RETURN(QueryService perf, survey.OpenPerf());
+  ASSIGN_OR_RETURN(PerfQueryService perf, survey.OpenPerf());
   ASSIGN_OR_RETURN(SubnetMap map, survey.Discover({.probe_both_ends = true}));
   ApplyNames(survey.session().names, map);
 

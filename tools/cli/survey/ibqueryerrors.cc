@@ -99,7 +99,7 @@ absl::Status RunIbqueryerrors(Invocation& invocation) {
     request.is_worth_details = [&](const PortReading& sum) {
       return !filter.ErrorsIn(sum).empty();
     };
-  ASSIGN_OR_RETURN(QueryService perf, survey.OpenPerf());
+  ASSIGN_OR_RETURN(PerfQueryService perf, survey.OpenPerf());
   CounterReader reader(perf, map, ServiceLevels(invocation, survey.session(), part));
   ASSIGN_OR_RETURN(const CounterSample sample, reader.Read(request));
   if (PrintErrorReport(invocation, map, survey.session().names, filter, nodes, sample) > 0)

@@ -17,15 +17,6 @@ namespace {
 constexpr Option kWindowOption{"outstanding_smps", 'o', "COUNT",
                                "the most requests in flight (default 32)"};
 
-absl::StatusOr<QueryService> OpenQueryService(const StockSession& session, QpType type,
-                                              size_t window) {
-  const Port& port = session.port;
-  return QueryService::Create(
-      port.pd(), port.number(), port.pool_key(), type, session.smp_options.m_keys,
-      {session.smp_options.send, window,
-       ProgressBar(type == QpType::kSmi ? "Asking nodes" : "Reading counters")});
-}
-
 // Nothing if the arguments name no node.
 absl::StatusOr<std::optional<Route>> CenterOf(const Invocation& invocation,
                                               const StockSession& session) {
@@ -68,12 +59,19 @@ absl::StatusOr<Survey> Survey::Open(const Invocation& invocation) {
                    invocation.arguments().Number(kWindowOption.name, QueryBatch::kRequestsOpenMax));
   const size_t window = given.value_or(0) != 0 ? given.value_or(0) : SweepOptions().window_max;
   ASSIGN_OR_RETURN(StockSession session, StockSession::Open(invocation));
-  ASSIGN_OR_RETURN(QueryService smp, OpenQueryService(session, QpType::kSmi, window));
+  const Port& port = session.port;
+  ASSIGN_OR_RETURN(
+      SmpQueryService smp,
+      SmpQueryService::Create(port.pd(), port.number(), port.pool_key(), session.smp_options.m_keys,
+                              {session.smp_options.send, window, ProgressBar("Asking nodes")}));
   return Survey(invocation, std::move(session), std::move(smp), window);
 }
 
-absl::StatusOr<QueryService> Survey::OpenPerf() const {
-  return OpenQueryService(session_, QpType::kGsi, window_);
+absl::StatusOr<PerfQueryService> Survey::OpenPerf() const {
+  const Port& port = session_.port;
+  return PerfQueryService::Create(
+      port.pd(), port.number(), port.pool_key(),
+      {session_.smp_options.send, window_, ProgressBar("Reading counters")});
 }
 
 absl::StatusOr<SubnetMap> Survey::Discover(const DiscoveryScope& scope) {

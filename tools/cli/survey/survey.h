@@ -24,8 +24,8 @@ class Survey {
   static absl::StatusOr<Survey> Open(const Invocation& invocation);
 
   const StockSession& session() const { return session_; }
-  internal::QueryService& smp() { return smp_; }
-  absl::StatusOr<internal::QueryService> OpenPerf() const;
+  internal::SmpQueryService& smp() { return smp_; }
+  absl::StatusOr<internal::PerfQueryService> OpenPerf() const;
 
   // Explains a failure.
   absl::StatusOr<SubnetMap> Discover(const internal::DiscoveryScope& scope = {});
@@ -38,7 +38,7 @@ class Survey {
   absl::StatusOr<Part> DiscoverPart(uint32_t hops);
 
  private:
-  Survey(const Invocation& invocation, StockSession session, internal::QueryService smp,
+  Survey(const Invocation& invocation, StockSession session, internal::SmpQueryService smp,
          size_t window)
       : invocation_(&invocation),
         session_(std::move(session)),
@@ -47,7 +47,7 @@ class Survey {
 
   const Invocation* invocation_;
   StockSession session_;
-  internal::QueryService smp_;
+  internal::SmpQueryService smp_;
   size_t window_;
 };
 

@@ -63,12 +63,11 @@ absl::Status Watcher::Attach() {
     if (is_stopping_) return absl::CancelledError("stopping");
     earlier = std::exchange(port_, port);
   }
-  const auto open = [&](QpType type) {
-    return QueryService::Create(port.pd(), port.number(), port.pool_key(), type, options_.m_keys,
-                                {});
-  };
-  ASSIGN_OR_RETURN(QueryService smp, open(QpType::kSmi));
-  ASSIGN_OR_RETURN(QueryService perf, open(QpType::kGsi));
+  ASSIGN_OR_RETURN(
+      SmpQueryService smp,
+      SmpQueryService::Create(port.pd(), port.number(), port.pool_key(), options_.m_keys, {}));
+  ASSIGN_OR_RETURN(PerfQueryService perf,
+                   PerfQueryService::Create(port.pd(), port.number(), port.pool_key(), {}));
   ASSIGN_OR_RETURN(const SaClient sa, port.OpenSaClient());
   subscriptions_.clear();
   for (const Trap trap : {Trap::kPortInService, Trap::kPortOutOfService, Trap::kLinkStateChanged}) {
