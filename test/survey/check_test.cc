@@ -94,6 +94,32 @@ TEST_F(Check, ALinkThatIsSetNarrowIsOnlyAWarning) {
             "enabled on both @ leaf0002 1 - node00004 1\n");
 }
 
+class CheckOfFdr10 : public Check {
+ protected:
+  CheckOfFdr10()
+      : Check("sim:" + WriteTestFile("fdr10", R"(devid=0xc738
+Switch 2 "sw"
+[1] "a"[1] # "a" lid 0 4xFDR10
+devid=0x1003
+Ca 1 "a"
+)")) {}
+};
+
+TEST_F(CheckOfFdr10, ALinkAtQdrIsOnlyAWarningIfAnEndHasFdr10Disabled) {
+  const std::string slow = "link_rate: the link runs at 4xQDR, but both ends support 4xFDR10";
+  ASSERT_OK(net.simulation.SetLinkSpeed("a", 1, LinkSpeed::kQdr));
+  ASSERT_OK(net.fabric.loop().RunFor(15s));  // Until the next periodic sweep.
+  EXPECT_EQ(Findings(), "error " + slow + " @ sw 1 - a 1\n");
+  for (const std::string_view node : {"a", "sw"}) {
+    Alter<MlnxExtPortInfo>(node, 1,
+                           [](auto& info) { info.Set(MlnxExtPortInfo::kLinkSpeedEnabled, 0); });
+    EXPECT_EQ(Findings(), "warning " + slow + "; that is not enabled on both @ sw 1 - a 1\n");
+    Alter<MlnxExtPortInfo>(node, 1, [](auto& info) {
+      info.Set(MlnxExtPortInfo::kLinkSpeedEnabled, MlnxExtPortInfo::kFdr10);
+    });
+  }
+}
+
 class CheckOfAnOldHost : public Check {
  protected:
   CheckOfAnOldHost()

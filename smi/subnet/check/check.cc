@@ -4,6 +4,7 @@
 
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/smi/subnet/check/checks.h"
+#include "madrigal/smi/subnet/check/end_port_targets.h"
 #include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
@@ -30,12 +31,9 @@ std::vector<CheckReport::Omission> WhatFilesLack(const SubnetMap& map) {
 // A port that was only on its way up is not stuck.
 absl::Status LookAgainAtPorts(SmpQueryService& smp, SubnetMap& map) {
   return smp.Run([&](SmpBatch& batch) {
-    std::map<PortRef, QueryBatch::Target> targets;  // By end port.
+    EndPortTargets targets(batch, map);
     for (const PortRef ref : PortsShortOfActive(map)) {
-      const PortRef end_port = map.nodes[ref.node].is_switch() ? PortRef{ref.node, 0} : ref;
-      const auto [entry, is_new] = targets.try_emplace(end_port);
-      if (is_new) entry->second = batch.AddTarget(RouteTo(map, end_port));
-      batch.Get<PortInfo>(entry->second, {.modifier = ref.port},
+      batch.Get<PortInfo>(targets.For(ref), {.modifier = ref.port},
                           [&map, ref](const absl::StatusOr<PortInfo>& info) {
                             if (info.ok()) map.nodes[ref.node].ports[ref.port].info = *info;
                           });
@@ -60,14 +58,19 @@ absl::Status SampleCountersTwice(const LiveCheck& live, const SubnetMap& map, Fi
   return absl::OkStatus();
 }
 
+void CheckWhatTheMapShows(const SubnetMap& map, const std::set<PortRef>& fdr10_disabled,
+                          Findings& findings) {
+  for (const auto check : {CheckGaps, CheckGuids, CheckLids, CheckMtus, CheckPortStates})
+    check(map, findings);
+  CheckRates(map, fdr10_disabled, findings);
+}
+
 }  // namespace
 
 CheckReport CheckMap(const SubnetMap& map) {
   TRACE_CALL(kSmi);
   CheckReport report;
-  for (const auto check :
-       {CheckGaps, CheckGuids, CheckLids, CheckRates, CheckMtus, CheckPortStates})
-    check(map, report.findings);
+  CheckWhatTheMapShows(map, {}, report.findings);
   std::ranges::sort(report.findings);
   if (!map.origin || !map.port(map.origin).info) report.not_checked = WhatFilesLack(map);
   return report;
@@ -91,7 +94,9 @@ absl::StatusOr<CheckReport> CheckSubnet(const LiveCheck& live, SubnetMap& map) {
     RETURN_IF_ERROR(live.smp.Pause(live.interval));
   }
   RETURN_IF_ERROR(LookAgainAtPorts(live.smp, map));
-  std::ranges::move(CheckMap(map).findings, std::back_inserter(findings));
+  ASSIGN_OR_RETURN(const std::set<PortRef> fdr10_disabled,
+                   FindPortsWithFdr10Disabled(live.smp, map));
+  CheckWhatTheMapShows(map, fdr10_disabled, findings);
   std::ranges::sort(findings);
   return CheckReport{std::move(findings), std::move(not_checked)};
 }

@@ -2,6 +2,8 @@
 // if it is destroyed.
 #pragma once
 
+#include <set>
+
 #include "madrigal/smi/subnet/check/finding.h"
 #include "madrigal/smi/subnet/sweep/counter_reader.h"
 
@@ -11,12 +13,16 @@ namespace madrigal::internal {
 void CheckGaps(const SubnetMap& map, Findings& findings);
 void CheckGuids(const SubnetMap& map, Findings& findings);
 void CheckLids(const SubnetMap& map, Findings& findings);
-void CheckRates(const SubnetMap& map, Findings& findings);
+void CheckRates(const SubnetMap& map, const std::set<PortRef>& fdr10_disabled, Findings& findings);
 void CheckMtus(const SubnetMap& map, Findings& findings);
 void CheckPortStates(const SubnetMap& map, Findings& findings);
 
 // The ports that have a link, or are trying to get one, and are not Active.
 std::vector<PortRef> PortsShortOfActive(const SubnetMap& map);
+
+// The ends of QDR links that could run at FDR10 but have it disabled, which a map does not record.
+absl::StatusOr<std::set<PortRef>> FindPortsWithFdr10Disabled(SmpQueryService& smp,
+                                                             const SubnetMap& map);
 
 absl::Status CheckManagers(SmpQueryService& smp, const SubnetMap& map, Findings& findings);
 absl::Status CheckForwarding(SmpQueryService& smp, const SubnetMap& map, Findings& findings);

@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "madrigal/smi/subnet/check/checks.h"
+#include "madrigal/smi/subnet/check/end_port_targets.h"
 #include "madrigal/smi/subnet/map/link_limits.h"
 #include "madrigal/smi/subnet/map/queries.h"
 
@@ -18,10 +19,17 @@ bool IsBelow(LinkRate rate, LinkRate best) {
   return rate.width < best.width || rate.speed < best.speed;
 }
 
-std::optional<Finding> CompareWithSupported(const SubnetMap& map, PortRef ref, LinkRate rate) {
+std::optional<Finding> CompareWithSupported(const SubnetMap& map, PortRef ref, LinkRate rate,
+                                            const std::set<PortRef>& fdr10_disabled) {
   const std::optional<LinkRate> supported = BestCommonRate(map, ref, Ability::kSupported);
   if (!supported || !IsBelow(rate, *supported)) return std::nullopt;
-  const std::optional<LinkRate> enabled = BestCommonRate(map, ref, Ability::kEnabled);
+  const auto enabled_at = [&](PortRef end) {
+    RateMasks masks = RateMasksOf(map, end, Ability::kEnabled);
+    if (fdr10_disabled.contains(end)) masks.fdr10 = false;
+    return masks;
+  };
+  const std::optional<LinkRate> enabled =
+      BestCommonRate(enabled_at(ref), enabled_at(map.port(ref).peer));
   const bool is_set_so = enabled && !IsBelow(rate, *enabled);
   return Finding{
       is_set_so ? Severity::kWarning : Severity::kError,
@@ -93,12 +101,36 @@ std::string MtuText(const PortInfo& info) {
 
 }  // namespace
 
-void CheckRates(const SubnetMap& map, Findings& findings) {
+absl::StatusOr<std::set<PortRef>> FindPortsWithFdr10Disabled(SmpQueryService& smp,
+                                                             const SubnetMap& map) {
+  std::set<PortRef> disabled;
+  const auto ask = [&](SmpBatch& batch, QueryBatch::Target target, PortRef end) {
+    batch.Get<MlnxExtPortInfo>(target, {.modifier = end.port},
+                               [&disabled, end](const absl::StatusOr<MlnxExtPortInfo>& info) {
+                                 if (info.ok() && (info->Get(MlnxExtPortInfo::kLinkSpeedEnabled) &
+                                                   MlnxExtPortInfo::kFdr10) == 0)
+                                   disabled.insert(end);
+                               });
+  };
+  RETURN_IF_ERROR(smp.Run([&](SmpBatch& batch) {
+    EndPortTargets targets(batch, map);
+    for (const auto& [near, far] : CablesOf(map)) {
+      const SubnetPort& port = map.port(near);
+      if (!port.rate || port.rate->speed != LinkSpeed::kQdr) continue;
+      if (!port.supports_fdr10 || !map.port(far).supports_fdr10) continue;
+      for (const PortRef end : {near, far}) ask(batch, targets.For(end), end);
+    }
+  }));
+  return disabled;
+}
+
+void CheckRates(const SubnetMap& map, const std::set<PortRef>& fdr10_disabled, Findings& findings) {
   const std::vector<Cable> cables = CablesOf(map);
   absl::flat_hash_set<PortRef> reported;
   for (const auto& [near, far] : cables) {
     const std::optional<LinkRate> rate = map.port(near).rate;
-    std::optional<Finding> finding = rate ? CompareWithSupported(map, near, *rate) : std::nullopt;
+    std::optional<Finding> finding =
+        rate ? CompareWithSupported(map, near, *rate, fdr10_disabled) : std::nullopt;
     if (!finding) continue;
     findings.push_back(*std::move(finding));
     reported.insert({near, far});

@@ -5,6 +5,7 @@
 
 #include "madrigal/mad/wire/internal/p_keys.h"
 #include "madrigal/smi/subnet/check/checks.h"
+#include "madrigal/smi/subnet/check/end_port_targets.h"
 #include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
@@ -54,7 +55,7 @@ void AskHost(SmpBatch& batch, const SubnetMap& map, PortRef ref, KeyTable& table
 absl::Status ReadKeyTables(SmpQueryService& smp, const SubnetMap& map, KeyTables& hosts,
                            KeyTables& guards) {
   return smp.Run([&](SmpBatch& batch) {
-    std::map<NodeIndex, QueryBatch::Target> switches;
+    EndPortTargets switches(batch, map);
     for (const PortRef ref : EndPortsOf(map)) {
       if (ref.port == 0 || StateOf(map.port(ref)) != PortState::kActive) continue;
       AskHost(batch, map, ref, hosts[ref]);
@@ -62,9 +63,8 @@ absl::Status ReadKeyTables(SmpQueryService& smp, const SubnetMap& map, KeyTables
       if (!peer || !Enforces(map, peer)) continue;
       const SubnetNode& node = map.nodes[peer.node];
       if (!node.switch_info) continue;
-      if (!switches.contains(peer.node)) switches[peer.node] = batch.AddTarget(RouteTo(map, peer));
       const uint16_t capacity = node.switch_info->Get(SwitchInfo::kPartitionEnforcementCap);
-      if (capacity > 0) AskForKeys(batch, switches[peer.node], peer.port, capacity, guards[ref]);
+      if (capacity > 0) AskForKeys(batch, switches.For(peer), peer.port, capacity, guards[ref]);
     }
   });
 }
