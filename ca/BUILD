@@ -12,6 +12,7 @@ madrigal_unit_test(
     folders = [
         "//ca/internal",
         "//ca/protocol",
+        "//ca/rdma",
         "//ca/sim/manager/sm",
         "//ca/sim/model",
     ],
