@@ -32,5 +32,7 @@ madrigal_unit_test(
     folders = [
         "//tools/daemon",
         "//tools/program",
+        "//tools/replay/readers",
     ],
+    deps = ["//pnp/internal"],
 )

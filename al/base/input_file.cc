@@ -21,13 +21,25 @@ std::string FollowLinks(const std::string& path) {
 }
 
 absl::StatusOr<InputFile> InputFile::Open(const std::string& path) {
+  return Adopt(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC), path,
+               /*named=*/true);
+}
+
+absl::StatusOr<InputFile> InputFile::OpenUnnamed(const std::string& path) {
+  return Adopt(open(path.c_str(), O_RDONLY | O_CLOEXEC), path, /*named=*/false);
+}
+
+absl::StatusOr<InputFile> InputFile::Adopt(int descriptor, const std::string& path, bool named) {
+  const int error_number = errno;
   InputFile input;
   input.path_ = path;
-  input.file_ =
-      Descriptor(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!input.file_.valid()) return SystemError(errno, "cannot open " + Escaped(path));
+  input.named_ = named;
+  input.file_ = Descriptor(descriptor);
+  if (!input.file_.valid()) return SystemError(error_number, "cannot open " + input.NameInErrors());
   return input;
 }
+
+std::string InputFile::NameInErrors() const { return named_ ? Escaped(path_) : "it"; }
 
 absl::StatusOr<std::string_view> InputFile::Peek(size_t size) {
   constexpr size_t kReadSize = size_t{256} << 10;
@@ -38,7 +50,7 @@ absl::StatusOr<std::string_view> InputFile::Peek(size_t size) {
   }
   while (end_ - start_ < size && !ended_) {
     const ssize_t count = read(file_.get(), &buffer_[end_], buffer_.size() - end_);
-    if (count < 0 && errno != EINTR) return SystemError(errno, "cannot read " + Escaped(path_));
+    if (count < 0 && errno != EINTR) return SystemError(errno, "cannot read " + NameInErrors());
     if (count > 0) end_ += static_cast<size_t>(count);
     ended_ = count == 0;
   }

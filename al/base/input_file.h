@@ -17,16 +17,22 @@ class InputFile {
  public:
   // "-" is standard input.
   static absl::StatusOr<InputFile> Open(const std::string& path);
+  // For a caller that names the file in errors itself: errors say "it". "-" is an ordinary name.
+  static absl::StatusOr<InputFile> OpenUnnamed(const std::string& path);
 
   const std::string& path() const { return path_; }
 
-  // What comes next: at least `size` bytes, unless the file ends first. It is valid until the next
+  // The next bytes: at least `size`, unless the file ends first. The view is valid until the next
   // Peek().
   absl::StatusOr<std::string_view> Peek(size_t size);
   void Skip(size_t size) { start_ += size; }
 
  private:
+  static absl::StatusOr<InputFile> Adopt(int descriptor, const std::string& path, bool named);
+  std::string NameInErrors() const;
+
   std::string path_;
+  bool named_ = true;
   Descriptor file_;
   std::string buffer_;
   size_t start_ = 0;

@@ -36,7 +36,7 @@ class ListNode {
   ListNode* next_ = this;
 };
 
-// Does not own its members. Adding one takes it out of the list it was in.
+// A list does not own its members. Adding a member takes it out of its previous list.
 template <typename T>
 class List {
  public:

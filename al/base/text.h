@@ -26,7 +26,7 @@ std::optional<uint64_t> ParseNumber(std::string_view text, int base = 10);
 // and stays on one line.
 std::string Escaped(std::string_view text);
 
-// The same, made safe between the tags of HTML or XML and inside their quotes.
+// Escaped() text, made safe between the tags of HTML or XML and inside their quotes.
 std::string Html(std::string_view text);
 
 // A space for each byte that is not printable ASCII, which is how infiniband-diags shows names.

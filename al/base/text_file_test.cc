@@ -7,6 +7,10 @@ namespace {
 
 using namespace std::string_literals;
 
+absl::StatusOr<std::string> ReadSaved(std::string_view bytes) {
+  return ReadTextFile(WriteTestFile("saved", bytes), 1 << 20);
+}
+
 TEST(TextFile, EveryWayOfSavingReadsTheSame) {
   for (const std::string& saved : {
            "a \"\xC3\xA9\"\nb\n"s,
@@ -18,27 +22,32 @@ TEST(TextFile, EveryWayOfSavingReadsTheSame) {
            "a\0 \0\"\0\xE9\0\"\0\r\0\n\0b\0\n\0"s,
            "\0a\0 \0\"\0\xE9\0\"\0\n\0b\0\n"s,
        }) {
-    EXPECT_EQ(Must(DecodeText(saved)), "a \"\xC3\xA9\"\nb\n");
+    EXPECT_EQ(Must(ReadSaved(saved)), "a \"\xC3\xA9\"\nb\n");
   }
 }
 
-TEST(TextFile, JoinsSurrogatePairs) {
-  EXPECT_EQ(Must(DecodeText("\xFF\xFE\x3D\xD8\x00\xDE"s)), "\xF0\x9F\x98\x80");
+TEST(TextFile, PaddingAtTheEndIsNoPartOfTheText) {
+  EXPECT_EQ(Must(ReadSaved("text\n\x1A\0\0\x1A"s)), "text\n");
+  EXPECT_EQ(Must(ReadSaved("")), "");
 }
 
-TEST(TextFile, LeavesQuotedTextAlone) {
-  EXPECT_EQ(Must(DecodeText("\"a\xC2\xA0\x1B[0m\"")), "\"a\xC2\xA0\x1B[0m\"");
+TEST(TextFile, AFileOfSeveralBlocksMayBeAsLargeAsTheLimit) {
+  const std::string text(1 << 20, 'a');
+  EXPECT_TRUE(Must(ReadSaved(text)) == text);
+  EXPECT_ERROR(ReadSaved(text + "a"), kResourceExhausted, "saved: it is larger than the limit");
 }
 
 TEST(TextFile, NamesTheFileAndTheCauseWhenItCannotRead) {
   EXPECT_ERROR(ReadTextFile("/no/such", 100), kNotFound, "/no/such: cannot open it");
+  EXPECT_ERROR(ReadTextFile("-", 100), kNotFound, "-: cannot open it");
+  EXPECT_TRUE(Contains(ReadTextFile("/", 100).status().ToString(), "/: cannot read it"));
   EXPECT_ERROR(ReadTextFile("/dev/zero", 1 << 20), kResourceExhausted, "limit of 1 MiB");
   EXPECT_ERROR(ReadTextFile(WriteTestFile("elf",
                                           "\x7F"
                                           "ELF\0\0x"s),
                             100),
                kInvalidArgument, "binary");
-  EXPECT_ERROR(DecodeText("\x1F\x8B\x08"), kInvalidArgument, "gzip");
+  EXPECT_ERROR(ReadSaved("\x1F\x8B\x08"), kInvalidArgument, "gzip");
 }
 
 TEST(TextFile, AnErrorCarriesItsLineNumber) {

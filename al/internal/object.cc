@@ -10,7 +10,7 @@ namespace madrigal::internal {
 
 Object::Object(const char* kind, std::shared_ptr<EventLoop> loop)
     : kind_(kind), loop_(std::move(loop)), id_(loop_->NextObjectId()) {
-  TRACE_EVENT(kAl, "create object={}#{} loop={}", kind_, id_, loop_->number());
+  TRACE_STORED(kCreateRoot, kind_, id_, loop_->number());
 }
 
 Object::Object(const char* kind, Object& parent, Owner owner)
@@ -19,8 +19,7 @@ Object::Object(const char* kind, Object& parent, Owner owner)
       id_(loop_->NextObjectId()),
       owner_(owner),
       parent_(&parent) {
-  TRACE_EVENT(kAl, "create object={}#{} parent={}#{} loop={}", kind_, id_, parent.kind_, parent.id_,
-              loop_->number());
+  TRACE_STORED(kCreate, kind_, id_, parent.kind_, parent.id_, loop_->number());
   if (owner == Owner::kParent) {
     parent.children_.PushFront(*this);
   } else {
@@ -30,8 +29,7 @@ Object::Object(const char* kind, Object& parent, Owner owner)
 
 void Object::AddRef() {
   const int count = reference_count_.fetch_add(1, std::memory_order_relaxed) + 1;
-  TRACE_AT(kAl, kReference, "ref object={}#{} count={} loop={}", kind_, id_, count,
-           loop_->number());
+  TRACE_STORED(kRef, kind_, id_, count, loop_->number());
 }
 
 void Object::Release() {
@@ -40,7 +38,7 @@ void Object::Release() {
   const uint64_t id = id_;
   const uint32_t loop = loop_->number();
   const int count = reference_count_.fetch_sub(1, std::memory_order_acq_rel) - 1;
-  TRACE_AT(kAl, kReference, "deref object={}#{} count={} loop={}", kind, id, count, loop);
+  TRACE_STORED(kDeref, kind, id, count, loop);
   if (count == 0) delete this;
 }
 
@@ -93,7 +91,7 @@ void Object::Finish() {
       for (auto& callback : std::exchange(callbacks, {})) std::move(callback)();
     });
   }
-  TRACE_EVENT(kAl, "destroyed object={}#{} loop={}", kind_, id_, loop_->number());
+  TRACE_STORED(kDestroyed, kind_, id_, loop_->number());
   state_ = State::kDestroyed;
   Unlink();
   if (const Ref<Object> parent = std::move(parent_)) {

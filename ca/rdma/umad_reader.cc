@@ -58,7 +58,7 @@ void UmadReader::Keep(UmadBuffer& buffer) {
   if (received_.size() < kBacklogMax) {
     received_.push_back(buffer);
   } else {
-    TRACE_ERROR(kCa, "drop tid={:#x} reason=backlog", TidLowOf(buffer.mad()));
+    TRACE_STORED(kDrop, TidLowOf(buffer.mad()), "backlog");
   }
 }
 

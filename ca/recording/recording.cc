@@ -3,6 +3,7 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/trace/internal/file_reader.h"
+#include "madrigal/al/trace/internal/stored_events.h"
 #include "madrigal/mad/rmpp/internal/packets.h"
 #include "madrigal/mad/wire/internal/keys.h"
 
@@ -44,9 +45,10 @@ class Loader {
     now_ = record.header.unix_time_ns;
     if (IsNote(record)) {
       if (!VisitNote(record, [this](const auto& note) { (*this)(Sanitized(note)); })) ++damaged_;
-    } else if (std::string_view(record.header.point->format).starts_with("unmatched ") &&
+    } else if (trace::EventName(record.header.point->format) == trace::stored::kUnmatched.name() &&
                latest_answer_ != nullptr) {
-      // It came too late. In virtual time it might not.
+      // The response came too late for its request. Played back in virtual time, it might be in
+      // time.
       std::exchange(latest_answer_, nullptr)->pop_back();
     }
   }

@@ -9,14 +9,14 @@
 
 namespace madrigal::recording {
 
-// What was asked again and again, in the order of the answers. The last one stays.
+// The recorded answers to one repeated call, in order. The last answer serves all further calls.
 template <typename T>
 class Answers {
  public:
   bool empty() const { return answers_.empty(); }
   size_t size() const { return answers_.size(); }
   T& Add(T answer) { return answers_.emplace_back(std::move(answer)); }
-  // Never one from `end` on, if there is an earlier.
+  // The next answer. Answers from index `end` on are withheld, except for the very first.
   const T& Next(size_t end = SIZE_MAX) {
     const size_t index = std::min(next_, std::max<size_t>(std::min(end, size()), 1) - 1);
     next_ = index + 1;
@@ -29,22 +29,22 @@ class Answers {
   size_t next_ = 0;
 };
 
-// Something that the provider passed up.
+// A packet, an expiry or a failure that the provider passed up.
 struct Arrival {
   enum class Kind : uint8_t { kPacket, kExpiry, kFailure };
 
-  Duration delay;  // From its try, or if it answers none, from the opening of the AL.
+  Duration delay;  // Since the try that it answers, or else since the AL was opened.
   Kind kind;
   std::vector<uint8_t> mad;
   Address from;
   absl::Status failure;
 };
 
-// All that came of one try of a request.
+// The arrivals that answered one try of a request.
 using Try = std::vector<Arrival>;
 
-// What makes two tries the same request: their address and their bytes, but for the TID and the
-// keys. Nothing for a packet that begins no try.
+// The key by which a try is looked up: its address and its bytes, without the TID and the keys.
+// Empty for a packet that begins no try.
 std::optional<std::string> IdentityOfTry(ByteView mad, const Address& to);
 
 struct RecordedQp {
@@ -66,17 +66,17 @@ struct RecordedCa {
   std::map<std::pair<PortNumber, QpType>, RecordedQp> qps;
 };
 
-// All the ALs that were opened in one place.
+// The record of all ALs that were opened on one node.
 struct RecordedAttachment {
   std::optional<PortNumber> port;
   Answers<CasListed> listings;
   std::map<std::string, RecordedCa> cas;
-  std::optional<Instant> began;  // When the first AL was opened on it in this run.
+  std::optional<Instant> began;  // When playback first opened an AL on this node.
 };
 
 struct Recording {
   static absl::StatusOr<std::shared_ptr<Recording>> Load(const std::string& path);
-  // An empty name is the first place, if none had that name.
+  // An empty `from` stands for the first attachment, unless one was recorded without a name.
   absl::StatusOr<RecordedAttachment*> Find(std::string_view from);
 
   std::deque<std::pair<std::string, RecordedAttachment>> places;

@@ -85,7 +85,7 @@ void DaemonLink::Restore() {
   if (!connected()) {
     failure_ = Open();
     next_attempt_ = loop_.now() + kAttemptSpacing;
-    if (connected()) TRACE_EVENT(kCa, "daemon_back socket={}", socket_);
+    if (connected()) TRACE_STORED(kDaemonBack, socket_);
   }
   for (const ObjectId id : std::set(lost_)) {
     if (!connected()) break;
@@ -98,7 +98,7 @@ void DaemonLink::Restore() {
 }
 
 absl::Status DaemonLink::Break(const absl::Status& cause) {
-  TRACE_ERROR(kCa, "daemon_lost socket={} cause={}", socket_, Message(cause));
+  TRACE_STORED(kDaemonLost, socket_, Message(cause));
   failure_ =
       Error(Code::kUnavailable, "the daemon at {} is gone: {}", Escaped(socket_), Message(cause));
   stream_.reset();

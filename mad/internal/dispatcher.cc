@@ -109,15 +109,12 @@ void Dispatcher::OnReceive(ByteView mad, const Address& from) {
   if (mad.size() != kMadSize) padded = Packet::FromBytes(mad);
   const ByteView packet = padded ? padded->bytes : mad;
   if (mad.size() < kCommonHeaderSize || mad.size() > kMadSize || !IsWellFormed(packet)) {
-    TRACE_ERROR(kMad, "malformed size={} class={:#04x} lid={}", mad.size(), ClassOf(packet),
-                from.lid);
+    TRACE_STORED(kMalformed, mad.size(), ClassOf(packet), from.lid);
     ++counters_.malformed;
     return;
   }
-  TRACE_EVENT(
-      kMad, "receive tid={:#x} class={:#04x} method={:#04x} attribute={:#06x} status={:#x} lid={}",
-      Read(packet, Header::kTid), ClassOf(packet), MethodOf(packet),
-      Read(packet, Header::kAttribute), MadStatusOf(packet), from.lid);
+  TRACE_STORED(kReceive, Read(packet, Header::kTid), ClassOf(packet), MethodOf(packet),
+               Read(packet, Header::kAttribute), MadStatusOf(packet), from.lid);
   const Incoming incoming{packet, mad.size(), from};
   if (IsRmpp(packet)) {
     RouteRmpp(incoming);
@@ -167,7 +164,7 @@ void Dispatcher::Route(const Incoming& incoming) {
     return responder != nullptr ? responder->OnRequest(incoming) : AnswerUnclaimed(incoming);
   }
   if (TidHolder* requester = FindRequester(incoming.packet)) return requester->OnResponse(incoming);
-  TRACE_EVENT(kMad, "unmatched tid={:#x}", Read(incoming.packet, Header::kTid));
+  TRACE_STORED(kUnmatched, Read(incoming.packet, Header::kTid));
   ++counters_.unmatched_responses;
 }
 
@@ -184,7 +181,7 @@ DispatchClient* Dispatcher::FindResponder(ByteView request) const {
 }
 
 void Dispatcher::AnswerUnclaimed(const Incoming& request) {
-  TRACE_EVENT(kMad, "unclaimed tid={:#x}", Read(request.packet, Header::kTid));
+  TRACE_STORED(kUnclaimed, Read(request.packet, Header::kTid));
   ++counters_.unclaimed_requests;
   Packet response = Packet::FromBytes(request.packet);
   if (MakeUnclaimedResponse(response.bytes)) Answer(response, request.from);

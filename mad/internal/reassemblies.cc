@@ -58,7 +58,7 @@ Reassemblies::Entry* Reassemblies::Begin(const TransferKey& key, const Incoming&
     return nullptr;
   }
   if (unfinished_counts_[responder] >= responder->rmpp_options().reassemblies_max) {
-    TRACE_ERROR(kMad, "rmpp_stop tid={:#x} reason=too many reassemblies", key.tid);
+    TRACE_STORED(kRmppStop, key.tid, "too many reassemblies");
     dispatcher_.Answer(MakeRefusal(first.packet, RmppStatus::kNoResources), first.from);
     ++dispatcher_.counters().broken_transfers;
     return nullptr;
@@ -78,7 +78,7 @@ void Reassemblies::Complete(Entry& entry) {
   ++finished_count_;
   dispatcher_.loop().Schedule(entry.forgotten, kLinger);
   std::vector<uint8_t> message = entry.receiver.TakeMessage();
-  TRACE_EVENT(kMad, "rmpp_complete tid={:#x} size={}", entry.key.tid, message.size());
+  TRACE_STORED(kRmppComplete, entry.key.tid, message.size());
   dispatcher_.Route({entry.first.bytes, message.size(), entry.from, &message});
 }
 
@@ -111,7 +111,7 @@ void Reassemblies::OnStalled(Entry& entry) {
 }
 
 void Reassemblies::Break(Entry& entry, const absl::Status& cause) {
-  TRACE_ERROR(kMad, "rmpp_broken tid={:#x} cause={}", entry.key.tid, Message(cause));
+  TRACE_STORED(kRmppBroken, entry.key.tid, Message(cause));
   ++dispatcher_.counters().broken_transfers;
   TidHolder* requester = entry.key.ours ? dispatcher_.FindRequester(entry.first.bytes) : nullptr;
   Erase(entry);

@@ -251,8 +251,7 @@ void ServiceObject::OnTurn() {
 void ServiceObject::OnRequest(const Incoming& request) {
   absl::StatusOr<Mad> mad = ObjectOf<PoolKeyObject>(key_).TakeZeroed();
   if (!mad.ok() || backlog_.size() >= options_.backlog_max) {
-    TRACE_ERROR(kMad, "request_dropped tid={:#x} backlog={}", Read(request.packet, Header::kTid),
-                backlog_.size());
+    TRACE_STORED(kRequestDropped, Read(request.packet, Header::kTid), backlog_.size());
     ++counters_.requests_dropped;
     return;
   }

@@ -71,11 +71,8 @@ void Transaction::Try() {
   if (av_) to_ = av_->address();
   const Capabilities& provider = dispatcher().capabilities();
   const Duration timeout = is_request() ? TimeoutOfTry() : Duration::zero();
-  TRACE_EVENT(kMad,
-              "send tid={:#x} class={:#04x} method={:#04x} attribute={:#06x} modifier={:#x} lid={} "
-              "retry={}",
-              mad_.Get(Header::kTid), ClassOf(packet()), MethodOf(packet()),
-              mad_.Get(Header::kAttribute), mad_.Get(Header::kModifier), to_.lid, retries_used_);
+  TRACE_STORED(kSend, mad_.Get(Header::kTid), ClassOf(packet()), MethodOf(packet()),
+               mad_.Get(Header::kAttribute), mad_.Get(Header::kModifier), to_.lid, retries_used_);
   if (IsRmpp(packet())) return StartTransfer(timeout);
   const absl::Status status = dispatcher().Send(
       {packet(), to_, tid_low_, timeout, av_ ? &av_->provider_handle() : nullptr});
@@ -138,13 +135,12 @@ void Transaction::RetryOrGiveUp() {
     if (provider_waits_ || tid_is_spent_) {
       const TidLow spent = tid_low_;
       RenewTid();
-      TRACE_EVENT(kMad, "renew tid={:#x} qp={} as={:#x}", spent,
-                  dispatcher().capabilities().trace_number, tid_low_);
+      TRACE_STORED(kRenew, spent, dispatcher().capabilities().trace_number, tid_low_);
     }
     return Try();
   }
   ++service_.counters().timeouts;
-  TRACE_ERROR(kMad, "timeout tid={:#x} qp={}", tid_low_, dispatcher().capabilities().trace_number);
+  TRACE_STORED(kTimeout, tid_low_, dispatcher().capabilities().trace_number);
   Decide(Error(Code::kDeadlineExceeded, "no response from {} to {} in {}",
                DescribeTarget(packet(), to_), DescribeOperation(packet()),
                Counted(static_cast<uint64_t>(retries_used_) + 1, "try", "tries")));
@@ -201,7 +197,7 @@ bool Transaction::FollowRedirect(const Incoming& response) {
   const Address next = RedirectedAddress(info, to_);
   const bool reachable = IsUnicast(next.lid) || (to_.lid == Lid{0} && next.global);
   if (IsSmpClass(management_class) || !reachable || redirects_ == kRedirectsMax) return false;
-  TRACE_EVENT(kMad, "redirect tid={:#x} lid={} qp={}", tid_low_, next.lid, next.qp);
+  TRACE_STORED(kRedirect, tid_low_, next.lid, next.qp);
   ++redirects_;
   av_ = {};
   to_ = next;
@@ -216,8 +212,8 @@ void Transaction::OnSendDone(const absl::Status& status) {
 }
 
 void Transaction::Fail(const absl::Status& cause) {
-  TRACE_ERROR(kMad, "failed tid={:#x} qp={} code={} cause={}", tid_low_,
-              dispatcher().capabilities().trace_number, cause.raw_code(), Message(cause));
+  TRACE_STORED(kFailed, tid_low_, dispatcher().capabilities().trace_number, cause.raw_code(),
+               Message(cause));
   if (absl::IsCancelled(cause)) ++service_.counters().cancellations;
   Decide(WithContext(
       fmt::format("{} to {}", DescribeOperation(packet()), DescribeTarget(packet(), to_)), cause));

@@ -102,8 +102,8 @@ void PnpPoller::QueueChanges() {
   }
   std::erase_if(watched_, [](const auto& each) { return each.second.removed(); });
   for (const PnpEvent& event : events) {
-    TRACE_EVENT(kPnp, "event type={} ca={} port={}", ToString(event.type), event.ca_name,
-                event.port ? event.port->number : 0);
+    TRACE_STORED(kPnpEvent, ToString(event.type), event.ca_name,
+                 event.port ? event.port->number : 0);
     std::vector<Registrant*> registrants = Registrants();
     if (GoesToNewestFirst(event.type)) std::ranges::reverse(registrants);
     for (Registrant* registrant : registrants) {

@@ -113,8 +113,7 @@ SmaEffects HandleSmp(NodeState& node, PortNumber arrival_port, Instant now, Byte
   TRACE_CALL(kSmi);
   const KeyVerdict verdict = CheckMKey(node.EndPort(arrival_port), now, smp);
   if (verdict == KeyVerdict::kViolation) {
-    TRACE_ERROR(kSmi, "m_key_violation node={:#x} tid={:#x}", node.info.Get(NodeInfo::kNodeGuid),
-                Read(smp, Header::kTid));
+    TRACE_STORED(kMKeyViolation, node.info.Get(NodeInfo::kNodeGuid), Read(smp, Header::kTid));
     return {.m_key_violation = true};
   }
   if (MethodOf(smp) == Method::kTrapRepress) return {.trap_repressed = true};

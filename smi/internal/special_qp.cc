@@ -101,7 +101,7 @@ class SmiService : public SpecialQp, private CaObserver {
     if (local && !IsResponse(outgoing.mad)) {
       std::optional<Packet> answer = cache_.OnLocalRequest(ca_.loop().now(), outgoing.mad);
       if (answer && outgoing.response_timeout > Duration::zero()) {
-        TRACE_EVENT(kSmi, "route to=cache tid={:#x}", outgoing.tid_low);
+        TRACE_STORED(kRoute, "cache", outgoing.tid_low);
         cached_answers_.emplace_back(*answer, to);
         if (!deliver_cached_.pending()) ca_.loop().Post(deliver_cached_);
         return absl::OkStatus();
@@ -109,7 +109,7 @@ class SmiService : public SpecialQp, private CaObserver {
     } else if (MethodOf(outgoing.mad) == Method::kSet) {
       cache_.Invalidate();  // A route through the fabric may lead back to this node.
     }
-    TRACE_EVENT(kSmi, "route to={} tid={:#x}", local ? "agent" : "fabric", outgoing.tid_low);
+    TRACE_STORED(kRoute, local ? "agent" : "fabric", outgoing.tid_low);
     return below().Send({for_provider, to, outgoing.tid_low, outgoing.response_timeout});
   }
 
@@ -139,8 +139,8 @@ class SmiService : public SpecialQp, private CaObserver {
     Packet advanced = Packet::FromBytes(mad);
     const Hop hop = ApplyReceiveRule(advanced.bytes, node_);
     if (hop.action == Hop::Action::kDeliver) return SpecialQp::OnReceive(advanced.bytes, from);
-    TRACE_ERROR(kSmi, "discard tid={:#x} reason={}", TidLowOf(mad),
-                hop.reason.empty() ? "it is for another node" : hop.reason);
+    TRACE_STORED(kDiscard, TidLowOf(mad),
+                 hop.reason.empty() ? "it is for another node" : hop.reason);
   }
 
   void OnCaEvent(DeviceEvent /*event*/, PortNumber /*port*/) override {

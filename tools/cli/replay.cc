@@ -41,7 +41,7 @@ absl::StatusOr<Filter> FilterOf(const Arguments& arguments) {
   return filter;
 }
 
-// A log that is private may hold keys, and so may what is made of it.
+// A private log may hold keys, and so may its exports.
 mode_t ModeForExportsOf(const std::string& log) {
   struct stat status{};
   const bool is_file =

@@ -91,9 +91,7 @@ void AgentSend::RetryOrExpire() {
 }
 
 void AgentSend::Expire() {
-  if (is_request())
-    TRACE_ERROR(kMad, "timeout tid={:#x} qp={}", TidLowOf(message_),
-                agent_.capabilities().trace_number);
+  if (is_request()) TRACE_STORED(kTimeout, TidLowOf(message_), agent_.capabilities().trace_number);
   if (plan_.reports_expiry) agent_.ReportExpiry(message_, plan_.to);
   agent_.Erase(*this);
 }

@@ -84,7 +84,7 @@ void Server::Adopt(Descriptor socket, Credentials client) {
     return TurnAway(socket, room);
   }
   const uint64_t number = ++last_connection_;
-  TRACE_EVENT(kCa, "client_came number={} pid={} uid={}", number, client.pid, client.uid);
+  TRACE_STORED(kClientCame, number, client.pid, client.uid);
   auto connection = Connection::Open(*this, number, std::move(socket), std::move(client));
   if (!connection.ok()) return Log(Message(connection.status()));
   connections_[number] = *std::move(connection);
@@ -139,7 +139,7 @@ absl::StatusOr<Ca> Server::OpenCa(const Al& al, const std::string& name) {
 }
 
 void Server::Forget(uint64_t connection) {
-  TRACE_EVENT(kCa, "client_went number={}", connection);
+  TRACE_STORED(kClientWent, connection);
   const remote::ListClients::Client client = connections_.at(connection)->Describe();
   Add(client.traffic, past_traffic_);
   connections_.erase(connection);

@@ -11,7 +11,7 @@ std::string_view ShortName(std::string_view function);
 // An event's name and its name=value pairs.
 std::string FormatEvent(const Record& record);
 
-// In the layout of a Windows AL trace, with its final newline.
+// The record as a line of a Windows AL trace, with the final newline.
 std::string FormatLine(uint64_t line_number, const Record& record);
 
 }  // namespace madrigal::trace

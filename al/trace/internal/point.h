@@ -1,10 +1,12 @@
-// Trace points. One that is off tests a flag and evaluates nothing. One that is on copies its
-// values into the thread's ring; they are formatted only when the ring is flushed.
+// Trace points. A point that is off tests a flag and evaluates nothing. A point that is on copies
+// its values into the thread's ring, and the values are formatted only when the ring is flushed.
 //
 //   TRACE_CALL(kMad);
-//   TRACE_EVENT(kMad, "retry tid={:#x} attempt={}", tid, attempt);
+//   TRACE_EVENT(kCa, "skip ca={} port={}", name, port);
+//   TRACE_STORED(kTimeout, tid, qp);
 //
-// An event's text is its name followed by name=value pairs, so that a program can read it too.
+// An event's text is its name followed by name=value pairs. TRACE_EVENT() and TRACE_ERROR() are for
+// people, and may be reworded. An event that replay interprets is declared in stored_events.h.
 #pragma once
 
 #include <array>
@@ -12,22 +14,16 @@
 #include <initializer_list>
 #include <string_view>
 
+#include "madrigal/al/trace/internal/stored_events.h"
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/al/types.h"
 
 namespace madrigal::trace {
 
-// The numbers of components, levels and kinds are in trace files.
-enum class Component : uint8_t { kAl, kPnp, kMad, kSmi, kCa };
-inline constexpr std::array<std::string_view, 5> kComponentNames{"al", "pnp", "mad", "smi", "ca"};
-
-enum class Level : uint8_t { kOff, kError, kEvent, kCall, kReference };
-inline constexpr std::array<std::string_view, 5> kLevelNames{"off", "error", "event", "call",
-                                                             "reference"};
-
+// The numbers are in trace files.
 enum class RecordKind : uint8_t { kEntry, kExit, kEvent };
 
-// What is constant about a trace point. Records refer to it by address.
+// What is constant about a trace point. Records refer to their point by address.
 struct Point {
   Component component;
   Level level;
@@ -69,7 +65,7 @@ inline bool IsOn(Component component, Level level) {
                           0);
 }
 
-// Whether records go to a file, and whether the MADs in it are to keep their keys.
+// Whether records go to a file, and whether the MADs in the file keep their keys.
 bool IsRecording();
 bool KeepsKeys();
 
@@ -95,6 +91,10 @@ class CallScope {
   const Point* point_;
 };
 
+// Only its type is used, so the values are not evaluated.
+template <typename... Values>
+std::integral_constant<size_t, sizeof...(Values)> CountValues(const Values&...);
+
 }  // namespace madrigal::trace
 
 #define TRACE_CALL(component)                                                                   \
@@ -103,15 +103,27 @@ class CallScope {
                                                        __PRETTY_FUNCTION__, ""};                \
   const ::madrigal::trace::CallScope call_scope(kCallPoint)
 
-#define TRACE_AT(component, level, format, ...)                                               \
-  do {                                                                                        \
-    static constexpr ::madrigal::trace::Point kPoint{::madrigal::trace::Component::component, \
-                                                     ::madrigal::trace::Level::level,         \
-                                                     __PRETTY_FUNCTION__, format};            \
-    if (::madrigal::trace::IsOn(::madrigal::trace::Component::component,                      \
-                                ::madrigal::trace::Level::level)) {                           \
-      ::madrigal::trace::Write(kPoint, ::madrigal::trace::RecordKind::kEvent, {__VA_ARGS__}); \
-    }                                                                                         \
+#define MADRIGAL_TRACE_POINT(component, level, format, ...)                                        \
+  static constexpr ::madrigal::trace::Point kPoint{component, level, __PRETTY_FUNCTION__, format}; \
+  if (::madrigal::trace::IsOn(component, level))                                                   \
+  ::madrigal::trace::Write(kPoint, ::madrigal::trace::RecordKind::kEvent, {__VA_ARGS__})
+
+#define TRACE_STORED(event, ...)                                                               \
+  do {                                                                                         \
+    constexpr ::madrigal::trace::StoredEvent kStored = ::madrigal::trace::stored::event;       \
+    static_assert(::madrigal::trace::IsListed(kStored), "add the event to stored::kAll");      \
+    static_assert(                                                                             \
+        decltype(::madrigal::trace::CountValues(__VA_ARGS__))::value == kStored.value_count(), \
+        "the event has another number of values");                                             \
+    MADRIGAL_TRACE_POINT(kStored.component, kStored.level, kStored.format, __VA_ARGS__);       \
+  } while (false)
+
+#define TRACE_AT(component, level, format, ...)                                                    \
+  do {                                                                                             \
+    static_assert(!::madrigal::trace::HasStoredName(format),                                       \
+                  "replay interprets events of this name; use TRACE_STORED()");                    \
+    MADRIGAL_TRACE_POINT(::madrigal::trace::Component::component, ::madrigal::trace::Level::level, \
+                         format, __VA_ARGS__);                                                     \
   } while (false)
 
 #define TRACE_ERROR(component, ...) TRACE_AT(component, kError, __VA_ARGS__)

@@ -31,8 +31,8 @@ class TraceRing {
   uint64_t TakeDroppedCount() { return dropped_.exchange(0); }
 
  private:
-  // Each value starts with the length of its text, with that of its bytes and a flag, or with a
-  // mark that a number follows.
+  // Each value starts with a tag: the length of a text, the length of bytes with a flag, or a mark
+  // that a number follows.
   using Prefix = uint16_t;
   static constexpr Prefix kNumberMark = 0xFFFF;
   static constexpr Prefix kBytesFlag = 0x8000;

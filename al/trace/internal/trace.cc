@@ -56,8 +56,8 @@ void FinishAtExit() {
 Collector& TheCollector() {
   static Collector* const collector = [] {
     std::atexit(FinishAtExit);
-    // A child must not inherit the mutex locked, nor print its parent's records again, nor write to
-    // its file.
+    // A child must not inherit the mutex locked, print the parent's records again, or write to the
+    // parent's file.
     pthread_atfork([] { TheCollector().mutex.lock(); }, [] { TheCollector().mutex.unlock(); },
                    [] {
                      std::vector<Record> discarded;
@@ -71,7 +71,7 @@ Collector& TheCollector() {
   return *collector;
 }
 
-// Every trace point reads it, so it is a plain pointer that needs no guard.
+// Every trace point reads this variable, so it is a plain pointer that needs no guard.
 thread_local TraceRing* this_threads_ring = nullptr;
 
 // Null once the thread has begun to destroy its thread-local variables.

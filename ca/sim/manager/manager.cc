@@ -60,7 +60,7 @@ void Manager::OnSmp(const MadService& service, Mad request) {
 
 void Manager::OnTrap(const MadService& service, Mad trap) {
   auto notice = trap.As<Notice>();
-  TRACE_EVENT(kSmi, "trap number={} lid={}", notice.Get(Notice::kTrap), trap.source().lid);
+  TRACE_STORED(kTrapReceived, notice.Get(Notice::kTrap), trap.source().lid);
   const PortRef issuer = subnet_manager_.lids().OwnerOf(trap.source().lid);
   if (!issuer) return;
   if (notice.Get(Notice::kTrap) == Trap::kLinkStateChanged && !sweep_soon_.pending())

@@ -51,8 +51,8 @@ bool Network::QueueAtAgent(PortRef at, const Datagram& request) {
   const Instant done = std::max(agent_idle_from_[at.node], now) + faults_.agent_delay;
   const auto place = (done - now + faults_.agent_delay - Duration(1)) / faults_.agent_delay;
   if (faults_.agent_queue_max != 0 && place > faults_.agent_queue_max) {
-    TRACE_ERROR(kCa, "drop tid={:#x} node={} reason=the agent's queue is full",
-                request.mad.Get(Header::kTid), subnet_.Describe(at.node));
+    TRACE_STORED(kDropAtNode, request.mad.Get(Header::kTid), subnet_.Describe(at.node),
+                 "the agent's queue is full");
     subnet_.port(at).Counters().Add(
         request.is_smp() ? PortCountersExtended::kVl15Dropped : PortCountersExtended::kQp1Dropped,
         1);
@@ -72,8 +72,8 @@ void Network::Finish(InFlight& flight, ForwardingResult forwarding) {
     subnet_.port(forwarding.at).Counters().Add(PortCountersExtended::kReceiveErrors, 1);
   }
   if (!forwarding.dropped_because.empty()) {
-    TRACE_ERROR(kCa, "drop tid={:#x} node={} reason={}", flight.datagram.mad.Get(Header::kTid),
-                subnet_.Describe(forwarding.at.node), forwarding.dropped_because);
+    TRACE_STORED(kDropAtNode, flight.datagram.mad.Get(Header::kTid),
+                 subnet_.Describe(forwarding.at.node), forwarding.dropped_because);
     return spare_flights_.PushFront(flight);
   }
   Launch(flight, forwarding);
@@ -84,7 +84,7 @@ void Network::Finish(InFlight& flight, ForwardingResult forwarding) {
 
 Network::InFlight* Network::NewInFlight(const Datagram& datagram) {
   if (spare_flights_.empty() && flights_.size() == kInFlightMax) {
-    TRACE_ERROR(kCa, "drop tid={:#x} reason=congestion", datagram.mad.Get(Header::kTid));
+    TRACE_STORED(kDrop, datagram.mad.Get(Header::kTid), "congestion");
     return nullptr;
   }
   InFlight& flight =

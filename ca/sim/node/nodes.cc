@@ -40,15 +40,15 @@ void Nodes::Notify(PortRef port, DeviceEvent event) {
 void Nodes::OnArrival(PortRef at, Datagram& datagram) {
   TRACE_CALL(kCa);
   if (silent_.contains(at.node)) {
-    TRACE_ERROR(kCa, "drop tid={:#x} node={} reason=the node is silent",
-                datagram.mad.Get(Header::kTid), subnet_.Describe(at.node));
+    TRACE_STORED(kDropAtNode, datagram.mad.Get(Header::kTid), subnet_.Describe(at.node),
+                 "the node is silent");
     return;
   }
   if (datagram.is_smp() && IsForSma(datagram.mad.bytes)) return RunSma(at, datagram);
   const PortRef port = subnet_.EndPortOf(at);
   if (!datagram.is_smp() && !IsInPartition(port, datagram.p_key)) {
-    TRACE_ERROR(kCa, "drop tid={:#x} node={} reason=P_Key {:#x} is not one of the port's",
-                datagram.mad.Get(Header::kTid), subnet_.Describe(at.node), datagram.p_key);
+    TRACE_STORED(kDropForPKey, datagram.mad.Get(Header::kTid), subnet_.Describe(at.node),
+                 datagram.p_key);
     return;
   }
   if (datagram.destination_qp > kGsiQp) return DeliverToDatagramQps(port, datagram);

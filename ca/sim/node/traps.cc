@@ -59,7 +59,7 @@ void Traps::SendOldest(PortRef end_port) {
   Pending& pending = pending_.at(end_port);
   const auto& [tid, notice] = pending.notices.front();
   const PortData& port = subnet_.port(end_port);
-  TRACE_EVENT(kCa, "trap number={} lid={} tid={:#x}", notice.Get(Notice::kTrap), port.lid(), tid);
+  TRACE_STORED(kTrapSent, notice.Get(Notice::kTrap), port.lid(), tid);
   Datagram trap{.source_lid = port.lid(), .destination_lid = port.info.Get(PortInfo::kSmLid)};
   trap.mad.Set(Header::kBaseVersion, kBaseVersion)
       .Set(Header::kClass, ManagementClass::kSubnetLidRouted)

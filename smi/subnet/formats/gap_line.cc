@@ -33,7 +33,7 @@ std::string FormatGapLine(const GapLine& line) {
 
 bool IsGapLine(std::string_view line) {
   Scanner scanner(line);
-  return scanner.Skip("#") && scanner.Skip(kMarker);
+  return scanner.Skip("#") && scanner.Blanks().Skip(kMarker);
 }
 
 absl::StatusOr<GapLine> ParseGapLine(std::string_view line) {

@@ -102,7 +102,7 @@ class NetReader {
   explicit NetReader(ParserState& builder) : builder_(builder) {}
 
   absl::StatusOr<bool> Read(std::string_view line) {
-    if (Scanner comment(line); comment.Skip("#") && comment.Skip("Initiated from node")) {
+    if (Scanner comment(line); comment.Skip("#") && comment.Blanks().Skip("Initiated from node")) {
       const std::optional<uint64_t> node = comment.Number(16);
       const std::optional<uint64_t> port = comment.Skip("port") ? comment.Number(16) : node;
       if (port) builder_.SetOrigin(Guid{*port});

@@ -21,7 +21,7 @@ NodeType TypeOfWord(std::string_view word) {
 }
 
 absl::StatusOr<ListedPort> ReadListedPort(Scanner& scanner) {
-  const std::string_view start = scanner.rest();
+  const std::string_view start = scanner.Blanks().rest();
   const NodeType type = TypeOfWord(scanner.Word());
   const std::optional<uint64_t> lid = scanner.Number();
   const std::optional<uint64_t> number = scanner.Number();

@@ -5,7 +5,7 @@
 namespace madrigal::replay {
 namespace {
 
-// Past these, calls are counted but not followed.
+// Past these limits, calls are counted but not followed.
 constexpr size_t kFunctionsMax = 20'000;
 constexpr size_t kFunctionNameBytesMax = 256;
 constexpr size_t kThreadsMax = 8'192;
@@ -45,7 +45,7 @@ void Calls::Exit(const LogRecord& record, Ended ended) {
   size_t depth = stack->size();
   while (depth > 0 && (*stack)[depth - 1].function->name != record.function) --depth;
   if (depth == 0) {
-    // It may have been taken for one that never exits.
+    // The function may have been mistaken for one that never logs an exit.
     const auto entry =
         functions_.find(absl::string_view(record.function.data(), record.function.size()));
     if (entry != functions_.end()) entry->second.has_exited = true;

@@ -18,13 +18,13 @@ class Calls {
   struct Frame {
     Function* function;
     Moment entry;
-    bool shown = false;  // For whoever prints call trees.
+    bool shown = false;  // Whether a call tree has printed this entry.
   };
   using Ended = absl::FunctionRef<void(const Frame& frame)>;
 
   // A function that is known to log no exit is not put on the stack.
   void Enter(const LogRecord& record);
-  // Also ends the calls inside it, which have logged no exit. An exit with no entry ends nothing.
+  // Also ends the inner calls that have logged no exit. An exit with no entry ends nothing.
   void Exit(const LogRecord& record, Ended ended);
   void EndAll(Ended ended);
 
@@ -37,7 +37,7 @@ class Calls {
   size_t thread_count() const { return stacks_.size(); }
 
  private:
-  // Null when there are too many.
+  // Null when there are too many threads.
   std::vector<Frame>* Find(const Thread& thread);
 
   absl::node_hash_map<std::string, Function> functions_;

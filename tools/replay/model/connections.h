@@ -10,7 +10,7 @@ namespace madrigal::replay {
 class Connections {
  public:
   void Accepted(const LogRecord& record, std::string_view peer);
-  // `silence` is how long the log says that the peer was silent.
+  // `silence_seconds` is how long the log says that the peer was silent.
   void TimedOut(const LogRecord& record, std::string_view peer,
                 std::optional<uint64_t> silence_seconds);
 
@@ -29,7 +29,7 @@ class Connections {
   Peer& PeerNamed(std::string_view name);
 
   absl::flat_hash_map<std::string, Peer> peers_;
-  Peer unlisted_;  // Stands for all those past the limit.
+  Peer unlisted_;  // Stands for all peers past the limit.
   uint64_t accepted_ = 0;
   uint64_t timed_out_ = 0;
   uint64_t shortest_silence_ = UINT64_MAX;

@@ -16,7 +16,7 @@ constexpr size_t kLatestChangesMax = 64;
 constexpr size_t kProblemsMax = 200;
 constexpr size_t kSummaryBytesMax = 200;
 
-// Without the words that have a digit in them.
+// The text without the words that hold a digit.
 std::string PatternOf(std::string_view text) {
   std::string pattern;
   for (const std::string_view word : internal::Words(text)) {

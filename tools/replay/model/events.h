@@ -23,7 +23,7 @@ class Events {
   void Note(const LogRecord& record, std::string name) {
     Keep({std::move(name), Evidence::Of(record)});
   }
-  // Of a port or its manager, which may explain a failure that follows.
+  // A change of a port or its manager, which may explain a later failure.
   void NoteChange(const LogRecord& record, std::string name);
   // Problems whose `summary` differs only in its numbers are one finding.
   void NoteProblem(const LogRecord& record, Severity severity, std::string_view summary,
@@ -33,7 +33,7 @@ class Events {
   std::vector<Event> ChangesAround(const Moment& start, const Moment& end) const;
 
   uint64_t count() const { return count_; }
-  // The first ones.
+  // The first kKeptMax events.
   const std::vector<Event>& kept() const { return kept_; }
   void AddFindings(std::vector<LogFinding>& findings) const;
 

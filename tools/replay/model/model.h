@@ -13,7 +13,7 @@
 
 namespace madrigal::replay {
 
-// Sees what passes the filter, as it is read.
+// Receives the records, calls and transactions that pass the filter, while the log is read.
 class Sink {
  public:
   virtual ~Sink() = default;
@@ -21,14 +21,14 @@ class Sink {
   virtual void OnRecord(const LogRecord& /*record*/, std::span<Calls::Frame> /*stack*/) {}
   virtual void OnCall(const Calls::Frame& /*frame*/, const Moment& /*end*/) {}
   virtual void OnTransaction(const LoggedTransaction& /*transaction*/) {}
-  // A damaged record, or a line that is none. The filter does not apply.
+  // A damaged record, or a line that is no record. The filter does not apply.
   virtual void OnSkipped(const Position& /*position*/, std::string_view /*text*/,
                          bool /*damaged*/) {}
   // An error here ends the reading, since nobody would see the rest.
   virtual absl::Status status() const { return absl::OkStatus(); }
 };
 
-// Something that only one format has to tell.
+// A line of the summary that only one format has.
 struct Fact {
   std::string_view key;  // In JSON.
   std::string_view label;
@@ -44,7 +44,8 @@ class Model {
   // A reader asks now and then, and gives up on an error.
   absl::Status CheckSinks() const;
 
-  // A reader begins a record, fills it in, tells the parts below what it means, and ends it.
+  // For each record a reader calls Begin(), passes the meaning to the trackers below, such as
+  // `transactions`, and calls End().
   LogRecord& Begin(const Position& position, std::optional<Time> time, const Thread& thread,
                    LogRecord::Kind kind, std::string_view function, std::string_view text);
   void End();

@@ -63,7 +63,7 @@ LoggedObject* Objects::Meet(const LogRecord& record, const Name& name) {
 }
 
 LoggedObject* Objects::Make(const LogRecord& record, const Name& name) {
-  // Its address is in use again, so it was freed without a word.
+  // An earlier object at this address must have been freed without a record.
   Free(record, name.id);
   return MakeOrAdopt(record, name);
 }

@@ -21,14 +21,14 @@ enum class LogEnd : uint8_t {
 struct LoggedObject {
   enum class State : uint8_t { kAlive, kDying, kFreed };
 
-  uint64_t serial = 0;  // Addresses are used again, and these are not.
+  uint64_t serial = 0;  // Unique in a log, unlike an address.
   uint64_t parent = 0;
   std::string kind;
   std::string name;
   std::string details;
   bool made_here = false;
   State state = State::kAlive;
-  Moment since;  // When it came to its state.
+  Moment since;  // When the object entered its state.
   std::optional<int64_t> count;
   int64_t references_taken = 0;
   int64_t references_released = 0;
@@ -44,9 +44,10 @@ class Objects {
   };
   static constexpr size_t kKeptMax = 2000;
 
-  // Each takes note of an object that it has not met. They return null when there are too many.
+  // Each of these calls adds the object if it is unknown. The result is null when there are too
+  // many objects.
   LoggedObject* Make(const LogRecord& record, const Name& name);
-  // For a log that first shows references to an object, and then that it is new.
+  // For a log that shows references to an object before the object's creation.
   LoggedObject* MakeOrAdopt(const LogRecord& record, const Name& name);
   LoggedObject* Meet(const LogRecord& record, const Name& name);
   void Attach(const LogRecord& record, const Name& child, const Name& parent);
@@ -61,7 +62,7 @@ class Objects {
   uint64_t made() const { return made_; }
   uint64_t freed() const { return freed_; }
   const std::map<std::string, uint64_t>& made_by_kind() const { return made_by_kind_; }
-  // The first ones, by serial number.
+  // The first kKeptMax objects, by serial number.
   std::vector<LoggedObject> Kept() const;
   void AddFindings(const Moment& last, LogEnd end, std::vector<LogFinding>& findings) const;
 

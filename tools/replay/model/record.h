@@ -24,7 +24,7 @@ struct Time {
 
 struct Thread {
   uint64_t id = 0;
-  std::optional<uint32_t> cpu;  // For the kernel's thread 0, which is a different one on each.
+  std::optional<uint32_t> cpu;  // For the kernel's thread 0, of which each CPU has its own.
   bool is_hex = false;
 
   uint64_t key() const { return cpu ? ~uint64_t{*cpu} : id; }
@@ -67,7 +67,7 @@ struct WirePacket {
   Packet mad;
 };
 
-// Its views last until the reader moves on.
+// The views are valid until the reader begins the next record.
 struct LogRecord {
   enum class Kind : uint8_t { kEvent, kEntry, kExit };
 
@@ -80,18 +80,18 @@ struct LogRecord {
 };
 
 struct Evidence {
-  // With its function, and cut if it is long.
+  // The record's function and text, cut if they are long.
   static Evidence Of(const LogRecord& record);
 
   Moment moment;
   std::string text;
-  uint64_t transaction = 0;  // Its number, if it shows one.
+  uint64_t transaction = 0;  // The number of the transaction shown, or 0.
 };
 
 enum class Severity : uint8_t { kError, kWarning, kNote };
 std::string_view ToString(Severity severity);
 
-// Its texts are the log's own, and are escaped by whoever shows them.
+// The texts come from the log unescaped, so each output must escape them.
 struct LogFinding {
   static constexpr size_t kEvidenceMax = 8;
 

@@ -9,11 +9,11 @@ namespace madrigal::replay {
 
 class Requests {
  public:
-  // `channel` is whatever the answer will be known by.
+  // `channel` is the key that Answered() will be called with.
   void Received(const LogRecord& record, uint64_t channel);
-  // Gives the latest a name, for the summary.
+  // Names the latest request, for the summary.
   void Name(std::string_view name);
-  // Of the oldest on that channel.
+  // Marks the oldest request on `channel` as answered.
   void Answered(uint64_t channel);
   bool IsWaiting(uint64_t channel) const { return waiting_.contains(channel); }
 

@@ -18,8 +18,8 @@ struct LoggedTransaction {
   Moment ended;
   Outcome outcome = Outcome::kPending;
   uint64_t tries = 1;
-  std::optional<Duration> latency;  // From the last try to the first of the response.
-  uint64_t response_bytes = 0;      // If it came by RMPP.
+  std::optional<Duration> latency;  // From the last try to the response's first packet.
+  uint64_t response_bytes = 0;      // Of a response that came by RMPP.
   uint64_t repeated_segments = 0;
   uint64_t known_losses = 0;
   std::string cause;  // Of its failure, or of the first loss.

@@ -13,13 +13,14 @@ namespace {
 using namespace std::chrono_literals;
 using Outcome = LoggedTransaction::Outcome;
 
-// Beyond this many groups, those of one kind are no longer told apart.
+// Beyond this many groups, groups of one kind are no longer told apart.
 constexpr size_t kGroupsMax = 40;
 constexpr size_t kExamplesMax = 5;
 constexpr size_t kWhatsMax = 4;
 constexpr size_t kContextMax = LogFinding::kEvidenceMax - kExamplesMax;
 
-// An outlier is slow in itself, and slow among enough others.
+// An outlier takes at least kSlow, and kSlowFactor times the median of kSamplesMin responses or
+// more.
 constexpr Duration kSlow = 100ms;
 constexpr int kSlowFactor = 10;
 constexpr uint64_t kSamplesMin = 10;
@@ -100,7 +101,7 @@ void TransactionFindings::Add(const LoggedTransaction& transaction, Group descri
 void TransactionFindings::NoteLatency(const LoggedTransaction& transaction) {
   const Duration latency = std::max(*transaction.latency, Duration::zero());
   ++latencies_[std::bit_width(static_cast<uint64_t>(latency.count()))];
-  // One that met loss is slow for a reason that has its own finding.
+  // A request that lost a packet is reported under retries, not under latency.
   if (latency < kSlow || transaction.known_losses > 0) return;
   slowest_.insert(std::ranges::upper_bound(slowest_, transaction.latency, std::greater(),
                                            &LoggedTransaction::latency),

@@ -12,11 +12,11 @@ class TransactionFindings {
 
   void Take(const LoggedTransaction& transaction);
   void AddTo(std::vector<LogFinding>& findings) const;
-  // All that the findings name.
+  // The transactions that the findings name.
   std::vector<LoggedTransaction> Examples() const;
 
  private:
-  // Transactions that went wrong in one way. Its summary is "N requests FATE: WHAT THEY WERE".
+  // Transactions that went wrong in one way. The summary is "N requests FATE: WHAT THEY WERE".
   struct Group {
     Severity severity;
     std::string_view kind;

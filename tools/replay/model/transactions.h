@@ -32,22 +32,22 @@ class Transactions {
   MadCounts& counts() { return counts_; }
   const MadCounts& counts() const { return counts_; }
 
-  // What these return is valid until the next call that begins or ends one.
+  // A returned transaction is valid until the next call that begins or ends a transaction.
   LoggedTransaction& Begin(const Key& key, const LogRecord& record, std::string what,
                            std::string target);
   LoggedTransaction* Find(const Key& key);
   void Retry(const Key& key, const LogRecord& record);
   void ChangeKey(const Key& key, const Key& new_key);
   void End(const Key& key, const LogRecord& record, Outcome outcome);
-  // It was no request after all.
+  // Forgets a send that has turned out to be no request.
   void Discard(const Key& key);
 
-  // In a capture nobody says that a request has timed out, so a long silence must.
+  // A capture records no timeouts, so a long silence counts as a timeout.
   void set_silence_is_timeout() { silence_is_timeout_ = true; }
   void EndAll(const Moment& last);
 
   uint64_t count() const { return ended_; }
-  // The first ones, and those that a finding names, by number.
+  // The first transactions, and those that a finding names, by number.
   std::vector<LoggedTransaction> Kept() const;
   void AddFindings(std::vector<LogFinding>& findings) const { findings_.AddTo(findings); }
 

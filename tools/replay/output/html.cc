@@ -149,7 +149,7 @@ class HtmlExport : public Export {
  public:
   HtmlExport(cli::OutputFile& file, std::string title) : file_(file), title_(std::move(title)) {}
 
-  // The page has no script, and its policy keeps it so whatever a log may hold.
+  // The page has no script, and the policy forbids any script that a log might bring in.
   absl::Status Finish(const Model& model) override {
     const std::vector<Section> sections = SectionsOf(model);
     file_.Write(fmt::format(R"(<!DOCTYPE html>

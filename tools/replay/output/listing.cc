@@ -10,7 +10,7 @@ using internal::Escaped;
 void Listing::OnRecord(const LogRecord& record, std::span<Calls::Frame> stack) {
   if (form_ == Form::kRecords) Print(record, 0);
   if (form_ != Form::kCallTrees || record.kind == LogRecord::Kind::kExit) return;
-  // The calls that lead to it, unless an earlier record has shown them.
+  // Prints the calls that lead to the record, unless an earlier record has shown them.
   for (size_t depth = 0; depth < stack.size(); ++depth) {
     Calls::Frame& frame = stack[depth];
     if (!std::exchange(frame.shown, true))

@@ -8,12 +8,12 @@ namespace madrigal::replay {
 
 using internal::Html;
 
-// The class that gives it its colour.
+// The CSS class that gives the colour.
 std::string_view ToneOf(const LoggedTransaction& transaction);
 std::string_view ToneOf(const Event& event);
 
 // An SVG picture with a lane for each kind of event and outcome. Each mark links to its row. A
-// second shows the worst finding, if that is too small in the first.
+// second picture enlarges the worst finding, if the finding is too small in the first.
 std::string DrawTimeline(const Model& model, const std::vector<LoggedTransaction>& transactions);
 
 }  // namespace madrigal::replay

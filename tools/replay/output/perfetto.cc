@@ -69,7 +69,7 @@ class PerfettoExport : public Export {
     return entry->second;
   }
 
-  // Times count from the first record, since a double has too few digits for the whole.
+  // Times count from the first record, since a double has too few digits for a time since 1970.
   void Write(std::string_view phase, std::string_view name, const Moment& moment,
              std::string_view more) {
     origin_ = origin_.value_or(moment.tick);

@@ -9,7 +9,7 @@ namespace madrigal::replay {
 // Labels and their texts, not yet escaped.
 std::vector<std::pair<std::string, std::string>> Summarise(const Model& model);
 
-// Unless `whole`, it leaves out what would not fit on a screen, and says so.
+// Unless `whole`, the report leaves out what would not fit on a screen, and says so.
 std::string ReportText(const Model& model, bool whole);
 cli::Json ReportJson(const Model& model);
 cli::Json MomentJson(const Moment& moment);

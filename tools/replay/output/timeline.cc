@@ -82,7 +82,7 @@ std::string Draw(const Model& model, const std::vector<LoggedTransaction>& trans
   return timeline.Svg();
 }
 
-// From the first of its evidence to the last, and to the ends of its transactions.
+// A finding's span covers all its evidence and the ends of its transactions.
 std::pair<Moment, Moment> ExtentOf(const LogFinding& finding,
                                    const std::vector<LoggedTransaction>& transactions) {
   std::vector<Moment> moments;

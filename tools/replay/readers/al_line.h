@@ -2,6 +2,8 @@
 //
 //   00000413 kernel 0 0 0 4 01\02\2007-15:29:02:593 [AL] :ref_al_obj() :text
 //   line     program pid thread cpu sequence date-time component function
+//
+// The fields up to the time are a record's head.
 #pragma once
 
 #include "madrigal/tools/replay/model/record.h"
@@ -9,7 +11,8 @@
 namespace madrigal::replay {
 
 struct AlLine {
-  // "01\02\2007-15:29:02:" and what it means. Thousands of records in a row have the same.
+  // "01\02\2007-15:29:02:" and its value, cached since thousands of records in a row share a
+  // second.
   struct Second {
     std::array<char, 20> text{};
     std::optional<uint64_t> since_epoch;
@@ -23,8 +26,11 @@ struct AlLine {
   }
   // Where a head begins, after the first byte.
   static size_t FindNext(std::string_view line);
-  // Whether it is what is left of a head.
+  // Whether the piece is the remains of a head.
   static bool IsTorn(std::string_view piece);
+
+  // Whether Madrigal wrote the record, and not the Windows AL.
+  bool IsOurs() const;
 
   uint64_t sequence = 0;
   Time time;
@@ -33,7 +39,7 @@ struct AlLine {
   LogRecord::Kind kind = LogRecord::Kind::kEvent;
   std::string_view function;
   std::string_view text;
-  std::string_view torn_tail;  // Of a record after this one, whose head was cut short.
+  std::string_view torn_tail;  // The start of a next record whose head was cut short.
 };
 
 }  // namespace madrigal::replay

@@ -1,8 +1,9 @@
 #include "madrigal/tools/replay/readers/any_log.h"
 
+#include "madrigal/al/base/scanner.h"
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/al/base/text_file.h"
+#include "madrigal/al/base/text_decoder.h"
 #include "madrigal/al/trace/internal/file_format.h"
 #include "madrigal/tools/replay/readers/capture.h"
 #include "madrigal/tools/replay/readers/own_trace.h"
@@ -15,6 +16,8 @@ using namespace internal;
 
 // A log's first record must be in this much of its file.
 constexpr size_t kStartBytes = size_t{256} << 10;
+constexpr std::string_view kTraceName = "madrigal";
+constexpr std::string_view kCaptureName = "pcap";
 constexpr std::string_view kTraceTitle = "Madrigal trace";
 constexpr std::string_view kCaptureTitle = "packet capture";
 
@@ -23,9 +26,7 @@ std::vector<TextFormat> TextFormats() {
           FreeflowFormat(), GdbFormat(),   OpensmFormat()};
 }
 
-std::optional<TextFormat> RecogniseText(std::string_view start) {
-  std::string text;
-  TextDecoder(start).Decode(start, /*last=*/true, text);
+std::optional<TextFormat> RecogniseText(std::string_view text) {
   std::optional<TextFormat> best;
   size_t best_count = 0;
   for (const TextFormat& format : TextFormats()) {
@@ -51,14 +52,16 @@ absl::Status ReadAs(InputFile file, std::string_view start, Model& model) {
     std::tie(model.format, model.format_title) = std::pair(format, title);
   };
   if (start.starts_with(trace::kFileMagic)) {
-    name("madrigal", kTraceTitle);
+    name(kTraceName, kTraceTitle);
     return ReadOwnTrace(std::move(file), model);
   }
   if (IsCapture(start)) {
-    name("pcap", kCaptureTitle);
+    name(kCaptureName, kCaptureTitle);
     return ReadCapture(file, model);
   }
-  const std::optional<TextFormat> format = RecogniseText(start);
+  std::string text;
+  RETURN_IF_ERROR(TextDecoder(start).Decode(start, /*last=*/true, text));
+  const std::optional<TextFormat> format = RecogniseText(text);
   if (!format) return Unknown(file.path(), start);
   name(format->name, format->title);
   return ReadTextLog(file, *format, model);
@@ -71,6 +74,12 @@ std::vector<std::string> KnownFormats() {
   for (const TextFormat& format : TextFormats()) titles.emplace_back(format.title);
   titles.push_back(fmt::format("{} (pcap or pcapng, of InfiniBand or RoCE)", kCaptureTitle));
   return titles;
+}
+
+std::vector<std::string_view> FormatNames() {
+  std::vector<std::string_view> names{kTraceName, kCaptureName};
+  for (const TextFormat& format : TextFormats()) names.push_back(format.name);
+  return names;
 }
 
 absl::Status ReadLog(const std::string& path, Model& model) {

@@ -8,7 +8,9 @@ namespace madrigal::replay {
 // "-" is standard input. The model is finished afterwards.
 absl::Status ReadLog(const std::string& path, Model& model);
 
-// Their titles.
+// The titles of all formats, for people.
 std::vector<std::string> KnownFormats();
+// The names of all formats, as Model::format has them.
+std::vector<std::string_view> FormatNames();
 
 }  // namespace madrigal::replay

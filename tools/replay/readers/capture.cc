@@ -57,7 +57,7 @@ void TakeFrame(const pcap_pkthdr& header, const DecodedFrame& frame, const Posit
 
 }  // namespace
 
-// The last magic is also three empty lines.
+// pcapng's magic is also three empty lines of text, so its byte-order mark is checked too.
 bool IsCapture(std::string_view start) {
   const auto* magic =
       std::ranges::find_if(kMagics, [&](std::string_view each) { return start.starts_with(each); });

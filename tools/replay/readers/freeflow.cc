@@ -4,10 +4,13 @@
 
 #include <fmt/format.h>
 
+#include "madrigal/al/base/scanner.h"
 #include "madrigal/tools/replay/readers/text_log.h"
 
 namespace madrigal::replay {
 namespace {
+
+using namespace internal;
 
 constexpr std::string_view kLevels[] = {"[TRACE]",   "[DEBUG]", "[INFO]", "[WARN]",
                                         "[WARNING]", "[ERROR]", "[FATAL]"};
@@ -21,9 +24,9 @@ constexpr Maker kMakers[] = {
     {"PD", "Return pd_handle "}, {"MR", "mr->handle="}, {"CQ", " handle="}, {"QP", "qp->handle="}};
 constexpr std::string_view kQpStates[] = {"RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR"};
 
-std::optional<std::string_view> TakeLevel(Cursor& cursor) {
+std::optional<std::string_view> TakeLevel(Scanner& scanner) {
   const auto* level = std::ranges::find_if(
-      kLevels, [&](std::string_view each) { return cursor.Blanks().Skip(each); });
+      kLevels, [&](std::string_view each) { return scanner.Blanks().Skip(each); });
   return level != std::end(kLevels) ? std::optional(*level) : std::nullopt;
 }
 
@@ -36,24 +39,24 @@ class FreeflowReader : public TextReader {
   explicit FreeflowReader(Model& model) : model_(model) {}
 
   void Take(std::string_view piece, const Position& position) override {
-    Cursor cursor(piece);
-    const std::optional<std::string_view> level = TakeLevel(cursor);
+    Scanner scanner(piece);
+    const std::optional<std::string_view> level = TakeLevel(scanner);
     if (!level) return model_.NoteStray(position, piece);
     const LogRecord& record = model_.Begin(position, std::nullopt, {}, LogRecord::Kind::kEvent, {},
-                                           cursor.Blanks().rest());
+                                           scanner.Blanks().rest());
     if (level->starts_with("[WARN"))
       model_.events.NoteProblem(record, Severity::kWarning, record.text);
     if (level == "[ERROR]" || level == "[FATAL]")
       model_.events.NoteProblem(record, Severity::kError, record.text);
     if (record.text.starts_with("RDMA Dev:"))
-      model_.SetFact("devices", "Devices", Cursor(record.text).After("name=").Until(","));
+      model_.SetFact("devices", "Devices", Scanner(record.text).After("name=").Until(","));
     InterpretRequest(record);
     InterpretObject(record);
     model_.End();
   }
 
  private:
-  // Its threads do not say who they are, so an answer is taken for that of the oldest request.
+  // Records name no thread, so an answer is matched to the oldest request.
   void InterpretRequest(const LogRecord& record) {
     const std::string_view text = record.text;
     if (text.starts_with("Get request cmd")) {
@@ -112,9 +115,9 @@ class FreeflowReader : public TextReader {
 
 // Many programs log levels in brackets.
 bool RecognisesFreeflow(std::string_view piece) {
-  Cursor cursor(piece);
-  return TakeLevel(cursor) && (Has(piece, "FreeFlowRouter") || Has(piece, "Get request cmd") ||
-                               Has(piece, "write rsp "));
+  Scanner scanner(piece);
+  return TakeLevel(scanner) && (Has(piece, "FreeFlowRouter") || Has(piece, "Get request cmd") ||
+                                Has(piece, "write rsp "));
 }
 
 }  // namespace

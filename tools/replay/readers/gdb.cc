@@ -4,16 +4,19 @@
 
 #include <fmt/format.h>
 
+#include "madrigal/al/base/scanner.h"
 #include "madrigal/tools/replay/readers/text_log.h"
 
 namespace madrigal::replay {
 namespace {
 
+using namespace internal;
+
 constexpr size_t kFramesKeptMax = 64;
 constexpr size_t kFrameBytesMax = 4096;
 constexpr size_t kFaultsMax = 8;
 constexpr std::string_view kSignalFrame = "<signal handler called>";
-// A program that finds itself at fault gets to its signal through these.
+// A program that finds itself at fault reaches its signal through these functions.
 constexpr std::string_view kAborting[] = {"raise",
                                           "abort",
                                           "pthread_kill",
@@ -25,7 +28,7 @@ constexpr std::string_view kAborting[] = {"raise",
                                           "libc_message_impl",
                                           "malloc_printerr"};
 
-// glibc has several spellings of each, such as __GI_raise and raise@GLIBC_2.2.5.
+// glibc has several spellings of each function, such as __GI_raise and raise@GLIBC_2.2.5.
 bool IsAborting(std::string_view function) {
   if (function.starts_with("__GI_")) function.remove_prefix(5);
   while (function.starts_with('_')) function.remove_prefix(1);
@@ -33,25 +36,25 @@ bool IsAborting(std::string_view function) {
 }
 
 std::optional<uint64_t> FrameNumberOf(std::string_view piece) {
-  Cursor cursor(piece);
-  const uint64_t number = cursor.Blanks().Expect("#").Decimal();
-  const std::string_view rest = cursor.Expect(" ").Blanks().rest();
+  Scanner scanner(piece);
+  const uint64_t number = scanner.Blanks().Expect("#").Decimal();
+  const std::string_view rest = scanner.Expect(" ").Blanks().rest();
   const bool is_frame = rest.starts_with("0x") || rest.starts_with(kSignalFrame) ||
                         (Has(rest, " (") && (Has(rest, "=") || Has(rest, "()")));
-  return cursor.ok() && is_frame ? std::optional(number) : std::nullopt;
+  return scanner.ok() && is_frame ? std::optional(number) : std::nullopt;
 }
 
 struct Frame {
-  // Empty if gdb has no name for it.
+  // Empty if gdb has no name for the function.
   std::string_view function() const {
-    Cursor cursor(evidence.text);
-    cursor.Blanks().Word();
-    if (cursor.Blanks().rest().starts_with("0x")) cursor.After(" in ");
-    const std::string_view name = cursor.rest().substr(0, cursor.rest().find(" ("));
+    Scanner scanner(evidence.text);
+    scanner.Word();
+    if (scanner.Blanks().rest().starts_with("0x")) scanner.After(" in ");
+    const std::string_view name = scanner.rest().substr(0, scanner.rest().find(" ("));
     return name == "??" ? "" : name;
   }
 
-  // Its source line, or its library without the folder.
+  // The frame's source line, or its library without the folder.
   std::string_view place() const {
     const std::string_view text = evidence.text;
     if (const size_t at = text.rfind(") at "); at != std::string_view::npos)
@@ -81,9 +84,9 @@ class GdbReader : public TextReader {
   explicit GdbReader(Model& model) : model_(model) {}
 
   void Take(std::string_view piece, const Position& position) override {
-    piece = Cursor(piece).Blanks().rest();
+    piece = Scanner(piece).Blanks().rest();
     const std::optional<uint64_t> number = FrameNumberOf(piece);
-    // "frame 5" prints one that has been listed already.
+    // "frame 5" prints a frame that has been listed already.
     if (number && !choosing_frame_ && (*number == 0 || *number >= next_number_))
       return TakeFrame(*number, piece, position);
     if (!number && Continues(piece)) return;
@@ -93,7 +96,7 @@ class GdbReader : public TextReader {
     if (piece.starts_with("Thread ") && piece.ends_with(':'))
       next_thread_ = DecimalAfter(piece, " ").value_or(1);
     if (Has(piece, "received signal SIG") || Has(piece, "terminated with signal")) {
-      signal_ = Cursor(piece).After("signal ").rest().substr(0, kFramesKeptMax);
+      signal_ = Scanner(piece).After("signal ").rest().substr(0, kFramesKeptMax);
       signalled_thread_ = DecimalAfter(piece.substr(0, piece.find('"')), "Thread ").value_or(1);
       EndStack();
       choosing_frame_ = false;

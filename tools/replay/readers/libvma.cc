@@ -4,11 +4,14 @@
 
 #include <fmt/format.h>
 
+#include "madrigal/al/base/scanner.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/tools/replay/readers/text_log.h"
 
 namespace madrigal::replay {
 namespace {
+
+using namespace internal;
 
 constexpr std::string_view kVmaLevels[] = {"PANIC", "ERROR", "WARNING", "INFO",     "DETAILS",
                                            "DEBUG", "FINER", "FINE",    "FUNC_ALL", "FUNC"};
@@ -22,28 +25,28 @@ struct VmaLine {
 };
 
 // "VMA DEBUG:", with blanks before the colon in some versions.
-std::optional<std::string_view> TakeVmaLevel(Cursor& cursor) {
-  if (!cursor.Skip("VMA ")) return std::nullopt;
+std::optional<std::string_view> TakeVmaLevel(Scanner& scanner) {
+  if (!scanner.Skip("VMA ")) return std::nullopt;
   const auto* level =
-      std::ranges::find_if(kVmaLevels, [&](std::string_view each) { return cursor.Skip(each); });
-  return level != std::end(kVmaLevels) && cursor.Blanks().Skip(":") ? std::optional(*level)
-                                                                    : std::nullopt;
+      std::ranges::find_if(kVmaLevels, [&](std::string_view each) { return scanner.Skip(each); });
+  return level != std::end(kVmaLevels) && scanner.Blanks().Skip(":") ? std::optional(*level)
+                                                                     : std::nullopt;
 }
 
 std::optional<VmaLine> ParseVmaLine(std::string_view piece) {
-  Cursor cursor(piece);
+  Scanner scanner(piece);
   VmaLine line;
-  if (cursor.Blanks().Skip("Time:")) {
-    const uint64_t milliseconds = cursor.Blanks().Decimal();
+  if (scanner.Blanks().Skip("Time:")) {
+    const uint64_t milliseconds = scanner.Blanks().Decimal();
     line.time = TimeFrom(milliseconds / 1000,
-                         milliseconds % 1000 * 1000 + cursor.Expect(".").Decimal() % 1000, 6);
+                         milliseconds % 1000 * 1000 + scanner.Expect(".").Decimal() % 1000, 6);
   }
-  if (cursor.Blanks().Skip("Pid:")) cursor.Blanks().Decimal();
-  if (cursor.Blanks().Skip("Tid:")) line.thread.id = cursor.Blanks().Decimal();
-  const std::optional<std::string_view> level = TakeVmaLevel(cursor.Blanks());
-  if (!level || !cursor.ok()) return std::nullopt;
+  if (scanner.Blanks().Skip("Pid:")) scanner.Blanks().Decimal();
+  if (scanner.Blanks().Skip("Tid:")) line.thread.id = scanner.Blanks().Decimal();
+  const std::optional<std::string_view> level = TakeVmaLevel(scanner.Blanks());
+  if (!level || !scanner.ok()) return std::nullopt;
   line.level = *level;
-  line.text = cursor.Blanks().rest();
+  line.text = scanner.Blanks().rest();
   return line;
 }
 
@@ -60,8 +63,8 @@ size_t BackOver(std::string_view text, std::string_view label) {
 size_t FindNext(std::string_view line) {
   for (size_t at = line.find("VMA "); at != std::string_view::npos;
        at = line.find("VMA ", at + 1)) {
-    Cursor cursor(line.substr(at));
-    if (!TakeVmaLevel(cursor)) continue;
+    Scanner scanner(line.substr(at));
+    if (!TakeVmaLevel(scanner)) continue;
     size_t start = at;
     for (const std::string_view label : {"Tid:", "Pid:", "Time:"})
       start = BackOver(line.substr(0, start), label);
@@ -97,7 +100,7 @@ class LibvmaReader : public TextReader {
   }
 
  private:
-  // Of a box of stars, the first line with words says what it is about.
+  // A warning in a box of stars is summarised by its first line with words.
   void InterpretWarning(const LogRecord& record) {
     const size_t start = record.text.find_first_not_of("* ");
     const bool is_rule = start == std::string_view::npos;
@@ -110,12 +113,12 @@ class LibvmaReader : public TextReader {
 
   // "qpm[0x2359040]:175:configure() text".
   void InterpretObject(const LogRecord& record) {
-    Cursor cursor(record.text);
-    const std::string_view module = cursor.Until("[0x");
-    const uint64_t address = cursor.Hex();
-    const std::string_view function = cursor.Expect("]:").After(":").Until("()");
-    const std::string_view text = cursor.Blanks().rest();
-    if (!cursor.ok()) return;
+    Scanner scanner(record.text);
+    const std::string_view module = scanner.Until("[0x");
+    const uint64_t address = scanner.Hex();
+    const std::string_view function = scanner.Expect("]:").After(":").Until("()");
+    const std::string_view text = scanner.Blanks().rest();
+    if (!scanner.ok()) return;
     Objects& objects = model_.objects;
     if (module.starts_with("ring") && text.starts_with("new ring") &&
         !text.ends_with("completed")) {
@@ -145,12 +148,12 @@ class LibvmaReader : public TextReader {
     const std::string_view text = record.text;
     if (text.starts_with("VMA_VERSION:")) model_.SetFact("version", "libvma", WordAfter(text, ":"));
     if (text.starts_with("Cmd Line:"))
-      model_.SetFact("command", "Command", Cursor(text).After(":").Blanks().rest());
+      model_.SetFact("command", "Command", Scanner(text).After(":").Blanks().rest());
     if (Has(text, "Vendor Part Id")) {
       AddToList(devices_,
-                fmt::format("{} ({}, firmware {})", Cursor(text).After("'").Until("'"),
+                fmt::format("{} ({}, firmware {})", Scanner(text).After("'").Until("'"),
                             Some(DecimalAfter(text, " has ").value_or(0), "port"),
-                            Cursor(text).After("FW Ver: ").Until(",")),
+                            Scanner(text).After("FW Ver: ").Until(",")),
                 "devices", "Devices");
     }
     if (Has(text, "good accounting") || Has(text, "bad accounting")) {
@@ -171,7 +174,7 @@ class LibvmaReader : public TextReader {
     constexpr size_t kItemsMax = 16;
     if (list.size() > kItemsMax || std::ranges::find(list, item) != list.end()) return;
     list.push_back(list.size() < kItemsMax ? item : "...");
-    model_.SetFact(key, label, internal::Join(list, ", "));
+    model_.SetFact(key, label, Join(list, ", "));
   }
 
   Model& model_;

@@ -3,10 +3,13 @@
 //   00000800:00020000:17.0F:1596747319.352545:0:21326:0:(o2iblnd_cb.c:3351:function()) text
 //   subsystem:mask:cpu.context:time:stack:pid:extended pid:(file:line:function())
 
+#include "madrigal/al/base/scanner.h"
 #include "madrigal/tools/replay/readers/text_log.h"
 
 namespace madrigal::replay {
 namespace {
+
+using namespace internal;
 
 constexpr size_t kMaskDigits = 8;
 constexpr uint64_t kWarningMask = 0x400;
@@ -20,27 +23,27 @@ struct LustreLine {
   std::string_view text;
 };
 
-[[gnu::always_inline]] inline bool BeginsLikeARecord(Cursor& cursor) {
-  cursor.Blanks().Hex();
-  return cursor.digits() == kMaskDigits && cursor.Skip(":");
+[[gnu::always_inline]] inline bool BeginsLikeARecord(Scanner& scanner) {
+  scanner.Blanks().Hex();
+  return scanner.digits() == kMaskDigits && scanner.Skip(":");
 }
 
 std::optional<LustreLine> ParseLustreLine(std::string_view piece) {
-  Cursor cursor(piece);
-  if (!BeginsLikeARecord(cursor)) return std::nullopt;
-  LustreLine line{cursor.Hex()};
-  const auto cpu = static_cast<uint32_t>(cursor.Expect(":").Decimal());
-  const uint64_t seconds = cursor.After(":").Decimal();
-  const uint64_t fraction = cursor.Expect(".").Decimal();
-  line.time = TimeFrom(seconds, fraction, cursor.digits());
-  cursor.Expect(":").Decimal();
-  line.thread.id = cursor.Expect(":").Decimal();
+  Scanner scanner(piece);
+  if (!BeginsLikeARecord(scanner)) return std::nullopt;
+  LustreLine line{scanner.Hex()};
+  const auto cpu = static_cast<uint32_t>(scanner.Expect(":").Decimal());
+  const uint64_t seconds = scanner.After(":").Decimal();
+  const uint64_t fraction = scanner.Expect(".").Decimal();
+  line.time = TimeFrom(seconds, fraction, scanner.digits());
+  scanner.Expect(":").Decimal();
+  line.thread.id = scanner.Expect(":").Decimal();
   if (line.thread.id == 0) line.thread.cpu = cpu;
-  cursor.Expect(":").Decimal();
-  cursor.Expect(":(").After(":").Decimal();
-  line.function = cursor.Expect(":").Until("())");
-  line.text = cursor.Blanks().rest();
-  return cursor.ok() ? std::optional(line) : std::nullopt;
+  scanner.Expect(":").Decimal();
+  scanner.Expect(":(").After(":").Decimal();
+  line.function = scanner.Expect(":").Until("())");
+  line.text = scanner.Blanks().rest();
+  return scanner.ok() ? std::optional(line) : std::nullopt;
 }
 
 LogRecord::Kind KindOf(std::string_view text) {
@@ -58,9 +61,9 @@ class LustreReader : public TextReader {
   void Take(std::string_view piece, const Position& position) override {
     const std::optional<LustreLine> line = ParseLustreLine(piece);
     if (!line) {
-      Cursor cursor(piece);
-      return BeginsLikeARecord(cursor) ? model_.NoteDamaged(position, piece)
-                                       : model_.NoteStray(position, piece);
+      Scanner scanner(piece);
+      return BeginsLikeARecord(scanner) ? model_.NoteDamaged(position, piece)
+                                        : model_.NoteStray(position, piece);
     }
     const LogRecord& record = model_.Begin(position, line->time, line->thread, KindOf(line->text),
                                            line->function, line->text);
@@ -74,31 +77,31 @@ class LustreReader : public TextReader {
   }
 
  private:
-  // "conn[ffff98a462980200] (22)++" or "peer_ni[...] -> 192.0.2.1@o2ib (2)--", with the count
-  // before.
+  // "conn[ffff98a462980200] (22)++" or "peer_ni[...] -> 192.0.2.1@o2ib (2)--", where the number is
+  // the count before the change.
   bool InterpretCount(const LogRecord& record) {
     const std::string_view text = record.text;
     if (!text.ends_with(")++") && !text.ends_with(")--")) return false;
-    Cursor cursor(text);
-    const std::string_view kind = cursor.Until("[");
-    const Objects::Name name{cursor.Hex(), kind};
-    const auto before = static_cast<int64_t>(cursor.After("(").Decimal());
-    if (!cursor.ok()) return false;
+    Scanner scanner(text);
+    const std::string_view kind = scanner.Until("[");
+    const Objects::Name name{scanner.Hex(), kind};
+    const auto before = static_cast<int64_t>(scanner.After("(").Decimal());
+    if (!scanner.ok()) return false;
     const int change = text.back() == '+' ? 1 : -1;
-    // The connection daemon lets go of a connection when it has disconnected it.
+    // The connection daemon lets go of a connection after disconnecting it.
     if (record.function == "kiblnd_connd" && change < 0) model_.objects.BeginEnd(record, name);
     model_.objects.Reference(record, name, change, before + change);
     return true;
   }
 
-  // "alloc '(conn)': 296 at ffff98b46444aa00". Only what is counted is followed.
+  // "alloc '(conn)': 296 at ffff98b46444aa00". Only kinds with a reference count are followed.
   bool InterpretMemory(const LogRecord& record) {
-    Cursor cursor(record.text);
-    const bool makes = cursor.Skip("alloc '(");
-    if (!makes && !cursor.Skip("kfreed '")) return false;
-    const std::string_view kind = cursor.Until(makes ? ")'" : "'");
-    const uint64_t address = cursor.After(" at ").Hex();
-    if (!cursor.ok() || (kind != "conn" && kind != "peer_ni" && kind != "peer")) return true;
+    Scanner scanner(record.text);
+    const bool makes = scanner.Skip("alloc '(");
+    if (!makes && !scanner.Skip("kfreed '")) return false;
+    const std::string_view kind = scanner.Until(makes ? ")'" : "'");
+    const uint64_t address = scanner.After(" at ").Hex();
+    if (!scanner.ok() || (kind != "conn" && kind != "peer_ni" && kind != "peer")) return true;
     if (makes) {
       model_.objects.Make(record, {address, kind});
     } else {
@@ -108,17 +111,17 @@ class LustreReader : public TextReader {
   }
 
   bool InterpretConnection(const LogRecord& record) {
-    Cursor cursor(record.text);
-    if (cursor.Skip("Timed out RDMA with ")) {
-      const std::string_view peer = cursor.Word();
-      model_.connections.TimedOut(record, peer, DecimalAfter(cursor.rest(), "("));
+    Scanner scanner(record.text);
+    if (scanner.Skip("Timed out RDMA with ")) {
+      const std::string_view peer = scanner.Word();
+      model_.connections.TimedOut(record, peer, DecimalAfter(scanner.rest(), "("));
       model_.events.Note(record, "timed out");
-    } else if (cursor.Skip("Accept ") || cursor.Skip("ESTABLISHED(active): ")) {
-      model_.connections.Accepted(record, cursor.Word());
+    } else if (scanner.Skip("Accept ") || scanner.Skip("ESTABLISHED(active): ")) {
+      model_.connections.Accepted(record, scanner.Word());
       model_.events.Note(record, "accepted");
     } else {
-      // It comes before each timeout, and names no peer.
-      return cursor.Skip("Timed out tx:");
+      // This record comes before each timeout, and names no peer.
+      return scanner.Skip("Timed out tx:");
     }
     return true;
   }

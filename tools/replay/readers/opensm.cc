@@ -4,11 +4,13 @@
 
 #include <fmt/format.h>
 
+#include "madrigal/al/base/scanner.h"
 #include "madrigal/tools/replay/readers/text_log.h"
 
 namespace madrigal::replay {
 namespace {
 
+using namespace internal;
 using Outcome = LoggedTransaction::Outcome;
 
 constexpr std::string_view kMonths[] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun",
@@ -23,32 +25,33 @@ struct OpensmLine {
 };
 
 // The log has no year.
-std::optional<uint64_t> TakeDay(Cursor& cursor) {
+std::optional<uint64_t> TakeDay(Scanner& scanner) {
   const auto* month = std::ranges::find_if(
-      kMonths, [&](std::string_view name) { return cursor.Blanks().Skip(name); });
+      kMonths, [&](std::string_view name) { return scanner.Blanks().Skip(name); });
   if (month == std::end(kMonths)) return std::nullopt;
-  const auto day = static_cast<int>(std::clamp<uint64_t>(cursor.Blanks().Decimal(), 1, 31));
+  const auto day = static_cast<int>(std::clamp<uint64_t>(scanner.Blanks().Decimal(), 1, 31));
   const std::chrono::sys_days date =
       std::chrono::year(1970) / static_cast<int>(month - kMonths + 1) / day;
-  return cursor.ok() ? std::optional(static_cast<uint64_t>(date.time_since_epoch().count()))
-                     : std::nullopt;
+  return scanner.ok() ? std::optional(static_cast<uint64_t>(date.time_since_epoch().count()))
+                      : std::nullopt;
 }
 
 std::optional<OpensmLine> ParseOpensmLine(std::string_view piece) {
-  Cursor cursor(piece);
-  const std::optional<uint64_t> day = TakeDay(cursor);
+  Scanner scanner(piece);
+  const std::optional<uint64_t> day = TakeDay(scanner);
   if (!day) return std::nullopt;
-  uint64_t seconds = *day * 24 + cursor.Blanks().Decimal() % 24;
-  seconds = seconds * 60 + cursor.Expect(":").Decimal() % 60;
-  seconds = seconds * 60 + cursor.Expect(":").Decimal() % 61;
-  OpensmLine line{TimeFrom(seconds, cursor.Blanks().Decimal(), 6)};
-  line.thread = {.id = cursor.Blanks().Expect("[").Hex(), .is_hex = true};
-  cursor.Expect("]").Blanks().Hex();
-  line.text = cursor.Blanks().Expect("->").Blanks().rest();
-  if (!cursor.ok()) return std::nullopt;
-  if (const std::string_view word = cursor.Word(); word.ends_with(':') && !cursor.rest().empty()) {
+  uint64_t seconds = *day * 24 + scanner.Blanks().Decimal() % 24;
+  seconds = seconds * 60 + scanner.Expect(":").Decimal() % 60;
+  seconds = seconds * 60 + scanner.Expect(":").Decimal() % 61;
+  OpensmLine line{TimeFrom(seconds, scanner.Blanks().Decimal(), 6)};
+  line.thread = {.id = scanner.Blanks().Expect("[").Hex(), .is_hex = true};
+  scanner.Expect("]").Blanks().Hex();
+  line.text = scanner.Blanks().Expect("->").Blanks().rest();
+  if (!scanner.ok()) return std::nullopt;
+  if (const std::string_view word = scanner.Word();
+      word.ends_with(':') && !scanner.rest().empty()) {
     line.function = word.substr(0, word.size() - 1);
-    line.text = cursor.Blanks().rest();
+    line.text = scanner.Blanks().rest();
   }
   if (line.text == "[" || line.text == "]")
     line.kind =
@@ -63,7 +66,7 @@ class OpensmReader : public TextReader {
   void Take(std::string_view piece, const Position& position) override {
     const std::optional<OpensmLine> line = ParseOpensmLine(piece);
     if (!line) {
-      if (Cursor cursor(piece); TakeDay(cursor)) return model_.NoteDamaged(position, piece);
+      if (Scanner scanner(piece); TakeDay(scanner)) return model_.NoteDamaged(position, piece);
       // A dump goes on in indented lines, and a banner in lines of stars.
       if (model_.record_count() == 0 || piece.find_first_of("\t *") != 0)
         model_.NoteStray(position, piece);
@@ -108,7 +111,7 @@ class OpensmReader : public TextReader {
       if (std::ranges::any_of(model_.calls.StackOf(record.moment.thread), handles))
         model_.requests.Answered(0);
     } else if (LoggedTransaction* transaction = model_.transactions.Find(key)) {
-      // Until now it has only waited for its turn.
+      // Until this send, the request has only waited in a queue.
       transaction->began = transaction->last_try = record.moment;
     }
   }
@@ -118,13 +121,13 @@ class OpensmReader : public TextReader {
     Transactions& transactions = model_.transactions;
     LoggedTransaction* transaction = transactions.Find(key);
     if (transaction == nullptr) {
-      Cursor cursor(record.text);
-      cursor.After("): ").Skip("Subn");
-      transaction = &transactions.Begin(key, record, std::string(cursor.Until(",")), "");
+      Scanner scanner(record.text);
+      scanner.After("): ").Skip("Subn");
+      transaction = &transactions.Begin(key, record, std::string(scanner.Until(",")), "");
     }
     transaction->target = std::exchange(failed_route_, {});
     const bool timed_out = Has(record.text, "IB_TIMEOUT");
-    if (!timed_out) transaction->cause = Cursor(record.text).After("(").Until(")");
+    if (!timed_out) transaction->cause = Scanner(record.text).After("(").Until(")");
     transactions.End(key, record, timed_out ? Outcome::kTimedOut : Outcome::kFailed);
   }
 
@@ -132,7 +135,7 @@ class OpensmReader : public TextReader {
     constexpr size_t kRouteBytesMax = 256;
     const std::string_view text = record.text;
     if (text.starts_with("ERR ")) {
-      // These come with each SMP that times out.
+      // ERR 5411 and ERR 3120 only repeat the timeout of an SMP.
       if (!text.starts_with("ERR 5411") && !text.starts_with("ERR 3120"))
         model_.events.NoteProblem(record, Severity::kError, text);
     } else if (Has(text, "Initial path = ")) {
@@ -141,7 +144,7 @@ class OpensmReader : public TextReader {
           fmt::format("directed route {}", route.substr(0, route.find_last_not_of(',') + 1));
     } else if (text.starts_with("Entering ") && text.ends_with(" state")) {
       const std::string name = fmt::format("manager's change to {}", WordAfter(text, " "));
-      // On its way up it is no news.
+      // States that the manager passes through while starting are no changes.
       if (is_up_) {
         model_.events.NoteChange(record, name);
       } else {

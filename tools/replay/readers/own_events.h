@@ -1,5 +1,5 @@
-// What the events of our own trace points mean, from their text, which is a name and then
-// name=value pairs.
+// Tells the model what the events of stored_events.h mean. It reads an event's text, so that one
+// reader serves trace files and traces as text.
 #pragma once
 
 #include "madrigal/tools/replay/model/model.h"
@@ -10,15 +10,15 @@ class OwnEvents {
  public:
   explicit OwnEvents(Model& model) : model_(model) {}
 
-  // `is_error` is whether its trace point is of that level.
+  // `is_error` is whether the trace point has the level `error`.
   void Take(LogRecord& record, bool is_error);
   // The embedded fabric knows a packet's queue pair only by the upper half of its TID.
   void NoteStamp(uint32_t stamp, uint32_t qp);
-  uint32_t StampOf(uint32_t qp) const;  // 0 if it is not known.
+  uint32_t StampOf(uint32_t qp) const;  // 0 if the stamp is not known.
 
  private:
-  bool TakeObject(const LogRecord& record, std::string_view name);
-  bool TakeTransaction(const LogRecord& record, std::string_view name);
+  bool TakeObject(const LogRecord& record);
+  bool TakeTransaction(const LogRecord& record);
   void TakeDrop(const LogRecord& record);
   void TakePnpEvent(const LogRecord& record);
 

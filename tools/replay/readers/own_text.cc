@@ -1,5 +1,6 @@
 // Our own trace as it is printed on standard error. It has no MADs, so it has no transactions.
 
+#include "madrigal/al/trace/internal/stored_events.h"
 #include "madrigal/tools/replay/readers/al_line.h"
 #include "madrigal/tools/replay/readers/own_events.h"
 #include "madrigal/tools/replay/readers/text_log.h"
@@ -7,9 +8,10 @@
 namespace madrigal::replay {
 namespace {
 
-// The text does not tell a record's level.
-constexpr std::string_view kErrors[] = {"timeout ",     "failed ",      "malformed ",
-                                        "rmpp_broken ", "daemon_lost ", "m_key_violation "};
+// The text does not tell a record's level, so these events count as errors by their names.
+constexpr std::array kErrors{trace::stored::kTimeout,    trace::stored::kFailed,
+                             trace::stored::kMalformed,  trace::stored::kRmppBroken,
+                             trace::stored::kDaemonLost, trace::stored::kMKeyViolation};
 
 class OwnTextReader : public TextReader {
  public:
@@ -22,8 +24,9 @@ class OwnTextReader : public TextReader {
                                    : model_.NoteStray(position, piece);
     LogRecord& record =
         model_.Begin(position, line->time, line->thread, line->kind, line->function, line->text);
-    const bool is_error = std::ranges::any_of(
-        kErrors, [&](std::string_view name) { return record.text.starts_with(name); });
+    const bool is_error = std::ranges::any_of(kErrors, [&](const trace::StoredEvent& error) {
+      return trace::EventName(record.text) == error.name();
+    });
     if (line->kind == LogRecord::Kind::kEvent) events_.Take(record, is_error);
     model_.End();
   }
@@ -35,7 +38,7 @@ class OwnTextReader : public TextReader {
 
 bool RecognisesOwnText(std::string_view piece) {
   const std::optional<AlLine> line = AlLine::Parse(piece);
-  return line && Has(line->function, "::");
+  return line && line->IsOurs();
 }
 
 }  // namespace

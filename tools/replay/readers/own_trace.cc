@@ -53,8 +53,8 @@ class TraceReader {
   void operator()(const RecordedMad& note) {
     WirePacket packet = OnTheWire(note);
     const bool asked_here = note.outgoing != IsResponse(packet.mad.bytes);
-    // The provider stamps a request only after it has been recorded. Where the stamp is not known,
-    // it is taken off the response, so that the two still match.
+    // A request is recorded before the provider stamps the upper half of its TID. Request and
+    // response both get the known stamp, or else 0, so that their TIDs match.
     if (asked_here)
       packet.mad.Set(Header::kTid,
                      uint64_t{events_.StampOf(note.qp)} << 32 | TidLowOf(packet.mad.bytes));
@@ -96,7 +96,7 @@ class TraceReader {
   }
   void operator()(const CaOpened& note) { TakeCall("opened " + note.ca, note.outcome); }
   void operator()(const CaQueried& note) { TakeCall("queried " + note.ca, note.outcome); }
-  // The service above has its own record of what this means for the request.
+  // The MAD service records the request's outcome in an event of its own.
   void operator()(const SendEnded& note) {
     text_ = fmt::format("the provider ends TID {:#x}: {}", note.tid_low,
                         note.failure.code == Code::kOk ? "no response" : note.failure.message);
@@ -139,7 +139,7 @@ void NoteWhatIsMissing(const trace::FileReader& reader, Model& model) {
     note(Severity::kWarning, Some(reader.dropped(), "record") + " dropped while recording");
   if (reader.rotated_away() > 0)
     note(Severity::kNote, Some(reader.rotated_away(), "earlier record") + " lost to rotation");
-  // With records missing, so may the releases be.
+  // The missing records may be releases, so a leak cannot be proved.
   if (reader.dropped() + reader.damaged() > 0) return;
   if (reader.ending() == trace::Ending::kStopped) model.end = LogEnd::kAtRest;
   if (reader.ending() == trace::Ending::kExited) model.end = LogEnd::kExited;

@@ -10,7 +10,7 @@ namespace {
 using namespace internal;
 using Outcome = LoggedTransaction::Outcome;
 
-// Past either, the unfinished transfers are forgotten.
+// Past either limit, the unfinished transfers are forgotten.
 constexpr size_t kTransfersMax = 4096;
 constexpr uint64_t kSegmentsHeldMax = 350'000;
 
@@ -53,7 +53,7 @@ std::string Describe(const WirePacket& packet) {
 void PacketTracker::Take(const LogRecord& record, const Context& context) {
   const ByteView mad = record.packet->mad.bytes;
   MadCounts& counts = model_.transactions.counts();
-  // ibsim passes on what was meant for RMPP as it is.
+  // ibsim has no RMPP, and delivers such a MAD with its RMPP version still 0.
   const bool is_rmpp = IsRmpp(mad) && Read(mad, RmppHeader::kVersion) != 0;
   const bool begins =
       !is_rmpp || (RmppTypeOf(mad) == RmppType::kData && Read(mad, RmppHeader::kFirst));

@@ -16,14 +16,14 @@ class PacketTracker {
  public:
   struct Context {
     Transactions::Key key;
-    bool sent_here;                        // A capture's packets all are.
-    bool asked_here;                       // Otherwise the log's program is the one that answers.
-    std::optional<bool> expects_response;  // If the log says. Otherwise the method does.
+    bool sent_here;                        // True for every packet of a capture.
+    bool asked_here;                       // False if the log's program is the responder.
+    std::optional<bool> expects_response;  // If empty, the method decides.
   };
 
   explicit PacketTracker(Model& model) : model_(model) {}
 
-  // The record has the packet.
+  // `record.packet` must be set.
   void Take(const LogRecord& record, const Context& context);
 
  private:

@@ -33,23 +33,23 @@ bool Sequencer::WasGivenUpOn(uint64_t sequence) const {
   });
 }
 
-// False if its number is waiting already.
+// False if a record with the same number is waiting already.
 bool Sequencer::Keep(const AlLine& line, const Position& position) {
   const auto [entry, is_new] = waiting_.try_emplace(line.sequence);
   if (!is_new) return false;
-  if (free_places_.empty()) {
-    if (places_used_ == places_.size()) places_.emplace_back();
-    free_places_.push_back(&places_[places_used_++]);
+  if (free_slots_.empty()) {
+    if (slots_used_ == slots_.size()) slots_.emplace_back();
+    free_slots_.push_back(&slots_[slots_used_++]);
   }
-  Waiting& place = *(entry->second = free_places_.back());
-  free_places_.pop_back();
-  place.texts.assign(line.function).append(line.text);
-  place.position = position;
-  place.line = line;
-  place.line.function = std::string_view(place.texts).substr(0, line.function.size());
-  place.line.text = std::string_view(place.texts).substr(line.function.size());
-  place.line.component = place.line.torn_tail = {};
-  waiting_bytes_ += place.texts.size();
+  Waiting& slot = *(entry->second = free_slots_.back());
+  free_slots_.pop_back();
+  slot.texts.assign(line.function).append(line.text);
+  slot.position = position;
+  slot.line = line;
+  slot.line.function = std::string_view(slot.texts).substr(0, line.function.size());
+  slot.line.text = std::string_view(slot.texts).substr(line.function.size());
+  slot.line.component = slot.line.torn_tail = {};
+  waiting_bytes_ += slot.texts.size();
   arrivals_.push_back(line.sequence);
   if (arrivals_.size() > kWaitingMax) SortArrivals();
   return true;
@@ -59,17 +59,17 @@ bool Sequencer::TakeNext() {
   constexpr size_t kKeptBytesMax = 128;
   const auto entry = waiting_.empty() ? waiting_.end() : waiting_.find(next_);
   if (entry == waiting_.end()) return false;
-  Waiting& place = *entry->second;
+  Waiting& slot = *entry->second;
   waiting_.erase(entry);
   ++next_;
-  waiting_bytes_ -= place.texts.size();
-  take_(place.line, place.position);
-  if (place.texts.capacity() > kKeptBytesMax) std::string().swap(place.texts);
-  free_places_.push_back(&place);
+  waiting_bytes_ -= slot.texts.size();
+  take_(slot.line, slot.position);
+  if (slot.texts.capacity() > kKeptBytesMax) std::string().swap(slot.texts);
+  free_slots_.push_back(&slot);
   if (waiting_.empty()) {
-    // Filling the places in their order again is far kinder to the cache.
-    free_places_.clear();
-    places_used_ = 0;
+    // Filling the slots in their order again is far kinder to the cache.
+    free_slots_.clear();
+    slots_used_ = 0;
   }
   return true;
 }

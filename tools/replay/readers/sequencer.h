@@ -15,18 +15,18 @@ class Sequencer {
  public:
   using Take = std::function<void(const AlLine& line, const Position& position)>;
 
-  // A record that is still missing when this many wait for it is given up on.
+  // A missing record is given up on when more records or bytes than these limits wait for it.
   static constexpr size_t kWaitingMax = 200'000;
   static constexpr size_t kWaitingBytesMax = size_t{48} << 20;
 
   explicit Sequencer(Take take) : take_(std::move(take)) {}
 
-  // Passes on this record, if it is due, and all that were waiting for it.
+  // Passes on the record if its number is next, and then the waiting records that follow it.
   void Offer(const AlLine& line, const Position& position);
   void TakeAll();
 
  private:
-  // Most records of such a trace wait, so their places are used again.
+  // A slot for a waiting record. Most records wait, so slots are used again.
   struct Waiting {
     AlLine line;
     Position position;
@@ -41,15 +41,16 @@ class Sequencer {
 
   const Take take_;
   uint64_t next_ = 1;
-  std::deque<Waiting> places_;
-  size_t places_used_ = 0;
-  std::vector<Waiting*> free_places_;  // Among those.
+  std::deque<Waiting> slots_;
+  size_t slots_used_ = 0;
+  std::vector<Waiting*> free_slots_;  // Among the used slots.
   absl::flat_hash_map<uint64_t, Waiting*> waiting_;
   size_t waiting_bytes_ = 0;
-  // Only a gap needs the numbers in order. Both may still hold some that have been taken.
+  // The waiting numbers, which are sorted only at a gap. Both containers may still hold numbers
+  // that have been taken.
   std::vector<uint64_t> arrivals_;
   std::priority_queue<uint64_t, std::vector<uint64_t>, std::greater<>> sorted_arrivals_;
-  // The latest, each from its first to past its last.
+  // The latest gaps, as half-open ranges of numbers.
   std::deque<std::pair<uint64_t, uint64_t>> gaps_;
 };
 

@@ -1,9 +1,7 @@
 #include "madrigal/tools/replay/readers/text_log.h"
 
-#include <future>
-
 #include "madrigal/al/base/status.h"
-#include "madrigal/al/base/text_file.h"
+#include "madrigal/al/base/text_decoder.h"
 
 namespace madrigal::replay {
 namespace {
@@ -11,7 +9,7 @@ namespace {
 using namespace internal;
 
 constexpr size_t kPieceBytesMax = size_t{64} << 10;
-constexpr size_t kBlockBytes = size_t{1} << 20;
+constexpr size_t kBlockBytes = size_t{256} << 10;
 
 class Splitter {
  public:
@@ -20,7 +18,7 @@ class Splitter {
 
   Splitter(const TextFormat& format, Take take) : format_(format), take_(take) {}
 
-  // Returns how much of `text` it has used. The rest is to be given again, with more after it.
+  // Returns the number of bytes used. The caller passes the rest again, with more text after it.
   size_t Split(std::string_view text, bool last) {
     size_t start = 0;
     while (start < text.size()) {
@@ -42,7 +40,7 @@ class Splitter {
       size_t size = format_.find_next != nullptr ? format_.find_next(rest) : std::string_view::npos;
       const bool ends = size != std::string_view::npos || whole;
       if (!ends && rest.size() <= 2 * kPieceBytesMax) break;
-      // The end of an endless piece stays, since it may hold the beginning of the next.
+      // The tail of an overlong piece is kept, since the next piece may begin there.
       size = std::min(size, ends ? rest.size() : rest.size() - kPieceBytesMax);
       if (!std::exchange(skipping_, !ends)) Pass(rest.substr(0, size));
       position_.column += size;
@@ -89,25 +87,12 @@ absl::Status ReadTextLog(InputFile& file, const TextFormat& format, Model& model
   Splitter splitter(format, take);
   ASSIGN_OR_RETURN(const std::string_view start, file.Peek(kPieceBytesMax));
   TextDecoder decoder(start);
-  std::string ahead;
-  // Returns whether that was the last.
-  const auto read_ahead = [&]() -> absl::StatusOr<bool> {
-    ASSIGN_OR_RETURN(const std::string_view bytes, file.Peek(kBlockBytes));
-    ahead.clear();
-    decoder.Decode(bytes, bytes.empty(), ahead);
-    file.Skip(bytes.size());
-    return bytes.empty();
-  };
-  // Reading is a third of the work on a long log, so another thread does it if one can be had.
-  const std::launch policy = start.size() < kPieceBytesMax
-                                 ? std::launch::deferred
-                                 : std::launch::async | std::launch::deferred;
-  std::future<absl::StatusOr<bool>> reading = std::async(policy, read_ahead);
   std::string text;
   for (bool last = false; !last;) {
-    ASSIGN_OR_RETURN(last, reading.get());
-    text += ahead;
-    if (!last) reading = std::async(policy, read_ahead);
+    ASSIGN_OR_RETURN(const std::string_view bytes, file.Peek(kBlockBytes));
+    last = bytes.empty();
+    RETURN_IF_ERROR(decoder.Decode(bytes, last, text));
+    file.Skip(bytes.size());
     text.erase(0, splitter.Split(text, last));
     RETURN_IF_ERROR(model.CheckSinks());
   }

@@ -1,10 +1,9 @@
-// Cuts a text log into pieces for its format's reader: into lines, and where records have been
-// joined on one line, into those.
+// Cuts a text log into pieces for its format's reader: into lines, and into single records where
+// several have been joined on one line.
 #pragma once
 
 #include "madrigal/al/base/input_file.h"
 #include "madrigal/tools/replay/model/model.h"
-#include "madrigal/tools/replay/readers/cursor.h"
 
 namespace madrigal::replay {
 

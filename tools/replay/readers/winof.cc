@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "madrigal/al/base/scanner.h"
 #include "madrigal/tools/replay/readers/al_line.h"
 #include "madrigal/tools/replay/readers/sequencer.h"
 #include "madrigal/tools/replay/readers/text_log.h"
@@ -9,9 +10,10 @@
 namespace madrigal::replay {
 namespace {
 
+using namespace internal;
 using Outcome = LoggedTransaction::Outcome;
 
-// A send's text does not say what it is, but the call that it is made from does.
+// A send's record does not name the MAD, but the enclosing call shows the MAD's purpose.
 constexpr std::pair<std::string_view, std::string_view> kPurposes[] = {
     {"ib_join_mcast", "multicast join"},
     {"ib_leave_mcast", "multicast leave"},
@@ -27,16 +29,16 @@ constexpr std::pair<std::string_view, std::string_view> kPurposes[] = {
 };
 
 // "ffffffff899c2d30(AL_OBJ_TYPE_H_AV)".
-Objects::Name TakeObject(Cursor& cursor) {
-  Objects::Name name{cursor.Hex()};
-  if (cursor.Skip("(")) {
-    cursor.Skip("AL_OBJ_TYPE_");
-    name.kind = cursor.Until(")");
+Objects::Name TakeObject(Scanner& scanner) {
+  Objects::Name name{scanner.Hex()};
+  if (scanner.Skip("(")) {
+    scanner.Skip("AL_OBJ_TYPE_");
+    name.kind = scanner.Until(")");
   }
   return name;
 }
 
-// They are printed as a little-endian machine has them in memory.
+// The Windows AL prints a TID with its bytes swapped.
 std::optional<uint64_t> TidIn(std::string_view text) {
   const size_t mention = text.find("TID");
   const std::optional<uint64_t> tid =
@@ -64,7 +66,7 @@ class WinofReader : public TextReader {
   void Finish() override { sequencer_.TakeAll(); }
 
  private:
-  // What a thread's last record was about, for those that follow it and do not say.
+  // The TID and the object that a thread last named, for later records that name neither.
   struct Subject {
     uint64_t tid = 0;
     uint64_t object = 0;
@@ -95,10 +97,10 @@ class WinofReader : public TextReader {
     const std::string_view function = record.function;
     if (!function.ends_with("_obj") && function != "async_destroy_cb") return false;
     if (record.text == "freeing object") objects.Free(record, SubjectOf(record).object);
-    Cursor cursor(record.text);
-    const Objects::Name name = TakeObject(cursor);
+    Scanner scanner(record.text);
+    const Objects::Name name = TakeObject(scanner);
     constexpr uint64_t kLowestAddress = 0x10000;  // Words such as "destroying" begin like a number.
-    if (!cursor.ok() || name.id < kLowestAddress) return !Has(record.text, "ERROR");
+    if (!scanner.ok() || name.id < kLowestAddress) return !Has(record.text, "ERROR");
     if (function == "ref_al_obj" || function == "deref_al_obj") {
       objects.Reference(record, name, function == "ref_al_obj" ? 1 : -1);
     } else if (function == "init_al_obj") {
@@ -106,7 +108,7 @@ class WinofReader : public TextReader {
     } else if (function == "attach_al_obj") {
       // Pooled objects are only attached.
       objects.MakeOrAdopt(record, name);
-      if (const Objects::Name parent = TakeObject(cursor.Expect(" to ")); cursor.ok())
+      if (const Objects::Name parent = TakeObject(scanner.Expect(" to ")); scanner.ok())
         objects.Attach(record, name, parent);
     } else if (function == "destroy_obj") {
       objects.BeginEnd(record, name);
@@ -142,7 +144,7 @@ class WinofReader : public TextReader {
     return true;
   }
 
-  // Whether it expects an answer shows only when it is done.
+  // Only a send's completion shows whether the send expects an answer.
   void NoteSend(const LogRecord& record, const Transactions::Key& key) {
     Transactions& transactions = model_.transactions;
     ++transactions.counts().sent;
@@ -184,7 +186,7 @@ class WinofReader : public TextReader {
 
 bool RecognisesWinof(std::string_view piece) {
   const std::optional<AlLine> line = AlLine::Parse(piece);
-  return line && !Has(line->function, "::");
+  return line && !line->IsOurs();
 }
 
 }  // namespace
