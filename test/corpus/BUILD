@@ -5,6 +5,7 @@ madrigal_test(
     srcs = glob(["*_test.cc"]),
     deps = [
         "//:madrigal",
+        "//test/samples",
         "//test/support:programs",
     ],
 )

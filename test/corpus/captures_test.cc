@@ -100,7 +100,7 @@ TEST(Captures, OurEnginesSendWhatTheKernelSent) {
     SCOPED_TRACE(name);
     const std::optional<std::string> path =
         testing_support::CorpusPath("captures/rmpp-" + name + ".pcap");
-    if (!path) GTEST_SKIP() << "MADRIGAL_CORPUS is not set";
+    if (!path) GTEST_SKIP() << "needs the corpus";
     const std::vector<Transfer> transfers = SplitIntoTransfers(ReadRmppPackets(*path));
     ASSERT_EQ(transfers.size(), sizes.size());
     for (size_t index = 0; index < sizes.size(); ++index) {

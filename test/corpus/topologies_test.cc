@@ -66,7 +66,7 @@ class Corpus : public testing::TestWithParam<Expected> {};
 
 TEST_P(Corpus, EveryLinkedNodeAnswersByLidWithItsOwnGuidsAndRates) {
   const std::optional<std::string> path = CorpusPath(std::string("topologies/") + GetParam().file);
-  if (!path) GTEST_SKIP() << "MADRIGAL_CORPUS is not set";
+  if (!path) GTEST_SKIP() << "needs the corpus";
   const Fabric fabric = Must(Fabric::Open("sim:" + *path));
   EXPECT_EQ(fabric.warnings(), std::vector<std::string>());
   const Port local = Must(fabric.OpenPort());

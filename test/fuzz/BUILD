@@ -15,10 +15,11 @@ madrigal_test_library(
         "support.h",
         "targets.h",
     ],
-    data = glob(["seeds/*"]),
+    data = glob(["found/*"]),
     deps = [
         "//al/testing",
         "//smi/subnet/graph",
+        "//test/samples",
         "//test/soak:garbage",
         "//test/support:fabrics",
         "//test/support:process",

@@ -60,10 +60,11 @@ void ReadNameMap(ByteView bytes) {
 std::vector<Target> FileTargets() {
   return {{"topology", ReadTopology,
            [] {
-             return Both(OwnSeeds("topology"), Both(CorpusSeeds("topologies", "dialect"),
-                                                    CorpusSeeds("topologies", "l")));
+             return Both(SampleSeeds("topology"), Both(CorpusSeeds("topologies", "dialect"),
+                                                       CorpusSeeds("topologies", "l")));
            }},
-          {"name_map", ReadNameMap, [] { return OwnSeeds("name_map"); }}};
+          {"name_map", ReadNameMap,
+           [] { return Both(SampleSeeds("name-map"), SampleSeeds("guid2mkey")); }}};
 }
 
 }  // namespace madrigal::fuzz

@@ -74,7 +74,7 @@ void RunToBeTraced(uint64_t seed) {
   AskOf("sim:fat-tree:2:2", {.faults = {.loss_percent = 20}, .seed = seed});
 }
 
-std::string LogRecord(uint64_t seed, const std::string& selection) {
+std::string RecordTrace(uint64_t seed, const std::string& selection) {
   const std::string path = fmt::format("{}/seed.{}.trace", testing_support::TestFolder(), seed);
   Require(trace::StartRecording(path, {.selection = selection}).ok(), "it records");
   RunToBeTraced(seed);
@@ -83,12 +83,14 @@ std::string LogRecord(uint64_t seed, const std::string& selection) {
 }
 
 Seeds TraceSeeds() {
-  return {ReadWholeFile(LogRecord(1, "mad:event")),
-          ReadWholeFile(LogRecord(2, "mad:call,al:event,pnp:event"))};
+  return Both(SampleSeeds("madrigal"),
+              {ReadWholeFile(RecordTrace(1, "mad:event")),
+               ReadWholeFile(RecordTrace(2, "mad:call,al:event,pnp:event"))});
 }
 
 Seeds CaptureSeeds() {
-  return Both({Analyse(LogRecord(1, "mad:event"), ReadOwnTrace)}, CorpusSeeds("captures", ""));
+  return Both({Analyse(RecordTrace(1, "mad:event"), ReadOwnTrace)},
+              Both(SampleSeeds("pcap"), CorpusSeeds("captures", "")));
 }
 
 Seeds OwnTextSeeds() {
@@ -100,7 +102,7 @@ Seeds OwnTextSeeds() {
   trace::Flush();
   trace::SetOutput(nullptr);
   constexpr size_t kPieceBytes = 3000;
-  Seeds pieces;
+  Seeds pieces = SampleSeeds("madrigal-text");
   for (size_t start = 0; start < text.size(); start += kPieceBytes)
     pieces.push_back(text.substr(start, kPieceBytes));
   return pieces;
@@ -119,7 +121,7 @@ Target TextTarget(const TextFormat& format, std::function<Seeds()> seeds) {
 
 Target ForeignTarget(const TextFormat& format, std::string_view in_corpus) {
   return TextTarget(format,
-                    [=] { return Both(OwnSeeds(format.name), CorpusSeeds("logs", in_corpus)); });
+                    [=] { return Both(SampleSeeds(format.name), CorpusSeeds("logs", in_corpus)); });
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ class Fuzz : public testing::TestWithParam<Target> {
 TEST_P(Fuzz, SeedsAndTheirMutantsBreakNoPromise) {
   const Seeds seeds = GetParam().seeds();
   ASSERT_FALSE(seeds.empty());
-  for (const std::string& seed : Both(seeds, OwnSeeds("found-" + GetParam().name))) Run(seed);
+  for (const std::string& seed : Both(seeds, FoundSeeds(GetParam().name))) Run(seed);
   std::mt19937 random(1);
   for (uint32_t count = 0; count < kMutantCount; ++count)
     Run(Mutated(seeds[count % seeds.size()], random));

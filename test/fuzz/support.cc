@@ -7,6 +7,7 @@
 #include <set>
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/test/samples/samples.h"
 #include "madrigal/test/support/process.h"
 
 namespace madrigal::fuzz {
@@ -48,7 +49,16 @@ void RequireInert(std::string_view text) {
   }
 }
 
-Seeds OwnSeeds(std::string_view name) { return FilesIn(DataPath("test/fuzz/seeds"), name); }
+Seeds SampleSeeds(std::string_view reader) {
+  Seeds seeds;
+  for (const fs::path& path : SamplesOf(reader)) seeds.push_back(ReadWholeFile(path));
+  Require(!seeds.empty(), "the reader has a sample");
+  return seeds;
+}
+
+Seeds FoundSeeds(const std::string& target) {
+  return FilesIn(DataPath("test/fuzz/found"), target + "-");
+}
 
 Seeds CorpusSeeds(const std::string& folder, std::string_view name) {
   constexpr size_t kPieceBytes = 4000;

@@ -44,12 +44,14 @@ class MemoryFile {
 };
 
 void Require(bool condition, std::string_view promise);
-// No byte of it can make a terminal do anything but print.
+// No byte of `text` can make a terminal do anything but print.
 void RequireInert(std::string_view text);
 
-// The files in test/fuzz/seeds whose names begin so.
-Seeds OwnSeeds(std::string_view name);
-// Pieces of the corpus's files in `folder` whose names begin so, if there is a corpus.
+// The files in a folder of test/samples.
+Seeds SampleSeeds(std::string_view reader);
+// The inputs in test/fuzz/found that once broke the target.
+Seeds FoundSeeds(const std::string& target);
+// Pieces of the corpus's files in `folder` whose names begin with `name`, if there is a corpus.
 Seeds CorpusSeeds(const std::string& folder, std::string_view name);
 Seeds Both(Seeds first, const Seeds& second);
 

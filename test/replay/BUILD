@@ -7,6 +7,7 @@ madrigal_test(
     shard_count = 3,
     deps = [
         "//test/interop:peers",
+        "//test/samples",
         "//test/support:fabrics",
         "//third_party:json",
         "//tools/replay/output",

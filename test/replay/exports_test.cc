@@ -6,6 +6,7 @@
 #include <set>
 
 #include "madrigal/test/replay/helpers.h"
+#include "madrigal/test/samples/samples.h"
 
 namespace madrigal::testing_support {
 namespace {
@@ -53,7 +54,14 @@ TEST(Pcap, TsharkReadsItWholeAndShowsTheSameTids) {
   ExpectTsharkAgrees("failure.trace");
   EXPECT_EQ(Lines(Tshark("-r out.pcap -Y infiniband.lrh.dlid==99&&infiniband.lrh.slid==1")).size(),
             3U);
-  if (const auto roce = CorpusPath("captures/rmpp-twoway-500-700.pcap")) ExpectTsharkAgrees(*roce);
+}
+
+TEST(Pcap, TsharkAgreesOnTheSampleCapture) { ExpectTsharkAgrees(SamplePath("pcap/rmpp.pcap")); }
+
+TEST(Pcap, TsharkAgreesOnACaptureOfTheKernel) {
+  const std::optional<std::string> capture = CorpusPath("captures/rmpp-twoway-500-700.pcap");
+  if (!capture) GTEST_SKIP() << "needs the corpus";
+  ExpectTsharkAgrees(*capture);
 }
 
 TEST(Exports, AFailedOneLeavesWhatWasThere) {

@@ -1,5 +1,5 @@
-// 'madrigal replay' on other programs' logs: published ones, OpenSM's, and small made-up ones that
-// show the rules to be general.
+// 'madrigal replay' on each reader's samples, on published logs, on OpenSM's log, and on small
+// made-up logs that show the rules to be general.
 
 #include <csignal>
 #include <random>
@@ -9,6 +9,7 @@
 
 #include "madrigal/test/interop/opensm.h"
 #include "madrigal/test/replay/helpers.h"
+#include "madrigal/test/samples/samples.h"
 #include "madrigal/tools/replay/output/report.h"
 #include "madrigal/tools/replay/readers/any_log.h"
 
@@ -40,10 +41,52 @@ json Figures(json report) {
   return report;
 }
 
+json ReportOf(const std::string& path) {
+  replay::Model model({}, {});
+  EXPECT_OK(replay::ReadLog(path, model));
+  return json::parse(replay::ReportJson(model).Dump());
+}
+
+json WithPositionsForEvidence(json report) {
+  for (json& finding : report["findings"]) {
+    for (json& evidence : finding["evidence"]) evidence = json(evidence["position"]);
+  }
+  return report;
+}
+
+class LogSamples : public testing::TestWithParam<std::string_view> {};
+
+TEST_P(LogSamples, EachGivesItsExpectedReport) {
+  ASSERT_FALSE(SamplesOf(GetParam()).empty()) << "test/samples/" << GetParam() << " has no sample";
+  for (const std::filesystem::path& sample : SamplesOf(GetParam())) {
+    SCOPED_TRACE(sample);
+    std::ifstream expected(std::filesystem::path(sample).replace_extension(".json"));
+    ASSERT_TRUE(expected.is_open()) << "the sample has no expected report";
+    const json report = WithPositionsForEvidence(ReportOf(sample));
+    EXPECT_EQ(report["format"], std::string(GetParam()));
+    EXPECT_EQ(report.dump(1), json::parse(expected).dump(1));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Formats, LogSamples, testing::ValuesIn(replay::FormatNames()));
+
+TEST(TextSamples, EachGivesTheSameReportHoweverItIsSaved) {
+  for (const std::string_view format : replay::FormatNames()) {
+    if (format == "madrigal" || format == "pcap") continue;
+    for (const std::filesystem::path& sample : SamplesOf(format)) {
+      const std::string text = ReadWholeFile(sample);
+      const std::string dos = Replaced(text, "\n", "\r\n");
+      for (const std::string& saved : {dos + "\x1A", Utf16(dos, false), Utf16(text, true),
+                                       "\xEF\xBB\xBF" + Replaced(text, "\n", "\x1B[0m\n")})
+        EXPECT_EQ(ReportOf(WriteTestFile("saved", saved)), ReportOf(sample)) << sample;
+    }
+  }
+}
+
 class Published : public testing::Test {
  protected:
   void SetUp() override {
-    if (!CorpusPath("")) GTEST_SKIP() << "MADRIGAL_CORPUS is not set";
+    if (!CorpusPath("")) GTEST_SKIP() << "needs the corpus";
   }
   static std::string Log(const std::string& name) { return *CorpusPath("logs/" + name + ".txt"); }
 };

@@ -283,6 +283,14 @@ TEST(OwnTrace, ARequestKnownToBeLostIsFoundThoughTheTraceEndsBeforeItsTimeout) {
   EXPECT_TRUE(FindingsOf(report, "pending").starts_with("1 request had no response yet"));
 }
 
+TEST(OwnTrace, TheTextOfOneComponentAloneIsKnownAsOurs) {
+  for (const std::string component : {"al", "mad", "smi", "ca"}) {
+    const Finished run = RunToEnd(CommandLine{"MADRIGAL_TRACE=" + component} +
+                                  Madrigal("smpquery --fabric demo nodeinfo 2"));
+    EXPECT_EQ(Analyse(WriteTestFile("printed", run.err))["format"], "madrigal-text") << component;
+  }
+}
+
 TEST(OwnTrace, ACleanRunHasNoFindingInEitherForm) {
   const std::string trace = NewTrace();
   OutputOf(Madrigal("saquery --fabric demo -N --trace " + trace));
