@@ -10,6 +10,7 @@ madrigal_folder(deps = [
 
 madrigal_unit_test(
     folders = [
+        "//ca/encoding",
         "//ca/internal",
         "//ca/protocol",
         "//ca/rdma",

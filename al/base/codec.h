@@ -4,7 +4,13 @@
 // count, and an optional value follows a byte that says whether it is there. A variant's value
 // follows a byte with its index. A structure is the members that its FieldsOf() names, in that
 // order.
+//
+// A released structure grows only by its tail: members that follow its fields, and that keep their
+// defaults when the input ends before them. The reader must know where it ends, so it is either the
+// last thing in its message or block, or it declares `kHasLength` and follows its 32-bit length.
 #pragma once
+
+#include <endian.h>
 
 #include <bit>
 #include <bitset>
@@ -18,6 +24,9 @@
 // Names a structure's members, from inside it or, in this namespace, from outside.
 #define MADRIGAL_FIELDS(...) \
   static auto FieldsOf([[maybe_unused]] auto& m) { return std::tie(__VA_ARGS__); }
+// Names the members that were added after a structure's first release, oldest first.
+#define MADRIGAL_TAIL(...) \
+  static auto TailOf(auto& m) { return std::tie(__VA_ARGS__); }
 // NOLINTBEGIN(bugprone-macro-parentheses): it is a type.
 #define MADRIGAL_FIELDS_OF(Type, ...)                         \
   template <>                                                 \
@@ -53,6 +62,44 @@ inline constexpr bool kIs = false;
 template <template <typename...> class Template, typename... Arguments>
 inline constexpr bool kIs<Template<Arguments...>, Template> = true;
 
+template <typename T>
+concept HasTail = requires(T& value) { T::TailOf(value); };
+
+template <typename T>
+concept HasLength = T::kHasLength;
+
+// Whether reading a T takes all the input that follows it, so that nothing else can come after it.
+template <typename T>
+constexpr bool IsOpenEnded() {
+  if constexpr (kIs<T, std::optional>) {
+    return IsOpenEnded<typename T::value_type>();
+  } else if constexpr (HasLength<T> || HasTail<T>) {
+    return !HasLength<T>;
+  } else if constexpr (requires(T& value) { T::FieldsOf(value); }) {
+    return []<typename... Members>(std::tuple<Members&...>*) {
+      return (IsOpenEnded<Members>() || ...);
+    }(static_cast<decltype(T::FieldsOf(std::declval<T&>()))*>(nullptr));
+  } else {
+    return false;
+  }
+}
+
+template <typename T>
+auto TailMembers(T& value) {
+  if constexpr (HasTail<T>) {
+    return T::TailOf(value);
+  } else {
+    return std::tuple();
+  }
+}
+
+// Whether a reader can find the end of each of these members.
+template <typename... Members>
+constexpr bool OnlyLastIsOpenEnded(std::tuple<Members&...>* /*members*/) {
+  size_t position = 0;
+  return ((++position == sizeof...(Members) || !IsOpenEnded<Members>()) && ...);
+}
+
 // With no place to write to, it only measures.
 template <bool kWrites>
 class EncodingPass {
@@ -86,8 +133,20 @@ class EncodingPass {
       Put(static_cast<uint8_t>(value.index()));
       std::visit([this](const auto& held) { this->Put(held); }, value);
     } else {
-      std::apply([&](const auto&... members) { (Put(members), ...); }, Fields<T>::Of(value));
+      if constexpr (HasLength<T>) {
+        EncodingPass<false> measure;
+        measure.PutMembers(value);
+        Put(static_cast<uint32_t>(measure.size()));
+      }
+      PutMembers(value);
     }
+  }
+
+  template <typename T>
+  void PutMembers(const T& value) {
+    const auto put = [&](const auto&... members) { (Put(members), ...); };
+    std::apply(put, Fields<T>::Of(value));
+    if constexpr (HasTail<T>) std::apply(put, T::TailOf(value));
   }
 
  private:
@@ -148,14 +207,29 @@ class Decoder {
       return Take(present) && (!present || Take(value.emplace()));
     } else if constexpr (kIs<T, std::variant>) {
       return TakeVariant(value, std::make_index_sequence<std::variant_size_v<T>>());
+    } else if constexpr (HasLength<T>) {
+      ByteView members;
+      return Take(members) && Decoder(members).TakeMembers(value);
     } else {
-      return std::apply([&](auto&... members) { return (Take(members) && ...); },
-                        Fields<T>::Of(value)) &&
-             IsPossible(value);
+      return TakeMembers(value);
     }
   }
 
  private:
+  template <typename T>
+  bool TakeMembers(T& value) {
+    using Members = decltype(std::tuple_cat(Fields<T>::Of(value), TailMembers(value)));
+    static_assert(OnlyLastIsOpenEnded(static_cast<Members*>(nullptr)),
+                  "a structure with a tail needs kHasLength if anything follows it");
+    if (!std::apply([&](auto&... fields) { return (Take(fields) && ...); }, Fields<T>::Of(value)))
+      return false;
+    if constexpr (HasTail<T>) {
+      const auto take = [&](auto&... tail) { return ((rest_.empty() || Take(tail)) && ...); };
+      if (!std::apply(take, T::TailOf(value))) return false;
+    }
+    return IsPossible(value);
+  }
+
   bool TakeBytes(size_t size, ByteView& bytes) {
     if (size > rest_.size()) return false;
     bytes = rest_.first(size);
@@ -187,9 +261,10 @@ class Decoder {
     return Take(index) && ((index == kIndexes && Take(value.template emplace<kIndexes>())) || ...);
   }
 
-  // It grows with what is there, not with what the count claims.
+  // It grows with what is there, not with what the count announces.
   template <typename T>
   bool TakeList(std::vector<T>& list) {
+    static_assert(!IsOpenEnded<T>(), "a list's element needs kHasLength to have a tail");
     uint32_t count = 0;
     if (!Take(count)) return false;
     while (list.size() < count) {

@@ -38,13 +38,15 @@ absl::StatusOr<Av> Pd::CreateAv(const Address& address) const {
 
 absl::StatusOr<Qp> Pd::OpenQp(PortNumber port, QpType type) const {
   return Enter<PdObject>(*this, [&](PdObject& pd) -> absl::StatusOr<Qp> {
-    ASSIGN_OR_RETURN(SharedQpObject* const shared, pd.ca().OpenSharedQp(port, type));
+    ASSIGN_OR_RETURN(SharedQpObject* const shared,
+                     pd.CallProvider([&] { return pd.ca().OpenSharedQp(port, type); }));
     return HandleTo<Qp>(Object::Make<QpObject>(pd, *shared));
   });
 }
 
 absl::StatusOr<CaAttributes> Ca::Query() const {
-  return Enter<CaObject>(*this, [](CaObject& ca) { return ca.device().Query(); });
+  return Enter<CaObject>(
+      *this, [](CaObject& ca) { return ca.CallProvider([&] { return ca.device().Query(); }); });
 }
 
 absl::StatusOr<Pd> Ca::AllocatePd() const {
@@ -54,7 +56,9 @@ absl::StatusOr<Pd> Ca::AllocatePd() const {
 }
 
 absl::StatusOr<std::vector<std::string>> Al::ListCas() const {
-  return Enter<AlObject>(*this, [](AlObject& al) { return al.provider().ListDevices(); });
+  return Enter<AlObject>(*this, [](AlObject& al) {
+    return al.CallProvider([&] { return al.provider().ListDevices(); });
+  });
 }
 
 absl::StatusOr<Ca> Al::OpenCa(const std::string& name) const {

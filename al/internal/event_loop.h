@@ -11,6 +11,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
@@ -119,6 +120,22 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
     }
   }
 
+  // Whether the provider's caller is prepared for WaitUnlocked(). See Object::CallProvider().
+  bool provider_may_wait() const { return provider_may_wait_; }
+  // Returns the earlier value.
+  bool SetProviderMayWait(bool may_wait) { return std::exchange(provider_may_wait_, may_wait); }
+
+  // Lets a provider block without the lock. Other threads' calls go on meanwhile, and so do tasks
+  // unless this thread is the driver.
+  template <typename Function>
+  void WaitUnlocked(Function&& wait) noexcept {
+    const bool may_wait = SetProviderMayWait(false);
+    Unlock();
+    wait();
+    Lock();
+    SetProviderMayWait(may_wait);
+  }
+
   // Makes the driver look again at the condition it is waiting for.
   void Wake();
 
@@ -162,6 +179,7 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   std::mutex mutex_;
   std::atomic<const void*> holder_ = nullptr;
   const void* driver_ = nullptr;
+  bool provider_may_wait_ = false;  // Of the thread that holds the lock.
   std::condition_variable progress_;
   std::multiset<Instant> waiter_deadlines_;
 

@@ -78,7 +78,7 @@ void Object::AwaitDestroyed() {
 }
 
 void Object::PostFinish() {
-  if (!children_.empty() || busy()) return;
+  if (!children_.empty() || provider_calls_ > 0 || busy()) return;
   state_ = State::kFinishing;
   loop_->Post(finish_);
 }

@@ -84,6 +84,22 @@ class Object : public ListNode<Object> {
   void CallWhenDestroyed(absl::AnyInvocable<void() &&> callback);
   void AwaitDestroyed();
 
+  // Returns `call()`, in which the provider may wait for a daemon without the lock, or DeadError()
+  // if this object was destroyed meanwhile. The second phase waits for the call, so the object and
+  // its ancestors keep what they hold. Any other object may be gone afterwards.
+  template <typename Call>
+  auto CallProvider(Call&& call) -> decltype(call()) {
+    if (!alive()) return DeadError();
+    ++provider_calls_;
+    const bool could_wait = loop_->SetProviderMayWait(true);
+    auto result = call();
+    loop_->SetProviderMayWait(could_wait);
+    --provider_calls_;
+    FinishIfReady();
+    if (!alive()) return DeadError();
+    return result;
+  }
+
   // "MadService#7".
   std::string Name() const;
   // What a call on a dead object fails with, and what work that its death cut short ends with.
@@ -124,6 +140,7 @@ class Object : public ListNode<Object> {
   std::atomic<int> handle_count_ = 0;
 
   State state_ = State::kAlive;
+  int provider_calls_ = 0;
   absl::Status cause_;
   Ref<Object> parent_;
   List<Object> children_;

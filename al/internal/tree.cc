@@ -19,14 +19,20 @@ AlObject::AlObject(const Loop& loop, std::unique_ptr<Provider> provider, AlServi
 
 absl::StatusOr<CaObject*> AlObject::OpenCa(const std::string& name) {
   TRACE_CALL(kAl);
-  if (auto* open = FindChild<CaObject>([&](CaObject& ca) { return ca.name() == name; }))
-    return open;
+  if (!alive()) return DeadError();
+  const auto same = [&](CaObject& ca) { return ca.is_open() && ca.name() == name; };
+  if (auto* open = FindChild<CaObject>(same)) return open;
   auto& ca = Make<CaObject>(*this, name);
   if (absl::Status status = ca.OpenDevice(); !status.ok()) {
     ca.BeginDestroy();
     return status;
   }
-  return &ca;
+  // Another thread may have opened it meanwhile.
+  auto* const other =
+      FindChild<CaObject>([&](CaObject& each) { return &each != &ca && same(each); });
+  if (other == nullptr) return &ca;
+  ca.BeginDestroy();
+  return other;
 }
 
 SharedQpObject::SharedQpObject(Object& parent, PortNumber port, QpType type,
@@ -45,7 +51,8 @@ CaObject::CaObject(AlObject& al, std::string name)
     : Object("Ca", al), al_(al), name_(std::move(name)) {}
 
 absl::Status CaObject::OpenDevice() {
-  ASSIGN_OR_RETURN(device_, al_.provider().OpenDevice(name_, *this));
+  ASSIGN_OR_RETURN(device_,
+                   CallProvider([this] { return al_.provider().OpenDevice(name_, *this); }));
   return absl::OkStatus();
 }
 
@@ -62,12 +69,15 @@ absl::StatusOr<SharedQpObject*> CaObject::OpenSharedQp(PortNumber port, QpType t
   const auto same = [&](SharedQpObject& qp) { return qp.port() == port && qp.type() == type; };
   if (auto* open = FindChild<SharedQpObject>(same)) return open;
   ASSIGN_OR_RETURN(std::unique_ptr<Channel> channel, OpenSpecialChannel(port, type));
+  // Another thread may have opened it meanwhile.
+  if (auto* open = FindChild<SharedQpObject>(same)) return open;
   return &Make<SharedQpObject>(*this, port, type, std::move(channel));
 }
 
 absl::StatusOr<std::unique_ptr<Channel>> CaObject::OpenSpecialChannel(PortNumber port,
                                                                       QpType type) {
-  ASSIGN_OR_RETURN(std::unique_ptr<Channel> channel, device_->OpenChannel(port, type));
+  ASSIGN_OR_RETURN(std::unique_ptr<Channel> channel,
+                   CallProvider([&] { return device_->OpenChannel(port, type); }));
   if (!al_.services().wrap_channel) return channel;
   return al_.services().wrap_channel(*this, port, type, std::move(channel));
 }

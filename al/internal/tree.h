@@ -87,6 +87,7 @@ class CaObject : public Object, private DeviceListener {
   CaObject(AlObject& al, std::string name);
 
   absl::Status OpenDevice();
+  bool is_open() const { return device_ != nullptr; }
   AlObject& al() const { return al_; }
   const std::string& name() const { return name_; }
   Device& device() const { return *device_; }

@@ -2,6 +2,11 @@
 //
 // Every call in either direction is made with the loop's lock held. A provider calls its listeners
 // only from its own tasks, never from inside a call made to it.
+//
+// A provider that must ask a daemon lets go of the lock while it waits, so its caller uses
+// Object::CallProvider(). That is required for opening a device or a channel, attaching to a group
+// and adding a registration. Called in any other way, ListDevices() and Query() answer from what
+// the provider knows, and RegisterMethods() does not wait to hear of a refusal.
 #pragma once
 
 #include <bitset>
@@ -10,6 +15,7 @@
 #include <string>
 #include <vector>
 
+#include <absl/functional/any_invocable.h>
 #include <absl/status/statusor.h>
 
 #include "madrigal/al/al.h"
@@ -23,15 +29,18 @@ enum class ChangeReports : uint8_t { kNone, kKeysAndGuids, kAll };
 struct Capabilities {
   // It advances the hop pointer of directed-route SMPs, so they must reach it untouched.
   bool applies_hop_rules = false;
-  // It delivers a response only while it waits for one, cannot stop waiting early, and refuses a
-  // TID that it is waiting on. It calls OnRequestExpired(), normally within WaitFor() the timeout.
+  // It delivers a response only while it waits for one, may be unable to stop waiting, and refuses
+  // a TID that it is waiting on. It calls OnRequestExpired(), normally within WaitFor() the
+  // timeout.
   bool tracks_requests = false;
   Duration expiry_grace{};
-  // Each accepted send with a ticket is followed by OnSendDone(). For a request that succeeds,
+  // Each accepted send with a TidLow is followed by OnSendDone(). For a request that succeeds,
   // that may come after its response, or never.
   bool reports_send_completion = false;
   ChangeReports change_reports = ChangeReports::kNone;
   size_t requests_in_flight_max = SIZE_MAX;
+  // Cancelled requests may keep their slots in that window. See Channel::CancelledInFlight().
+  bool keeps_cancelled_requests = false;
   // Where to start counting, if an earlier process may have left responses on their way.
   uint32_t first_tid = 1;
   // What it puts in the upper half of requests' TIDs, where it can tell.
@@ -63,8 +72,8 @@ struct MethodRegistration {
   bool operator==(const MethodRegistration&) const = default;
 };
 
-// Providers own the upper half of a request's TID, so a ticket is the lower half. Other sends get a
-// ticket from the same series.
+// Providers own the upper half of a request's TID, so a request is known by the lower half. Other
+// sends get a number from the same series.
 using TidLow = uint32_t;
 
 struct Outgoing {
@@ -81,6 +90,8 @@ class ChannelListener {
   virtual void OnReceive(ByteView mad, const Address& from) = 0;
   virtual void OnSendDone(TidLow tid_low, const absl::Status& status) = 0;
   virtual void OnRequestExpired(TidLow tid_low) = 0;
+  // Channel::CancelledInFlight() has gone down.
+  virtual void OnSlotsFreed() {}
 
  protected:
   ~ChannelListener() = default;
@@ -93,6 +104,11 @@ class Channel {
 
   virtual const Capabilities& capabilities() const = 0;
   virtual absl::Status Send(const Outgoing& outgoing) = 0;
+  // Nobody waits for this request's response any longer. The response may still be delivered.
+  virtual void Cancel(TidLow /*tid_low*/) {}
+  // How many slots of the window are held by cancelled requests, of this channel or of another that
+  // shares the window.
+  virtual size_t CancelledInFlight() const { return 0; }
   // Fails with kAlreadyExists if another user of the port holds any of it.
   virtual absl::Status RegisterMethods(const MethodRegistration& registration) = 0;
   virtual void UnregisterMethods(const MethodRegistration& registration) = 0;
@@ -193,6 +209,9 @@ class Provider {
   virtual absl::StatusOr<std::vector<std::string>> ListDevices() = 0;
   virtual absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const std::string& name,
                                                              DeviceListener& listener) = 0;
+  // Calls `done` once every earlier call has taken effect, and ListDevices() and Query() are
+  // current without waiting. That is at once, unless there is a daemon to ask.
+  virtual void CatchUp(absl::AnyInvocable<void() &&> done) { std::move(done)(); }
 };
 
 }  // namespace madrigal::internal

@@ -1,8 +1,8 @@
 // What the daemon and the commands need of a Fabric beyond its public calls.
 #pragma once
 
+#include "madrigal/ca/encoding/fabric_change.h"
 #include "madrigal/ca/fabric.h"
-#include "madrigal/ca/protocol/fabric_change.h"
 
 namespace madrigal::internal {
 

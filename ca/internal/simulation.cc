@@ -1,6 +1,6 @@
 #include "madrigal/ca/simulation.h"
 
-#include "madrigal/ca/protocol/fabric_change.h"
+#include "madrigal/ca/encoding/fabric_change.h"
 
 namespace madrigal {
 

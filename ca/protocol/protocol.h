@@ -1,37 +1,33 @@
-// The messages on the daemon's socket. docs/daemon.md has the rules by which they may change.
+// The messages on the daemon's socket. docs/compatibility.md has the rules by which they may grow.
 //
 // A client begins with Hello. It numbers the objects that it opens, and they last until it closes
-// them or the connection ends. A frame whose `call` is not 0 gets one Reply with the same number.
+// them or the connection ends. A frame whose `call` is not 0 is a call, and gets one Reply with the
+// same number. Several calls may be outstanding, and the daemon carries out frames in order.
 #pragma once
 
-#include "madrigal/al/provider/provider.h"
-#include "madrigal/ca/protocol/encodings.h"
-#include "madrigal/ca/protocol/fabric_change.h"
-#include "madrigal/mad/sa/sa_client.h"
-
-namespace madrigal::internal {
-
-MADRIGAL_FIELDS_OF(MethodRegistration, m.management_class, m.class_version, m.oui, m.methods);
-MADRIGAL_FIELDS_OF(SaOptions, m.sm_key, m.send.timeout, m.send.timeout_max, m.send.retries,
-                   m.sa_address, m.restore_jitter_max);
-MADRIGAL_FIELDS_OF(SimFaults, m.loss_percent, m.duplicate_percent, m.reorder_percent,
-                   m.reorder_delay_max, m.delay_per_hop, m.agent_delay, m.agent_queue_max);
-MADRIGAL_FIELDS_OF(FabricChange, m.kind, m.node, m.port, m.value, m.counter, m.faults);
-
-}  // namespace madrigal::internal
+#include "madrigal/ca/protocol/layouts.h"
 
 namespace madrigal::remote {
 
 using internal::Decode;
-using internal::EncodedStatus;
-using internal::EncodeStatus;
-using internal::ToStatus;
+using v1::EncodedStatus;
 
 inline constexpr uint32_t kMagic = 0x4C47'444D;  // "MDGL"
 inline constexpr uint16_t kProtocolVersion = 1;
 
-// The longest MAD in a Send. The second is room for the longest that only reads, a MultiPathRecord.
-inline constexpr size_t kSendBytesMax = RmppOptions().message_bytes_max;
+// What later releases have added to version 1. A connection uses only those that both ends know.
+enum class Feature : uint64_t {
+  kCancel = 1 << 0,  // The Cancel message.
+};
+inline constexpr uint64_t kKnownFeatures = Raw(Feature::kCancel);
+
+constexpr bool Includes(uint64_t features, Feature feature) {
+  return (features & Raw(feature)) != 0;
+}
+
+// The longest MAD in a Send.
+inline constexpr size_t kSendBytesMax = size_t{64} << 20;
+// The same for a client that may only read. It is room for a MultiPathRecord.
 inline constexpr size_t kReadOnlySendBytesMax = size_t{8} << 10;
 
 using ObjectId = uint32_t;
@@ -57,6 +53,7 @@ enum class Type : uint16_t {
   kDumpTree = 18,
   kSelectTrace = 19,
   kOpenRings = 20,
+  kCancel = 21,
 
   kReply = 0x100,
   kReceived = 0x101,
@@ -84,14 +81,18 @@ struct Hello {
   static constexpr Type kType = Type::kHello;
   uint32_t magic = kMagic;
   uint16_t version = kProtocolVersion;  // The highest that the client speaks.
-  std::string from;                     // The node to sit on. Empty for the daemon's own.
+  std::string from;                     // The node to attach to. Empty for the daemon's own.
+  uint64_t features = 0;                // All that the client knows.
   MADRIGAL_FIELDS(m.magic, m.version, m.from)
+  MADRIGAL_TAIL(m.features)
   struct Answer {
-    uint16_t version = kProtocolVersion;  // The one in use.
+    uint16_t version = kProtocolVersion;  // The version in use.
     bool read_only = false;
     bool embedded = false;
-    std::optional<PortNumber> port;  // The one that `from` names.
+    std::optional<PortNumber> port;  // The port that `from` names.
+    uint64_t features = 0;           // Those that both ends know.
     MADRIGAL_FIELDS(m.version, m.read_only, m.embedded, m.port)
+    MADRIGAL_TAIL(m.features)
   };
 };
 
@@ -104,7 +105,7 @@ struct QueryCa {
   static constexpr Type kType = Type::kQueryCa;
   std::string name;
   MADRIGAL_FIELDS(m.name)
-  using Answer = CaAttributes;
+  using Answer = v1::CaAttributes;
 };
 
 struct OpenCa {
@@ -114,12 +115,12 @@ struct OpenCa {
   MADRIGAL_FIELDS(m.id, m.name)
   struct Answer {
     bool attributes_go_stale = false;
-    CaAttributes attributes;
+    v1::CaAttributes attributes;
     MADRIGAL_FIELDS(m.attributes_go_stale, m.attributes)
   };
 };
 
-// An agent behaves as one of the Linux kernel's does.
+// An agent is one user of a queue pair, and behaves like a MAD agent of the Linux kernel.
 struct OpenAgent {
   static constexpr Type kType = Type::kOpenAgent;
   ObjectId id = 0;
@@ -127,8 +128,8 @@ struct OpenAgent {
   PortNumber port = 0;
   QpType type{};
   bool reassembles = false;  // Whole RMPP messages go in and out, instead of their segments.
-  DatagramOptions keys;      // Of a datagram QP.
-  MADRIGAL_FIELDS(m.id, m.ca, m.port, m.type, m.reassembles, m.keys.q_key, m.keys.p_key)
+  v1::DatagramOptions keys;  // Of a datagram QP.
+  MADRIGAL_FIELDS(m.id, m.ca, m.port, m.type, m.reassembles, m.keys)
   struct Answer {
     uint32_t qp = 0;
     internal::ChangeReports change_reports{};
@@ -142,25 +143,36 @@ template <Type kOwnType>
 struct MethodChange {
   static constexpr Type kType = kOwnType;
   ObjectId agent = 0;
-  internal::MethodRegistration registration;
+  v1::MethodRegistration registration;
   MADRIGAL_FIELDS(m.agent, m.registration)
   using Answer = Nothing;
 };
 using RegisterMethods = MethodChange<Type::kRegisterMethods>;
 using UnregisterMethods = MethodChange<Type::kUnregisterMethods>;
 
-// As a call, its Reply says whether it was accepted. With a ticket it is followed by SendDone if it
-// fails, or if it has no timeout.
+// If the frame is a call, the Reply says whether the daemon accepted the MAD. If `tid_low` is not
+// 0, a SendDone with that number follows when the send fails, or when a send without a timeout has
+// gone.
 struct Send {
   static constexpr Type kType = Type::kSend;
   ObjectId agent = 0;
-  internal::TidLow tid_low = 0;
-  Address to;
+  uint32_t tid_low = 0;
+  v1::Address to;
   std::optional<uint16_t> p_key_index;  // Overrides the address's P_Key.
   Duration timeout{};                   // Of each try. Zero if no response is expected.
   uint32_t retries = 0;
   ByteView mad;
   MADRIGAL_FIELDS(m.agent, m.tid_low, m.to, m.p_key_index, m.timeout, m.retries, m.mad)
+  using Answer = Nothing;
+};
+
+// Ends the agent's requests whose TIDs have this lower half, and frees their slots in the client's
+// window. No Expired follows. A request that has already ended is no error. Needs Feature::kCancel.
+struct Cancel {
+  static constexpr Type kType = Type::kCancel;
+  ObjectId agent = 0;
+  uint32_t tid_low = 0;
+  MADRIGAL_FIELDS(m.agent, m.tid_low)
   using Answer = Nothing;
 };
 
@@ -180,14 +192,15 @@ struct Register {
   ObjectId id = 0;
   ObjectId ca = 0;
   PortNumber port = 0;
-  ByteView subject;  // An SA Set of a McMemberRecord, a ServiceRecord or an InformInfo.
+  ByteView request;  // An SA Set of a McMemberRecord, a ServiceRecord or an InformInfo.
   uint8_t states = 1;
-  SaOptions options;
-  MADRIGAL_FIELDS(m.id, m.ca, m.port, m.subject, m.states, m.options)
+  v1::SaOptions options;
+  MADRIGAL_FIELDS(m.id, m.ca, m.port, m.request, m.states, m.options)
   using Answer = Nothing;
 };
 
-// The Reply carries a file. The port says that it has a manager while anyone has opened that anew.
+// The Reply carries a file that stands for Linux's issm device. While any process holds the file
+// open by its path, the port advertises a subnet manager.
 struct OpenManagerFile {
   static constexpr Type kType = Type::kOpenManagerFile;
   ObjectId id = 0;
@@ -197,17 +210,19 @@ struct OpenManagerFile {
   using Answer = Nothing;
 };
 
-// The Reply carries a second socket. From then on that one brings Received and Expired, and this
-// one nothing but replies.
+// The Reply carries a delivery socket. From then on Received and Expired come on the delivery
+// socket, and the main socket brings only replies.
 struct OpenDeliveries : Nothing {
   static constexpr Type kType = Type::kOpenDeliveries;
   using Answer = Nothing;
 };
 
-// The Reply carries a file with SharedRings. From then on they stand in for the second socket if
-// there is one, and otherwise for this one. Beside a second socket they take nothing but Sends that
-// are no calls; each is handled before any later frame on this socket, and one that fails comes
-// back Expired.
+// The Reply carries a file with SharedRings. After it there are two modes:
+// - Without a delivery socket, all frames use the rings, and the main socket is their doorbell.
+// - With a delivery socket, that socket is the doorbell. Received and Expired use the rings, and
+// the
+//   client may put only Sends with `call == 0` there. The daemon handles each such Send before any
+//   later frame on the main socket, and reports a failed one as Expired.
 struct OpenRings : Nothing {
   static constexpr Type kType = Type::kOpenRings;
   using Answer = Nothing;
@@ -222,14 +237,14 @@ struct Close {
 
 struct ChangeFabric {
   static constexpr Type kType = Type::kChangeFabric;
-  internal::FabricChange change;
+  v1::FabricChange change;
   MADRIGAL_FIELDS(m.change)
   using Answer = Nothing;
 };
 
 struct QueryFaults : Nothing {
   static constexpr Type kType = Type::kQueryFaults;
-  using Answer = SimFaults;
+  using Answer = v1::SimFaults;
 };
 
 struct Traffic {
@@ -255,7 +270,7 @@ struct QueryStatus : Nothing {
     uint64_t uptime_seconds = 0;
     uint32_t clients = 0;
     Traffic traffic;  // Of all clients, past ones included.
-    std::vector<CaAttributes> adapters;
+    std::vector<v1::CaAttributes> adapters;
     std::vector<Registration> registrations;  // Those in the configuration.
     MADRIGAL_FIELDS(m.version, m.pid, m.fabric, m.uptime_seconds, m.clients, m.traffic, m.adapters,
                     m.registrations)
@@ -293,7 +308,7 @@ struct SelectTrace {
   using Answer = Nothing;
 };
 
-// What the daemon sends. All but Reply begin with the object that they concern.
+// What the daemon sends. Every message but Reply begins with the number of the object it concerns.
 
 template <typename Answer>
 struct Reply {
@@ -307,7 +322,7 @@ template <Type kOwnType>
 struct Delivery {
   static constexpr Type kType = kOwnType;
   ObjectId agent = 0;
-  Address peer;
+  v1::Address peer;
   uint16_t p_key_index = 0;
   ByteView mad;
   MADRIGAL_FIELDS(m.agent, m.peer, m.p_key_index, m.mad)
@@ -318,7 +333,7 @@ using Expired = Delivery<Type::kExpired>;  // The common header of a send that g
 struct SendDone {
   static constexpr Type kType = Type::kSendDone;
   ObjectId agent = 0;
-  internal::TidLow tid_low = 0;
+  uint32_t tid_low = 0;
   EncodedStatus outcome;
   MADRIGAL_FIELDS(m.agent, m.tid_low, m.outcome)
 };

@@ -1,12 +1,12 @@
 // Two queues of bytes, one in each direction, in memory that the daemon shares with one client.
 //
-// The peer can write anything anywhere in it at any time. So each position is read once, checked
-// and masked, bytes are copied out before they are looked at, and the file is sealed against
+// The peer can write anything anywhere in that memory at any time. So each position is read once,
+// checked and masked, bytes are copied out before they are parsed, and the file is sealed against
 // shrinking.
 //
-// A reader that is about to sleep, or a writer that finds no room, sets a flag. The peer that finds
-// it set clears it and "rings": it sends one byte on the socket that the rings have taken over
-// from.
+// A socket serves as the doorbell. A reader that is about to sleep, or a writer that finds no room,
+// sets a flag in the ring. When the peer finds the flag set, it clears the flag and rings the
+// doorbell by sending one byte.
 #pragma once
 
 #include <fcntl.h>
@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
 #include <cstring>
 #include <memory>
 
@@ -24,21 +25,28 @@
 
 namespace madrigal::remote {
 
-// The layout is part of the protocol. Positions count all the bytes that there have been.
+// The layout is part of the protocol. A position counts all bytes since the ring was made, and
+// wraps at 2^32.
 struct Ring {
   static constexpr uint32_t kCapacity = uint32_t{1} << 17;
 
   alignas(64) std::atomic<uint32_t> written;
   alignas(64) std::atomic<uint32_t> read;
-  alignas(64) std::atomic<uint32_t> reader_sleeps;  // 0, or twice its position plus 1.
+  alignas(64) std::atomic<uint32_t> reader_sleeps;  // 0, or 2 * read + 1 while it sleeps.
   std::atomic<uint32_t> writer_waits;
   std::atomic<uint32_t> is_closed;  // The reader will take no more.
   alignas(64) std::array<uint8_t, kCapacity> bytes;
 };
 
+static_assert(std::atomic<uint32_t>::is_always_lock_free && sizeof(std::atomic<uint32_t>) == 4);
+static_assert(offsetof(Ring, written) == 0 && offsetof(Ring, read) == 64);
+static_assert(offsetof(Ring, reader_sleeps) == 128 && offsetof(Ring, writer_waits) == 132);
+static_assert(offsetof(Ring, is_closed) == 136 && offsetof(Ring, bytes) == 192);
+static_assert(sizeof(Ring) == 192 + 131'072);
+
 class SharedRings {
  public:
-  // For the daemon: null with the cause in errno, or else `file` is for the client.
+  // For the daemon, which passes `file` to the client. On failure null, with the cause in errno.
   static std::unique_ptr<SharedRings> Create(internal::Descriptor& file) {
     file = internal::Descriptor(memfd_create("madrigal-rings", MFD_CLOEXEC | MFD_ALLOW_SEALING));
     if (!file.valid() || ftruncate(file.get(), kSize) != 0 ||
@@ -67,14 +75,14 @@ class SharedRings {
   ~SharedRings() { munmap(both_, kSize); }
 
   bool has_input() const { return in_.written != in_.read; }
-  // The peer's position costs a cache miss, so an older one serves while it leaves room enough.
+  // Reading the peer's position costs a cache miss, so the last known position is tried first.
   bool HasRoomFor(size_t size) {
     const uint32_t position = out_.written.load(std::memory_order_relaxed);
     if (Ring::kCapacity - Used(position, known_read_) < size) known_read_ = out_.read;
     return Ring::kCapacity - Used(position, known_read_) >= size;
   }
 
-  // Each returns how many bytes it has moved, and rings on `socket` if the peer needs that.
+  // Each returns how many bytes it has moved, and rings the doorbell `socket` if the peer waits.
   size_t Write(ByteView bytes, int socket) {
     const bool fits = HasRoomFor(bytes.size());
     const uint32_t position = out_.written.load(std::memory_order_relaxed);
@@ -103,10 +111,11 @@ class SharedRings {
     return count;
   }
 
-  // After either, look once more before sleeping, since the peer may have just missed the flag.
+  // After setting either flag, look at the ring once more before sleeping, since the peer may have
+  // just missed the flag.
   void AskToBeRungForInput() { in_.reader_sleeps = SleepingAt(in_.read); }
   void AskToBeRungForRoom() { out_.writer_waits = 1; }
-  // Takes the first of those back. False if it is too late, and the peer rings.
+  // Undoes AskToBeRungForInput(). False if the peer has already cleared the flag, and so will ring.
   bool StopSleeping() { return in_.reader_sleeps.exchange(0) != 0; }
 
   void CloseInput() { in_.is_closed = 1; }
@@ -127,7 +136,7 @@ class SharedRings {
   // A socket that is too full for the byte has been rung enough.
   void RingIfSet(std::atomic<uint32_t>& flag, int socket, uint32_t unless = 0) {
     uint32_t seen = flag;
-    // If it has changed, the peer is awake, and looks again before it sleeps.
+    // If the flag has changed, the peer is awake, and looks again before it sleeps.
     if (seen == 0 || seen == unless || !flag.compare_exchange_strong(seen, 0)) return;
     if (send(socket, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL) < 0 && errno == EPIPE) NotePeerHasGone();
   }

@@ -30,7 +30,7 @@ inline std::optional<std::string> SocketNamedBy(std::string_view fabric) {
   return std::string(fabric.substr(kPrefix.size()));
 }
 
-// The node to sit on: `from`, or else the one that 'madrigal exec' has chosen.
+// The node to attach to: `from`, or else the one that 'madrigal exec' has chosen.
 inline std::string CompleteAttachmentName(std::string_view from) {
   const char* variable = std::getenv("MADRIGAL_FROM");
   return std::string(from.empty() && variable != nullptr ? variable : from);
@@ -73,13 +73,14 @@ inline ssize_t ReceiveWithFile(int socket, std::span<uint8_t> bytes, internal::D
   return count;
 }
 
-// A blocking socket, or an invalid one with the cause in errno. The path may have any length.
-inline internal::Descriptor ConnectTo(const std::string& path) {
+// A connected socket, or an invalid one with the cause in errno. The path may have any length. With
+// SOCK_NONBLOCK in `flags` it does not wait for a daemon whose backlog is full.
+inline internal::Descriptor ConnectTo(const std::string& path, int flags = 0) {
   const internal::Descriptor file(open(path.c_str(), O_PATH | O_CLOEXEC));
   if (!file.valid()) return {};
   const sockaddr_un address =
       SocketAddress(FitsSocketAddress(path) ? path : PathOfDescriptor(file.get()));
-  internal::Descriptor connection(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  internal::Descriptor connection(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | flags, 0));
   if (!connection.valid()) return {};
   const timeval timeout{.tv_sec = kTimeoutSeconds};
   setsockopt(connection.get(), SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));

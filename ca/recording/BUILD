@@ -1,6 +1,6 @@
 load("//tools/build:defs.bzl", "madrigal_folder")
 
 madrigal_folder(deps = [
-    "//ca/protocol",
+    "//ca/encoding",
     "//mad/sa/internal",
 ])

@@ -1,15 +1,51 @@
 // What a trace holds of the dealings between an AL and its provider: enough to play the provider's
-// part again. Each is a record of one trace point, with its name and its encoded members.
+// part again. Each is a record of one trace point, with its name and its encoded members. A
+// released note grows only by its tail, as codec.h describes.
 #pragma once
 
 #include "madrigal/al/trace/internal/record.h"
-#include "madrigal/ca/protocol/encodings.h"
+#include "madrigal/ca/encoding/conversions.h"
+
+namespace madrigal::v1 {
+
+struct Capabilities {
+  bool applies_hop_rules = false;
+  bool tracks_requests = false;
+  Duration expiry_grace{};
+  bool reports_send_completion = false;
+  internal::ChangeReports change_reports{};
+  uint64_t requests_in_flight_max = UINT64_MAX;
+  uint32_t tid_stamp = 0;
+  std::optional<PortNumber> carrier_port;
+  MADRIGAL_FIELDS(m.applies_hop_rules, m.tracks_requests, m.expiry_grace, m.reports_send_completion,
+                  m.change_reports, m.requests_in_flight_max, m.tid_stamp, m.carrier_port)
+};
+
+}  // namespace madrigal::v1
 
 namespace madrigal::internal {
 
-MADRIGAL_FIELDS_OF(Capabilities, m.applies_hop_rules, m.tracks_requests, m.expiry_grace,
-                   m.reports_send_completion, m.change_reports, m.requests_in_flight_max,
-                   m.tid_stamp, m.carrier_port);
+inline v1::Capabilities ToV1(const Capabilities& value) {
+  return {.applies_hop_rules = value.applies_hop_rules,
+          .tracks_requests = value.tracks_requests,
+          .expiry_grace = value.expiry_grace,
+          .reports_send_completion = value.reports_send_completion,
+          .change_reports = value.change_reports,
+          .requests_in_flight_max = value.requests_in_flight_max,
+          .tid_stamp = value.tid_stamp,
+          .carrier_port = value.carrier_port};
+}
+
+inline Capabilities FromV1(const v1::Capabilities& value) {
+  return {.applies_hop_rules = value.applies_hop_rules,
+          .tracks_requests = value.tracks_requests,
+          .expiry_grace = value.expiry_grace,
+          .reports_send_completion = value.reports_send_completion,
+          .change_reports = value.change_reports,
+          .requests_in_flight_max = value.requests_in_flight_max,
+          .tid_stamp = value.tid_stamp,
+          .carrier_port = value.carrier_port};
+}
 
 }  // namespace madrigal::internal
 
@@ -50,7 +86,7 @@ struct CaQueried {
   uint32_t al = 0;
   std::string ca;
   EncodedStatus outcome;
-  CaAttributes attributes;
+  v1::CaAttributes attributes;
   MADRIGAL_FIELDS(m.al, m.ca, m.outcome, m.attributes)
 };
 
@@ -72,7 +108,7 @@ struct QpOpened {
   EncodedStatus outcome;
   uint32_t qp = 0;
   uint32_t number = 0;  // On the wire.
-  internal::Capabilities capabilities;
+  v1::Capabilities capabilities;
   MADRIGAL_FIELDS(m.al, m.ca, m.port, m.type, m.outcome, m.qp, m.number, m.capabilities)
 };
 
@@ -84,18 +120,18 @@ struct RecordedMad {
   Lid own_lid{};
   Gid own_gid;
   uint32_t own_number = 0;
-  Address peer;
+  v1::Address peer;
   Duration response_timeout{};
   ByteView mad;
   MADRIGAL_FIELDS(m.qp, m.outgoing, m.own_lid, m.own_gid, m.own_number, m.peer, m.response_timeout,
                   m.mad)
 };
 
-// The provider's word on a send: it failed, or with no failure, it expired.
+// The provider has ended a send: with `failure`, or by expiry if `failure` is OK.
 struct SendEnded {
   static constexpr std::string_view kName = "send_ended";
   uint32_t qp = 0;
-  internal::TidLow tid_low = 0;
+  uint32_t tid_low = 0;
   EncodedStatus failure;
   MADRIGAL_FIELDS(m.qp, m.tid_low, m.failure)
 };

@@ -50,6 +50,8 @@ class RecordedChannel : public DatagramChannel, private ChannelListener {
   }
 
   const Capabilities& capabilities() const override { return capabilities_; }
+  void Cancel(TidLow tid_low) override { below_->Cancel(tid_low); }
+  size_t CancelledInFlight() const override { return below_->CancelledInFlight(); }
   absl::Status RegisterMethods(const MethodRegistration& registration) override {
     return below_->RegisterMethods(registration);
   }
@@ -77,7 +79,7 @@ class RecordedChannel : public DatagramChannel, private ChannelListener {
     if (!trace::KeepsKeys()) BlankKeys(packet.bytes);
     const PortAttributes* const port = adapter_.latest.FindPort(port_);
     Write(RecordedMad{capabilities_.trace_number, outgoing, port != nullptr ? port->lid : Lid{},
-                      port != nullptr ? port->gid() : Gid{}, number_, peer, timeout,
+                      port != nullptr ? port->gid() : Gid{}, number_, ToV1(peer), timeout,
                       ByteView(packet.bytes).first(std::min(mad.size(), kMadSize))});
   }
 
@@ -92,6 +94,9 @@ class RecordedChannel : public DatagramChannel, private ChannelListener {
   void OnRequestExpired(TidLow tid_low) override {
     Write(SendEnded{capabilities_.trace_number, tid_low});
     if (listener() != nullptr) listener()->OnRequestExpired(tid_low);
+  }
+  void OnSlotsFreed() override {
+    if (listener() != nullptr) listener()->OnSlotsFreed();
   }
 
   const std::unique_ptr<Channel> below_;
@@ -120,7 +125,7 @@ absl::StatusOr<std::unique_ptr<DatagramChannel>> Record(
                  {},
                  channel->capabilities().trace_number,
                  number,
-                 channel->capabilities()});
+                 ToV1(channel->capabilities())});
   return channel;
 }
 
@@ -159,7 +164,7 @@ class RecordedDevice : public Device, private DeviceListener {
     if (attributes.ok()) adapter_.latest = *attributes;
     if (IsNoting())
       Write(CaQueried{adapter_.al, adapter_.ca, EncodeStatus(attributes.status()),
-                      attributes.value_or(CaAttributes())});
+                      ToV1(attributes.value_or(CaAttributes()))});
     return attributes;
   }
 
@@ -212,6 +217,8 @@ class RecordedProvider : public Provider {
     RETURN_IF_ERROR(status);
     return device;
   }
+
+  void CatchUp(absl::AnyInvocable<void() &&> done) override { below_->CatchUp(std::move(done)); }
 
  private:
   const std::unique_ptr<Provider> below_;

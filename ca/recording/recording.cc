@@ -17,10 +17,10 @@ void Sanitize(std::string& text) {
   std::ranges::replace_if(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, '?');
 }
 
-void Sanitize(CaAttributes& ca) {
+void Sanitize(v1::CaAttributes& ca) {
   for (std::string* text : {&ca.name, &ca.model, &ca.firmware_version, &ca.hardware_version})
     Sanitize(*text);
-  for (PortAttributes& port : ca.ports) Sanitize(port.link_layer_name);
+  for (v1::PortAttributes& port : ca.ports) Sanitize(port.link_layer_name);
 }
 
 template <typename Note>
@@ -90,7 +90,8 @@ class Loader {
     if (qp == qps_.end()) return;
     const Packet packet = Packet::FromBytes(note.mad);
     if (note.outgoing) {
-      if (const std::optional<std::string> identity = IdentityOfTry(packet.bytes, note.peer))
+      if (const std::optional<std::string> identity =
+              IdentityOfTry(packet.bytes, FromV1(note.peer)))
         tries_[{note.qp, TidLowOf(packet.bytes)}] = {&qp->second.first->tries[*identity].Add({}),
                                                      now_};
       return;
@@ -98,7 +99,7 @@ class Loader {
     Arrival arrival{Since(qp->second.second),
                     Arrival::Kind::kPacket,
                     {note.mad.begin(), note.mad.end()},
-                    note.peer};
+                    FromV1(note.peer)};
     if (IsResponse(packet.bytes)) {
       latest_answer_ = Attach(note.qp, TidLowOf(packet.bytes), std::move(arrival));
     } else {
@@ -154,7 +155,7 @@ std::optional<std::string> IdentityOfTry(ByteView mad, const Address& to) {
   Packet packet = Packet::FromBytes(mad).Set(Header::kTid, 0);
   BlankKeys(packet.bytes);
   std::vector<uint8_t> bytes(packet.bytes.begin(), packet.bytes.end());
-  Encoder(bytes).Put(to);
+  Encoder(bytes).Put(ToV1(to));
   return std::string(bytes.begin(), bytes.end());
 }
 

@@ -11,11 +11,14 @@ using namespace internal;
 class ReplayChannel : public DatagramChannel {
  public:
   ReplayChannel(EventLoop& loop, RecordedQp& recording, const QpOpened& opening)
-      : loop_(loop), recording_(recording), opening_(opening) {
+      : loop_(loop),
+        recording_(recording),
+        number_(opening.number),
+        capabilities_(FromV1(opening.capabilities)) {
     // Nothing is gained by waiting to be told that a send has gone.
-    opening_.capabilities.reports_send_completion = false;
-    opening_.capabilities.requests_in_flight_max =
-        std::max<size_t>(opening.capabilities.requests_in_flight_max, 1);
+    capabilities_.reports_send_completion = false;
+    capabilities_.requests_in_flight_max =
+        std::max<size_t>(capabilities_.requests_in_flight_max, 1);
   }
 
   void ScheduleRequests(Instant began) {
@@ -23,8 +26,8 @@ class ReplayChannel : public DatagramChannel {
       Schedule(began + request.delay, request, std::nullopt);
   }
 
-  const Capabilities& capabilities() const override { return opening_.capabilities; }
-  uint32_t number() const override { return opening_.number; }
+  const Capabilities& capabilities() const override { return capabilities_; }
+  uint32_t number() const override { return number_; }
   // What the recording received does not depend on these.
   absl::Status RegisterMethods(const MethodRegistration& /*registration*/) override {
     return absl::OkStatus();
@@ -74,8 +77,9 @@ class ReplayChannel : public DatagramChannel {
 
   EventLoop& loop_;
   RecordedQp& recording_;
-  QpOpened opening_;
-  // Each answer with the ticket of the request that it now answers.
+  const uint32_t number_;
+  Capabilities capabilities_;
+  // Each answer with the TID of the request that it now answers.
   std::multimap<Instant, std::pair<const Arrival*, std::optional<TidLow>>> coming_;
   Task deliver_{[this] { DeliverNext(); }};
 };

@@ -47,7 +47,7 @@ class ReplayDevice : public Device {
     const CaQueried& query = recording_.queries.Next(
         change_comes ? recording_.changes[next_change_].queries_before : SIZE_MAX);
     RETURN_IF_ERROR(ToStatus(query.outcome));
-    return query.attributes;
+    return FromV1(query.attributes);
   }
 
   bool attributes_go_stale() const override { return stale_; }
@@ -87,39 +87,40 @@ class ReplayDevice : public Device {
 
 class ReplayProvider : public Provider {
  public:
-  ReplayProvider(EventLoop& loop, std::shared_ptr<Recording> recording, RecordedAttachment& place)
-      : loop_(loop), recording_(std::move(recording)), place_(place) {
-    place_.began = place_.began.value_or(loop.now());
+  ReplayProvider(EventLoop& loop, std::shared_ptr<Recording> recording,
+                 RecordedAttachment& attachment)
+      : loop_(loop), recording_(std::move(recording)), attachment_(attachment) {
+    attachment_.began = attachment_.began.value_or(loop.now());
   }
 
   absl::StatusOr<std::vector<std::string>> ListDevices() override {
-    if (place_.listings.empty()) return NotRecorded("the list of adapters");
-    const CasListed& listing = place_.listings.Next();
+    if (attachment_.listings.empty()) return NotRecorded("the list of adapters");
+    const CasListed& listing = attachment_.listings.Next();
     RETURN_IF_ERROR(ToStatus(listing.outcome));
     return listing.names;
   }
 
   absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const std::string& name,
                                                      DeviceListener& listener) override {
-    RecordedCa& ca = place_.cas[name];
+    RecordedCa& ca = attachment_.cas[name];
     if (ca.openings.empty()) return NotRecorded("adapter " + Quoted(name));
     const CaOpened& opening = ca.openings.Next();
     RETURN_IF_ERROR(ToStatus(opening.outcome));
-    return std::make_unique<ReplayDevice>(loop_, ca, *place_.began, opening.attributes_go_stale,
-                                          listener);
+    return std::make_unique<ReplayDevice>(loop_, ca, *attachment_.began,
+                                          opening.attributes_go_stale, listener);
   }
 
  private:
   EventLoop& loop_;
   const std::shared_ptr<Recording> recording_;
-  RecordedAttachment& place_;
+  RecordedAttachment& attachment_;
 };
 
 }  // namespace
 
 std::unique_ptr<Provider> MakeReplayProvider(EventLoop& loop, std::shared_ptr<Recording> recording,
-                                             RecordedAttachment& place) {
-  return std::make_unique<ReplayProvider>(loop, std::move(recording), place);
+                                             RecordedAttachment& attachment) {
+  return std::make_unique<ReplayProvider>(loop, std::move(recording), attachment);
 }
 
 }  // namespace madrigal::recording

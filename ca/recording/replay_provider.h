@@ -9,6 +9,6 @@ namespace madrigal::recording {
 // `place` is one of the script's.
 std::unique_ptr<internal::Provider> MakeReplayProvider(internal::EventLoop& loop,
                                                        std::shared_ptr<Recording> recording,
-                                                       RecordedAttachment& place);
+                                                       RecordedAttachment& attachment);
 
 }  // namespace madrigal::recording

@@ -24,9 +24,12 @@ DaemonControl::~DaemonControl() {
 }
 
 absl::Status DaemonControl::Apply(const internal::FabricChange& change) {
-  return Call(ChangeFabric{change}).status();
+  return Call(ChangeFabric{internal::ToV1(change)}).status();
 }
 
-absl::StatusOr<SimFaults> DaemonControl::QueryFaults() { return Call(remote::QueryFaults()); }
+absl::StatusOr<SimFaults> DaemonControl::QueryFaults() {
+  ASSIGN_OR_RETURN(const v1::SimFaults faults, Call(remote::QueryFaults()));
+  return internal::FromV1(faults);
+}
 
 }  // namespace madrigal::remote

@@ -31,27 +31,60 @@ class RemoteDomain : public Domain {
   const DaemonLink::Resource& ca_;
 };
 
-class RemoteDevice : public Device, public Registrar, private DaemonLink::Resource {
+class RemoteDevice : public Device,
+                     public Registrar,
+                     public ListNode<RemoteDevice>,
+                     private DaemonLink::Resource {
  public:
-  RemoteDevice(DaemonLink& link, std::string name, DeviceListener& listener)
-      : Resource(link), name_(std::move(name)), listener_(listener) {}
+  // `settled` is posted whenever is_refreshing() may have become false.
+  RemoteDevice(DaemonLink& link, std::string name, DeviceListener& listener, Task& settled)
+      : Resource(link), name_(std::move(name)), listener_(listener), settled_(settled) {}
+  ~RemoteDevice() override { link().loop().Post(settled_); }
 
   absl::Status Open() {
-    ASSIGN_OR_RETURN(latest_, link().Call(OpenCa{id(), name_}));
+    ASSIGN_OR_RETURN(const OpenCa::Answer answer, link().Call(OpenCa{id(), name_}));
+    attributes_go_stale_ = answer.attributes_go_stale;
+    guid_ = answer.attributes.node_guid;
+    Remember(answer.attributes);
+    NoteOpened();
     return absl::OkStatus();
   }
 
-  // While the daemon is away the ports are of no use to this process, which is to say down.
-  absl::StatusOr<CaAttributes> Query() override {
-    absl::StatusOr<CaAttributes> fresh = link().Call(QueryCa{name_});
-    if (fresh.ok()) latest_.attributes = *fresh;
-    if (link().connected()) return fresh;
-    CaAttributes unreachable = latest_.attributes;
-    for (PortAttributes& port : unreachable.ports) port.state = PortState::kDown;
-    return unreachable;
+  bool is_outdated() const { return is_outdated_; }
+  bool is_refreshing() const { return refreshes_ > 0; }
+
+  // Asks for the attributes without waiting.
+  void Refresh() {
+    ++refreshes_;
+    Start(QueryCa{name_}, [this](const absl::StatusOr<v1::CaAttributes>& fresh) {
+      --refreshes_;
+      // Frames are handled in order, so this is newer than every event so far.
+      is_outdated_ = false;
+      Remember(fresh);
+      if (std::exchange(gave_outdated_, false)) QueueForEachPort(DeviceEvent::kPortChanged);
+      link().loop().Post(settled_);
+    });
   }
 
-  bool attributes_go_stale() const override { return latest_.attributes_go_stale; }
+  absl::StatusOr<CaAttributes> Query() override {
+    if (link().loop().provider_may_wait()) {
+      const absl::StatusOr<v1::CaAttributes> fresh = link().Call(QueryCa{name_});
+      if (fresh.ok() || link().connected()) Remember(fresh);
+    } else if (is_outdated_ && link().connected()) {
+      // The caller may keep this answer until the next event, so one follows the refresh.
+      gave_outdated_ = true;
+      if (!is_refreshing()) Refresh();
+    }
+    if (link().connected() && !query_failure_.ok()) return query_failure_;
+    CaAttributes attributes = latest_;
+    // While the daemon is away the ports are of no use to this process, which is to say down.
+    if (!link().connected()) {
+      for (PortAttributes& port : attributes.ports) port.state = PortState::kDown;
+    }
+    return attributes;
+  }
+
+  bool attributes_go_stale() const override { return attributes_go_stale_; }
 
   absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() override {
     return std::make_unique<RemoteDomain>(static_cast<Resource&>(*this));
@@ -65,37 +98,52 @@ class RemoteDevice : public Device, public Registrar, private DaemonLink::Resour
   Registrar* registrar() override { return this; }
 
   absl::Status Add(PortNumber port, RegistrationUser& user, const SaOptions& options) override {
-    RETURN_IF_ERROR(link().Check());
-    auto registration =
+    // Listed first, since the user may be removed while the call waits.
+    auto& registration = registrations_[&user];
+    registration =
         std::make_unique<RemoteRegistration>(static_cast<Resource&>(*this), port, user, options);
-    RETURN_IF_ERROR(registration->Establish());
-    registrations_[&user] = std::move(registration);
-    return absl::OkStatus();
+    absl::Status status = registration->Open();
+    if (!status.ok()) Remove(user);
+    return status;
   }
 
   void Remove(RegistrationUser& user) override { registrations_.erase(&user); }
 
  private:
-  absl::Status Establish() override {
-    const Guid before = latest_.attributes.node_guid;
-    absl::Status status = Open();
-    if (absl::IsNotFound(status) || latest_.attributes.node_guid != before) {
-      Queue(DeviceEvent::kRemoved, 0);
-    } else if (status.ok()) {
-      QueueForEachPort(DeviceEvent::kPortChanged);
-    }
-    return status;
+  void Remember(const absl::StatusOr<v1::CaAttributes>& attributes) {
+    query_failure_ = attributes.status();
+    if (attributes.ok()) latest_ = FromV1(*attributes);
   }
 
-  void OnLost(const absl::Status& /*cause*/) override { QueueForEachPort(DeviceEvent::kPortDown); }
+  void Restore() override {
+    Start(OpenCa{id(), name_}, [this](const absl::StatusOr<OpenCa::Answer>& answer) {
+      if (!answer.ok()) RetryLater(answer.status());
+      if (answer.ok() ? answer->attributes.node_guid != guid_ : absl::IsNotFound(answer.status())) {
+        Queue(DeviceEvent::kRemoved, 0);
+      } else if (answer.ok()) {
+        attributes_go_stale_ = answer->attributes_go_stale;
+        is_lost_ = is_outdated_ = false;
+        Remember(answer->attributes);
+        QueueForEachPort(DeviceEvent::kPortChanged);
+      }
+    });
+  }
+
+  // A daemon that turns this client away again and again has taken the ports down only once.
+  void OnLost(const absl::Status& /*cause*/) override {
+    refreshes_ = 0;
+    if (!std::exchange(is_lost_, true)) QueueForEachPort(DeviceEvent::kPortDown);
+  }
 
   void OnFrame(const Frame& frame) override {
     const std::optional<CaEvent> event = Decode<CaEvent>(frame.message);
-    if (frame.type == Type::kCaEvent && event) listener_.OnDeviceEvent(event->event, event->port);
+    if (frame.type != Type::kCaEvent || !event) return;
+    is_outdated_ = true;
+    listener_.OnDeviceEvent(event->event, event->port);
   }
 
   void QueueForEachPort(DeviceEvent event) {
-    for (const PortAttributes& port : latest_.attributes.ports) Queue(event, port.number);
+    for (const PortAttributes& port : latest_.ports) Queue(event, port.number);
   }
 
   void Queue(DeviceEvent event, PortNumber port) {
@@ -110,29 +158,98 @@ class RemoteDevice : public Device, public Registrar, private DaemonLink::Resour
 
   const std::string name_;
   DeviceListener& listener_;
-  OpenCa::Answer latest_;
+  Task& settled_;
+  Guid guid_{};
+  bool attributes_go_stale_ = false;
+  bool is_lost_ = false;
+
+  CaAttributes latest_;
+  absl::Status query_failure_;
+  bool is_outdated_ = false;    // An event has come since `latest_`.
+  bool gave_outdated_ = false;  // Query() has answered from `latest_` since that event.
+  int refreshes_ = 0;
+
   std::map<const RegistrationUser*, std::unique_ptr<RemoteRegistration>> registrations_;
   std::vector<std::pair<DeviceEvent, PortNumber>> events_;
   Task deliver_{[this] { Deliver(); }};
+};
+
+// The daemon's list of adapters, and those of them that are open.
+class Inventory : private DaemonLink::Resource {
+ public:
+  explicit Inventory(DaemonLink& link) : Resource(link) { NoteOpened(); }
+
+  absl::StatusOr<std::vector<std::string>> ListDevices() {
+    if (link().loop().provider_may_wait()) names_ = link().Call(ListCas());
+    return names_;
+  }
+
+  absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const std::string& name,
+                                                     DeviceListener& listener) {
+    auto device = std::make_unique<RemoteDevice>(link(), name, listener, settle_);
+    RETURN_IF_ERROR(device->Open());
+    devices_.PushBack(*device);
+    return device;
+  }
+
+  void CatchUp(absl::AnyInvocable<void() &&> done) {
+    const absl::Status status = link().Check();
+    waiting_.push_back(std::move(done));
+    if (!status.ok()) return OnLost(status);
+    for (RemoteDevice& device : devices_) device.Refresh();
+    ++listings_;
+    Start(ListCas(), [this](absl::StatusOr<std::vector<std::string>> names) {
+      --listings_;
+      names_ = std::move(names);
+      link().loop().Post(settle_);
+    });
+  }
+
+ private:
+  void Restore() override {}
+  void OnLost(const absl::Status& cause) override {
+    listings_ = 0;
+    names_ = cause;
+    link().loop().Post(settle_);
+  }
+
+  void Settle() {
+    if (waiting_.empty()) return;
+    bool is_current = listings_ == 0;
+    for (RemoteDevice& device : devices_) {
+      if (device.is_outdated() && !device.is_refreshing() && link().connected()) device.Refresh();
+      is_current = is_current && !device.is_refreshing();
+    }
+    if (!is_current) return;
+    for (auto& done : std::exchange(waiting_, {})) std::move(done)();
+  }
+
+  absl::StatusOr<std::vector<std::string>> names_;
+  int listings_ = 0;  // Calls that have not been answered.
+  List<RemoteDevice> devices_;
+  std::vector<absl::AnyInvocable<void() &&>> waiting_;
+  Task settle_{[this] { Settle(); }};
 };
 
 class RemoteProvider : public Provider {
  public:
   explicit RemoteProvider(std::unique_ptr<DaemonLink> link) : link_(std::move(link)) {}
 
-  absl::StatusOr<std::vector<std::string>> ListDevices() override { return link_->Call(ListCas()); }
+  absl::StatusOr<std::vector<std::string>> ListDevices() override {
+    return inventory_.ListDevices();
+  }
 
   absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const std::string& name,
                                                      DeviceListener& listener) override {
     TRACE_CALL(kCa);
-    RETURN_IF_ERROR(link_->Check());
-    auto device = std::make_unique<RemoteDevice>(*link_, name, listener);
-    RETURN_IF_ERROR(device->Open());
-    return device;
+    return inventory_.OpenDevice(name, listener);
   }
+
+  void CatchUp(absl::AnyInvocable<void() &&> done) override { inventory_.CatchUp(std::move(done)); }
 
  private:
   const std::unique_ptr<DaemonLink> link_;
+  Inventory inventory_{*link_};
 };
 
 }  // namespace

@@ -2,16 +2,26 @@
 
 namespace madrigal::remote {
 
-absl::Status RemoteRegistration::Establish() {
-  const Packet request = user_.request->Describe();
-  absl::Status status =
-      link().Call(Register{id(), ca_, port_, request.bytes, user_.states, options_}).status();
-  if (status.ok()) {
-    user_.OnPending();
-  } else {
-    user_.OnFailed(status);
-  }
-  return status;
+Register RemoteRegistration::MakeRequest(const Packet& description) const {
+  return {id(), ca_, port_, description.bytes, user_.states, internal::ToV1(options_)};
+}
+
+absl::Status RemoteRegistration::Open() {
+  // Before the call, since the loop may deliver the SA's confirmation before this thread wakes.
+  user_.OnPending();
+  const std::weak_ptr living = living_;
+  RETURN_IF_ERROR(link().Call(MakeRequest(user_.request->Describe())).status());
+  if (!living.expired()) NoteOpened();
+  return absl::OkStatus();
+}
+
+void RemoteRegistration::Restore() {
+  user_.OnPending();
+  Start(MakeRequest(user_.request->Describe()), [this](const absl::StatusOr<Nothing>& result) {
+    if (result.ok()) return;
+    user_.OnFailed(result.status());
+    RetryLater(result.status());
+  });
 }
 
 void RemoteRegistration::OnFrame(const Frame& frame) {

@@ -12,16 +12,20 @@ class RemoteRegistration : public DaemonLink::Resource {
                      const SaOptions& options)
       : Resource(ca.link()), ca_(ca.id()), port_(port), user_(user), options_(options) {}
 
-  absl::Status Establish() override;
+  // Waits for the daemon. Another thread may destroy the registration meanwhile.
+  absl::Status Open();
 
  private:
   void OnLost(const absl::Status& cause) override { user_.OnFailed(cause); }
+  void Restore() override;
   void OnFrame(const Frame& frame) override;
+  Register MakeRequest(const Packet& description) const;
 
   const ObjectId ca_;
   const PortNumber port_;
   internal::RegistrationUser& user_;
   const SaOptions options_;
+  const std::shared_ptr<bool> living_ = std::make_shared<bool>();
 };
 
 }  // namespace madrigal::remote

@@ -8,10 +8,6 @@ namespace {
 
 using namespace internal;
 
-constexpr size_t kReadSize = size_t{32} << 10;
-// A buffer that one long message has grown beyond this is given back when it is empty.
-constexpr size_t kKeptBytesMax = size_t{1} << 20;
-
 absl::Status EndError() { return absl::UnavailableError("it closed the connection"); }
 
 bool IsTransient(ssize_t count) { return count < 0 && (errno == EAGAIN || errno == EINTR); }
@@ -35,10 +31,15 @@ Stream::~Stream() {
 }
 
 void Stream::OnSocketReady() {
-  if (uses_rings()) TakeRings();
+  TakeDoorbell();
   if (awaits_room_) Flush();
   ready_.Cancel();
   on_ready_();
+}
+
+void Stream::PutFrames(ByteView frames) {
+  output_.insert(output_.end(), frames.begin(), frames.end());
+  Flush();
 }
 
 void Stream::Flush() {
@@ -104,16 +105,10 @@ void Stream::End() {
 }
 
 absl::Status Stream::Fill(Descriptor* file) {
-  if (taken_ > 0) {
-    std::memmove(input_.data(), input_.data() + taken_, filled_ - taken_);
-    filled_ -= std::exchange(taken_, 0);
-  }
-  if (filled_ == 0 && input_.size() > kKeptBytesMax) input_ = std::vector<uint8_t>();
-  input_.resize(std::max(input_.size(), filled_ + kReadSize));
-  const ByteSpan room = ByteSpan(input_).subspan(filled_, kReadSize);
+  const ByteSpan room = input_.MakeRoom();
   if (uses_rings()) {
     const size_t count = rings_->Read(room, descriptor());
-    filled_ += count;
+    input_.NoteRead(count);
     has_had_input_ = has_had_input_ || count > 0;
     WatchRing();
     return count == 0 && has_ended_ ? EndError() : absl::OkStatus();
@@ -121,26 +116,24 @@ absl::Status Stream::Fill(Descriptor* file) {
   const ssize_t count = ReceiveWithFile(descriptor(), room, file);
   if (IsTransient(count)) return absl::OkStatus();
   if (count <= 0) return EndError();
-  filled_ += static_cast<size_t>(count);
+  input_.NoteRead(static_cast<size_t>(count));
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::optional<Frame>> Stream::Next(size_t message_bytes_max) {
-  const ByteView waiting = ByteView(input_).subspan(taken_, filled_ - taken_);
-  const std::optional<FrameHeader> header = Decode<FrameHeader>(waiting);
+  const std::optional<FrameHeader> header = input_.PeekHeader();
   if (!header) return std::nullopt;
   if (header->size > message_bytes_max) {
     return Error(Code::kInvalidArgument, "it sent a message of {} bytes, where the limit is {}",
                  header->size, message_bytes_max);
   }
-  if (waiting.size() - FrameHeader::kSize < header->size) return std::nullopt;
-  taken_ += FrameHeader::kSize + header->size;
-  return Frame{header->type, header->call, waiting.subspan(FrameHeader::kSize, header->size)};
+  return input_.Take(*header);
 }
 
-void Stream::TakeRings() {
-  std::array<char, 256> rings{};
-  const ssize_t count = recv(descriptor(), rings.data(), rings.size(), MSG_DONTWAIT);
+void Stream::TakeDoorbell() {
+  if (!uses_rings()) return;
+  std::array<char, 256> bytes{};
+  const ssize_t count = recv(descriptor(), bytes.data(), bytes.size(), MSG_DONTWAIT);
   has_ended_ = has_ended_ || (count <= 0 && !IsTransient(count));
 }
 
@@ -162,7 +155,7 @@ void Stream::Spin() {
   if (!has_input && loop_.now() < spin_end_) return loop_.Post(spin_);
   spin_policy_.NoteOutcome(has_input);
   if (!has_input) return WatchRing();
-  // One that has had to give way comes back in its turn.
+  // A reader that has called ComeBack() waits for its turn.
   if (!ready_.pending()) on_ready_();
 }
 
@@ -172,21 +165,13 @@ bool Stream::HasEndedUnnoticed() const {
   return HasHungUp(descriptor());
 }
 
-bool Stream::AwaitInput(Instant deadline) {
-  Flush();
+std::optional<pollfd> Stream::PrepareToSleep() {
   if (uses_rings()) {
-    if (!awaits_room_ && spin_policy_.SpinUntil([this] { return rings_->has_input(); }))
-      return true;
     rings_->AskToBeRungForInput();
-    if (rings_->has_input()) return true;
+    if (rings_->has_input()) return std::nullopt;
   }
-  const auto events =
-      static_cast<int16_t>(awaits_room_ && !uses_rings() ? POLLIN | POLLOUT : POLLIN);
-  pollfd watched{descriptor(), events, 0};
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - loop_.now());
-  if (left.count() <= 0 || poll(&watched, 1, static_cast<int>(left.count())) == 0) return false;
-  if (uses_rings()) TakeRings();
-  return true;
+  const bool wants_room = awaits_room_ && !uses_rings();
+  return pollfd{descriptor(), static_cast<int16_t>(wants_room ? POLLIN | POLLOUT : POLLIN), 0};
 }
 
 }  // namespace madrigal::remote

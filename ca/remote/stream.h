@@ -2,18 +2,14 @@
 // loop.
 #pragma once
 
+#include <poll.h>
+
 #include "madrigal/al/internal/event_loop.h"
-#include "madrigal/ca/protocol/protocol.h"
+#include "madrigal/ca/protocol/frames.h"
 #include "madrigal/ca/protocol/shared_rings.h"
 #include "madrigal/ca/protocol/spin.h"
 
 namespace madrigal::remote {
-
-struct Frame {
-  Type type;
-  uint32_t call;
-  ByteView message;
-};
 
 // Used with the loop's lock held.
 class Stream {
@@ -29,13 +25,11 @@ class Stream {
   int descriptor() const { return socket_.get(); }
   size_t queued_bytes() const { return output_.size() - written_; }
 
-  // From now on frames go through these, and the socket only wakes the two ends. Nothing may be
+  // From now on frames go through the rings, and the socket is only their doorbell. Nothing may be
   // queued.
   void UseRings(std::unique_ptr<SharedRings> rings) { rings_ = std::move(rings); }
   bool uses_rings() const { return rings_ != nullptr; }
-  bool has_unread_input() const {
-    return taken_ < filled_ || (uses_rings() && rings_->has_input());
-  }
+  bool has_unread_input() const { return !input_.empty() || (uses_rings() && rings_->has_input()); }
 
   // The frames of one turn of the loop go out together.
   template <typename Message>
@@ -45,6 +39,8 @@ class Stream {
     if (uses_rings() && queued_bytes() >= kEarlyFlushBytes) Flush();
     if (!flush_.pending()) loop_.Post(flush_);
   }
+  // Queues whole frames, and flushes.
+  void PutFrames(ByteView frames);
   // Writes what the socket takes now. If the peer has gone, the next Fill() says so.
   void Flush();
   // The same, with `file` attached to the first byte. Returns whether it went; it never does by
@@ -63,8 +59,10 @@ class Stream {
   // Whether the peer has gone. It costs a system call, and so does not look while frames are
   // moving.
   bool HasEndedUnnoticed() const;
-  // Flushes, and blocks until Fill() may have something. False if the deadline comes first.
-  bool AwaitInput(Instant deadline);
+  // For a thread that waits for input outside the loop: what to poll for, or nothing if Fill() has
+  // input already. After polling, it calls TakeDoorbell(), Flush() and Fill().
+  std::optional<pollfd> PrepareToSleep();
+  void TakeDoorbell();
 
  private:
   // Through rings a write is cheap, and lets the peer work on the first frames meanwhile.
@@ -73,16 +71,13 @@ class Stream {
   void OnSocketReady();
   void WriteToSocket();
   void WriteToRing();
-  void TakeRings();
   void WatchRing();
   void Spin();
 
   internal::EventLoop& loop_;
   const internal::Descriptor socket_;
   absl::AnyInvocable<void()> on_ready_;
-  std::vector<uint8_t> input_;
-  size_t taken_ = 0;
-  size_t filled_ = 0;
+  FrameReader input_;
   std::vector<uint8_t> output_;
   size_t written_ = 0;
   bool awaits_room_ = false;

@@ -1,8 +1,8 @@
 load("//tools/build:defs.bzl", "madrigal_folder")
 
 madrigal_folder(deps = [
+    "//ca/encoding",
     "//ca/port",
-    "//ca/protocol",
     "//ca/sim/manager",
     "//ca/sim/node",
 ])

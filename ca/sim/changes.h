@@ -1,7 +1,7 @@
 // Carries out the calls of Simulation on a fabric in this process.
 #pragma once
 
-#include "madrigal/ca/protocol/fabric_change.h"
+#include "madrigal/ca/encoding/fabric_change.h"
 #include "madrigal/ca/sim/embedded_fabric.h"
 
 namespace madrigal::internal {

@@ -12,12 +12,14 @@ absl::StatusOr<DatagramQp> DatagramQp::Create(const PoolKey& key, PortNumber por
                                               const DatagramOptions& options) {
   TRACE_CALL(kMad);
   return Enter<PoolKeyObject>(key, [&](PoolKeyObject& object) -> absl::StatusOr<DatagramQp> {
-    ASSIGN_OR_RETURN(Domain* const domain, object.pd().domain());
-    ASSIGN_OR_RETURN(std::unique_ptr<DatagramChannel> channel,
-                     domain->OpenChannel(port, options.q_key, options.p_key,
-                                         [key] { return ObjectOf<PoolKeyObject>(key).Lend(); }));
-    return HandleTo<DatagramQp>(
-        Object::Make<DatagramQpObject>(object.pd(), port, std::move(channel)));
+    PdObject& pd = object.pd();
+    ASSIGN_OR_RETURN(Domain* const domain, pd.domain());
+    const auto open = [&] {
+      return domain->OpenChannel(port, options.q_key, options.p_key,
+                                 [key] { return ObjectOf<PoolKeyObject>(key).Lend(); });
+    };
+    ASSIGN_OR_RETURN(std::unique_ptr<DatagramChannel> channel, pd.CallProvider(open));
+    return HandleTo<DatagramQp>(Object::Make<DatagramQpObject>(pd, port, std::move(channel)));
   });
 }
 

@@ -4,7 +4,8 @@ namespace madrigal::internal {
 
 absl::Status DatagramQpObject::Attach(const Gid& group, Lid lid) {
   if (!alive()) return DeadError();
-  if (!attachments_.contains({group, lid})) RETURN_IF_ERROR(channel().Attach(group, lid));
+  if (!attachments_.contains({group, lid}))
+    RETURN_IF_ERROR(CallProvider([&] { return channel().Attach(group, lid); }));
   ++attachments_[{group, lid}];
   return absl::OkStatus();
 }

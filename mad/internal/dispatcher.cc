@@ -45,9 +45,15 @@ absl::Status Dispatcher::RegisterMethods(DispatchClient& client,
                    registration.management_class);
     }
   }
-  RETURN_IF_ERROR(channel_.RegisterMethods(registration));
+  // Listed first, since requests and rival registrations can come while the provider waits.
   responders_.push_back({registration, &client});
-  return absl::OkStatus();
+  absl::Status status = CallProvider([&] { return channel_.RegisterMethods(registration); });
+  if (!status.ok()) {
+    std::erase_if(responders_, [&](const Responder& responder) {
+      return responder.client == &client && responder.registration == registration;
+    });
+  }
+  return status;
 }
 
 bool Dispatcher::UnregisterMethods(const MethodRegistration& registration) {
@@ -96,6 +102,10 @@ void Dispatcher::AskForTurn(DispatchClient& client) {
 
 void Dispatcher::NoteRequestEnded() {
   --in_flight_;
+  Dispatcher::OnSlotsFreed();
+}
+
+void Dispatcher::OnSlotsFreed() {
   if (!waiting_.empty() && !give_turns_.pending()) loop().Post(give_turns_);
 }
 

@@ -20,13 +20,14 @@ class Dispatcher : public Object, private ChannelListener {
   MadCounters& counters() { return counters_; }
 
   absl::Status RegisterMethods(DispatchClient& client, const MethodRegistration& registration);
-  // Returns whether it had the claim.
+  // Returns whether the methods were registered.
   bool UnregisterMethods(const MethodRegistration& registration);
   void RemoveClient(DispatchClient& client);
 
   TidLow IssueTid(TidHolder& holder) { return tids_.Issue(holder); }
   void ReturnTid(TidLow tid_low) { tids_.Return(tid_low); }
   absl::Status Send(const Outgoing& outgoing) { return channel_.Send(outgoing); }
+  void Cancel(TidLow tid_low) { channel_.Cancel(tid_low); }
 
   // The provider's limit on requests in flight, which clients take turns to fill.
   bool may_start_request() const { return has_room() && waiting_.empty(); }
@@ -37,7 +38,7 @@ class Dispatcher : public Object, private ChannelListener {
   // For RMPP transfers.
   std::map<TransferKey, OutgoingTransfer*>& outgoing_transfers() { return outgoing_transfers_; }
   Reassemblies& reassemblies() { return reassemblies_; }
-  // The ACKs of a response have a request's method, so they arrive only if that is claimed.
+  // The ACKs of a response have a request's method, so they arrive only if that is registered.
   absl::Status RegisterAcksOf(ByteView response);
   // Sends a packet whose loss the peer's retry makes good.
   void Answer(const Packet& packet, const Address& to) { Send({packet.bytes, to}).IgnoreError(); }
@@ -55,18 +56,23 @@ class Dispatcher : public Object, private ChannelListener {
  private:
   struct Responder {
     MethodRegistration registration;
-    DispatchClient* client;  // Null if the claim is only for ACKs.
+    DispatchClient* client;  // Null if the registration is only for ACKs.
   };
 
   void OnReceive(ByteView mad, const Address& from) override;
   void OnSendDone(TidLow tid_low, const absl::Status& status) override;
   void OnRequestExpired(TidLow tid_low) override;
+  void OnSlotsFreed() override;
 
   bool IsWellFormed(ByteView packet) const;
   void UnregisterAllMethods(absl::FunctionRef<bool(const Responder&)> matches);
   void AnswerUnclaimed(const Incoming& request);
 
-  bool has_room() const { return in_flight_ < capabilities_.requests_in_flight_max; }
+  bool has_room() const {
+    const size_t cancelled =
+        capabilities_.keeps_cancelled_requests ? channel_.CancelledInFlight() : 0;
+    return in_flight_ + cancelled < capabilities_.requests_in_flight_max;
+  }
   void GiveTurns();
 
   Channel& channel_;

@@ -76,7 +76,8 @@ absl::StatusOr<ServiceObject*> ServiceObject::Create(QpObject& qp, const PoolKey
   TRACE_CALL(kMad);
   RETURN_IF_ERROR(CheckArguments(qp, key, options));
   auto& service = Make<ServiceObject>(qp, key, std::move(options), caller);
-  if (absl::Status status = service.RegisterAllMethods(); !status.ok()) {
+  if (absl::Status status = service.CallProvider([&] { return service.RegisterAllMethods(); });
+      !status.ok()) {
     service.BeginDestroy();
     return status;
   }
@@ -85,6 +86,7 @@ absl::StatusOr<ServiceObject*> ServiceObject::Create(QpObject& qp, const PoolKey
 
 ServiceObject::ServiceObject(QpObject& qp, PoolKey key, MadServiceOptions options, Caller caller)
     : Object("MadService", qp),
+      provider_(qp.pd().ca().al().provider()),
       dispatcher_(&Dispatcher::Of(qp.shared())),
       key_(std::move(key)),
       options_(WithDefaults(std::move(options))),
@@ -98,6 +100,7 @@ absl::Status ServiceObject::RegisterAllMethods() {
   if (IsSmpClass(options_.management_class)) {
     registration.management_class = Raw(ManagementClass::kSubnetLidRouted);
     RETURN_IF_ERROR(dispatcher_->RegisterMethods(*this, registration));
+    if (!alive()) return DeadError();
     registration.management_class = Raw(ManagementClass::kSubnetDirected);
   }
   return dispatcher_->RegisterMethods(*this, registration);
@@ -283,6 +286,13 @@ void ServiceObject::OnDestroying() {
   for (Transaction& transaction : transactions_) {
     if (transaction.undecided()) transaction.Fail(cause);
   }
+  if (options_.methods.empty()) return;
+  // Another process must be able to take the methods as soon as this service is gone.
+  unregistering_ = true;
+  provider_.CatchUp([this] {
+    unregistering_ = false;
+    FinishIfReady();
+  });
 }
 
 void ServiceObject::OnDestroyed() {

@@ -42,6 +42,7 @@ class ServiceObject : public Object, private DispatchClient {
   static absl::Status CheckArguments(QpObject& qp, const PoolKey& key,
                                      const MadServiceOptions& options);
 
+  Provider& provider() const { return provider_; }
   void OnDestroyed() override;
 
  private:
@@ -57,8 +58,9 @@ class ServiceObject : public Object, private DispatchClient {
 
   std::string Details() const override;
   void OnDestroying() override;
-  bool busy() const override { return pending_count_ > 0; }
+  bool busy() const override { return pending_count_ > 0 || unregistering_; }
 
+  Provider& provider_;
   Ref<Dispatcher> dispatcher_;
   PoolKey key_;
   MadServiceOptions options_;  // With every default filled in.
@@ -70,6 +72,7 @@ class ServiceObject : public Object, private DispatchClient {
   List<Transaction> queued_;
   size_t pending_count_ = 0;
   size_t in_flight_count_ = 0;
+  bool unregistering_ = false;
 
   std::deque<Mad> backlog_;
   Task handle_request_{[this] { HandleNextRequest(); }};

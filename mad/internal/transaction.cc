@@ -65,6 +65,12 @@ void Transaction::RenewTid() {
   }
 }
 
+// Otherwise the provider would keep a slot of its window for the request until the timeout.
+void Transaction::CancelAtProvider() {
+  if (state_ == State::kOnWire && is_request() && (provider_waits_ || transfer_ != nullptr))
+    dispatcher().Cancel(tid_low_);
+}
+
 void Transaction::Try() {
   TRACE_CALL(kMad);
   if (av_ && !av_->alive()) return Fail(av_->CancelledError());
@@ -127,6 +133,7 @@ void Transaction::OnRequestExpired() {
 }
 
 void Transaction::RetryOrGiveUp() {
+  CancelAtProvider();
   if (retries_used_ < options_.retries) {
     ++retries_used_;
     ++service_.counters().retries;
@@ -215,19 +222,20 @@ void Transaction::Fail(const absl::Status& cause) {
   TRACE_STORED(kFailed, tid_low_, dispatcher().capabilities().trace_number, cause.raw_code(),
                Message(cause));
   if (absl::IsCancelled(cause)) ++service_.counters().cancellations;
+  CancelAtProvider();
   Decide(WithContext(
       fmt::format("{} to {}", DescribeOperation(packet()), DescribeTarget(packet(), to_)), cause));
 }
 
 void Transaction::Decide(absl::Status outcome) {
-  const bool held_a_place = state_ == State::kOnWire && is_request();
+  const bool held_a_slot = state_ == State::kOnWire && is_request();
   state_ = State::kDecided;
   outcome_ = std::move(outcome);
   Unlink();
   av_ = {};
   transfer_.reset();
   if (tid_low_ != 0) dispatcher().ReturnTid(std::exchange(tid_low_, 0));
-  if (held_a_place) service_.NoteRequestEnded();
+  if (held_a_slot) service_.NoteRequestEnded();
   service_.loop().Post(task_);
 }
 

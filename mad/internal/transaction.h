@@ -20,7 +20,7 @@ class Transaction final : public TidHolder, public ListNode<Transaction> {
  public:
   Transaction(ServiceObject& service, uint32_t index) : service_(service), id_(index) {}
 
-  // The low half is its place in the service, and the high half counts its uses.
+  // The low half is its index in the service, and the high half counts its uses.
   SendId id() const { return SendId{id_}; }
   bool undecided() const { return state_ == State::kQueued || state_ == State::kOnWire; }
 
@@ -47,6 +47,7 @@ class Transaction final : public TidHolder, public ListNode<Transaction> {
   Dispatcher& dispatcher() const;
 
   void RenewTid();
+  void CancelAtProvider();
   void Try();
   void StartTransfer(Duration timeout);
   void OnTransferEnded(const absl::Status& status);
@@ -60,7 +61,7 @@ class Transaction final : public TidHolder, public ListNode<Transaction> {
   ServiceObject& service_;
   uint64_t id_;
   State state_ = State::kFree;
-  bool provider_waits_ = false;  // For a response to the current ticket.
+  bool provider_waits_ = false;  // For a response to the current TID.
   bool tid_is_spent_ = false;    // Either end may still hold RMPP state under it.
   uint8_t redirects_ = 0;
   int retries_used_ = 0;

@@ -56,9 +56,20 @@ void PnpPoller::RequestPoll() {
 void PnpPoller::StartPoll() {
   TRACE_CALL(kPnp);
   phase_ = Phase::kReading;
+  al_.provider().CatchUp([self = Ref(this)] {
+    if (self->alive()) self->ReadAdapters();
+  });
+}
+
+// Opening an adapter through a daemon lets go of the lock, so another thread may destroy the
+// poller.
+void PnpPoller::ReadAdapters() {
+  walking_watched_ = true;
   WatchWantedAdapters();
   for (auto& [name, watched] : watched_) watched.StartRead([this] { loop().Post(continue_); });
+  walking_watched_ = false;
   loop().Post(continue_);
+  if (!alive()) OnDestroying();
 }
 
 void PnpPoller::WatchWantedAdapters() {
@@ -145,7 +156,7 @@ std::vector<Registrant*> PnpPoller::Registrants() const {
 }
 
 void PnpPoller::OnDestroying() {
-  watched_.clear();
+  if (!walking_watched_) watched_.clear();
   deliveries_.clear();
   for (Task* task : {&start_, &continue_, &timer_}) task->Cancel();
 }

@@ -47,6 +47,7 @@ class PnpPoller : public Object {
   // A poll reads every adapter, then works out the events, then delivers them, and only then may
   // the next begin.
   void StartPoll();
+  void ReadAdapters();
   void WatchWantedAdapters();
   void ContinuePoll();
   void QueueChanges();
@@ -63,6 +64,7 @@ class PnpPoller : public Object {
   std::deque<std::pair<Ref<Registrant>, PnpEvent>> deliveries_;
   enum class Phase { kIdle, kReading, kDelivering } phase_ = Phase::kIdle;
   bool poll_again_ = false;
+  bool walking_watched_ = false;
 
   Task start_{[this] { StartPoll(); }};
   Task continue_{[this] { ContinuePoll(); }};

@@ -35,13 +35,14 @@ class SmpSnapshotSource : public SnapshotSource {
   void ReadPort(size_t index) {
     if (!latest_.ok() || index == latest_->ports.size())
       return std::exchange(done_, nullptr)(latest_);
-    const auto on_answer = [this, index,
-                            living = std::weak_ptr(living_)](const absl::StatusOr<Mad>& response) {
+    const std::weak_ptr living = living_;
+    const auto on_answer = [this, index, living](const absl::StatusOr<Mad>& response) {
       if (living.expired()) return;
       if (response.ok()) Update(latest_->ports[index], response->As<PortInfo>());
       ReadPort(index + 1);
     };
     const absl::StatusOr<SmpServiceObject*> smp = ClientFor(latest_->ports[index].number);
+    if (living.expired()) return;
     if (!smp.ok() || !(*smp)->Start(Method::kGet, PortInfo::kId, 0, {}, Route(), on_answer).ok())
       ReadPort(index + 1);
   }
@@ -52,7 +53,10 @@ class SmpSnapshotSource : public SnapshotSource {
       ASSIGN_OR_RETURN(const Pd pd, HandleTo<Ca>(ca_).AllocatePd());
       ASSIGN_OR_RETURN(const MadPool pool, MadPool::Create(HandleTo<Al>(ca_.al())));
       ASSIGN_OR_RETURN(const PoolKey key, PoolKey::Create(pool, pd));
+      // Through a daemon, opening lets go of the lock.
+      const std::weak_ptr living = living_;
       ASSIGN_OR_RETURN(const Qp qp, pd.OpenQp(port, QpType::kSmi));
+      if (living.expired()) return absl::CancelledError("the adapter is no longer watched");
       ASSIGN_OR_RETURN(client, SmpClient::Create(qp, key));
     }
     return &ObjectOf<SmpServiceObject>(client);

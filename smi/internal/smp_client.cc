@@ -17,7 +17,8 @@ absl::StatusOr<SmpClient> SmpClient::Create(const Qp& qp, const PoolKey& key, Sm
 absl::StatusOr<Mad> SmpClient::NewSmp(const Route& route, Method method, AttributeId attribute,
                                       uint32_t modifier) const {
   return Enter<SmpServiceObject>(*this, [&](SmpServiceObject& service) {
-    return service.NewSmp(method, attribute, modifier, {}, route);
+    return service.CallProvider(
+        [&] { return service.NewSmp(method, attribute, modifier, {}, route); });
   });
 }
 

@@ -38,7 +38,9 @@ absl::StatusOr<SendId> SmpServiceObject::Start(Method method, AttributeId attrib
                                                uint32_t modifier, ByteView data, const Route& route,
                                                MadService::ResponseCallback&& done, Caller caller) {
   TRACE_CALL(kSmi);
-  ASSIGN_OR_RETURN(Mad smp, NewSmp(method, attribute, modifier, data, route));
+  const auto make = [&] { return NewSmp(method, attribute, modifier, data, route); };
+  // A combined route needs the local port's present LID.
+  ASSIGN_OR_RETURN(Mad smp, route.lid && route.path ? CallProvider(make) : make());
   return Request(std::move(smp), AddressOf(route), smp_options_.send, std::move(done), caller);
 }
 

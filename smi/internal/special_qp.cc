@@ -17,6 +17,8 @@ class SpecialQp : public Channel, protected ChannelListener {
   }
 
   const Capabilities& capabilities() const override { return below_->capabilities(); }
+  void Cancel(TidLow tid_low) override { below_->Cancel(tid_low); }
+  size_t CancelledInFlight() const override { return below_->CancelledInFlight(); }
   absl::Status RegisterMethods(const MethodRegistration& registration) override {
     return below_->RegisterMethods(registration);
   }
@@ -33,6 +35,9 @@ class SpecialQp : public Channel, protected ChannelListener {
   }
   void OnRequestExpired(TidLow tid_low) override {
     if (listener() != nullptr) listener()->OnRequestExpired(tid_low);
+  }
+  void OnSlotsFreed() override {
+    if (listener() != nullptr) listener()->OnSlotsFreed();
   }
 
   Channel& below() const { return *below_; }

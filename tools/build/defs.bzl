@@ -27,8 +27,8 @@ def _visibility():
     users = _LAYERS[_LAYERS.index(layer):]
     return ["//:__pkg__"] + ["//%s:__subpackages__" % user for user in users]
 
-def _compile(rule, name, srcs, deps, copts, **attrs):
-    deps = deps + _BASE_DEPS
+def _compile(rule, name, srcs, deps, copts, base_deps = _BASE_DEPS, **attrs):
+    deps = deps + base_deps
     groups = []
     if srcs:
         groups = [name + "_groups"]
@@ -43,7 +43,8 @@ def madrigal_library(name, srcs = [], deps = [], copts = [], **attrs):
 def madrigal_folder(deps = [], exclude = [], **attrs):
     """Declares a folder's library, named after the folder, and the file group "tests" of its unit tests.
 
-    A folder has one library, so that Bazel refuses two folders that use each other.
+    A folder has one library, so that Bazel refuses two folders that use each other. The target
+    "inline" has its headers and links nothing, for the libraries that stock programs load.
     """
     madrigal_library(
         name = native.package_name().split("/")[-1],
@@ -53,6 +54,7 @@ def madrigal_folder(deps = [], exclude = [], **attrs):
         visibility = _visibility(),
         **attrs
     )
+    madrigal_library(name = "inline", hdrs = native.glob(["*.h"]), base_deps = [], visibility = _visibility())
     native.filegroup(name = "headers", srcs = native.glob(["*.h"]), visibility = ["//:__pkg__"])
     native.filegroup(name = "tests", srcs = native.glob(["*_test.cc"]), visibility = _visibility())
 

@@ -35,6 +35,12 @@ absl::Status AgentSend::Start() {
   return absl::OkStatus();
 }
 
+void AgentSend::EndQuietlyAfter(Duration delay) {
+  cancelled_ = true;
+  transfer_.reset();
+  agent_.loop().Schedule(timer_, delay);
+}
+
 void AgentSend::OnTurn() {
   has_slots_ = true;
   timer_.Cancel();
@@ -58,7 +64,7 @@ absl::Status AgentSend::Try() {
 
 void AgentSend::TryOrFail() { OnSendDone(Try()); }
 
-// libibumad's callers have no ticket and hear only of timeouts, and some would wait for ever.
+// libibumad's callers give no tid_low and hear only of timeouts, and some would wait for ever.
 void AgentSend::OnSendDone(const absl::Status& status) {
   if (status.ok()) return;
   if (plan_.tid_low == 0) return Expire();
@@ -85,6 +91,7 @@ void AgentSend::OnRequestExpired() {
 }
 
 void AgentSend::RetryOrExpire() {
+  if (cancelled_) return agent_.Erase(*this);
   if (plan_.retries == 0 || (is_request() && !has_slots_)) return Expire();
   --plan_.retries;
   TryOrFail();

@@ -21,13 +21,16 @@ class AgentSend final : public internal::TidHolder, private ClientQuota::Request
     bool may_bring_a_table = false;
   };
 
-  // The allowance has admitted the message.
+  // The quota has admitted the message.
   AgentSend(ClientAgent& agent, ByteView message, const Plan& plan);
   ~AgentSend();
 
   internal::TransferKey key() const { return internal::TransferKey::OfSent(message_, plan_.to); }
   // Sends it, or queues it for its turn. If this fails, nothing is reported.
   absl::Status Start();
+  bool has_slots() const { return has_slots_; }
+  // For a cancelled request: it keeps its slots for `delay`, and is neither retried nor reported.
+  void EndQuietlyAfter(Duration delay);
   bool AwaitsResponse(ManagementClass /*management_class*/) const override { return has_slots_; }
 
  private:
@@ -53,6 +56,7 @@ class AgentSend final : public internal::TidHolder, private ClientQuota::Request
   const std::vector<uint8_t> message_;
   Plan plan_;
   bool has_slots_ = false;
+  bool cancelled_ = false;
   std::unique_ptr<internal::OutgoingTransfer> transfer_;
   internal::Task timer_{[this] { RetryOrExpire(); }};
 };

@@ -10,7 +10,7 @@ namespace {
 
 using namespace internal;
 
-// Each claim and each attachment takes something of the kernel's.
+// Each registration and each attachment takes something of the kernel's.
 constexpr size_t kMethodRegistrationsMax = 256;
 constexpr size_t kGroupsMax = 4096;
 // Below this, retries would keep the daemon busy.
@@ -36,7 +36,8 @@ absl::StatusOr<DatagramQp> OpenDatagramQp(ClientObject& client, const remote::Op
   if (client.outbox().read_only()) return remote::ReadOnlyError("a datagram QP");
   ASSIGN_OR_RETURN(const MadPool pool, MadPool::Create(HandleTo<Al>(client.ca().al())));
   ASSIGN_OR_RETURN(const PoolKey key, PoolKey::Create(pool, HandleTo<Pd>(client)));
-  return DatagramQp::Create(key, request.port, request.keys);
+  return DatagramQp::Create(key, request.port,
+                            {.q_key = request.keys.q_key, .p_key = request.keys.p_key});
 }
 
 }  // namespace
@@ -96,9 +97,24 @@ absl::Status ClientAgent::Accept(const remote::Send& send) {
   return absl::OkStatus();
 }
 
+void ClientAgent::CancelRequests(TidLow tid_low) {
+  // By sending and cancelling, a client that may only read must not get past the rate that its
+  // shortest timeout allows.
+  const bool is_paced = client_.outbox().read_only();
+  for (auto entry = FirstSendWith(tid_low); entry != sends_.end() && entry->first.tid == tid_low;) {
+    if (!entry->first.ours) {
+      ++entry;
+    } else if (is_paced && entry->second.has_slots()) {
+      (entry++)->second.EndQuietlyAfter(kReaderTimeoutMin);
+    } else {
+      entry = sends_.erase(entry);
+    }
+  }
+}
+
 absl::StatusOr<AgentSend::Plan> ClientAgent::MakePlan(const remote::Send& send,
                                                       const Packet& first) {
-  AgentSend::Plan plan{.to = send.to,
+  AgentSend::Plan plan{.to = FromV1(send.to),
                        .tid_low = send.tid_low,
                        .timeout = send.timeout,
                        .retries = send.retries,
@@ -143,7 +159,7 @@ absl::Status ClientAgent::AdmitReader(AgentSend::Plan& plan, const Packet& first
   return absl::OkStatus();
 }
 
-absl::Status ClientAgent::MethodRegistration(const internal::MethodRegistration& registration) {
+absl::Status ClientAgent::AddRegistration(const internal::MethodRegistration& registration) {
   if (client_.outbox().read_only()) return remote::ReadOnlyError("answering requests");
   if (method_registration_count_ == kMethodRegistrationsMax)
     return Error(Code::kResourceExhausted, "a queue pair may have {} responders",
@@ -157,7 +173,7 @@ absl::Status ClientAgent::MethodRegistration(const internal::MethodRegistration&
   return absl::OkStatus();
 }
 
-void ClientAgent::UnregisterOf(const internal::MethodRegistration& registration) {
+void ClientAgent::RemoveRegistration(const internal::MethodRegistration& registration) {
   if (UnregisterMethods(registration)) --method_registration_count_;
 }
 
@@ -186,7 +202,7 @@ void ClientAgent::Deliver(const Incoming& incoming) {
   if (IsRmpp(incoming.packet)) reader_credit_ = std::min(reader_credit_ + 2, kReaderCreditMax);
   const bool reassembled = incoming.reassembled != nullptr;
   client_.outbox().Deliver(
-      {request_.id, incoming.from, IndexOf(incoming.from.p_key),
+      {request_.id, ToV1(incoming.from), IndexOf(incoming.from.p_key),
        reassembled ? ByteView(*incoming.reassembled) : incoming.packet.first(incoming.size)},
       reassembled);
 }
@@ -195,7 +211,7 @@ void ClientAgent::ReportExpiry(ByteView mad, const Address& to) {
   Packet packet = Packet::FromBytes(mad);
   if (!IsResponse(packet.bytes))
     packet.Set(Header::kTid, tid_stamp_ << 32 | TidLowOf(packet.bytes));
-  client_.outbox().Deliver(remote::Expired{request_.id, to, IndexOf(to.p_key),
+  client_.outbox().Deliver(remote::Expired{request_.id, ToV1(to), IndexOf(to.p_key),
                                            ByteView(packet.bytes).first(kCommonHeaderSize)});
 }
 
@@ -218,9 +234,12 @@ TidHolder* ClientAgent::FindRequester(ByteView response) {
   return waits ? &oldest->second : nullptr;
 }
 
+auto ClientAgent::FirstSendWith(TidLow tid_low) -> Sends::iterator {
+  return sends_.lower_bound(TransferKey::OfSent(Packet().Set(Header::kTid, tid_low).bytes, {}));
+}
+
 TidHolder* ClientAgent::HolderOf(TidLow tid_low) {
-  const TransferKey first = TransferKey::OfSent(Packet().Set(Header::kTid, tid_low).bytes, {});
-  for (auto entry = sends_.lower_bound(first); entry != sends_.end() && entry->first.tid == tid_low;
+  for (auto entry = FirstSendWith(tid_low); entry != sends_.end() && entry->first.tid == tid_low;
        ++entry) {
     if (entry->second.AwaitsResponse(entry->first.management_class)) return &entry->second;
   }
@@ -238,7 +257,7 @@ void ClientAgent::RouteRmpp(const Incoming& incoming) {
 }
 
 std::string ClientAgent::Details() const {
-  return fmt::format("{} claimed, {} pending", method_registration_count_, sends_.size());
+  return fmt::format("{} registered, {} pending", method_registration_count_, sends_.size());
 }
 
 void ClientAgent::OnDestroying() {

@@ -1,4 +1,4 @@
-// A client's use of one queue pair, which behaves as an agent of the Linux kernel's does.
+// A client's use of one queue pair, which behaves like a MAD agent of the Linux kernel.
 //
 // Each has a channel of its own, so the client's TIDs reach the wire with their lower half intact
 // and no response can go to another client.
@@ -21,8 +21,9 @@ class ClientAgent : public internal::Dispatcher, private internal::DispatchClien
   uint32_t qp_number() const;
 
   absl::Status Accept(const remote::Send& send);
-  absl::Status MethodRegistration(const internal::MethodRegistration& registration);
-  void UnregisterOf(const internal::MethodRegistration& registration);
+  void CancelRequests(internal::TidLow tid_low);
+  absl::Status AddRegistration(const internal::MethodRegistration& registration);
+  void RemoveRegistration(const internal::MethodRegistration& registration);
   absl::Status SetAttached(const Gid& group, Lid lid, bool attached);
 
   // For its sends.
@@ -40,12 +41,13 @@ class ClientAgent : public internal::Dispatcher, private internal::DispatchClien
   absl::StatusOr<AgentSend::Plan> MakePlan(const remote::Send& send, const Packet& first);
   // Refuses or tempers the send of a client that may only read.
   absl::Status AdmitReader(AgentSend::Plan& plan, const Packet& first);
+  Sends::iterator FirstSendWith(internal::TidLow tid_low);
   uint16_t IndexOf(uint16_t p_key) const;
   internal::TidHolder* FindRequester(ByteView response) override;
   internal::TidHolder* HolderOf(internal::TidLow tid_low) override;
   void RouteRmpp(const internal::Incoming& incoming) override;
   void OnRequest(const internal::Incoming& request) override { Deliver(request); }
-  void OnTurn() override {}  // It never asks for one: the client's allowance paces it.
+  void OnTurn() override {}  // It never asks for one: the client's quota paces it.
   std::string Details() const override;
   void OnDestroying() override;
 

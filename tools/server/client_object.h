@@ -9,7 +9,7 @@ namespace madrigal::daemon {
 
 class ClientObject : public internal::PdObject, private internal::CaObserver {
  public:
-  // Neither the outbox nor the allowance is used once destroying has begun.
+  // Neither the outbox nor the quota is used once destroying has begun.
   ClientObject(internal::CaObject& ca, remote::ObjectId id, std::string name, Outbox& outbox,
                ClientQuota& quota);
 

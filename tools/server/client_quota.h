@@ -15,7 +15,7 @@ class ClientQuota {
    public:
     virtual void OnTurn() = 0;
 
-    size_t weight = 1;  // How many places it takes.
+    size_t weight = 1;  // How many slots it takes.
     size_t window = 0;  // The provider's limit on requests in flight.
 
    protected:

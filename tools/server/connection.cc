@@ -14,7 +14,7 @@ using namespace internal;
 using remote::Frame;
 
 constexpr Duration kHelloTimeout = std::chrono::seconds(10);
-// Any other message may cost far more than a send, and so ends the turn.
+// Any other message may cost far more than a Send or a Cancel, and so ends the turn.
 constexpr int kSendsPerTurn = 64;
 // Room for all of any message but the MAD in a Send.
 constexpr size_t kEnvelopeBytesMax = size_t{4} << 10;
@@ -91,7 +91,7 @@ bool Connection::ServeFrames(remote::Stream& stream) {
       if (const absl::Status status = is_first ? Dispatch(*whole) : ServePosted(*whole);
           !status.ok())
         CutOff(status);
-      if (whole->type != remote::Type::kSend) break;
+      if (whole->type != remote::Type::kSend && whole->type != remote::Type::kCancel) break;
     } else if (std::exchange(filled, true)) {
       return true;
     } else if (!stream.Fill().ok()) {
@@ -147,16 +147,18 @@ absl::Status Connection::ServePosted(const Frame& frame) {
   TRACE_CALL(kCa);
   const std::optional<remote::Send> send = remote::Decode<remote::Send>(frame.message);
   if (frame.type != remote::Type::kSend || frame.call != 0 || !send)
-    return absl::InvalidArgumentError("it sent something other than a MAD on its second socket");
+    return absl::InvalidArgumentError(
+        "it sent something other than a MAD in the rings beside its delivery socket");
   const absl::StatusOr<ClientAgent*> agent = objects_.Find<ClientAgent>(send->agent);
   if (!agent.ok()) return absl::OkStatus();
   const absl::Status status = (*agent)->Accept(*send);
   NoteRefusal(status);
-  if (!status.ok()) (*agent)->ReportExpiry(send->mad, send->to);
+  if (!status.ok()) (*agent)->ReportExpiry(send->mad, FromV1(send->to));
   return absl::OkStatus();
 }
 
-// No further than a ring can hold, however fast the client fills it again.
+// Serves the Sends that the client put in the rings before the current frame. It stops after a
+// ring's worth, however fast the client refills the ring.
 void Connection::CatchUpOnPosted() {
   constexpr size_t kTurnsMax = remote::Ring::kCapacity / kMadSize / kSendsPerTurn + 8;
   if (!outbox_->diverted() || !outbox_->mad_stream().uses_rings()) return;
@@ -169,10 +171,10 @@ absl::Status Connection::Dispatch(const Frame& frame) {
   using namespace remote;
   if (al_.alive()) {
     CatchUpOnPosted();
-    return ServeOneOf<Send, ListCas, QueryCa, OpenCa, OpenAgent, RegisterMethods, UnregisterMethods,
-                      SetAttached, Register, OpenManagerFile, OpenDeliveries, OpenRings, Close,
-                      ChangeFabric, QueryFaults, QueryStatus, ListClients, DumpTree, SelectTrace>(
-        frame);
+    return ServeOneOf<Send, Cancel, ListCas, QueryCa, OpenCa, OpenAgent, RegisterMethods,
+                      UnregisterMethods, SetAttached, Register, OpenManagerFile, OpenDeliveries,
+                      OpenRings, Close, ChangeFabric, QueryFaults, QueryStatus, ListClients,
+                      DumpTree, SelectTrace>(frame);
   }
   if (frame.type != Type::kHello || Decode<uint32_t>(frame.message) != kMagic)
     return absl::InvalidArgumentError("it does not speak this protocol");

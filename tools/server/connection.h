@@ -51,6 +51,7 @@ class Connection {
   Result<remote::RegisterMethods> Do(const remote::RegisterMethods& request);
   Result<remote::UnregisterMethods> Do(const remote::UnregisterMethods& request);
   Result<remote::Send> Do(const remote::Send& request);
+  Result<remote::Cancel> Do(const remote::Cancel& request);
   Result<remote::SetAttached> Do(const remote::SetAttached& request);
   Result<remote::Register> Do(const remote::Register& request);
   Result<remote::OpenManagerFile> Do(const remote::OpenManagerFile& request);
@@ -72,9 +73,10 @@ class Connection {
   ClientQuota quota_;
   Al al_;  // Empty until Hello.
   Guid node_{};
-  ClientObjects objects_;                              // After all that they use.
+  uint64_t features_ = 0;                              // Those that both ends know.
+  ClientObjects objects_;                              // Destroyed before all that they use.
   internal::Descriptor file_to_pass_;                  // With the next reply.
-  std::unique_ptr<remote::SharedRings> rings_to_use_;  // After it.
+  std::unique_ptr<remote::SharedRings> rings_to_use_;  // After the next reply.
   bool cut_off_ = false;
   internal::Task end_;
   internal::Task too_late_;

@@ -11,17 +11,18 @@ absl::StatusOr<Handle> HeldRegistration::Create(ClientObject& client,
   if (client.outbox().read_only())
     return remote::ReadOnlyError("a join, a service or a subscription");
   std::shared_ptr<const RegistrationRequest> described =
-      RequestDescribedBy(Packet::FromBytes(request.subject));
+      RequestDescribedBy(Packet::FromBytes(request.request));
   if (described == nullptr || request.states == 0 || request.states > 0xF)
     return absl::InvalidArgumentError("that is no group, service or subscription");
   // The session takes the options of its first user for all, so bad ones would hurt other clients.
-  RETURN_IF_ERROR(CheckSaOptions(request.options));
+  const SaOptions options = FromV1(request.options);
+  RETURN_IF_ERROR(CheckSaOptions(options));
   ASSIGN_OR_RETURN(SaSession* const session, SaSession::Of(client.ca(), request.port));
   auto& registration = Make<HeldRegistration>(client, request.id, HandleTo<Handle>(*session));
   Handle handle = HandleTo<Handle>(registration);
   registration.request = std::move(described);
   registration.states = request.states;
-  RETURN_IF_ERROR(session->Add(registration, request.options));
+  RETURN_IF_ERROR(session->Add(registration, options));
   return handle;
 }
 

@@ -2,6 +2,7 @@
 // read.
 #pragma once
 
+#include "madrigal/ca/encoding/conversions.h"
 #include "madrigal/ca/remote/stream.h"
 #include "madrigal/tools/server/policy.h"
 
@@ -18,7 +19,7 @@ class Outbox {
   remote::Traffic& traffic() { return traffic_; }
   size_t queued_bytes() const;
 
-  // From now on MADs go there, and news nowhere.
+  // From now on MADs go to the delivery socket, and events and other news are dropped.
   void DivertMads(std::unique_ptr<remote::Stream> deliveries) {
     deliveries_ = std::move(deliveries);
   }
@@ -39,7 +40,7 @@ class Outbox {
   void Deliver(const remote::Expired& expired);
   // Where MADs are diverted, the client learns of a removed adapter by that socket's end.
   void EndDeliveries() const;
-  // The second socket if there is one, and otherwise the first.
+  // The delivery socket if there is one, and otherwise the main one.
   remote::Stream& mad_stream() const { return diverted() ? *deliveries_ : stream_; }
 
  private:

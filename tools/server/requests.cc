@@ -33,10 +33,11 @@ auto Connection::Do(const remote::Hello& request) -> Result<remote::Hello> {
     return absl::InvalidArgumentError("there is no version 0 of the protocol");
   ASSIGN_OR_RETURN(const NodeContext context, server_.AttachTo(request.from));
   al_ = context.al;
-  node_ = context.place.node;
+  node_ = context.attachment.node;
+  features_ = request.features & remote::kKnownFeatures;
   too_late_.Cancel();
   return remote::Hello::Answer{std::min(request.version, remote::kProtocolVersion), read_only(),
-                               server_.simulation().ok(), context.place.port};
+                               server_.simulation().ok(), context.attachment.port, features_};
 }
 
 auto Connection::Do(const remote::ListCas& /*request*/) -> Result<remote::ListCas> {
@@ -45,17 +46,18 @@ auto Connection::Do(const remote::ListCas& /*request*/) -> Result<remote::ListCa
 
 auto Connection::Do(const remote::QueryCa& request) -> Result<remote::QueryCa> {
   ASSIGN_OR_RETURN(const Ca ca, server_.OpenCa(al_, request.name));
-  return ca.Query();
+  ASSIGN_OR_RETURN(const CaAttributes attributes, ca.Query());
+  return ToV1(attributes);
 }
 
 auto Connection::Do(const remote::OpenCa& request) -> Result<remote::OpenCa> {
   RETURN_IF_ERROR(objects_.CheckRoomFor(request.id));
   ASSIGN_OR_RETURN(const Ca ca, server_.OpenCa(al_, request.name));
-  ASSIGN_OR_RETURN(CaAttributes attributes, ca.Query());
+  ASSIGN_OR_RETURN(const CaAttributes attributes, ca.Query());
   auto& client =
       Object::Make<ClientObject>(ObjectOf<CaObject>(ca), request.id, Name(), *outbox_, quota_);
   objects_.Add(request.id, client, HandleTo<Handle>(client));
-  return remote::OpenCa::Answer{client.ca().device().attributes_go_stale(), std::move(attributes)};
+  return remote::OpenCa::Answer{client.ca().device().attributes_go_stale(), ToV1(attributes)};
 }
 
 auto Connection::Do(const remote::OpenAgent& request) -> Result<remote::OpenAgent> {
@@ -74,12 +76,12 @@ auto Connection::Do(const remote::OpenAgent& request) -> Result<remote::OpenAgen
 
 auto Connection::Do(const remote::RegisterMethods& request) -> Result<remote::RegisterMethods> {
   ASSIGN_OR_RETURN(ClientAgent* const agent, objects_.Find<ClientAgent>(request.agent));
-  return Done(agent->MethodRegistration(request.registration));
+  return Done(agent->AddRegistration(FromV1(request.registration)));
 }
 
 auto Connection::Do(const remote::UnregisterMethods& request) -> Result<remote::UnregisterMethods> {
   ASSIGN_OR_RETURN(ClientAgent* const agent, objects_.Find<ClientAgent>(request.agent));
-  agent->UnregisterOf(request.registration);
+  agent->RemoveRegistration(FromV1(request.registration));
   return Nothing();
 }
 
@@ -89,6 +91,14 @@ auto Connection::Do(const remote::Send& request) -> Result<remote::Send> {
   if (!status.ok() && request.tid_low != 0)
     outbox_->Tell(remote::SendDone{request.agent, request.tid_low, remote::EncodeStatus(status)});
   return Done(status);
+}
+
+auto Connection::Do(const remote::Cancel& request) -> Result<remote::Cancel> {
+  if (!Includes(features_, remote::Feature::kCancel))
+    return absl::UnimplementedError("this client's Hello did not ask for Cancel");
+  ASSIGN_OR_RETURN(ClientAgent* const agent, objects_.Find<ClientAgent>(request.agent));
+  agent->CancelRequests(request.tid_low);
+  return Nothing();
 }
 
 auto Connection::Do(const remote::SetAttached& request) -> Result<remote::SetAttached> {
@@ -146,12 +156,13 @@ auto Connection::Do(const remote::Close& request) -> Result<remote::Close> {
 auto Connection::Do(const remote::ChangeFabric& request) -> Result<remote::ChangeFabric> {
   RETURN_IF_ERROR(CheckFullAccess("changing the fabric"));
   ASSIGN_OR_RETURN(const Simulation simulation, server_.simulation());
-  return Done(FabricAccess::TargetOf(simulation).Apply(request.change));
+  return Done(FabricAccess::TargetOf(simulation).Apply(FromV1(request.change)));
 }
 
 auto Connection::Do(const remote::QueryFaults& /*request*/) -> Result<remote::QueryFaults> {
   ASSIGN_OR_RETURN(const Simulation simulation, server_.simulation());
-  return simulation.QueryFaults();
+  ASSIGN_OR_RETURN(const SimFaults faults, simulation.QueryFaults());
+  return ToV1(faults);
 }
 
 auto Connection::Do(const remote::QueryStatus& /*request*/) -> Result<remote::QueryStatus> {

@@ -36,7 +36,7 @@ void TurnAway(const Descriptor& socket, const absl::Status& cause) {
 absl::StatusOr<std::unique_ptr<Server>> Server::Create(const Fabric& fabric, Options options) {
   NodeContext home;
   ASSIGN_OR_RETURN(home.al, fabric.OpenAl(options.from));
-  ASSIGN_OR_RETURN(home.place, FabricAccess::FindAttachment(fabric, options.from));
+  ASSIGN_OR_RETURN(home.attachment, FabricAccess::FindAttachment(fabric, options.from));
   return std::make_unique<Server>(fabric, std::move(options), std::move(home));
 }
 
@@ -90,7 +90,8 @@ void Server::Adopt(Descriptor socket, Credentials client) {
   connections_[number] = *std::move(connection);
 }
 
-// Those who may only read cannot take every place, nor one of them all of theirs.
+// Users who may only read cannot take every connection, and no such user can take all of their
+// share.
 absl::Status Server::CheckRoomFor(const Credentials& client) const {
   const size_t limit = policy().limits.clients;
   size_t readers = 0;
@@ -122,13 +123,14 @@ void Server::SetPolicy(const Policy& policy) {
 
 absl::StatusOr<NodeContext> Server::AttachTo(const std::string& from) {
   if (from.empty()) return home_;
-  ASSIGN_OR_RETURN(const Attachment place, FabricAccess::FindAttachment(fabric_, from));
-  if (place.node == home_.place.node) return NodeContext{home_.al, place};
-  if (const auto guest = guests_.find(place.node); guest != guests_.end() && guest->second->alive())
-    return NodeContext{HandleTo<Al>(*guest->second), place};
+  ASSIGN_OR_RETURN(const Attachment attachment, FabricAccess::FindAttachment(fabric_, from));
+  if (attachment.node == home_.attachment.node) return NodeContext{home_.al, attachment};
+  if (const auto guest = guests_.find(attachment.node);
+      guest != guests_.end() && guest->second->alive())
+    return NodeContext{HandleTo<Al>(*guest->second), attachment};
   ASSIGN_OR_RETURN(const Al al, fabric_.OpenAl(from));
-  guests_[place.node] = Ref(&ObjectOf<Object>(al));
-  return NodeContext{al, place};
+  guests_[attachment.node] = Ref(&ObjectOf<Object>(al));
+  return NodeContext{al, attachment};
 }
 
 // A provider may make a path of the name, so only one that it has listed reaches it.
@@ -178,7 +180,7 @@ remote::QueryStatus::Answer Server::Status() const {
       .traffic = load.traffic};
   for (const std::string& name : home().ListCas().value_or(std::vector<std::string>())) {
     const absl::StatusOr<CaAttributes> adapter = home().OpenCa(name).value_or(Ca()).Query();
-    if (adapter.ok()) status.adapters.push_back(*adapter);
+    if (adapter.ok()) status.adapters.push_back(ToV1(*adapter));
   }
   if (options_.list_registrations) status.registrations = options_.list_registrations();
   return status;

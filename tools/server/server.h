@@ -9,7 +9,7 @@ namespace madrigal::daemon {
 // The clients on one node share its AL, and so its registrations at the SA.
 struct NodeContext {
   Al al;
-  internal::Attachment place;
+  internal::Attachment attachment;
 };
 
 class Server {

@@ -1,7 +1,8 @@
 // The layout of a trace file. docs/tracing.md describes it.
 //
 // After the file's header come blocks, each a BlockHeader and then what its type names. A reader
-// passes over types that it does not know, and over members after those that it knows.
+// passes over types that it does not know, and over members after those that it knows. A
+// released block grows only by its tail, as codec.h describes.
 #pragma once
 
 #include "madrigal/al/base/codec.h"
@@ -52,10 +53,13 @@ struct PointBlock {
 struct RecordBlock {
   static constexpr BlockType kType = BlockType::kRecord;
   uint32_t point = 0;
-  Record record{};
-  MADRIGAL_FIELDS(m.point, m.record.header.kind, m.record.header.sequence,
-                  m.record.header.unix_time_ns, m.record.header.cpu, m.record.thread_id,
-                  m.record.values)
+  RecordKind kind{};
+  uint64_t sequence = 0;
+  int64_t unix_time_ns = 0;
+  uint16_t cpu = 0;
+  int32_t thread_id = 0;
+  std::vector<std::variant<uint64_t, std::string, std::vector<uint8_t>>> values;
+  MADRIGAL_FIELDS(m.point, m.kind, m.sequence, m.unix_time_ns, m.cpu, m.thread_id, m.values)
 };
 
 struct DroppedBlock {

@@ -17,23 +17,6 @@ ByteView AsBytes(std::string_view text) {
   return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
 }
 
-struct Block {
-  BlockType type;
-  ByteView bytes;
-};
-
-// Nothing at the end of the file, or where what follows is no whole block.
-absl::StatusOr<std::optional<Block>> TakeBlock(InputFile& file) {
-  ASSIGN_OR_RETURN(const std::string_view start, file.Peek(BlockHeader::kSize));
-  const std::optional<BlockHeader> header = Decode<BlockHeader>(AsBytes(start));
-  if (!header || header->size > kBlockBytesMax || header->type == BlockType{0}) return std::nullopt;
-  const size_t size = BlockHeader::kSize + header->size;
-  ASSIGN_OR_RETURN(const std::string_view whole, file.Peek(size));
-  if (whole.size() < size) return std::nullopt;
-  file.Skip(size);
-  return Block{header->type, AsBytes(whole.substr(BlockHeader::kSize, header->size))};
-}
-
 // Opening anything else, such as a pipe, could block.
 std::optional<InputFile> OpenIfRegular(const std::string& path) {
   std::error_code ignored;
@@ -43,6 +26,17 @@ std::optional<InputFile> OpenIfRegular(const std::string& path) {
 }
 
 }  // namespace
+
+absl::StatusOr<std::optional<StoredBlock>> TakeBlock(InputFile& file) {
+  ASSIGN_OR_RETURN(const std::string_view start, file.Peek(BlockHeader::kSize));
+  const std::optional<BlockHeader> header = Decode<BlockHeader>(AsBytes(start));
+  if (!header || header->size > kBlockBytesMax || header->type == BlockType{0}) return std::nullopt;
+  const size_t size = BlockHeader::kSize + header->size;
+  ASSIGN_OR_RETURN(const std::string_view whole, file.Peek(size));
+  if (whole.size() < size) return std::nullopt;
+  file.Skip(size);
+  return StoredBlock{header->type, AsBytes(whole.substr(BlockHeader::kSize, header->size))};
+}
 
 std::optional<uint64_t> FileReader::RunOf(const std::string& path) {
   std::optional<InputFile> file = OpenIfRegular(path);
@@ -65,7 +59,7 @@ absl::StatusOr<StartBlock> FileReader::ReadStart(InputFile& file) {
                  Escaped(file.path()), version, kFileVersion);
   }
   file.Skip(std::min(kHeaderSize, header.size()));
-  ASSIGN_OR_RETURN(const std::optional<Block> block, TakeBlock(file));
+  ASSIGN_OR_RETURN(const std::optional<StoredBlock> block, TakeBlock(file));
   std::optional<StartBlock> start =
       block && block->type == BlockType::kStart ? Decode<StartBlock>(block->bytes) : std::nullopt;
   if (!start)
@@ -94,7 +88,7 @@ void FileReader::PutEarlierPartFirst() {
 
 absl::StatusOr<const Record*> FileReader::Next() {
   while (true) {
-    ASSIGN_OR_RETURN(const std::optional<Block> block, TakeBlock(file_));
+    ASSIGN_OR_RETURN(const std::optional<StoredBlock> block, TakeBlock(file_));
     if (block && Take(block->type, block->bytes)) return &record_;
     if (block) continue;
     if (!file_.Peek(1).value_or("").empty()) ++damaged_;
@@ -112,8 +106,13 @@ bool FileReader::Take(BlockType type, ByteView bytes) {
       ++damaged_;
       return false;
     }
-    record_ = std::move(block->record);
-    record_.header.point = &points_[block->point].point;
+    record_ = {{.point = &points_[block->point].point,
+                .sequence = block->sequence,
+                .unix_time_ns = block->unix_time_ns,
+                .cpu = block->cpu,
+                .kind = block->kind},
+               block->thread_id,
+               std::move(block->values)};
     return true;
   }
   if (type == BlockType::kPoint && points_.size() < kPointsMax) {

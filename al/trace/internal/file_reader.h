@@ -8,6 +8,14 @@
 
 namespace madrigal::trace {
 
+struct StoredBlock {
+  BlockType type;
+  ByteView bytes;  // Valid until the file is read again.
+};
+
+// Nothing at the end of the file, or where what follows is no whole block.
+absl::StatusOr<std::optional<StoredBlock>> TakeBlock(internal::InputFile& file);
+
 class FileReader {
  public:
   // Which recording the file is a part of, if it is a trace.

@@ -42,11 +42,6 @@ FileWriter::FileWriter(std::string path, const RecordingOptions& options)
              .program = program_invocation_short_name,
              .keeps_keys = options.keep_keys} {}
 
-template <typename Block>
-void FileWriter::Append(const Block& block) {
-  AppendSized(buffer_, BlockHeader{.type = Block::kType}, block);
-}
-
 absl::Status FileWriter::OpenPart() {
   file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
                           start_.keeps_keys ? 0600 : 0666));
@@ -75,7 +70,9 @@ void FileWriter::Write(std::vector<Record> records, uint64_t dropped) {
     if (is_new)
       Append(PointBlock{point.component, point.level, std::string(ShortName(point.function)),
                         point.format});
-    Append(RecordBlock{entry->second, std::move(record)});
+    const RecordHeader& header = record.header;
+    Append(RecordBlock{entry->second, header.kind, header.sequence, header.unix_time_ns, header.cpu,
+                       record.thread_id, std::move(record.values)});
   }
   WriteOut();
 }

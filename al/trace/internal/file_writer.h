@@ -17,6 +17,11 @@ class FileWriter {
 
   // After a failure it only counts what it is given.
   void Write(std::vector<Record> records, uint64_t dropped);
+  // The block goes out with the next Write() or Close().
+  template <typename Block>
+  void Append(const Block& block) {
+    internal::AppendSized(buffer_, BlockHeader{.type = Block::kType}, block);
+  }
   // Returns the first failure.
   absl::Status Close(Ending ending);
 
@@ -24,8 +29,6 @@ class FileWriter {
   absl::Status OpenPart();
   void Rotate();
   void WriteOut();
-  template <typename Block>
-  void Append(const Block& block);
 
   const std::string path_;
   const uint64_t part_bytes_max_;

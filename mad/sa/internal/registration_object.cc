@@ -16,7 +16,9 @@ absl::StatusOr<RegistrationObject*> RegistrationObject::Create(Object& client, S
   if (HandleAccess::ObjectOf(options.qp) != nullptr)
     RETURN_IF_ERROR(Resolve<DatagramQpObject>(options.qp, client).status());
   auto& registration = Make<RegistrationObject>(client, session, std::move(options));
-  if (absl::Status status = session.Add(registration, sa_options); !status.ok()) {
+  if (absl::Status status =
+          registration.CallProvider([&] { return session.Add(registration, sa_options); });
+      !status.ok()) {
     registration.BeginDestroy();
     return status;
   }
@@ -37,9 +39,9 @@ absl::StatusOr<McMemberRecord> RegistrationObject::Group() const {
 
 void RegistrationObject::OnConfirmed(const Packet& response) {
   confirmed_ = response;
-  if (is_membership()) {
-    if (const absl::Status attached = AttachQp(*Group()); !attached.ok()) return OnFailed(attached);
-  }
+  const absl::Status attached = is_membership() ? AttachQp(*Group()) : absl::OkStatus();
+  if (!alive()) return DetachQp();  // Destroyed while the provider waited.
+  if (!attached.ok()) return OnFailed(attached);
   outcome_ = last_told_ = absl::OkStatus();
   Queue(last_told_);
 }

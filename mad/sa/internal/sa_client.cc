@@ -17,8 +17,12 @@ class SaClientObject : public ServiceObject {
     TRACE_CALL(kMad);
     RETURN_IF_ERROR(CheckArguments(qp, key, ServiceOptions(options)));
     RETURN_IF_ERROR(CheckSaOptions(options));
-    ASSIGN_OR_RETURN(SaSession* const session, SaSession::Of(qp.pd().ca(), qp.shared().port()));
-    return HandleTo<SaClient>(Make<SaClientObject>(qp, key, *session, options));
+    const auto open_session = [&]() -> absl::StatusOr<Handle> {
+      ASSIGN_OR_RETURN(SaSession* const session, SaSession::Of(qp.pd().ca(), qp.shared().port()));
+      return HandleTo<Handle>(*session);
+    };
+    ASSIGN_OR_RETURN(const Handle session, qp.CallProvider(open_session));
+    return HandleTo<SaClient>(Make<SaClientObject>(qp, key, ObjectOf<SaSession>(session), options));
   }
 
   SaClientObject(QpObject& qp, const PoolKey& key, SaSession& session, const SaOptions& options)
@@ -35,7 +39,16 @@ class SaClientObject : public ServiceObject {
 
   // A program that makes only blocking calls would otherwise never hear that its port has come up.
   absl::Status CatchUpIfUnreachable() {
-    if (!session().CheckReachable(sa_options_).ok()) loop().Poll();
+    if (session().CheckReachable(sa_options_).ok()) return absl::OkStatus();
+    loop().Poll();
+    if (!alive()) return DeadError();
+    // Through a daemon, a PnP poll that has just begun ends only when the daemon has answered.
+    const auto caught_up = std::make_shared<bool>(false);
+    provider().CatchUp([caught_up] { *caught_up = true; });
+    if (!*caught_up) {
+      loop().Await([&] { return *caught_up || !alive(); });
+      loop().Poll();
+    }
     return alive() ? absl::OkStatus() : DeadError();
   }
 

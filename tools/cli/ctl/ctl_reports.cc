@@ -16,10 +16,10 @@ Json TrafficJson(const remote::Traffic& traffic) {
       .Set("dropped", traffic.dropped);
 }
 
-Json ShowPorts(const Invocation& invocation, const std::vector<CaAttributes>& adapters) {
+Json ShowPorts(const Invocation& invocation, const std::vector<v1::CaAttributes>& adapters) {
   Json ports = Json::Array();
-  for (const CaAttributes& adapter : adapters) {
-    for (const PortAttributes& port : adapter.ports) {
+  for (const v1::CaAttributes& adapter : adapters) {
+    for (const v1::PortAttributes& port : adapter.ports) {
       invocation.Print("Port:     {} port {}, {}, GUID {}, LID {}, manager at LID {}\n",
                        Escaped(adapter.name), port.number, ToString(port.state),
                        ToString(port.guid), Raw(port.lid), Raw(port.sm_lid));
@@ -90,9 +90,9 @@ absl::Status ShowClients(const Invocation& invocation, remote::DaemonControl& da
   Json list = Json::Array();
   for (const remote::ListClients::Client& client : clients) {
     const char* const access = client.read_only ? "read" : "full";
-    const bool placed = client.node != Guid{0};
+    const bool has_node = client.node != Guid{0};
     invocation.Print(kRow, client.number, client.pid, client.uid, access,
-                     placed ? ToString(client.node) : "-", client.objects, client.pending,
+                     has_node ? ToString(client.node) : "-", client.objects, client.pending,
                      client.queued_bytes, client.traffic.sent, client.traffic.received,
                      Escaped(client.program));
     list.Append(Json::Object()
@@ -101,7 +101,7 @@ absl::Status ShowClients(const Invocation& invocation, remote::DaemonControl& da
                     .Set("uid", client.uid)
                     .Set("program", client.program)
                     .Set("access", access)
-                    .Set("node_guid", placed ? Json(ToString(client.node)) : Json::Null())
+                    .Set("node_guid", has_node ? Json(ToString(client.node)) : Json::Null())
                     .Set("objects", client.objects)
                     .Set("pending", client.pending)
                     .Set("queued_bytes", client.queued_bytes)

@@ -2,12 +2,14 @@ load("//tools/build:defs.bzl", "madrigal_binary", "madrigal_library")
 
 package(default_visibility = ["//:__subpackages__"])
 
-# Programs that were not built with a sanitizer load it. It uses only the headers of its
-# dependencies, and so needs no library but the C++ runtime.
+# Stock programs load it, and they have neither a sanitizer's runtime nor our version of Abseil. So
+# it links the protocol and the C++ runtime, and nothing else. Of other folders it may use only the
+# inline parts, and "-z defs" fails the link if it uses more. //test/umad:symbols_test checks the rest.
 madrigal_binary(
     name = "libibumad.so.3",
     srcs = glob(["*.cc"], exclude = ["*_test.cc"]),
     additional_linker_inputs = ["libibumad.map"],
+    base_deps = [],
     copts = ["-fno-sanitize=all"],
     features = ["-supports_start_end_lib"],
     linkopts = [
@@ -23,15 +25,26 @@ madrigal_binary(
         "-Wl,-z,defs",
     ],
     linkshared = True,
-    deps = [":headers"],
+    deps = [
+        ":headers",
+        "//ca/protocol:unsanitized",
+        "//third_party:abseil_headers",
+    ],
 )
 
 madrigal_library(
     name = "headers",
     hdrs = glob(["*.h"]),
+    base_deps = [],
     deps = [
-        "//ca/protocol",
-        "//mad/rmpp/internal",
+        "//al:inline",
+        "//al/base:inline",
+        "//al/provider:inline",
+        "//ca/encoding:inline",
+        "//ca/protocol:inline",
+        "//mad/rmpp/internal:inline",
+        "//mad/wire:inline",
+        "//mad/wire/internal:inline",
         "//third_party:rdma_headers",
     ],
 )
@@ -41,6 +54,9 @@ madrigal_library(
     name = "umad",
     testonly = True,
     srcs = glob(["*.cc"], exclude = ["*_test.cc"]),
-    deps = [":headers"],
+    deps = [
+        ":headers",
+        "//ca/protocol",
+    ],
     alwayslink = True,  # Or the real library, which ca/rdma brings, could supply the symbols.
 )

@@ -16,11 +16,11 @@ ib_user_mad& HeaderOf(void* umad) { return *static_cast<ib_user_mad*>(umad); }
 
 void UseLongHeader() { long_header = true; }
 
-Address ReadAddress(const ib_mad_addr_t& address) {
-  Address to{.lid = Lid{be16toh(address.lid)},
-             .qp = be32toh(address.qpn),
-             .sl = address.sl,
-             .path_bits = address.path_bits};
+v1::Address ReadAddress(const ib_mad_addr_t& address) {
+  v1::Address to{.lid = Lid{be16toh(address.lid)},
+                 .qp = be32toh(address.qpn),
+                 .sl = address.sl,
+                 .path_bits = address.path_bits};
   if (address.grh_present != 0) {
     const Gid gid{be64toh(address.ib_gid.global.subnet_prefix),
                   Guid{be64toh(address.ib_gid.global.interface_id)}};
@@ -30,13 +30,13 @@ Address ReadAddress(const ib_mad_addr_t& address) {
   return to;
 }
 
-ib_mad_addr_t WriteAddress(const Address& address, uint16_t p_key_index) {
+ib_mad_addr_t WriteAddress(const v1::Address& address, uint16_t p_key_index) {
   ib_mad_addr_t out{.qpn = htobe32(address.qp),
                     .lid = htobe16(Raw(address.lid)),
                     .sl = address.sl,
                     .path_bits = address.path_bits};
   out.pkey_index = p_key_index;
-  if (const std::optional<GlobalRoute>& global = address.global) {
+  if (const std::optional<v1::GlobalRoute>& global = address.global) {
     out.grh_present = 1;
     out.gid_index = global->source_gid_index;
     out.hop_limit = global->hop_limit;

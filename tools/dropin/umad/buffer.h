@@ -3,7 +3,7 @@
 
 #include <infiniband/umad.h>
 
-#include "madrigal/al/types.h"
+#include "madrigal/ca/protocol/layouts.h"
 
 namespace madrigal::umad {
 
@@ -11,7 +11,7 @@ namespace madrigal::umad {
 void UseLongHeader();
 
 // As in the kernel, the Q_Key in a header counts for nothing.
-Address ReadAddress(const ib_mad_addr_t& address);
-ib_mad_addr_t WriteAddress(const Address& address, uint16_t p_key_index);
+v1::Address ReadAddress(const ib_mad_addr_t& address);
+ib_mad_addr_t WriteAddress(const v1::Address& address, uint16_t p_key_index);
 
 }  // namespace madrigal::umad

@@ -1,11 +1,14 @@
 #include "madrigal/tools/dropin/umad/open_port.h"
 
+#include "madrigal/al/al.h"
 #include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/tools/dropin/umad/buffer.h"
 #include "madrigal/tools/dropin/umad/choice.h"
 
 namespace madrigal::umad {
 namespace {
+
+using remote::RingTransport;
 
 constexpr remote::ObjectId kCa = 1;
 constexpr remote::ObjectId kFirstAgent = 2;
@@ -27,13 +30,21 @@ bool IsValid(const umad_reg_attr& attributes) {
          (!HasOui(management_class) || (attributes.oui != 0 && attributes.oui <= 0xFF'FFFF));
 }
 
+std::unique_ptr<RingTransport> OpenRingTransport(DaemonSession& session) {
+  internal::Descriptor socket;
+  internal::Descriptor file;
+  if (!session.Call(remote::OpenDeliveries(), &socket) || !session.Call(remote::OpenRings(), &file))
+    return nullptr;
+  return RingTransport::Open(std::move(socket), file);
+}
+
 }  // namespace
 
 std::shared_ptr<OpenPort> OpenPort::Open(const char* ca_name, int port_number) {
   std::unique_ptr<DaemonSession> session = DaemonSession::Open();
   if (session == nullptr) return nullptr;
   const std::optional<Choice> choice = Choose(*session, ca_name, port_number);
-  std::unique_ptr<RingTransport> rings = choice ? RingTransport::Open(*session) : nullptr;
+  std::unique_ptr<RingTransport> rings = choice ? OpenRingTransport(*session) : nullptr;
   if (!choice || rings == nullptr || !session->Call(remote::OpenCa{kCa, choice->adapter.name}))
     return nullptr;
   return std::make_shared<OpenPort>(std::move(session), choice->port.number, std::move(rings));
@@ -57,11 +68,10 @@ bool OpenPort::Register(const umad_reg_attr& attributes, uint32_t& agent) {
       attributes.rmpp_version != 0 && (attributes.flags & UMAD_USER_RMPP) == 0};
   const std::optional<remote::OpenAgent::Answer> opened = session_->Call(request);
   if (!opened) return Refuse(errno == EIO ? EPIPE : errno);
-  const internal::MethodRegistration registration{
-      attributes.mgmt_class, attributes.mgmt_class_version,
-      HasOui(management_class) ? attributes.oui : 0,
-      std::bitset<128>(attributes.method_mask[1]) << 64 |
-          std::bitset<128>(attributes.method_mask[0])};
+  const v1::MethodRegistration registration{attributes.mgmt_class, attributes.mgmt_class_version,
+                                            HasOui(management_class) ? attributes.oui : 0,
+                                            std::bitset<128>(attributes.method_mask[1]) << 64 |
+                                                std::bitset<128>(attributes.method_mask[0])};
   if (attributes.mgmt_class != 0 && registration.methods.any() &&
       !session_->Call(remote::RegisterMethods{request.id, registration})) {
     const int cause = errno;
@@ -69,7 +79,7 @@ bool OpenPort::Register(const umad_reg_attr& attributes, uint32_t& agent) {
     return Refuse(cause);
   }
   agents_.set(free);
-  sure_sends_[free] =
+  prechecks_[free] =
       SendPrecheck(request.type, port_, session_->welcome().read_only ? 0 : opened->in_flight_max);
   agent = free;
   return true;
@@ -79,7 +89,7 @@ bool OpenPort::Unregister(uint32_t agent) {
   const std::lock_guard lock(agents_mutex_);
   if (agent >= agents_.size() || !agents_[agent]) return Refuse(EINVAL);
   agents_.reset(agent);
-  sure_sends_[agent] = {};
+  prechecks_[agent] = {};
   return session_->Call(remote::Close{kFirstAgent + agent}).has_value();
 }
 
@@ -88,7 +98,7 @@ bool OpenPort::Send(const ib_user_mad& header, ByteView mad) {
   const size_t size_max =
       session_->welcome().read_only ? remote::kReadOnlySendBytesMax : remote::kSendBytesMax;
   if (header.agent_id >= UMAD_CA_MAX_AGENTS || mad.size() > size_max) return Refuse(EINVAL);
-  Address to = ReadAddress(header.addr);
+  v1::Address to = ReadAddress(header.addr);
   to.q_key = kGsiQKey;  // The kernel ignores the caller's.
   const remote::Send send{.agent = kFirstAgent + header.agent_id,
                           .to = to,
@@ -97,7 +107,7 @@ bool OpenPort::Send(const ib_user_mad& header, ByteView mad) {
                           .retries = header.retries,
                           .mad = mad};
   std::unique_lock lock(agents_mutex_);
-  const bool is_sure = sure_sends_[header.agent_id].Note(send);
+  const bool is_sure = prechecks_[header.agent_id].Note(send);
   lock.unlock();
   if ((is_sure && rings_->Post(send)) || session_->Call(send)) return true;
   const int cause = errno == EPIPE ? EIO : errno;
@@ -107,7 +117,7 @@ bool OpenPort::Send(const ib_user_mad& header, ByteView mad) {
 
 void OpenPort::NoteEnd(uint32_t agent) {
   const std::scoped_lock lock(agents_mutex_);
-  if (agent < sure_sends_.size()) sure_sends_[agent].NoteEnd();
+  if (agent < prechecks_.size()) prechecks_[agent].NoteEnd();
 }
 
 bool OpenPort::Receive(ib_user_mad& header, int& length, bool may_spin) {

@@ -5,8 +5,9 @@
 
 #include <infiniband/umad.h>
 
-#include "madrigal/tools/dropin/umad/ring_transport.h"
+#include "madrigal/ca/protocol/ring_transport.h"
 #include "madrigal/tools/dropin/umad/send_precheck.h"
+#include "madrigal/tools/dropin/umad/session.h"
 
 namespace madrigal::umad {
 
@@ -15,7 +16,7 @@ class OpenPort {
  public:
   static std::shared_ptr<OpenPort> Open(const char* ca_name, int port_number);
   OpenPort(std::unique_ptr<DaemonSession> session, PortNumber port,
-           std::unique_ptr<RingTransport> rings)
+           std::unique_ptr<remote::RingTransport> rings)
       : session_(std::move(session)), port_(port), rings_(std::move(rings)), opener_(getpid()) {}
   ~OpenPort();
 
@@ -35,11 +36,11 @@ class OpenPort {
 
   const std::unique_ptr<DaemonSession> session_;
   const PortNumber port_;
-  const std::unique_ptr<RingTransport> rings_;
+  const std::unique_ptr<remote::RingTransport> rings_;
   const pid_t opener_;
   std::mutex agents_mutex_;
   std::bitset<UMAD_CA_MAX_AGENTS> agents_;
-  std::array<SendPrecheck, UMAD_CA_MAX_AGENTS> sure_sends_;
+  std::array<SendPrecheck, UMAD_CA_MAX_AGENTS> prechecks_;
 };
 
 }  // namespace madrigal::umad

@@ -1,7 +1,9 @@
 // Tells which sends the daemon is sure to accept, so that umad_send() need not wait to hear it.
 #pragma once
 
+#include "madrigal/al/al.h"
 #include "madrigal/ca/protocol/protocol.h"
+#include "madrigal/mad/wire/header.h"
 
 namespace madrigal::umad {
 
@@ -9,13 +11,13 @@ namespace madrigal::umad {
 class SendPrecheck {
  public:
   SendPrecheck() = default;
-  // At most `pending_max` requests are let go unasked. `port` is 0 on a switch.
+  // At most `pending_max` requests go without waiting for the daemon. `port` is 0 on a switch.
   SendPrecheck(QpType type, PortNumber port, uint32_t pending_max)
       : type_(type), port_(port), pending_max_(pending_max) {}
 
-  // Of every send, before it goes. Returns whether it is a sure one.
+  // Call before every send. Returns whether the daemon is sure to accept it.
   bool Note(const remote::Send& send);
-  // Of every response, expiry, and request that was refused.
+  // Call for every response, expiry and refused request.
   void NoteEnd() { pending_ -= std::min(pending_, 1U); }
 
  private:
@@ -25,7 +27,7 @@ class SendPrecheck {
   PortNumber port_ = 0;
   uint32_t pending_max_ = 0;
   uint32_t pending_ = 0;
-  uint32_t highest_tid_ = 0;  // Of those that are pending.
+  uint32_t highest_tid_ = 0;  // Of the pending requests.
 };
 
 bool IsRequest(const remote::Send& send);

@@ -4,10 +4,12 @@
 
 #include <pthread.h>
 
+#include <cerrno>
+#include <memory>
 #include <mutex>
 
-#include "madrigal/al/base/descriptor.h"
-#include "madrigal/ca/protocol/protocol.h"
+#include "madrigal/al/ca_attributes.h"
+#include "madrigal/ca/protocol/blocking_client.h"
 
 namespace madrigal::umad {
 
@@ -30,43 +32,35 @@ inline int Failure(int error_number) {
   return -error_number;
 }
 
-// Waits as long as a daemon may take. False if the socket ends first.
-bool ReadExactly(int socket, ByteSpan bytes, internal::Descriptor* file = nullptr);
-
 class DaemonSession {
  public:
   // Null, with the cause on standard error and in errno, if there is no daemon.
   static std::unique_ptr<DaemonSession> Open();
-  explicit DaemonSession(internal::Descriptor socket) : socket_(std::move(socket)) {}
+  explicit DaemonSession(internal::Descriptor socket) : client_(std::move(socket)) {}
 
-  const remote::Hello::Answer& welcome() const { return welcome_; }
-
-  bool HasEnded() const;
+  const remote::Hello::Answer& welcome() const { return client_.welcome(); }
+  bool HasEnded() const { return client_.HasEnded(); }
 
   // Any thread may call. On failure errno is what the kernel would set, or EPIPE if the daemon has
   // gone. `file` gets the one that comes with the reply.
   template <typename Request>
   std::optional<typename Request::Answer> Call(const Request& request,
                                                internal::Descriptor* file = nullptr) {
-    const std::lock_guard lock(mutex_);
-    buffer_.clear();
-    remote::AppendFrame(buffer_, request, /*call=*/1);
-    std::optional<remote::Reply<typename Request::Answer>> reply;
-    if (Exchange(file)) reply = remote::Decode<remote::Reply<typename Request::Answer>>(buffer_);
+    return AnswerIn<Request>(client_.Call(request, file));
+  }
+  std::optional<CaAttributes> Call(const remote::QueryCa& request);
+
+ private:
+  template <typename Request>
+  std::optional<typename Request::Answer> AnswerIn(remote::BlockingClient::Result<Request> reply) {
     if (reply && reply->answer) return std::move(reply->answer);
     NoteFailure(Request::kType, reply ? &reply->outcome : nullptr);
     return std::nullopt;
   }
-
- private:
-  // Sends the buffer, and replaces it with the reply.
-  bool Exchange(internal::Descriptor* file);
   void NoteFailure(remote::Type request, const remote::EncodedStatus* outcome);
 
-  const internal::Descriptor socket_;
-  remote::Hello::Answer welcome_;
-  std::mutex mutex_;
-  std::vector<uint8_t> buffer_;
+  remote::BlockingClient client_;
+  std::mutex complaint_mutex_;
   std::string last_complaint_;
 };
 

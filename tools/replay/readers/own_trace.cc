@@ -99,7 +99,7 @@ class TraceReader {
   // The MAD service records the request's outcome in an event of its own.
   void operator()(const SendEnded& note) {
     text_ = fmt::format("the provider ends TID {:#x}: {}", note.tid_low,
-                        note.failure.code == Code::kOk ? "no response" : note.failure.message);
+                        note.failure.ok() ? "no response" : note.failure.message);
     Begin().tid = note.tid_low;
     model_.End();
   }
@@ -111,9 +111,9 @@ class TraceReader {
   }
 
   void TakeCall(const std::string& what, const internal::EncodedStatus& outcome) {
-    text_ = outcome.code == Code::kOk ? what : outcome.message;
+    text_ = outcome.ok() ? what : outcome.message;
     const LogRecord& record = Begin();
-    if (outcome.code != Code::kOk) model_.events.NoteProblem(record, Severity::kError, text_);
+    if (!outcome.ok()) model_.events.NoteProblem(record, Severity::kError, text_);
     model_.End();
   }
 

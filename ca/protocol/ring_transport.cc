@@ -1,20 +1,17 @@
-#include "madrigal/tools/dropin/umad/ring_transport.h"
+#include "madrigal/ca/protocol/ring_transport.h"
 
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 
+#include "madrigal/ca/protocol/blocking_client.h"
 #include "madrigal/ca/protocol/socket_path.h"
 
-namespace madrigal::umad {
+namespace madrigal::remote {
 
 using internal::Descriptor;
 
-std::unique_ptr<RingTransport> RingTransport::Open(DaemonSession& session) {
-  Descriptor socket;
-  Descriptor file;
-  if (!session.Call(remote::OpenDeliveries(), &socket) || !session.Call(remote::OpenRings(), &file))
-    return nullptr;
-  std::unique_ptr<remote::SharedRings> rings = remote::SharedRings::Map(file);
+std::unique_ptr<RingTransport> RingTransport::Open(Descriptor socket, const Descriptor& file) {
+  std::unique_ptr<SharedRings> rings = SharedRings::Map(file);
   if (rings == nullptr) return nullptr;
   auto transport = std::make_unique<RingTransport>(std::move(socket), std::move(rings));
   for (const int doorbell : {transport->socket_.get(), transport->own_doorbell_.get()}) {
@@ -24,16 +21,16 @@ std::unique_ptr<RingTransport> RingTransport::Open(DaemonSession& session) {
   return transport;
 }
 
-RingTransport::RingTransport(Descriptor socket, std::unique_ptr<remote::SharedRings> rings)
+RingTransport::RingTransport(Descriptor socket, std::unique_ptr<SharedRings> rings)
     : socket_(std::move(socket)),
       own_doorbell_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
       either_doorbell_(epoll_create1(EPOLL_CLOEXEC)),
       rings_(std::move(rings)) {}
 
-bool RingTransport::Post(const remote::Send& send) {
+bool RingTransport::Post(const Send& send) {
   const std::scoped_lock lock(send_mutex_);
   outgoing_.clear();
-  remote::AppendFrame(outgoing_, send);
+  AppendFrame(outgoing_, send);
   if (rings_->peer_has_gone() || !rings_->HasRoomFor(outgoing_.size())) return false;
   rings_->Write(outgoing_, socket_.get());
   return !rings_->peer_has_gone();
@@ -62,7 +59,7 @@ void RingTransport::Silence() {
   eventfd_t ignored = 0;
   std::array<uint8_t, 1> byte{};
   if (doorbell_ == Doorbell::kOwn) eventfd_read(own_doorbell_.get(), &ignored);
-  if (doorbell_ == Doorbell::kDaemons && !ReadExactly(socket_.get(), byte))
+  if (doorbell_ == Doorbell::kDaemons && AwaitBytes(socket_.get(), byte) == 0)
     rings_->NotePeerHasGone();
   doorbell_ = Doorbell::kNone;
 }
@@ -81,22 +78,21 @@ void RingTransport::Settle() {
 }
 
 bool RingTransport::HasEnded() {
-  if (has_input() || !remote::HasHungUp(socket_.get())) return false;
+  if (has_input() || !HasHungUp(socket_.get())) return false;
   rings_->NotePeerHasGone();
   return true;
 }
 
 std::optional<RingTransport::Delivery> RingTransport::ReadHead() {
   if (!head_) {
-    std::array<uint8_t, remote::FrameHeader::kSize> bytes{};
+    std::array<uint8_t, FrameHeader::kSize> bytes{};
     if (!ReadAll(bytes)) return std::nullopt;
-    const remote::FrameHeader header =
-        remote::Decode<remote::FrameHeader>(bytes).value_or(remote::FrameHeader());
+    const FrameHeader header = Decode<FrameHeader>(bytes).value_or(FrameHeader());
     head_bytes_.resize(header.size);
     if (!ReadAll(head_bytes_)) return std::nullopt;
     head_ = header.type;
   }
-  const std::optional<remote::Received> received = remote::Decode<remote::Received>(head_bytes_);
+  const std::optional<Received> received = Decode<Received>(head_bytes_);
   return received ? std::optional(Delivery{*head_, *received}) : std::nullopt;
 }
 
@@ -108,9 +104,9 @@ bool RingTransport::ReadAll(ByteSpan bytes) {
     if (Look(/*may_spin=*/true)) continue;
     Settle();
     pollfd watched{descriptor(), POLLIN, 0};
-    if (poll(&watched, 1, remote::kTimeoutSeconds * 1000) == 0 || HasEnded()) return false;
+    if (poll(&watched, 1, kTimeoutSeconds * 1000) == 0 || HasEnded()) return false;
     TakeBackRequestToRing();
   }
 }
 
-}  // namespace madrigal::umad
+}  // namespace madrigal::remote
