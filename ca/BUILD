@@ -10,10 +10,10 @@ madrigal_folder(deps = [
 
 madrigal_unit_test(
     folders = [
-        "//ca/encoding",
         "//ca/internal",
         "//ca/protocol",
         "//ca/rdma",
+        "//ca/remote",
         "//ca/sim/manager/sm",
         "//ca/sim/model",
     ],

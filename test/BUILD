@@ -21,7 +21,10 @@ madrigal_test(
     name = "limits_test",
     srcs = ["limits_test.cc"],
     tags = ["no-sanitizer"],
-    deps = ["//test/support:programs"],
+    deps = [
+        "//test/support:programs",
+        "//third_party:json",
+    ],
 )
 
 sh_test(

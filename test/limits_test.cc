@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/test/support/daemon_process.h"
@@ -24,6 +25,18 @@ void ExpectRefused(const std::string& script, int status, std::string_view messa
   const Finished run = Shell(fmt::format("ulimit -v {} -t 20; {}", memory_cap << 10, script));
   EXPECT_TRUE(Contains(run.err, message)) << script;
   EXPECT_EQ(run.status, status) << script;
+}
+
+TEST(Limits, ALongLogIsReadFromAPipeInLittleMemory) {
+  const std::optional<std::string> log = CorpusPath("logs/winof-al.txt");
+  if (!log) GTEST_SKIP() << "needs the corpus";
+  const Finished run = Shell(fmt::format(
+      "ulimit -v 250000; for _ in $(seq 600); do cat '{}'; echo; done | madrigal replay --json -",
+      *log));
+  ASSERT_EQ(run.status, 0) << run.err;
+  const nlohmann::json report = nlohmann::json::parse(run.out);
+  EXPECT_EQ(report["records"], 600 * 6838);
+  EXPECT_EQ(report["mads"]["timed_out"], 600 * 4);
 }
 
 TEST(Limits, AFileThatIsTooLargeIsRefusedUnreadAndAnEndlessOneAtItsLimit) {

@@ -33,6 +33,7 @@ madrigal_unit_test(
         "//tools/daemon",
         "//tools/program",
         "//tools/replay/readers",
+        "//tools/server",
     ],
     deps = ["//pnp/internal"],
 )

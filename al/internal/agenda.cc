@@ -8,8 +8,8 @@ void Agenda::Add(Task& task, Instant deadline) {
   task.deadline_ = deadline;
   task.sequence_ = next_sequence_++;
   if (task.kind_ == Task::Kind::kForeground) ++foreground_count_;
-  if (List<Task>* lane = BestLane(deadline)) {
-    lane->PushBack(task);
+  if (List<Task>* list = BestList(deadline)) {
+    list->PushBack(task);
   } else {
     overflow_.insert(&task);
   }
@@ -37,28 +37,28 @@ std::optional<Instant> Agenda::NextDeadline() const {
   return task != nullptr ? std::optional(task->deadline_) : std::nullopt;
 }
 
-// The tightest fit leaves the other lanes free for shorter timers.
-List<Task>* Agenda::BestLane(Instant deadline) {
+// The tightest fit leaves the other lists free for shorter timers.
+List<Task>* Agenda::BestList(Instant deadline) {
   List<Task>* tightest = nullptr;
   List<Task>* empty = nullptr;
-  for (List<Task>& lane : std::span(lanes_).first(lanes_used_)) {
-    if (lane.empty()) {
-      empty = &lane;
-    } else if (lane.back().deadline_ <= deadline &&
-               (tightest == nullptr || lane.back().deadline_ > tightest->back().deadline_)) {
-      tightest = &lane;
+  for (List<Task>& list : std::span(lists_).first(lists_used_)) {
+    if (list.empty()) {
+      empty = &list;
+    } else if (list.back().deadline_ <= deadline &&
+               (tightest == nullptr || list.back().deadline_ > tightest->back().deadline_)) {
+      tightest = &list;
     }
   }
   if (tightest != nullptr) return tightest;
   if (empty != nullptr) return empty;
-  return lanes_used_ < lanes_.size() ? &lanes_[lanes_used_++] : nullptr;
+  return lists_used_ < lists_.size() ? &lists_[lists_used_++] : nullptr;
 }
 
 Task* Agenda::Earliest() const {
   Task* earliest = overflow_.empty() ? nullptr : *overflow_.begin();
-  for (const List<Task>& lane : std::span(lanes_).first(lanes_used_)) {
-    if (!lane.empty() && (earliest == nullptr || Earlier()(&lane.front(), earliest))) {
-      earliest = &lane.front();
+  for (const List<Task>& list : std::span(lists_).first(lists_used_)) {
+    if (!list.empty() && (earliest == nullptr || Earlier()(&list.front(), earliest))) {
+      earliest = &list.front();
     }
   }
   return earliest;

@@ -43,7 +43,7 @@ class Task : public ListNode<Task> {
 };
 
 // Timers mostly come in a few fixed lengths, so each new deadline can be appended to one of a few
-// sorted lanes. That keeps the cost flat however many are pending. The rest go into a tree.
+// sorted lists. That keeps the cost flat however many are pending. The rest go into a tree.
 class Agenda {
  public:
   void Add(Task& task, Instant deadline);
@@ -62,11 +62,11 @@ class Agenda {
     }
   };
 
-  List<Task>* BestLane(Instant deadline);
+  List<Task>* BestList(Instant deadline);
   Task* Earliest() const;
 
-  std::array<List<Task>, 8> lanes_;
-  size_t lanes_used_ = 0;
+  std::array<List<Task>, 8> lists_;
+  size_t lists_used_ = 0;
   std::set<Task*, Earlier> overflow_;
   uint64_t next_sequence_ = 0;
   size_t foreground_count_ = 0;

@@ -54,7 +54,7 @@ absl::Status CheckNothingIsSimulated(const FabricOptions& options, bool is_daemo
 
 }  // namespace
 
-// With no `embedded`, `socket` or `script` it is the machine's adapters.
+// With no `embedded`, `socket` or `recording` it is the machine's adapters.
 struct Fabric::State {
   Loop loop;
   std::shared_ptr<EmbeddedFabric> embedded;
@@ -117,8 +117,8 @@ auto Fabric::State::OpenProvider(std::string_view from) const
     -> Attached<std::unique_ptr<Provider>> {
   EventLoop& event_loop = HandleAccess::LoopOf(loop);
   if (embedded != nullptr) {
-    ASSIGN_OR_RETURN(const PortRef place, embedded->FindAttachment(from));
-    return std::pair(embedded->OpenProvider(place.node), std::optional(place.port));
+    ASSIGN_OR_RETURN(const PortRef attachment, embedded->FindAttachment(from));
+    return std::pair(embedded->OpenProvider(attachment.node), std::optional(attachment.port));
   }
   if (socket) {
     ASSIGN_OR_RETURN(auto link, remote::DaemonLink::Connect(event_loop, *socket,
@@ -127,8 +127,9 @@ auto Fabric::State::OpenProvider(std::string_view from) const
     return std::pair(remote::MakeRemoteProvider(std::move(link)), port);
   }
   if (recording != nullptr) {
-    ASSIGN_OR_RETURN(recording::RecordedAttachment* const place, recording->Find(from));
-    return std::pair(recording::MakeReplayProvider(event_loop, recording, *place), place->port);
+    ASSIGN_OR_RETURN(recording::RecordedAttachment* const attachment, recording->Find(from));
+    return std::pair(recording::MakeReplayProvider(event_loop, recording, *attachment),
+                     attachment->port);
   }
   if (!from.empty()) return OnlyWhenEmbedded("choosing the node to sit on");
   return std::pair(MakeRdmaProvider(event_loop), std::optional<PortNumber>());
@@ -167,8 +168,9 @@ absl::StatusOr<Attachment> FabricAccess::FindAttachment(const Fabric& fabric,
       return OnlyWhenEmbedded("choosing the node to sit on");
     return Attachment();
   }
-  ASSIGN_OR_RETURN(const PortRef place, embedded->FindAttachment(from));
-  return Attachment{embedded->nodes().subnet().topology().nodes()[place.node].guid, place.port};
+  ASSIGN_OR_RETURN(const PortRef attachment, embedded->FindAttachment(from));
+  return Attachment{embedded->nodes().subnet().topology().nodes()[attachment.node].guid,
+                    attachment.port};
 }
 
 }  // namespace madrigal

@@ -11,7 +11,7 @@ class EmbeddedFabric;
 // Where on a fabric a caller sits.
 struct Attachment {
   Guid node{};                     // 0 where there is only this machine.
-  std::optional<PortNumber> port;  // If the place's name tells.
+  std::optional<PortNumber> port;  // If the attachment's name tells.
 };
 
 struct FabricAccess {

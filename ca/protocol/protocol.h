@@ -220,9 +220,8 @@ struct OpenDeliveries : Nothing {
 // The Reply carries a file with SharedRings. After it there are two modes:
 // - Without a delivery socket, all frames use the rings, and the main socket is their doorbell.
 // - With a delivery socket, that socket is the doorbell. Received and Expired use the rings, and
-// the
-//   client may put only Sends with `call == 0` there. The daemon handles each such Send before any
-//   later frame on the main socket, and reports a failed one as Expired.
+//   the client may put only Sends with `call == 0` there. The daemon handles each such Send before
+//   any later frame on the main socket, and reports a failed one as Expired.
 struct OpenRings : Nothing {
   static constexpr Type kType = Type::kOpenRings;
   using Answer = Nothing;

@@ -29,14 +29,15 @@ const Send kSend{.agent = 2,
                  .mad = kMad};
 
 TEST(Protocol, TheBytesOfVersionOneNeverChange) {
-  EXPECT_EQ(Hex(FrameOf(Hello{.from = "a"}, 7)),
-            "0b000000"
+  EXPECT_EQ(Hex(FrameOf(Hello{.from = "a", .features = Raw(Feature::kCancel)}, 7)),
+            "13000000"
             "0100"
             "07000000"
             "4d44474c"
             "0100"
             "01000000"
-            "61");
+            "61"
+            "0100000000000000");
   EXPECT_EQ(Hex(FrameOf(kSend)),
             "2a000000"
             "0800"
@@ -55,6 +56,13 @@ TEST(Protocol, TheBytesOfVersionOneNeverChange) {
             "06000000"
             "02000000"
             "aabb");
+}
+
+TEST(Protocol, AGreetingWithoutFeaturesHasNone) {
+  const std::vector<uint8_t> hello{'M', 'D', 'G', 'L', 1, 0, 0, 0, 0, 0};
+  EXPECT_EQ(Decode<Hello>(hello).value().features, 0U);
+  const std::vector<uint8_t> welcome{1, 0, 0, 1, 0};
+  EXPECT_EQ(Decode<Hello::Answer>(welcome).value().features, 0U);
 }
 
 TEST(Protocol, AMessageCutShortAnywhereIsRefusedAndALongerOneIsRead) {
@@ -79,10 +87,10 @@ TEST(Protocol, AnImpossibleTimeOrCountIsRefused) {
 }
 
 TEST(Protocol, AnAdapterThatCannotExistIsRefused) {
-  const auto is_read = [](const std::vector<PortAttributes>& ports) {
+  const auto is_read = [](const std::vector<v1::PortAttributes>& ports) {
     std::vector<uint8_t> bytes;
-    internal::Encoder(bytes).Put(CaAttributes{.ports = ports});
-    return Decode<CaAttributes>(bytes).has_value();
+    internal::Encoder(bytes).Put(v1::CaAttributes{.ports = ports});
+    return Decode<v1::CaAttributes>(bytes).has_value();
   };
   EXPECT_TRUE(is_read({}));
   EXPECT_TRUE(is_read({{.number = 0}, {.number = 2, .lmc = 7, .rate_gbps = 2.5}}));

@@ -48,7 +48,7 @@ absl::StatusOr<std::unique_ptr<UmadPort>> UmadPort::Open(const DevicePort& devic
   const std::string name = fmt::format("{} port {}", device.name, device.number);
   const int id = umad_open_port(device.name.c_str(), device.number);
   if (id < 0) return OpenError(device, name, id, errno);
-  // Or a child that outlives this process would keep its methods claimed.
+  // Or a child that outlives this process would keep its methods registered.
   fcntl(umad_get_fd(id), F_SETFD, FD_CLOEXEC);
   return std::make_unique<UmadPort>(id, name);
 }

@@ -54,17 +54,17 @@ class Loader {
   }
 
   void operator()(const AlOpened& note) {
-    auto place = std::ranges::find(recording_.places, note.from,
-                                   &decltype(recording_.places)::value_type::first);
+    auto attachment = std::ranges::find(recording_.attachments, note.from,
+                                        &decltype(recording_.attachments)::value_type::first);
     RecordedAttachment& recording =
-        place != recording_.places.end()
-            ? place->second
-            : recording_.places.emplace_back(note.from, RecordedAttachment{note.port}).second;
-    places_[note.al] = &recording;
+        attachment != recording_.attachments.end()
+            ? attachment->second
+            : recording_.attachments.emplace_back(note.from, RecordedAttachment{note.port}).second;
+    attachments_[note.al] = &recording;
     opened_at_.try_emplace(&recording, now_);
   }
   void operator()(const CasListed& note) {
-    if (places_.contains(note.al)) places_[note.al]->listings.Add(note);
+    if (attachments_.contains(note.al)) attachments_[note.al]->listings.Add(note);
   }
   void operator()(const CaOpened& note) {
     if (RecordedCa* ca = CaOf(note)) ca->openings.Add(note);
@@ -74,14 +74,14 @@ class Loader {
   }
   void operator()(const CaChanged& note) {
     if (RecordedCa* ca = CaOf(note))
-      ca->changes.push_back({Since(opened_at_[places_[note.al]]), note, ca->queries.size()});
+      ca->changes.push_back({Since(opened_at_[attachments_[note.al]]), note, ca->queries.size()});
   }
   void operator()(const QpOpened& note) {
     RecordedCa* const ca = CaOf(note);
     if (ca == nullptr) return;
     RecordedQp& qp = ca->qps[{note.port, note.type}];
     qp.openings.Add(note);
-    qps_[note.qp] = {&qp, opened_at_[places_[note.al]]};
+    qps_[note.qp] = {&qp, opened_at_[attachments_[note.al]]};
   }
 
   void operator()(const RecordedMad& note) {
@@ -124,7 +124,7 @@ class Loader {
   }
 
   RecordedCa* CaOf(const auto& note) {
-    return places_.contains(note.al) ? &places_[note.al]->cas[note.ca] : nullptr;
+    return attachments_.contains(note.al) ? &attachments_[note.al]->cas[note.ca] : nullptr;
   }
 
   Try* Attach(uint32_t qp, TidLow tid_low, Arrival arrival) {
@@ -139,7 +139,7 @@ class Loader {
   Recording& recording_;
   size_t damaged_ = 0;
   int64_t now_ = 0;
-  std::map<uint32_t, RecordedAttachment*> places_;
+  std::map<uint32_t, RecordedAttachment*> attachments_;
   std::map<const RecordedAttachment*, int64_t> opened_at_;
   std::map<uint32_t, std::pair<RecordedQp*, int64_t /*when its AL was opened*/>> qps_;
   std::map<std::pair<uint32_t, TidLow>, std::pair<Try*, int64_t /*when it was sent*/>> tries_;
@@ -169,7 +169,7 @@ absl::StatusOr<std::shared_ptr<Recording>> Recording::Load(const std::string& pa
     if (record == nullptr) break;
     loader.Take(*record);
   }
-  if (recording->places.empty()) {
+  if (recording->attachments.empty()) {
     return Error(Code::kFailedPrecondition,
                  "{} cannot be run again, since it does not hold the opening of an AL: {}",
                  Escaped(path),
@@ -185,11 +185,11 @@ absl::StatusOr<std::shared_ptr<Recording>> Recording::Load(const std::string& pa
 }
 
 absl::StatusOr<RecordedAttachment*> Recording::Find(std::string_view from) {
-  for (auto& [name, place] : places) {
-    if (name == from) return &place;
+  for (auto& [name, attachment] : attachments) {
+    if (name == from) return &attachment;
   }
-  const std::string& first = places.front().first;
-  if (from.empty()) return &places.front().second;
+  const std::string& first = attachments.front().first;
+  if (from.empty()) return &attachments.front().second;
   return Error(Code::kNotFound, "the recording was made from {}, not from {}",
                first.empty() ? "the default node" : Quoted(first), Quoted(from));
 }

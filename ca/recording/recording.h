@@ -79,7 +79,7 @@ struct Recording {
   // An empty `from` stands for the first attachment, unless one was recorded without a name.
   absl::StatusOr<RecordedAttachment*> Find(std::string_view from);
 
-  std::deque<std::pair<std::string, RecordedAttachment>> places;
+  std::deque<std::pair<std::string, RecordedAttachment>> attachments;
   std::vector<std::string> warnings;
 };
 

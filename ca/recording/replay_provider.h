@@ -6,7 +6,7 @@
 
 namespace madrigal::recording {
 
-// `place` is one of the script's.
+// `attachment` is one of the recording's.
 std::unique_ptr<internal::Provider> MakeReplayProvider(internal::EventLoop& loop,
                                                        std::shared_ptr<Recording> recording,
                                                        RecordedAttachment& attachment);

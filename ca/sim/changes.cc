@@ -47,10 +47,11 @@ class LocalTarget : public SimulationTarget {
   SimSubnet& subnet() const { return nodes().subnet(); }
 
   absl::StatusOr<PortRef> FindPort(const FabricChange& change) const {
-    ASSIGN_OR_RETURN(const PortRef place, fabric_->FindAttachment(change.node));
-    if (change.port >= 1 && change.port <= subnet().node(place.node).port_count())
-      return PortRef{place.node, change.port};
-    return Error(Code::kNotFound, "{} has no port {}", subnet().Describe(place.node), change.port);
+    ASSIGN_OR_RETURN(const PortRef attachment, fabric_->FindAttachment(change.node));
+    if (change.port >= 1 && change.port <= subnet().node(attachment.node).port_count())
+      return PortRef{attachment.node, change.port};
+    return Error(Code::kNotFound, "{} has no port {}", subnet().Describe(attachment.node),
+                 change.port);
   }
 
   absl::Status ChangeLink(const FabricChange& change) const {
@@ -71,15 +72,16 @@ class LocalTarget : public SimulationTarget {
   }
 
   absl::Status ChangeNode(const FabricChange& change) const {
-    ASSIGN_OR_RETURN(const PortRef place, fabric_->FindAttachment(change.node));
+    ASSIGN_OR_RETURN(const PortRef attachment, fabric_->FindAttachment(change.node));
     const bool on = change.value != 0;
     if (change.kind == Kind::kMoveManager) {
-      if (nodes().IsRemoved(place.node))
+      if (nodes().IsRemoved(attachment.node))
         return absl::FailedPreconditionError("that node's adapter has been removed");
-      return fabric_->StartManager(place);
+      return fabric_->StartManager(attachment);
     }
-    if (change.kind == Kind::kAdapterPresent) return fabric_->SetAdapterPresent(place.node, on);
-    nodes().SetSilent(place.node, on);
+    if (change.kind == Kind::kAdapterPresent)
+      return fabric_->SetAdapterPresent(attachment.node, on);
+    nodes().SetSilent(attachment.node, on);
     return absl::OkStatus();
   }
 

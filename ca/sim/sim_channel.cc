@@ -11,20 +11,21 @@ constexpr uint32_t kUseOwnQKey = 0x8000'0000;
 
 class SimChannel : public DatagramChannel, private Endpoint {
  public:
-  SimChannel(Nodes& nodes, PortRef place, uint32_t number, uint32_t own_q_key, uint16_t own_p_key)
-      : nodes_(nodes), place_(place) {
-    port = place.port;
+  SimChannel(Nodes& nodes, PortRef attachment, uint32_t number, uint32_t own_q_key,
+             uint16_t own_p_key)
+      : nodes_(nodes), attachment_(attachment) {
+    port = attachment.port;
     qp = number;
     q_key = own_q_key;
     p_key = own_p_key;
-    nodes.Attach(place.node, *this);
+    nodes.Attach(attachment.node, *this);
     if (qp <= kGsiQp) capabilities_.tid_stamp = client;
   }
 
   const Capabilities& capabilities() const override { return capabilities_; }
 
   absl::Status Send(const Outgoing& outgoing) override {
-    const PortData& own = nodes_.subnet().port(place_);
+    const PortData& own = nodes_.subnet().port(attachment_);
     const Address& to = outgoing.to;
     const Lid own_lid{static_cast<uint16_t>(Raw(own.lid()) | (to.path_bits & PathMask()))};
     Datagram datagram{.mad = Packet::FromBytes(outgoing.mad),
@@ -39,12 +40,12 @@ class SimChannel : public DatagramChannel, private Endpoint {
     if (datagram.global) datagram.destination_gid = std::exchange(datagram.global->gid, own.gid());
     if (qp <= kGsiQp && !IsResponse(outgoing.mad))
       datagram.mad.Set(Header::kTid, uint64_t{client} << 32 | TidLowOf(outgoing.mad));
-    nodes_.network().Transmit(place_, datagram);
+    nodes_.network().Transmit(attachment_, datagram);
     return absl::OkStatus();
   }
 
   absl::Status RegisterMethods(const MethodRegistration& registration) override {
-    if (nodes_.IsRegistered(place_, qp, registration)) {
+    if (nodes_.IsRegistered(attachment_, qp, registration)) {
       return Error(Code::kAlreadyExists,
                    "another AL on this port already takes one of these methods of class {:#04x}",
                    registration.management_class);
@@ -66,7 +67,8 @@ class SimChannel : public DatagramChannel, private Endpoint {
 
  private:
   uint8_t PathMask() const {
-    return static_cast<uint8_t>((1U << nodes_.subnet().port(place_).info.Get(PortInfo::kLmc)) - 1);
+    return static_cast<uint8_t>((1U << nodes_.subnet().port(attachment_).info.Get(PortInfo::kLmc)) -
+                                1);
   }
 
   void Deliver(const Datagram& datagram) override {
@@ -83,16 +85,17 @@ class SimChannel : public DatagramChannel, private Endpoint {
   }
 
   Nodes& nodes_;
-  const PortRef place_;
+  const PortRef attachment_;
   Capabilities capabilities_{.change_reports = ChangeReports::kAll};
 };
 
 }  // namespace
 
-std::unique_ptr<DatagramChannel> OpenSimChannel(Nodes& nodes, PortRef place,
+std::unique_ptr<DatagramChannel> OpenSimChannel(Nodes& nodes, PortRef attachment,
                                                 std::optional<uint32_t> qp, uint32_t q_key,
                                                 uint16_t p_key) {
-  return std::make_unique<SimChannel>(nodes, place, qp ? *qp : nodes.NextQpNumber(), q_key, p_key);
+  return std::make_unique<SimChannel>(nodes, attachment, qp ? *qp : nodes.NextQpNumber(), q_key,
+                                      p_key);
 }
 
 }  // namespace madrigal::internal

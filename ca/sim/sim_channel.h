@@ -6,7 +6,7 @@
 namespace madrigal::internal {
 
 // `qp` is kSmiQp, kGsiQp, or nothing for a new datagram QP with these keys.
-std::unique_ptr<DatagramChannel> OpenSimChannel(Nodes& nodes, PortRef place,
+std::unique_ptr<DatagramChannel> OpenSimChannel(Nodes& nodes, PortRef attachment,
                                                 std::optional<uint32_t> qp,
                                                 uint32_t q_key = kGsiQKey,
                                                 uint16_t p_key = kDefaultPKey);

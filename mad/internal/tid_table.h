@@ -1,7 +1,8 @@
-// Gives out tickets and finds their holders, in constant time however many are out.
+// Gives out the lower halves of TIDs and finds their holders, in constant time however many are
+// out.
 //
-// Tickets count up and are not reused until all 32 bits have gone round, so a late response finds
-// nobody rather than a newer request. A ticket's low bits are its slot; one whose slot is taken is
+// TIDs count up and are not reused until all 32 bits have gone round, so a late response finds
+// nobody rather than a newer request. A TID's low bits are its slot. A TID whose slot is taken is
 // skipped, and the table stays at most half full.
 #pragma once
 

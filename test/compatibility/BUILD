@@ -16,7 +16,10 @@ madrigal_test(
 
 madrigal_test(
     name = "releases_test",
-    srcs = ["releases_test.cc"],
+    srcs = [
+        "packages_test.cc",
+        "releases_test.cc",
+    ],
     data = glob(["*/*"]),
     tags = ["no-sanitizer"],
     deps = [

@@ -2,7 +2,16 @@ load("//tools/build:defs.bzl", "madrigal_test")
 
 madrigal_test(
     name = "library_test",
-    srcs = ["library_test.cc"],
+    srcs = [
+        "calls_test.cc",
+        "growth_test.cc",
+        "library_test.cc",
+        "relay.cc",
+    ],
+    hdrs = [
+        "raw_client.h",
+        "relay.h",
+    ],
     tags = ["threads"],
     deps = ["//test/support:served_fabric"],
 )

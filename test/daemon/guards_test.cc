@@ -117,7 +117,7 @@ TEST_F(Stranger, EachOtherThingIsRefusedByName) {
                "subnet manager");
   EXPECT_ERROR(raw->Call(OpenAgent{9, RawClient::kCa, 1, QpType::kDatagram}), kPermissionDenied,
                "datagram");
-  EXPECT_ERROR(raw->Call(ChangeFabric{{internal::FabricChange::Kind::kStopManager}}),
+  EXPECT_ERROR(raw->Call(ChangeFabric{{Raw(internal::FabricChange::Kind::kStopManager)}}),
                kPermissionDenied, "changing the fabric");
   EXPECT_ERROR(raw->Call(SelectTrace{"all"}), kPermissionDenied, "trace");
   EXPECT_ERROR(raw->Call(DumpTree()), kPermissionDenied, "objects");
@@ -216,7 +216,7 @@ TEST(Limits, ARequestThatIsStillWaitingTimesOutWhenItsCallerExpects) {
   EXPECT_EQ(Packet::FromBytes(raw.Await<remote::Expired>()->mad).Get(Header::kTid) & 0xFFFF, 2U);
 }
 
-TEST(Claims, ThoseOfTheBuiltInManagerComeWithAHint) {
+TEST(MethodRegistrations, ThoseOfTheBuiltInManagerComeWithAHint) {
   const ServedFabric served;
   RawClient raw(served.socket());
   raw.OpenAgents();

@@ -95,6 +95,23 @@ TEST_F(ThroughDaemon, ClientsWithTheSameTidsGetOnlyTheirOwnResponses) {
     EXPECT_EQ(Must(client.QueryCounters()).unmatched_responses, 0U);
 }
 
+TEST_F(ThroughDaemon, CancelledRequestsLeaveTheDaemonsWindow) {
+  const SmpClient smp = Must(port.OpenSmpClient());
+  const SmpClient other =
+      Must(port.OpenSmpClient({.send = {.timeout = 60s}, .in_flight_max = 256}));
+  int cancelled = 0;
+  for (int count = 0; count < 256; ++count) {
+    ASSERT_OK(other.Get<NodeInfo>(Lid{99}, 0, [&](const absl::StatusOr<NodeInfo>& info) {
+      cancelled += static_cast<int>(absl::IsCancelled(info.status()));
+    }));
+  }
+  ASSERT_OK(other.Destroy());
+  EXPECT_EQ(cancelled, 256);
+  EXPECT_OK(smp.Get<NodeInfo>(Lid{2}));
+  EXPECT_EQ(Must(smp.QueryCounters()).retries, 0U);
+  for (const auto& client : served.Ask(remote::ListClients())) EXPECT_EQ(client.pending, 0U);
+}
+
 TEST_F(ThroughDaemon, PnpEventsComeAndARemovedAdapterEndsItsRequests) {
   const PnpRegistration pnp = Must(PnpRegistration::Create(
       port.al(), [&](const PnpEvent& event) { events += ToString(event.type) + " "; },

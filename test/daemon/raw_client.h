@@ -2,6 +2,7 @@
 #pragma once
 
 #include "madrigal/al/testing/status_matchers.h"
+#include "madrigal/ca/encoding/conversions.h"
 #include "madrigal/ca/protocol/socket_path.h"
 #include "madrigal/ca/remote/stream.h"
 

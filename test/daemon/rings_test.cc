@@ -97,7 +97,7 @@ TEST(SharedMemory, AClientThatScribblesOnItHarmsOnlyItself) {
     raw.OpenAgents();
     const Descriptor second =
         seed % 2 == 0 ? raw.CallForFile(remote::OpenDeliveries()) : Descriptor();
-    const int bell = second.valid() ? second.get() : raw.descriptor();
+    const int doorbell = second.valid() ? second.get() : raw.descriptor();
     const Descriptor file = raw.CallForFile(remote::OpenRings());
     const std::unique_ptr<SharedRings> rings = SharedRings::Map(file);
     const Packet request = Packet()
@@ -110,14 +110,14 @@ TEST(SharedMemory, AClientThatScribblesOnItHarmsOnlyItself) {
                                             .timeout = std::chrono::seconds(1),
                                             .mad = request.bytes});
     for (int step = 0; step < 200; ++step) {
-      rings->Write(frame, bell);
+      rings->Write(frame, doorbell);
       const auto junk = static_cast<uint32_t>(random() >> random() % 32);
       const size_t offset = random() % 2 * sizeof(Ring) +
                             (random() % 4 == 0 ? 192 + random() % 4096 : random() % 3 * 64);
       if (random() % 8 == 0) {
         ASSERT_EQ(pwrite(file.get(), &junk, sizeof(junk), static_cast<off_t>(offset)), 4);
       }
-      send(bell, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+      send(doorbell, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
     }
     ASSERT_OK(smp.Get<NodeInfo>(Lid{2}));
   }

@@ -164,14 +164,17 @@ Seeds SocketSeeds() {
   join.Set(SaHeader::kComponentMask, testing_support::GroupQuery(1).mask);
   std::ranges::copy(testing_support::GroupQuery(1).record.bytes,
                     join.bytes.begin() + DataOffset(kSubnetAdministration));
-  const MethodRegistration registration{.management_class = 0x30, .class_version = 1, .methods = 2};
+  const v1::MethodRegistration registration{
+      .management_class = 0x30, .class_version = 1, .methods = 2};
   const std::string sends = Steps(Send{2, 1, {Lid{2}}, {}, 1s, 1, smp.bytes},
                                   Send{3, 2, {Lid{1}}, 0, 1s, 0, table.bytes});
-  const std::string opening = Steps(Hello(), OpenCa{1, "sim0"}, OpenAgent{2, 1, 1, QpType::kSmi},
-                                    OpenAgent{3, 1, 1, QpType::kGsi, true});
+  const std::string opening =
+      Steps(Hello{.features = kKnownFeatures}, OpenCa{1, "sim0"}, OpenAgent{2, 1, 1, QpType::kSmi},
+            OpenAgent{3, 1, 1, QpType::kGsi, true});
   Seeds seeds;
   for (const std::string& rest :
        {sends + Steps(Close{3}),
+        Steps(Send{2, 1, {Lid{99}}, {}, 1s, 1, smp.bytes}, Cancel{2, 0}, Cancel{3, 7}) + sends,
         Steps(OpenRings()) + sends + static_cast<char>(kScribbleOnRings) +
             Piece(ByteView(smp.bytes).first(5)),
         Steps(OpenDeliveries(), OpenRings()) + sends,

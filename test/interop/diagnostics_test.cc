@@ -105,7 +105,7 @@ TEST_F(Diagnostics, IbpingIsAnsweredByTheDaemonOrByItsOwnServer) {
   EXPECT_TRUE(Contains(pong, std::string("Pong from ") + host.data()));
   const Process server(daemon.Stock("ibping -S", "node00012"));
   ASSERT_TRUE(
-      WaitFor([&] { return CountOf(OutputOf(daemon.Ours("ctl tree")), "1 claimed") == 1; }));
+      WaitFor([&] { return CountOf(OutputOf(daemon.Ours("ctl tree")), "1 registered") == 1; }));
   EXPECT_TRUE(Contains(Stock("ibping -f -c 50 " + LidOf("node00012")),
                        "50 packets transmitted, 50 received"));
 }

@@ -168,18 +168,6 @@ TEST_F(Published, EachGivesTheSameFiguresHoweverItIsSaved) {
   }
 }
 
-TEST_F(Published, ALongLogIsReadFromAPipeInLittleMemory) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "the sanitizer needs more address space than the limit";
-#endif
-  const std::string script =
-      R"(ulimit -v 250000; for _ in $(seq 600); do cat "$1"; echo; done | "$2" replay --json -)";
-  const json report = json::parse(
-      OutputOf({"sh", "-c", script, "sh", Log("winof-al"), DataPath("tools/madrigal")}));
-  EXPECT_EQ(report["records"], 600 * 6838);
-  EXPECT_EQ(report["mads"]["timed_out"], 600 * 4);
-}
-
 TEST_F(Published, CapturesArePutTogetherByOurOwnEngine) {
   const auto capture = [](const std::string& name) {
     return *CorpusPath("captures/" + name + ".pcap");

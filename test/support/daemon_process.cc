@@ -13,10 +13,9 @@ std::string NewFolder() {
 }
 
 DaemonProcess::DaemonProcess(const std::string& arguments, const CommandLine& environment,
-                             std::string socket)
+                             std::string socket, const std::string& program)
     : socket_(std::move(socket)),
-      process_(environment + CommandLine{DataPath("tools/madrigald"), "--socket", socket_} +
-               SplitWords(arguments)) {
+      process_(environment + CommandLine{program, "--socket", socket_} + SplitWords(arguments)) {
   if (!AwaitLog("serving"))
     throw std::runtime_error("madrigald did not start: " + process_.ErrorsSoFar());
 }

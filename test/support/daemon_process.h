@@ -12,9 +12,10 @@ std::string NewFolder();
 
 class DaemonProcess {
  public:
-  // Returns once the socket is there.
+  // Returns once the socket is there. `program` may be another release's daemon.
   explicit DaemonProcess(const std::string& arguments, const CommandLine& environment = {},
-                         std::string socket = NewFolder() + "/socket");
+                         std::string socket = NewFolder() + "/socket",
+                         const std::string& program = DataPath("tools/madrigald"));
 
   const std::string& socket() const { return socket_; }
   std::string fabric() const { return "daemon:" + socket_; }

@@ -82,7 +82,7 @@ TEST(Discovery, AQuestionThatIsNeverAnsweredLeavesAMapThatSaysSoAndLoadsAgain) {
 
 TEST(Discovery, TenSilentPortsCostOneTimeout) {
   const TappedFabric net("sim:fat-tree:24:2", {.faults = {.delay_per_hop = 5us}});
-  // Five share a switch, whose two places they must not block.
+  // Five share a switch, whose two slots they must not block.
   for (const int host : {1, 2, 3, 4, 5, 40, 80, 120, 200, 287})
     ASSERT_OK(net.simulation.SetSilent(fmt::format("node{:05}", host), true));
   const Instant start = net.fabric.loop().now();

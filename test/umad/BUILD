@@ -14,7 +14,10 @@ madrigal_test_library(
 
 madrigal_test(
     name = "replacement_test",
-    srcs = ["replacement_test.cc"],
+    srcs = [
+        "replacement_test.cc",
+        "//tools/dropin/umad:tests",
+    ],
     tags = ["threads"],
     deps = [
         ":contract",

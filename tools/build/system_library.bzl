@@ -24,7 +24,8 @@ def _system_library_impl(ctx):
     )
     linker_input = cc_common.create_linker_input(
         owner = ctx.label,
-        user_link_flags = depset(["@" + link_flags.path]),
+        # Bazel would move a plain "@FILE" in front of the objects, where an archive supplies nothing.
+        user_link_flags = depset(["-Wl,@" + link_flags.path]),
         additional_inputs = depset([link_flags]),
     )
     linking = cc_common.create_linking_context(linker_inputs = depset([linker_input] if ctx.attr.link else []))

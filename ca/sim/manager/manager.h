@@ -21,7 +21,8 @@ class Manager {
   // Stands for the SMPs that a real manager would send: it is told the ports that must reregister.
   using AfterSweep = std::function<void(const std::vector<PortRef>& reregister)>;
 
-  // The sweeper outlasts it, so that ports keep their LIDs when another manager takes over.
+  // The SubnetManager outlasts this object, so that ports keep their LIDs when another manager
+  // takes over.
   Manager(EventLoop& loop, SimSubnet& subnet, SubnetManager& subnet_manager,
           AfterSweep after_sweep);
   ~Manager();

@@ -15,7 +15,7 @@ struct ForwardingResult {
 // `from` is an adapter's port or port 0 of a switch. A directed SMP has had the send rule applied.
 ForwardingResult Carry(SimSubnet& subnet, PortRef from, Datagram& datagram);
 
-// For a multicast LID: one journey for each end port that the multicast tables lead to, and one for
+// For a multicast LID: one result for each end port that the multicast tables lead to, and one for
 // the sender's own, where adapters loop it back.
 std::vector<ForwardingResult> CarryToGroup(SimSubnet& subnet, PortRef from,
                                            const Datagram& datagram);

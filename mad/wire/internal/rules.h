@@ -57,7 +57,7 @@ void MakeResponse(ByteSpan mad, MadStatus status);
 // other methods, which get silence.
 bool MakeUnclaimedResponse(ByteSpan mad);
 
-// Whether a responder with this claim takes the request.
+// Whether a responder with this registration takes the request.
 bool Takes(const MethodRegistration& registration, ByteView request);
 
 }  // namespace madrigal::internal

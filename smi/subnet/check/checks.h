@@ -1,5 +1,5 @@
-// The checks, one by one. Each adds to `findings`. Those that take a surveyor block, and fail only
-// if it is destroyed.
+// The checks, one by one. Each adds to `findings`. Those that take a query service block, and fail
+// only if it is destroyed.
 #pragma once
 
 #include <set>

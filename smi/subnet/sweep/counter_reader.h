@@ -54,7 +54,7 @@ struct CounterRequest {
   std::function<bool(const PortReading& sum)> is_worth_details;
 };
 
-// For one thread at a time. The surveyor and the map must outlast it.
+// For one thread at a time. The query service and the map must outlast it.
 class CounterReader {
  public:
   // `service_levels` is by LID, and 0 past its end.

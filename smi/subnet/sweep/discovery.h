@@ -14,8 +14,8 @@ struct DiscoveryScope {
   bool probe_both_ends = false;
 };
 
-// Fails only if the first node does not answer, the surveyor is destroyed, or the subnet is past
-// the limits of SubnetMapBuilder.
+// Fails only if the first node does not answer, the query service is destroyed, or the subnet is
+// past the limits of SubnetMapBuilder.
 absl::StatusOr<SubnetMap> Discover(SmpQueryService& smp, const DiscoveryScope& scope = {});
 
 }  // namespace madrigal::internal

@@ -91,7 +91,7 @@ void QueryBatch::Launch(TargetState& target, Asked asked) {
     return;
   }
   flight.first = *id;
-  flight.holds_place_at_target = true;
+  flight.holds_slot_at_target = true;
   flight.is_overdue = flight.is_answered = false;
   in_window_.PushBack(flight);
   ++in_window_count_;
@@ -152,7 +152,7 @@ void QueryBatch::Deliver(Asked& asked, const absl::StatusOr<Mad>& response) {
 }
 
 void QueryBatch::LeaveTarget(InFlight& flight) {
-  if (!std::exchange(flight.holds_place_at_target, false)) return;
+  if (!std::exchange(flight.holds_slot_at_target, false)) return;
   --flight.target->open_count;
   JoinLineIfReady(*flight.target);
 }

@@ -36,7 +36,7 @@ struct SweepRequest {
   PortNumber beyond = 0;
   Method method = Method::kGet;
   std::vector<uint8_t> data;
-  // Asked when its turn comes. A question that is no longer wanted gets no answer.
+  // Asked when its turn comes. A request that is no longer wanted gets no answer.
   absl::AnyInvocable<bool() const> is_wanted;
 };
 
@@ -98,7 +98,7 @@ class QueryBatch {
     Instant sent;
     std::optional<SendId> first;  // Each until its callback has come.
     std::optional<SendId> repeat;
-    bool holds_place_at_target = false;
+    bool holds_slot_at_target = false;
     bool is_overdue = false;
     bool is_answered = false;
   };

@@ -80,7 +80,8 @@ class BoundedServer : public httplib::Server {
     if constexpr (requires { server.process_request(stream, true, closed, nullptr); }) {
       return server.process_request(stream, /*close_connection=*/true, closed, nullptr);
     } else {
-      return server.process_request(stream, "", 0, "", 0, /*close_connection=*/true, closed, nullptr);
+      return server.process_request(stream, "", 0, "", 0, /*close_connection=*/true, closed,
+                                    nullptr);
     }
   }
 };

@@ -60,3 +60,9 @@ madrigal_library(
     ],
     alwayslink = True,  # Or the real library, which ca/rdma brings, could supply the symbols.
 )
+
+# //test/umad:replacement_test runs them, since it links this code in the real library's place.
+filegroup(
+    name = "tests",
+    srcs = glob(["*_test.cc"]),
+)

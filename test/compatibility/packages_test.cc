@@ -1,0 +1,125 @@
+// The programs in each release's package work with ours, whichever of them is the daemon.
+
+#include <nlohmann/json.hpp>
+
+#include "madrigal/al/testing/status_matchers.h"
+#include "madrigal/ca/fabric.h"
+#include "madrigal/test/support/daemon_process.h"
+
+namespace madrigal::testing_support {
+namespace {
+
+// Their output depends on nothing but the fabric.
+constexpr std::array kSteadyCommands{"ibstat",
+                                     "smpquery portinfo 2 1",
+                                     "smpquery -D nodeinfo 0,1,3",
+                                     "saquery -N",
+                                     "saquery LR",
+                                     "iblinkinfo -l",
+                                     "ibtracert 1 14",
+                                     "events -n 6"};
+
+class ReleasedPackage : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    const auto package = CorpusPath("releases/madrigal_" + GetParam() + "_amd64.deb");
+    if (!package) GTEST_SKIP() << "needs the corpus";
+    if (OutputOf({"uname", "-m"}) != "x86_64\n") GTEST_SKIP() << "needs x86-64";
+    OutputOf({"dpkg-deb", "--extract", *package, folder_});
+    ASSERT_TRUE(Contains(OutputOf({theirs, "--version"}), GetParam()));
+  }
+
+  DaemonProcess StartTheirDaemon() const {
+    return DaemonProcess("--fabric demo", {}, NewFolder() + "/socket", theirs + "d");
+  }
+
+  static CommandLine On(const std::string& fabric, const std::string& program,
+                        const std::string& words) {
+    return CommandLine{program, "--fabric", fabric} + SplitWords(words);
+  }
+
+  // `program` uses `daemon` as it uses a daemon of its own release.
+  static void ExpectCommandsWork(const std::string& program, const DaemonProcess& daemon) {
+    const auto output_of = [&](const std::string& words) {
+      return OutputOf(On(daemon.fabric(), program, words));
+    };
+    for (const std::string words : kSteadyCommands)
+      EXPECT_EQ(output_of(words), OutputOf(On("demo", program, words))) << words;
+    EXPECT_TRUE(Contains(output_of("ctl status"), "sim0 port 1, Active"));
+    EXPECT_TRUE(Contains(output_of("ctl clients"), "madrigal"));
+    output_of("ctl counter leaf0000 1 symbol_errors 77");
+    EXPECT_TRUE(Contains(output_of("perfquery 2 1"), ".77\n"));
+    output_of("ctl silence leaf0000");
+    EXPECT_TRUE(Contains(RunToEnd(On(daemon.fabric(), program, "smpquery -t 20 nodeinfo 2")).err,
+                         "no response from LID 2"));
+  }
+
+  // The 'exec' of each release loads the libibumad of that release.
+  void ExpectLibibumadWorks(const std::string& program, const DaemonProcess& daemon) const {
+    for (const std::string words : {"smpquery portinfo 2 1", "saquery LR", "ibtracert 1 14"}) {
+      const CommandLine stock =
+          CommandLine{"LD_LIBRARY_PATH=" + PeerPath("libraries")} +
+          On(daemon.fabric(), program, "exec -- " + PeerPath("usr/sbin") + "/" + words);
+      EXPECT_EQ(OutputOf(stock), OutputOf(On("demo", theirs, words))) << words;
+    }
+  }
+
+  // A lossy run that `writer` records is explained and run again by `reader`.
+  static void ExpectTraceIsRead(const std::string& writer, const std::string& reader) {
+    const std::string trace = NewFolder() + "/lossy.trace";
+    const std::string recorded =
+        OutputOf(On("demo", writer, "iblinkinfo -l --sim-loss 5 --sim-seed 3 --trace " + trace));
+    EXPECT_EQ(OutputOf(On("replay:" + trace, reader, "iblinkinfo -l")), recorded);
+    const auto report_of = [&](const std::string& program) {
+      return nlohmann::json::parse(OutputOf({program, "replay", "--json", trace}));
+    };
+    const nlohmann::json report = report_of(reader);
+    EXPECT_FALSE(report["findings"].empty());
+    EXPECT_EQ(report, report_of(writer));
+  }
+
+ private:
+  const std::string folder_ = NewFolder();
+
+ protected:
+  const std::string theirs = folder_ + "/usr/bin/madrigal";
+  const std::string ours = DataPath("tools/madrigal");
+};
+
+TEST_P(ReleasedPackage, ItsCommandWorksOnOurDaemon) {
+  ExpectCommandsWork(theirs, DaemonProcess("--fabric demo"));
+}
+
+TEST_P(ReleasedPackage, OurCommandWorksOnItsDaemon) {
+  ExpectCommandsWork(ours, StartTheirDaemon());
+}
+
+TEST_P(ReleasedPackage, ItsLibibumadWorksOnOurDaemon) {
+  ExpectLibibumadWorks(theirs, DaemonProcess("--fabric demo"));
+}
+
+TEST_P(ReleasedPackage, OurLibibumadWorksOnItsDaemon) {
+  ExpectLibibumadWorks(ours, StartTheirDaemon());
+}
+
+TEST_P(ReleasedPackage, WeReadItsTraces) { ExpectTraceIsRead(theirs, ours); }
+
+TEST_P(ReleasedPackage, ItReadsOurTraces) { ExpectTraceIsRead(ours, theirs); }
+
+// A daemon without Cancel keeps the requests until their timeout, which is longer than all the
+// tries of the last request. That request must wait for its turn before its own timeout starts.
+TEST_P(ReleasedPackage, RequestsCancelledOnItsDaemonGetNoHealthyNodeBlamed) {
+  const DaemonProcess daemon = StartTheirDaemon();
+  const Port port = Must(Must(Fabric::Open(daemon.fabric())).OpenPort());
+  const SmpClient smp = Must(port.OpenSmpClient({.send = {.timeout = 500ms, .retries = 0}}));
+  const SmpClient other = Must(port.OpenSmpClient({.send = {.timeout = 2s}, .in_flight_max = 256}));
+  for (int count = 0; count < 256; ++count)
+    ASSERT_OK(other.Get<NodeInfo>(Lid{99}, 0, [](const absl::StatusOr<NodeInfo>&) {}));
+  ASSERT_OK(other.Destroy());
+  EXPECT_OK(smp.Get<NodeInfo>(Lid{2}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, ReleasedPackage, testing::Values("1.0.0"));
+
+}  // namespace
+}  // namespace madrigal::testing_support
