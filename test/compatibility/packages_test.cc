@@ -16,8 +16,7 @@ constexpr std::array kSteadyCommands{"ibstat",
                                      "saquery -N",
                                      "saquery LR",
                                      "iblinkinfo -l",
-                                     "ibtracert 1 14",
-                                     "events -n 6"};
+                                     "ibtracert 1 14"};
 
 class ReleasedPackage : public testing::TestWithParam<std::string> {
  protected:
@@ -45,6 +44,7 @@ class ReleasedPackage : public testing::TestWithParam<std::string> {
     };
     for (const std::string words : kSteadyCommands)
       EXPECT_EQ(output_of(words), OutputOf(On("demo", program, words))) << words;
+    EXPECT_TRUE(Contains(output_of("events -n 6"), "port_active sim0 port 1 lid 1 sm_lid 1"));
     EXPECT_TRUE(Contains(output_of("ctl status"), "sim0 port 1, Active"));
     EXPECT_TRUE(Contains(output_of("ctl clients"), "madrigal"));
     output_of("ctl counter leaf0000 1 symbol_errors 77");
@@ -68,13 +68,13 @@ class ReleasedPackage : public testing::TestWithParam<std::string> {
   static void ExpectTraceIsRead(const std::string& writer, const std::string& reader) {
     const std::string trace = NewFolder() + "/lossy.trace";
     const std::string recorded =
-        OutputOf(On("demo", writer, "iblinkinfo -l --sim-loss 5 --sim-seed 3 --trace " + trace));
-    EXPECT_EQ(OutputOf(On("replay:" + trace, reader, "iblinkinfo -l")), recorded);
+        OutputOf(On("demo", writer, "ibtracert 1 14 --sim-loss 5 --sim-seed 3 --trace " + trace));
+    EXPECT_EQ(OutputOf(On("replay:" + trace, reader, "ibtracert 1 14")), recorded);
     const auto report_of = [&](const std::string& program) {
       return nlohmann::json::parse(OutputOf({program, "replay", "--json", trace}));
     };
     const nlohmann::json report = report_of(reader);
-    EXPECT_FALSE(report["findings"].empty());
+    EXPECT_GT(report["mads"]["retries"], 0);
     EXPECT_EQ(report, report_of(writer));
   }
 

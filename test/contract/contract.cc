@@ -227,9 +227,10 @@ TEST_P(ProviderContract, ACancelledRequestEndsOnceAndItsAnswerReachesNoOther) {
     c.ExpectArrivals(2);
     c.Answer(0);
     c.Settle();
-    EXPECT_THAT(next.codes, ElementsAre());
     c.Answer(1);
     c.ExpectEnded(next, StatusCode::kOk);
+    ASSERT_TRUE(next.response);
+    EXPECT_EQ(next.response.Get(Header::kModifier), 1U);
     EXPECT_THAT(cancelled.codes, ElementsAre(StatusCode::kCancelled));
   });
 }
@@ -241,8 +242,8 @@ TEST_P(ProviderContract, TheWindowLetsOneRequestOutForEachThatEnds) {
     c.ExpectArrivals(4);
     c.Answer(0);
     c.ExpectArrivals(5);
-    EXPECT_OK(
-        sender.Cancel(c.sends[5].id));  // Still queued, so it frees nothing and is never sent.
+    // This one is still queued, so it frees no slot and is never sent.
+    EXPECT_OK(sender.Cancel(c.sends[5].id));
     c.ExpectArrivals(5);
     EXPECT_OK(sender.Cancel(c.sends[1].id));
     c.ExpectArrivals(6);

@@ -81,7 +81,9 @@ absl::Status OpenAndUseEverything(const Al& al, uint32_t oui) {
                                      .on_request = [](const MadService&, Mad) {}}));
   ASSIGN_OR_RETURN(const DatagramQp qp,
                    DatagramQp::Create(port.pool_key(), port.number(), {.q_key = kGroupQKey}));
-  ASSIGN_OR_RETURN(const SaClient sa, port.OpenSaClient());
+  // A join that follows a leave waits for one timeout.
+  ASSIGN_OR_RETURN(const SaClient sa,
+                   port.OpenSaClient({.send = {.timeout = 20ms, .retries = 20}}));
   ASSIGN_OR_RETURN(const Membership membership, sa.Join(GroupQuery(1), {.qp = qp}));
   RETURN_IF_ERROR(membership.Wait());
   return responder.Destroy();

@@ -94,7 +94,7 @@ void SharedRegistration::Reconcile() {
     return;
   }
   const bool lacking = Unconfirmed(wanted) != 0 || (wanted != 0 && renew_at_ && now >= *renew_at_);
-  const auto surplus = static_cast<uint8_t>(maybe_held_ & ~wanted);
+  const uint8_t surplus = SurplusStates();
   if (!lacking && surplus == 0) {
     if (renew_at_) WakeAt(*renew_at_, /*awaited=*/false);
     return;
@@ -166,22 +166,27 @@ void SharedRegistration::OnNotEstablished(uint8_t states, const absl::Status& er
     anyone_failed = true;
   }
   if (anyone_failed || !refused) BackOff();
+  // A withdrawal waits for the joins, but the SA may go on refusing this one for ever.
+  if (anyone_failed && refused && SurplusStates() != 0) Withdraw(SurplusStates());
 }
 
 void SharedRegistration::Withdraw(uint8_t states) {
   confirmed_.states &= static_cast<uint8_t>(~states);
-  Send(request_->Withdraw(session_.port().gid(), states), [this, states](
-                                                              const absl::StatusOr<Mad>& response) {
-    quiet_until_ = session_.loop().now() + options_.send.timeout;
-    // A refusal means that the SA does not hold the states, which is also what the retry of a
-    // successful leave is told.
-    if (response.ok() || IsRefusal(response.status()) || failures_ + 1 >= kWithdrawalRoundsMax) {
-      maybe_held_ &= static_cast<uint8_t>(~states);
-      failures_ = 0;
-    } else if (Unconfirmed(WantedStates()) == 0) {
-      BackOff();
-    }
-  });
+  Send(request_->Withdraw(session_.port().gid(), states),
+       [this, states](const absl::StatusOr<Mad>& response) {
+         quiet_until_ = session_.loop().now() + options_.send.timeout;
+         // A refusal means that the SA does not hold the states, which is also what the retry of a
+         // successful leave is told.
+         const bool is_ended = response.ok() || IsRefusal(response.status());
+         // While a join is lacking, the failures and the back-off are those of the join.
+         if (!is_ended && Unconfirmed(WantedStates()) != 0) return;
+         if (is_ended || failures_ + 1 >= kWithdrawalRoundsMax) {
+           maybe_held_ &= static_cast<uint8_t>(~states);
+           failures_ = 0;
+         } else {
+           BackOff();
+         }
+       });
 }
 
 void SharedRegistration::Send(const Packet& request,

@@ -12,6 +12,8 @@
 //   Surplus      the SA may hold an unwanted state      send a Delete, after the back-off
 //   Settled      otherwise                              wait for the lease, if there is one
 //
+// A surplus state is also withdrawn after each refused Set.
+//
 // "Quiet" means that one timeout has passed since the last Delete, so that no retry or stray copy
 // of that Delete can arrive after a later Set.
 //
@@ -64,6 +66,7 @@ class SharedRegistration {
   };
 
   uint8_t WantedStates() const;
+  uint8_t SurplusStates() const { return static_cast<uint8_t>(maybe_held_ & ~WantedStates()); }
   absl::Status CheckFits(const RegistrationUser& user) const;
   void Reconcile();
   const RegistrationUser* NextUserAlone();

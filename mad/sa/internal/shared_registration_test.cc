@@ -125,6 +125,17 @@ TEST_F(SharedJoins, AStateThatANewManagerRefusesKeepsNoOtherUserOut) {
   EXPECT_ERROR(sender.told.value(), kInvalidArgument);
 }
 
+TEST_F(SharedJoins, ARefusedUserDoesNotKeepAnotherFromLeaving) {
+  sa.accepted = 7;
+  Join(1);
+  Serve(1s);
+  Join(8);
+  Serve(1s);
+  users.pop_front();
+  Serve(1s);
+  EXPECT_EQ(sa.held, 0);
+}
+
 class SeededJoins : public SharedJoins, public testing::WithParamInterface<uint32_t> {};
 
 TEST_P(SeededJoins, TheSaEndsUpHoldingWhatItsUsersWantAndEachUserKnows) {

@@ -65,7 +65,9 @@ absl::StatusOr<Settings> ReadSettings(const Invocation& invocation) {
       invocation.Warn(Message(status));
   }
   ASSIGN_OR_RETURN(const std::optional<uint64_t> timeout_ms,
-                   arguments.Number("timeout", kTimeoutMsMax, /*least=*/1));
+                   arguments.Number("timeout", kTimeoutMsMax));
+  // No usage error, so that the status is that of the stock tools.
+  if (timeout_ms == uint64_t{0}) return absl::InvalidArgumentError("--timeout must be above 0");
   settings.timeout_ms = timeout_ms.value_or(settings.timeout_ms != 0 ? settings.timeout_ms : 1000);
   if (const std::optional<std::string> text = arguments.Value("m_key")) {
     ASSIGN_OR_RETURN(settings.m_key, ReadKey(*text, "M_Key: "));
