@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "madrigal/al/testing/status_matchers.h"
@@ -163,7 +164,8 @@ TEST_F(EveryCommand, KeepsItsTraceFromReplacingAFileThatAnOptionNames) {
     for (const std::string& option : OptionsTaking(command, {"FILE"})) {
       if (option == "--trace") continue;
       const std::string path = WriteTestFile("input", "# Kept.\n");
-      EXPECT_NE(TryWith(command, option + " " + path + " --trace " + path).status, 0) << option;
+      EXPECT_NE(TryWith(command, fmt::format("{0} {1} --trace {1}", option, path)).status, 0)
+          << option;
       EXPECT_EQ(ReadWholeFile(path), "# Kept.\n") << command << " " << option;
     }
   }

@@ -4,6 +4,12 @@ package(default_visibility = ["//visibility:public"])
 
 exports_files(["find_library"])
 
+# Bazel calls GCC "compiler".
+config_setting(
+    name = "gcc",
+    flag_values = {"@bazel_tools//tools/cpp:compiler": "compiler"},
+)
+
 config_setting(
     name = "gcc_on_x86_64",
     flag_values = {"@bazel_tools//tools/cpp:compiler": "compiler"},

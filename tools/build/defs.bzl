@@ -6,7 +6,11 @@ _LAYERS = ["al", "pnp", "mad", "smi", "ca", "tools", "test"]
 
 # Designated initialisers that leave the other members at their defaults are the house style. The
 # standard is here so that it reaches other workspaces. -Werror is in .bazelrc, as --config=strict.
-_COMMON = ["-std=c++20", "-Wall", "-Wextra", "-Wno-missing-field-initializers"]
+_COMMON = ["-std=c++20", "-Wall", "-Wextra", "-Wno-missing-field-initializers"] + select({
+    # GCC spends an eighth of its time collecting garbage, to save a quarter of its memory.
+    "//tools/build:gcc": ["--param=ggc-min-heapsize=1000000"],
+    "//conditions:default": [],
+})
 
 # In position-independent code GCC would not inline one function of a file into another. On x86-64 it
 # would copy a MAD with "rep movs", which takes longer to start than memcpy() takes to finish.
