@@ -45,7 +45,7 @@ class Loop {
                         std::optional<Duration> limit = std::nullopt) const;
 
   // For a caller's own poll loop: call Poll() whenever the descriptor is readable. Poll() runs
-  // what is ready and never sleeps. The descriptor belongs to the loop.
+  // what is ready, and sleeps only while a daemon closes an AL. The descriptor belongs to the loop.
   absl::StatusOr<int> Descriptor() const;
   absl::Status Poll() const;
 

@@ -7,7 +7,8 @@
 namespace madrigal {
 
 struct DatagramOptions {
-  // What senders must put in their address. Keys with the top bit set are for privileged users.
+  // What senders must put in their address. kUnavailable while a daemon is away. Keys with the top
+  // bit set are for privileged users.
   uint32_t q_key = 0;
   // The partition of everything that it sends and receives, whatever an address says.
   uint16_t p_key = kDefaultPKey;

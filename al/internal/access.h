@@ -55,8 +55,12 @@ template <typename T>
 absl::StatusOr<T*> CheckedObjectOf(const Handle& handle) {
   Object* const object = HandleAccess::ObjectOf(handle);
   RETURN_IF_ERROR(CheckUsable(object));
-  if (T* const typed = dynamic_cast<T*>(object)) return typed;
-  return object->WrongKindError();
+  if constexpr (std::is_same_v<T, Object>) {
+    return object;
+  } else {
+    if (T* const typed = dynamic_cast<T*>(object)) return typed;
+    return object->WrongKindError();
+  }
 }
 
 // Returns `action(object)`, run with the lock held, or an error if the object is not alive.

@@ -118,10 +118,9 @@ void EventLoop::Poll() {
   listening_ = false;
   CheckDescriptors(/*block=*/false);
   if (virtual_time_ && ready_.empty()) AdvanceVirtualTime(std::nullopt);
-  do {
-    RunBatch([] { return false; });
-  } while (closing_count_ > 0 && !ready_.empty());
+  RunBatch([] { return false; });
   StopDriving();
+  if (closing_count_ > 0) Drive([] { return true; }, std::nullopt);
 }
 
 int EventLoop::ExposeDescriptor() {

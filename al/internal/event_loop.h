@@ -96,7 +96,8 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   // `done()`. The caller must have checked Guard::MayBlock().
   bool Await(absl::FunctionRef<bool()> done, std::optional<Instant> deadline = std::nullopt);
 
-  // Runs one batch of what is ready, without sleeping, unless another thread is the driver.
+  // Runs one batch of what is ready, unless another thread is the driver. It sleeps only while an
+  // AL is closing.
   void Poll();
 
   // Hands out the descriptor for a caller's own poll loop.

@@ -180,8 +180,6 @@ class ManagerRole {
   virtual ~ManagerRole() = default;
 };
 
-class Registrar;
-
 // An open adapter. It outlives its channels and roles.
 class Device {
  public:
@@ -192,8 +190,9 @@ class Device {
   virtual bool attributes_go_stale() const { return false; }
   virtual absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() = 0;
   virtual absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) = 0;
-  // Null unless it keeps registrations at the SA on the AL's behalf.
-  virtual Registrar* registrar() { return nullptr; }
+  // The provider's own device, beneath any wrapper. A higher layer casts it to the optional
+  // interfaces that the layer declares.
+  virtual Device& innermost() { return *this; }
   // Fails with kAlreadyExists if the port has a manager already.
   virtual absl::StatusOr<std::unique_ptr<ManagerRole>> TakeManagerRole(PortNumber /*port*/) {
     return absl::UnimplementedError("this fabric cannot take a subnet manager");

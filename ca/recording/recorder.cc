@@ -169,7 +169,7 @@ class RecordedDevice : public Device, private DeviceListener {
   }
 
   bool attributes_go_stale() const override { return below_->attributes_go_stale(); }
-  Registrar* registrar() override { return below_->registrar(); }
+  Device& innermost() override { return below_->innermost(); }
   absl::StatusOr<std::unique_ptr<ManagerRole>> TakeManagerRole(PortNumber port) override {
     return below_->TakeManagerRole(port);
   }

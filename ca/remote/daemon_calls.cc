@@ -37,11 +37,11 @@ void DaemonLink::NoteProgress() {
 }
 
 void DaemonLink::OnSilence() {
-  // A loop that has not been running has not read what the daemon sent in time. The ring or the
-  // socket holds less than this many reads take.
-  constexpr int kReadsMax = 16;
-  for (int count = 0; count < kReadsMax && connected(); ++count) ReadAndPostpone();
+  // A loop that has not been running has not read what the daemon sent in time, and the awaited
+  // reply may be behind any number of other frames.
+  if (connected()) ReadAndPostpone();
   if (!connected() || silence_.pending() || (phase_ == Phase::kUp && calls_.empty())) return;
+  if (!postponed_.empty()) return NoteProgress();
   Break(SilenceError()).IgnoreError();
 }
 
@@ -130,7 +130,7 @@ std::optional<Frame> DaemonLink::NextFrame(bool& may_fill) {
   return std::nullopt;
 }
 
-// Returns false for the reply to a Resource::Start(), whose handler must run in a task.
+// Returns false for a reply whose handler must run in a task.
 bool DaemonLink::TakeAwaitedReply(const Frame& frame) {
   const uint32_t number = client_.CallAnsweredBy(frame);
   bool is_taken = true;
@@ -141,6 +141,8 @@ bool DaemonLink::TakeAwaitedReply(const Frame& frame) {
   } else if (call->second.reply != nullptr) {
     call->second.reply->emplace(frame.message.begin(), frame.message.end());
     calls_.erase(call);
+  } else if (call->second.handling == Handling::kAtOnce) {
+    Dispatch(frame);
   } else {
     is_taken = false;
   }

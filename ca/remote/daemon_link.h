@@ -3,7 +3,7 @@
 //
 // It is used with the loop's lock held, and never waits with it. Only Connect() and Call() wait,
 // and they let go of the lock. Whichever thread holds the lock reads the stream: the loop's driver,
-// or a caller that waits. A waiting caller handles nothing but the greeting and replies to Call(),
+// or a caller that waits. A waiting caller handles the greeting and the replies that need no task,
 // and leaves all other frames for the driver, in order.
 #pragma once
 
@@ -19,6 +19,12 @@ namespace madrigal::remote {
 
 class DaemonLink {
  public:
+  // Where the result of a call that does not wait is given.
+  enum class Handling : uint8_t {
+    kInTask,  // In the order of all frames.
+    kAtOnce,  // By whichever thread reads the reply. The handler must call no listener.
+  };
+
   // Something that the daemon holds for this client.
   class Resource {
    public:
@@ -36,12 +42,14 @@ class DaemonLink {
     // Has Restore() called again in a while.
     void RetryLater(const absl::Status& cause);
 
-    // A call that does not wait. A task gives its result to `done`, unless the connection or this
+    // A call that does not wait. Its result goes to `done`, unless the connection or this
     // resource ends first. The link must be connected.
     template <typename Request, typename Done>
-    void Start(const Request& request, Done done) {
+    void Start(const Request& request, Done done, Handling handling = Handling::kInTask) {
       link_.Track(link_.client_.AppendCall(link_.unsent_, request),
-                  {.owner = id_, .done = [this, done = std::move(done)](ByteView reply) mutable {
+                  {.owner = id_,
+                   .handling = handling,
+                   .done = [this, done = std::move(done)](ByteView reply) mutable {
                      auto result = link_.Interpret<Request>(reply);
                      if (link_.connected()) done(std::move(result));
                    }});
@@ -72,6 +80,8 @@ class DaemonLink {
   // While the link greets a daemon again, these two still describe the one before.
   const Hello::Answer& welcome() const { return client_.welcome(); }
   bool HasAgreedOn(Feature feature) const { return client_.HasAgreedOn(feature); }
+  // False during the greeting, when only the daemon can tell.
+  bool is_known_to_be_read_only() const { return phase_ == Phase::kUp && welcome().read_only; }
   // True during the greeting too. Messages then wait in the link until it is over.
   bool connected() const { return stream_ != nullptr; }
 
@@ -114,6 +124,7 @@ class DaemonLink {
   struct PendingCall {
     std::optional<std::vector<uint8_t>>* reply = nullptr;
     ObjectId owner = 0;
+    Handling handling = Handling::kInTask;
     absl::AnyInvocable<void(ByteView)> done;
   };
 

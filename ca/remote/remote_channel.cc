@@ -48,9 +48,9 @@ class RemoteChannel : public DatagramChannel, private DaemonLink::Resource {
 
   absl::Status Send(const Outgoing& outgoing) override {
     RETURN_IF_ERROR(link().Check());
-    if (!held_) return absl::UnavailableError("the daemon has not given this queue pair back");
+    RETURN_IF_ERROR(refusal_);
     if (IsResponse(outgoing.mad) && IsRmpp(outgoing.mad)) RETURN_IF_ERROR(CheckAcks(outgoing.mad));
-    if (link().welcome().read_only)
+    if (link().is_known_to_be_read_only())
       RETURN_IF_ERROR(CheckOnlyReads(request_.type, outgoing.mad, outgoing.to));
     if (link().queued_bytes() > kQueuedBytesMax)
       return absl::ResourceExhaustedError("the daemon is not taking what is sent to it");
@@ -153,16 +153,27 @@ class RemoteChannel : public DatagramChannel, private DaemonLink::Resource {
 
   void Restore() override {
     if (!std::exchange(held_, true)) {
-      Start(request_, [this](const absl::StatusOr<OpenAgent::Answer>& answer) {
-        if (answer.ok()) opened_ = *answer;
-        NoteResult(held_, answer.status());
-      });
+      // At once, so that a program whose loop is not running learns the QP's new number.
+      Start(request_, std::bind_front(&RemoteChannel::OnRestored, this),
+            DaemonLink::Handling::kAtOnce);
     }
     for (auto& [serial, methods] : methods_) {
       if (!std::exchange(methods.held, true)) StartRegistering(serial);
     }
     for (auto& [group, held] : groups_) {
       if (!std::exchange(held, true)) StartAttaching(group);
+    }
+  }
+
+  void OnRestored(const absl::StatusOr<OpenAgent::Answer>& answer) {
+    NoteResult(held_, answer.status());
+    if (answer.ok()) {
+      opened_ = *answer;
+      refusal_ = absl::OkStatus();
+    } else {
+      refusal_ = Error(Code::kUnavailable, "the daemon has not given this queue pair back: {}",
+                       Message(answer.status()));
+      FailUndecided(refusal_);
     }
   }
 
@@ -179,6 +190,11 @@ class RemoteChannel : public DatagramChannel, private DaemonLink::Resource {
     opened_.reset();
     for (auto& [serial, methods] : methods_) methods.held = false;
     for (auto& [group, held] : groups_) held = false;
+    refusal_ = absl::OkStatus();
+    FailUndecided(cause);
+  }
+
+  void FailUndecided(const absl::Status& cause) {
     link().FreeSlots(std::exchange(cancelled_, {}).size());
     lost_.insert(lost_.end(), undecided_.begin(), undecided_.end());
     undecided_.clear();
@@ -220,7 +236,8 @@ class RemoteChannel : public DatagramChannel, private DaemonLink::Resource {
   }
 
   OpenAgent request_;
-  bool held_ = true;  // The daemon has the agent, or has been asked for it.
+  bool held_ = true;      // The daemon has the agent, or has been asked for it.
+  absl::Status refusal_;  // Of the latest attempt to restore the agent on this connection.
   std::optional<OpenAgent::Answer> opened_;
   Capabilities capabilities_;
   uint64_t last_serial_ = 0;

@@ -68,7 +68,10 @@ class RemoteDevice : public Device,
 
   absl::StatusOr<CaAttributes> Query() override {
     if (link().loop().provider_may_wait()) {
+      const uint64_t answers_before = answers_;
       const absl::StatusOr<v1::CaAttributes> fresh = link().Call(QueryCa{name_});
+      // An answer that came meanwhile may be newer than this one, or older.
+      is_outdated_ = is_outdated_ || answers_ != answers_before;
       if (fresh.ok() || link().connected()) Remember(fresh);
     } else if (is_outdated_ && link().connected()) {
       // The caller may keep this answer until the next event, so one follows the refresh.
@@ -95,8 +98,6 @@ class RemoteDevice : public Device,
     return OpenRemoteChannel(link(), {.ca = id(), .port = port, .type = type});
   }
 
-  Registrar* registrar() override { return this; }
-
   absl::Status Add(PortNumber port, RegistrationUser& user, const SaOptions& options) override {
     // Listed first, since the user may be removed while the call waits.
     auto& registration = registrations_[&user];
@@ -111,6 +112,7 @@ class RemoteDevice : public Device,
 
  private:
   void Remember(const absl::StatusOr<v1::CaAttributes>& attributes) {
+    ++answers_;
     query_failure_ = attributes.status();
     if (attributes.ok()) latest_ = FromV1(*attributes);
   }
@@ -165,7 +167,8 @@ class RemoteDevice : public Device,
 
   CaAttributes latest_;
   absl::Status query_failure_;
-  bool is_outdated_ = false;    // An event has come since `latest_`.
+  uint64_t answers_ = 0;
+  bool is_outdated_ = false;    // An event may have come since `latest_`.
   bool gave_outdated_ = false;  // Query() has answered from `latest_` since that event.
   int refreshes_ = 0;
 

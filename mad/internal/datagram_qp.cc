@@ -25,6 +25,8 @@ absl::StatusOr<DatagramQp> DatagramQp::Create(const PoolKey& key, PortNumber por
 
 absl::StatusOr<uint32_t> DatagramQp::QueryNumber() const {
   return Enter<DatagramQpObject>(*this, [](DatagramQpObject& qp) -> absl::StatusOr<uint32_t> {
+    if (qp.channel().number() == 0)
+      return absl::UnavailableError("the daemon has not given this queue pair back");
     return qp.channel().number();
   });
 }

@@ -10,9 +10,7 @@ using namespace internal;
 absl::StatusOr<MadService> MadService::Create(const Qp& qp, const PoolKey& key,
                                               MadServiceOptions options) {
   return Enter<QpObject>(qp, [&](QpObject& parent) -> absl::StatusOr<MadService> {
-    ASSIGN_OR_RETURN(ServiceObject* const service,
-                     ServiceObject::Create(parent, key, std::move(options), Caller::kUser));
-    return HandleTo<MadService>(*service);
+    return ServiceObject::Create(parent, key, std::move(options), Caller::kUser);
   });
 }
 

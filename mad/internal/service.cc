@@ -71,17 +71,19 @@ absl::Status CheckSendOptions(const SendOptions& options) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<ServiceObject*> ServiceObject::Create(QpObject& qp, const PoolKey& key,
-                                                     MadServiceOptions options, Caller caller) {
+absl::StatusOr<MadService> ServiceObject::Create(QpObject& qp, const PoolKey& key,
+                                                 MadServiceOptions options, Caller caller) {
   TRACE_CALL(kMad);
   RETURN_IF_ERROR(CheckArguments(qp, key, options));
   auto& service = Make<ServiceObject>(qp, key, std::move(options), caller);
+  // Taken now, since `on_request` can run, and copy and drop a handle, while the provider waits.
+  MadService handle = HandleTo<MadService>(service);
   if (absl::Status status = service.CallProvider([&] { return service.RegisterAllMethods(); });
       !status.ok()) {
     service.BeginDestroy();
     return status;
   }
-  return &service;
+  return handle;
 }
 
 ServiceObject::ServiceObject(QpObject& qp, PoolKey key, MadServiceOptions options, Caller caller)

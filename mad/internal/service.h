@@ -13,8 +13,8 @@ absl::Status CheckSendOptions(const SendOptions& options);
 class ServiceObject : public Object, private DispatchClient {
  public:
   // `caller` says whose `on_request` it is.
-  static absl::StatusOr<ServiceObject*> Create(QpObject& qp, const PoolKey& key,
-                                               MadServiceOptions options, Caller caller);
+  static absl::StatusOr<MadService> Create(QpObject& qp, const PoolKey& key,
+                                           MadServiceOptions options, Caller caller);
   ServiceObject(QpObject& qp, PoolKey key, MadServiceOptions options, Caller caller);
 
   absl::StatusOr<Mad> NewMad(Method method, AttributeId attribute, uint32_t modifier = 0) const;

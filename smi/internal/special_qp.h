@@ -6,7 +6,7 @@
 
 namespace madrigal::internal {
 
-// A ChannelWrapper.
+// For AlServices::wrap_channel.
 std::unique_ptr<Channel> AddSpecialQpService(CaObject& ca, PortNumber port, QpType type,
                                              std::unique_ptr<Channel> channel);
 

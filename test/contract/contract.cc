@@ -272,7 +272,8 @@ TEST_P(ProviderContract, RequestsOfADestroyedServiceHoldUpNoOtherService) {
       ASSERT_FALSE(testing::Test::HasFailure()) << "batch " << batch;
     }
     c.ExpectAllEnded(StatusCode::kCancelled);
-    c.Settle();
+    c.RequestMany(bystander, 1);
+    c.ExpectArrivals(9 * 128 + 1);
   });
 }
 

@@ -7,6 +7,7 @@ madrigal_test(
         "growth_test.cc",
         "library_test.cc",
         "relay.cc",
+        "restart_test.cc",
     ],
     hdrs = [
         "raw_client.h",

@@ -68,6 +68,74 @@ TEST_F(SlowCall, FailsIfItsObjectIsDestroyedMeanwhile) {
   EXPECT_OK(port.loop().RunUntil([&] { return is_gone; }, 30s));
 }
 
+MadServiceOptions SmpResponder(absl::AnyInvocable<void(const MadService&, Mad)> on_request) {
+  return {.management_class = ManagementClass::kSubnetLidRouted,
+          .methods = {Method::kSend},
+          .on_request = std::move(on_request)};
+}
+
+// An SMP responder registers for two classes, and the reply for the second class comes only after a
+// request of the first has been handled.
+TEST(Responders, OneThatIsAskedBeforeItsCreationReturnsSurvives) {
+  const ServedFabric served;
+  std::atomic<int> registrations = 0;
+  std::latch is_registered(1);
+  std::latch was_asked(1);
+  const Relay relay(
+      served.socket(),
+      [&](RelayedFrame frame) {
+        if (frame.type == remote::Type::kRegisterMethods && ++registrations == 2) {
+          is_registered.count_down();
+          was_asked.wait();
+        }
+        return std::vector{std::move(frame)};
+      },
+      nullptr);
+  const Port port =
+      Must(Must(Fabric::Open(relay.fabric(), {.own_thread = true})).OpenPort({}, Host(5)));
+  const Address address{.lid = Must(port.Query()).lid};
+  auto responder = std::async(std::launch::async, [&] {
+    return port.OpenService(SmpResponder([&](const MadService& self, Mad) {
+      EXPECT_TRUE(MadService(self).alive());
+      was_asked.count_down();
+    }));
+  });
+  is_registered.wait();
+  const MadService sender =
+      Must(Must(served.fabric().OpenPort())
+               .OpenService({.management_class = ManagementClass::kSubnetLidRouted}));
+  ASSERT_OK(sender.Send(Must(sender.NewMad(Method::kSend)), address));
+  EXPECT_TRUE(Must(responder.get()).alive());
+}
+
+TEST(Responders, TheDaemonHasLetGoOfTheMethodsWhenDestroyReturns) {
+  const ServedFabric served;
+  std::vector<RelayedFrame> held;
+  // Only a later call pushes the message through.
+  const auto hold_unregistering = [&](RelayedFrame frame) {
+    held.push_back(std::move(frame));
+    if (held.back().type == remote::Type::kUnregisterMethods) return std::vector<RelayedFrame>();
+    return std::exchange(held, {});
+  };
+  const Relay relay(served.socket(), hold_unregistering, nullptr);
+  const Port first = Must(Must(Fabric::Open(relay.fabric())).OpenPort({}, Host(5)));
+  const Port second = Must(served.Connect().OpenPort({}, Host(5)));
+  const auto ignore = [](const MadService&, Mad) {};
+  ASSERT_OK(Must(first.OpenService(SmpResponder(ignore))).Destroy());
+  EXPECT_OK(second.OpenService(SmpResponder(ignore)));
+}
+
+TEST(Responders, OnePollFinishesClosingTheirAl) {
+  const ServedFabric served;
+  const Port port = Must(served.Connect().OpenPort({}, Host(5)));
+  const MadService responder = Must(port.OpenService(SmpResponder([](const MadService&, Mad) {})));
+  bool is_closed = false;
+  const Loop loop = port.loop();
+  ASSERT_OK(port.al().DestroyAsync([&] { is_closed = true; }));
+  ASSERT_OK(loop.Poll());
+  EXPECT_TRUE(is_closed);
+}
+
 // Makes every kind of call that waits for the daemon. Returns the first failure.
 absl::Status OpenAndUseEverything(const Al& al, uint32_t oui) {
   ASSIGN_OR_RETURN(const Port port, Port::Open(al));

@@ -1,6 +1,8 @@
 // The library's API through a daemon.
 
+#include <deque>
 #include <numeric>
+#include <random>
 
 #include "madrigal/test/support/sa_helpers.h"
 #include "madrigal/test/support/served_fabric.h"
@@ -218,6 +220,36 @@ TEST_F(ThroughDaemon, ARestartEndsWhatIsPendingAndRestoresWhatWasHeld) {
   const Port far = PortOn(0);
   const MadService service = Must(far.OpenService(Vendor()));
   EXPECT_OK(service.Request(Must(service.NewMad(Method::kGet)), AddressOf(port)));
+}
+
+TEST_F(ThroughDaemon, UnderSeededFaultsEachRequestEndsOnceAndLeavesNothingInTheDaemon) {
+  const Port far = PortOn(0);
+  const MadService responder = Must(far.OpenService(Vendor(Echo)));
+  const std::array targets{AddressOf(far), Address{.lid = Lid{99}}};
+  ASSERT_OK(simulation.SetFaults({10, 10, 10}));
+  std::mt19937 random(1);
+  std::deque<int> endings;
+  MadService service = Must(port.OpenService(Vendor()));
+  for (int step = 0; step < 2000; ++step) {
+    Mad request = Must(service.NewMad(Method::kGet));
+    if (random() % 4 == 0) request.ResizeData(random() % 3000);
+    const SendId id = Must(service.Request(
+        std::move(request), targets[random() % 2], {.timeout = random() % 2 == 0 ? 1ms : 1h},
+        [&count = endings.emplace_back()](const absl::StatusOr<Mad>&) { ++count; }));
+    if (random() % 3 == 0) fabric.loop().Poll().IgnoreError();
+    if (random() % 3 == 0) service.Cancel(id).IgnoreError();
+    if (random() % 100 == 0) service = Must(port.OpenService(Vendor()));
+    if (step == 500) {
+      served.Stop();
+      served.Start();
+    }
+  }
+  ASSERT_OK(service.Destroy());
+  EXPECT_EQ(std::ranges::count(endings, 1), std::ssize(endings));
+  UntilPolled([&] {
+    return std::ranges::all_of(served.Ask(remote::ListClients()),
+                               [](const auto& client) { return client.pending == 0; });
+  });
 }
 
 TEST_F(ThroughDaemon, AClientThatWasIdleThroughARestartDoesNotNoticeIt) {

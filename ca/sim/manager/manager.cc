@@ -46,10 +46,8 @@ absl::StatusOr<MadService> Manager::OpenService(const Qp& qp, ManagementClass ma
   MadServiceOptions options{.management_class = management_class,
                             .methods = std::move(methods),
                             .on_request = std::bind_front(handle, this)};
-  ASSIGN_OR_RETURN(ServiceObject* const service,
-                   ServiceObject::Create(ObjectOf<QpObject>(qp), manager_port_.key,
-                                         std::move(options), Caller::kLibrary));
-  return HandleTo<MadService>(*service);
+  return ServiceObject::Create(ObjectOf<QpObject>(qp), manager_port_.key, std::move(options),
+                               Caller::kLibrary);
 }
 
 // The node's agent takes every Get but that of SMInfo.

@@ -4,7 +4,8 @@
 
 namespace madrigal::internal {
 
-// Keeps an adapter's registrations at the SA, counted together with those of other processes.
+// A Device is also one of these if it keeps the adapter's registrations at the SA, counted together
+// with those of other processes.
 class Registrar {
  public:
   virtual absl::Status Add(PortNumber port, RegistrationUser& user, const SaOptions& options) = 0;

@@ -39,13 +39,16 @@ class SaClientObject : public ServiceObject {
 
   // A program that makes only blocking calls would otherwise never hear that its port has come up.
   absl::Status CatchUpIfUnreachable() {
-    if (session().CheckReachable(sa_options_).ok()) return absl::OkStatus();
-    loop().Poll();
-    if (!alive()) return DeadError();
-    // Through a daemon, a PnP poll that has just begun ends only when the daemon has answered.
-    const auto caught_up = std::make_shared<bool>(false);
-    provider().CatchUp([caught_up] { *caught_up = true; });
-    if (!*caught_up) {
+    const auto is_unreachable = [this] {
+      return alive() && !session().CheckReachable(sa_options_).ok();
+    };
+    if (is_unreachable()) loop().Poll();
+    // A daemon that is back needs one round trip to give the adapter back, and the PnP poll which
+    // that causes needs another.
+    for (int round = 0; round < 2 && is_unreachable(); ++round) {
+      const auto caught_up = std::make_shared<bool>(false);
+      provider().CatchUp([caught_up] { *caught_up = true; });
+      if (*caught_up) break;
       loop().Await([&] { return *caught_up || !alive(); });
       loop().Poll();
     }

@@ -32,11 +32,12 @@ absl::Status CheckSaOptions(const SaOptions& options) {
 
 absl::StatusOr<SaSession*> SaSession::Of(CaObject& ca, PortNumber port) {
   TRACE_CALL(kMad);
-  if (auto* open =
-          ca.FindChild<SaSession>([&](SaSession& each) { return each.port().number == port; }))
-    return open;
+  const auto same = [&](SaSession& each) { return each.port().number == port; };
+  if (auto* open = ca.FindChild<SaSession>(same)) return open;
   // The session is newer than its parts, so it is destroyed first and can still send its leaves.
   ASSIGN_OR_RETURN(Parts parts, MakeParts(ca, port));
+  // Another thread may have opened one meanwhile.
+  if (auto* open = ca.FindChild<SaSession>(same)) return open;
   auto& session = Make<SaSession>(ca, std::move(parts));
   session.pnp_ = *PnpPoller::Register(ca.al(), std::bind_front(&SaSession::OnPnpEvent, &session),
                                       {.ca_name = ca.name()}, Caller::kLibrary);
@@ -47,7 +48,7 @@ absl::StatusOr<SaSession*> SaSession::Of(CaObject& ca, PortNumber port) {
 SaSession::SaSession(CaObject& ca, Parts parts)
     : Object("SaSession", ca),
       al_(ca.al()),
-      registrar_(ca.device().registrar()),
+      registrar_(dynamic_cast<Registrar*>(&ca.device().innermost())),
       ca_name_(ca.name()),
       parts_(std::move(parts)),
       active_(port().state == PortState::kActive),
@@ -162,14 +163,12 @@ void SaSession::Adopt(const PortAttributes& port, bool active) {
 
 absl::Status SaSession::AcceptReports() {
   if (report_service_.alive()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(
-      ServiceObject* const service,
-      ServiceObject::Create(ObjectOf<QpObject>(parts_.qp), parts_.key,
-                            {.management_class = ManagementClass::kSubnetAdministration,
-                             .methods = {Method::kReport},
-                             .on_request = std::bind_front(&SaSession::OnReport, this)},
-                            Caller::kLibrary));
-  report_service_ = HandleTo<MadService>(*service);
+  ASSIGN_OR_RETURN(report_service_, ServiceObject::Create(
+                                        ObjectOf<QpObject>(parts_.qp), parts_.key,
+                                        {.management_class = ManagementClass::kSubnetAdministration,
+                                         .methods = {Method::kReport},
+                                         .on_request = std::bind_front(&SaSession::OnReport, this)},
+                                        Caller::kLibrary));
   return absl::OkStatus();
 }
 
