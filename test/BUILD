@@ -16,11 +16,14 @@ madrigal_test(
     ],
 )
 
-# A sanitizer needs more address space than the caps.
+# A sanitizer needs more address space than the caps, and the sandbox has only one user.
 madrigal_test(
     name = "limits_test",
     srcs = ["limits_test.cc"],
-    tags = ["no-sanitizer"],
+    tags = [
+        "no-sandbox",
+        "no-sanitizer",
+    ],
     deps = [
         "//test/support:programs",
         "//third_party:json",

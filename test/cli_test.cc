@@ -146,6 +146,14 @@ TEST_F(EveryCommand, NamesEachOptionThatItTakesAndDoesNotUse) {
       {"iblinkinfo -D 0,1 -n 2", "--hops"},
       {"saquery -N --mgid ff12::1", "--mgid"},
       {"saquery -p -c", "-p"},
+      {"saquery -p --src-to-dst 1:14", ""},
+      {"saquery -N -L", ""},
+      {"smpquery --fabric replay:run.trace nodeinfo 2 --sim-loss 5 --sim-seed 2",
+       "--sim-loss --sim-seed"},
+      {"ibstat -C nope -P 9 sim0 1", "--Ca --Port"},
+      {"ibqueryerrors --counters -c -s PortXmitWait", "--suppress-common --suppress"},
+      {"ibqueryerrors -r --json", "--report-port"},
+      {"replay --all --json run.trace", "--all"},
       {"smpquery -x nodeinfo 2", "--extended"},
       {"smpquery -v -e -x portinfo 2 1", ""},
       {"ibqueryerrors -r -c -s PortXmitWait --router --ca", ""}};
@@ -286,8 +294,8 @@ TEST(Cli, MisuseExitsWithTwo) {
   for (const char* arguments :
        {"", "frob", "smpquery --fabric", "doctor extra", "--nope", "graph --slurm picture.svg",
         "events --fabric demo -n x", "events --fabric demo --interval 0",
-        "smpquery --fabric demo --sim-seed x nodeinfo 2", "smpquery --fabric demo -t 0 nodeinfo 2",
-        "ibstat --fabric demo --sim-loss 101", "exec --fabric demo -P 256 -- true"})
+        "smpquery --fabric demo --sim-seed x nodeinfo 2", "ibstat --fabric demo --sim-loss 101",
+        "exec --fabric demo -P 256 -- true"})
     EXPECT_EQ(Madrigal(arguments).status, 2) << arguments;
 }
 

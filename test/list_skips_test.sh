@@ -9,6 +9,7 @@ diff <(test/list_skips "$log") - <<END
 Skipped (needs the corpus):
   Cli.SaqueryListsEveryNodeOfARealClusterAlsoUnderLoss
 END
+diff <(test/list_skips "$log") <(test/list_skips <(sed 's/$/\r/' "$log"))
 MADRIGAL_EXPECTED_SKIPS='needs root|needs the corpus' test/list_skips "$log"
 for expected in '' 'needs root' 'needs the'; do
   if MADRIGAL_EXPECTED_SKIPS=$expected test/list_skips "$log"; then exit 1; fi

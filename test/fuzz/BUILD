@@ -35,7 +35,7 @@ madrigal_test(
     deps = [":targets"],
 )
 
-# A library, so that every build compiles it, though only clang can link the fuzzer.
+# A library, so that test/run compiles it and CI lints it, though only clang can link the fuzzer.
 madrigal_test_library(
     name = "entry_points",
     srcs = ["fuzzer.cc"],

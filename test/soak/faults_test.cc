@@ -19,6 +19,8 @@ struct Member {
   std::optional<Port> port;
   PnpRegistration pnp;
   MadService echo;
+  DatagramQp datagram_qp;
+  MadService datagram_echo;
   SaClient sa;
   std::array<Membership, kGroups> groups;
   SaRegistration service;
@@ -62,7 +64,7 @@ class Soak {
           Query(host);
           break;
         default:
-          Echo(host, Below(kHosts));
+          Echo(host, Below(kHosts), /*by_datagram_qp=*/Below(3) == 0);
       }
       Run(std::chrono::microseconds(Below(3) == 0 ? Below(1'000'000) : Below(20)));
     }
@@ -95,9 +97,10 @@ class Soak {
       EXPECT_OK(member.subscription.Wait());
       EXPECT_EQ(Must(member.sa.GetTable<NodeRecord>()).size(), 14U);
       const int before = echoes_;
-      Echo(host, (host + 1) % kHosts);
+      for (const bool by_datagram_qp : {false, true})
+        Echo(host, (host + 1) % kHosts, by_datagram_qp);
       Run(100ms);
-      EXPECT_EQ(echoes_, before + 1) << Host(host);
+      EXPECT_EQ(echoes_, before + 2) << Host(host);
     }
   }
 
@@ -112,6 +115,16 @@ class Soak {
   uint64_t Below(uint64_t limit) { return random_() % limit; }
   void Run(Duration duration) { EXPECT_OK(fabric_.loop().RunFor(duration)); }
 
+  MadServiceOptions EchoOptions() {
+    return {.management_class = ManagementClass{0x30},
+            .oui = 1,
+            .methods = {Method::kSet},
+            .on_request = [this](const MadService& self, Mad request) {
+              self.Reply(std::move(request)).IgnoreError();
+              MaybeDestroy();
+            }};
+  }
+
   // Opens what is missing, as far as the faults allow.
   void Reopen(uint64_t host) {
     Member& member = members_[host];
@@ -124,14 +137,12 @@ class Soak {
       member = {.port = *std::move(port), .pnp = member.pnp};
     }
     const Port& port = *member.port;
-    ReopenIfDead(member.echo, [&] {
-      return port.OpenService({.management_class = ManagementClass{0x30},
-                               .oui = 1,
-                               .methods = {Method::kSet},
-                               .on_request = [this](const MadService& self, Mad request) {
-                                 self.Reply(std::move(request)).IgnoreError();
-                                 MaybeDestroy();
-                               }});
+    ReopenIfDead(member.echo, [&] { return port.OpenService(EchoOptions()); });
+    ReopenIfDead(member.datagram_qp, [&] {
+      return DatagramQp::Create(port.pool_key(), port.number(), {.q_key = kGroupQKey});
+    });
+    ReopenIfDead(member.datagram_echo, [&] {
+      return MadService::Create(member.datagram_qp, port.pool_key(), EchoOptions());
     });
     ReopenIfDead(member.sa, [&] { return port.OpenSaClient(); });
     for (uint64_t group = 0; group < kGroups; ++group) {
@@ -172,7 +183,8 @@ class Soak {
 
   void DestroySomething(uint64_t host) {
     const Member& member = members_[host];
-    std::vector<Handle> victims = {member.pnp, member.echo, member.sa, member.service,
+    std::vector<Handle> victims = {member.pnp,           member.echo, member.datagram_qp,
+                                   member.datagram_echo, member.sa,   member.service,
                                    member.subscription};
     victims.insert(victims.end(), member.groups.begin(), member.groups.end());
     if (member.port)
@@ -196,8 +208,13 @@ class Soak {
       ++endings_[index];
   }
 
-  void Echo(uint64_t from, uint64_t to) {
-    const MadService service = members_[from].echo;
+  void Echo(uint64_t from, uint64_t to, bool by_datagram_qp) {
+    const MadService service = by_datagram_qp ? members_[from].datagram_echo : members_[from].echo;
+    Address address{lids_[to]};
+    if (by_datagram_qp) {
+      address.qp = members_[to].datagram_qp.QueryNumber().value_or(kGsiQp);
+      address.q_key = kGroupQKey;
+    }
     absl::StatusOr<Mad> request = service.NewMad(Method::kSet);
     if (!request.ok()) return;
     if (Below(2) == 0) request->ResizeData(Below(5000));
@@ -205,8 +222,7 @@ class Soak {
     const std::vector<uint8_t> sent(request->data().begin(), request->data().end());
     Track([&](auto ended) {
       return service.Request(
-          *std::move(request), Address{lids_[to]}, {},
-          [=, this](const absl::StatusOr<Mad>& response) {
+          *std::move(request), address, {}, [=, this](const absl::StatusOr<Mad>& response) {
             echoes_ += response.ok() ? 1 : 0;
             EXPECT_TRUE(!response.ok() || std::ranges::equal(response->data(), sent));
             ended();

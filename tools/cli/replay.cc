@@ -95,7 +95,7 @@ absl::Status RunReplay(Invocation& invocation) {
   Model model(filter, sinks);
   RETURN_IF_ERROR(ReadLog(path, model));
   if (!listing) {
-    invocation.Print("{}", ReportText(model, arguments.Has("all")));
+    if (!invocation.wants_json()) invocation.Print("{}", ReportText(model, arguments.Has("all")));
     invocation.PrintJson(ReportJson(model));
   } else if (listing->count() == 0) {
     invocation.Warn(fmt::format("there is nothing of that kind among the {} of this {}",

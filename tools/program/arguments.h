@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 
 #include <absl/status/statusor.h>
 
@@ -45,6 +46,8 @@ class Arguments {
   };
   // In order. Looking here reads no option.
   const std::vector<Given>& given() const { return given_; }
+  // The command does what the option asks for in any case, so the option counts as read.
+  void NoteImplied(std::string_view name) const { std::ignore = Value(name); }
   // The options that were given, are meant to do something, and have not been read.
   std::vector<std::string_view> Unread() const;
 

@@ -121,6 +121,10 @@ absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
   options.seed = seed.value_or(options.seed);
   if (uses_real_adapters() || remote::SocketNamedBy(fabric_name()))
     WarnIfGiven("sim-seed", "on real adapters or through a daemon");
+  if (fabric_name().starts_with("replay:")) {
+    for (const char* option : {"sim-loss", "sim-seed"})
+      WarnIfGiven(option, "on a recording, which has the losses that were recorded");
+  }
   const std::string manager = arguments_.Value(kManagerOption.name).value_or("builtin");
   if (manager != "builtin" && manager != "none")
     return UsageError("--sm is builtin or none, not " + Quoted(manager));

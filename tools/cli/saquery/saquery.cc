@@ -29,11 +29,13 @@ absl::Status Dispatch(SaRun run) {
   if (report == "m") return ShowMembers(run);
   if (const std::string_view form = arguments.LastOf({"L", "l", "G", "O", "U", "list"});
       !report.empty()) {
+    arguments.NoteImplied("N");
     return ShowNodes(run, form.empty() ? "N" : form);
   }
   if (const std::string_view record =
           arguments.LastOf({"p", "src-to-dst", "sgid-to-dgid", "S", "I", "x"});
       !record.empty()) {
+    if (record.ends_with("dst") || record.ends_with("dgid")) arguments.NoteImplied("p");
     return FindKind(record == "S"   ? "SR"
                     : record == "I" ? "IIR"
                     : record == "x" ? "LR"
