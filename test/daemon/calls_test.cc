@@ -130,9 +130,8 @@ TEST(Responders, OnePollFinishesClosingTheirAl) {
   const Port port = Must(served.Connect().OpenPort({}, Host(5)));
   const MadService responder = Must(port.OpenService(SmpResponder([](const MadService&, Mad) {})));
   bool is_closed = false;
-  const Loop loop = port.loop();
   ASSERT_OK(port.al().DestroyAsync([&] { is_closed = true; }));
-  ASSERT_OK(loop.Poll());
+  ASSERT_OK(port.loop().Poll());
   EXPECT_TRUE(is_closed);
 }
 
