@@ -9,7 +9,8 @@
 
 namespace madrigal::internal {
 
-inline v1::GlobalRoute ToV1(const GlobalRoute& value) {
+template <typename To>
+To CopyGlobalRoute(const auto& value) {
   return {.gid = value.gid,
           .source_gid_index = value.source_gid_index,
           .hop_limit = value.hop_limit,
@@ -17,12 +18,11 @@ inline v1::GlobalRoute ToV1(const GlobalRoute& value) {
           .flow_label = value.flow_label};
 }
 
+inline v1::GlobalRoute ToV1(const GlobalRoute& value) {
+  return CopyGlobalRoute<v1::GlobalRoute>(value);
+}
 inline GlobalRoute FromV1(const v1::GlobalRoute& value) {
-  return {.gid = value.gid,
-          .source_gid_index = value.source_gid_index,
-          .hop_limit = value.hop_limit,
-          .traffic_class = value.traffic_class,
-          .flow_label = value.flow_label};
+  return CopyGlobalRoute<GlobalRoute>(value);
 }
 
 inline v1::Address ToV1(const Address& value) {
@@ -47,7 +47,8 @@ inline Address FromV1(const v1::Address& value) {
   return result;
 }
 
-inline v1::PortAttributes ToV1(const PortAttributes& value) {
+template <typename To>
+To CopyPortAttributes(const auto& value) {
   return {.number = value.number,
           .guid = value.guid,
           .subnet_prefix = value.subnet_prefix,
@@ -68,25 +69,11 @@ inline v1::PortAttributes ToV1(const PortAttributes& value) {
           .needs_global_route = value.needs_global_route};
 }
 
+inline v1::PortAttributes ToV1(const PortAttributes& value) {
+  return CopyPortAttributes<v1::PortAttributes>(value);
+}
 inline PortAttributes FromV1(const v1::PortAttributes& value) {
-  return {.number = value.number,
-          .guid = value.guid,
-          .subnet_prefix = value.subnet_prefix,
-          .link_layer = value.link_layer,
-          .link_layer_name = value.link_layer_name,
-          .state = value.state,
-          .physical_state = value.physical_state,
-          .lid = value.lid,
-          .lmc = value.lmc,
-          .sm_lid = value.sm_lid,
-          .sm_sl = value.sm_sl,
-          .subnet_timeout = value.subnet_timeout,
-          .capability_mask = value.capability_mask,
-          .rate_gbps = value.rate_gbps,
-          .fdr10 = value.fdr10,
-          .p_keys = value.p_keys,
-          .gids = value.gids,
-          .needs_global_route = value.needs_global_route};
+  return CopyPortAttributes<PortAttributes>(value);
 }
 
 inline v1::CaAttributes ToV1(const CaAttributes& value) {

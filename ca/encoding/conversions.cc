@@ -21,41 +21,36 @@ static_assert(CountsFromZero(DeviceEvent::kPortChanged, DeviceEvent::kPortDown,
                              DeviceEvent::kClientReregister, DeviceEvent::kRemoved));
 static_assert(remote::kSendBytesMax >= RmppOptions().message_bytes_max);
 
+template <typename To>
+To CopyMethodRegistration(const auto& value) {
+  return {.management_class = value.management_class,
+          .class_version = value.class_version,
+          .oui = value.oui,
+          .methods = value.methods};
+}
+
+template <typename To>
+To CopySimFaults(const auto& value) {
+  return {.loss_percent = value.loss_percent,
+          .duplicate_percent = value.duplicate_percent,
+          .reorder_percent = value.reorder_percent,
+          .reorder_delay_max = value.reorder_delay_max,
+          .delay_per_hop = value.delay_per_hop,
+          .agent_delay = value.agent_delay,
+          .agent_queue_max = value.agent_queue_max};
+}
+
 }  // namespace
 
 v1::MethodRegistration ToV1(const MethodRegistration& value) {
-  return {.management_class = value.management_class,
-          .class_version = value.class_version,
-          .oui = value.oui,
-          .methods = value.methods};
+  return CopyMethodRegistration<v1::MethodRegistration>(value);
 }
-
 MethodRegistration FromV1(const v1::MethodRegistration& value) {
-  return {.management_class = value.management_class,
-          .class_version = value.class_version,
-          .oui = value.oui,
-          .methods = value.methods};
+  return CopyMethodRegistration<MethodRegistration>(value);
 }
 
-v1::SimFaults ToV1(const SimFaults& value) {
-  return {.loss_percent = value.loss_percent,
-          .duplicate_percent = value.duplicate_percent,
-          .reorder_percent = value.reorder_percent,
-          .reorder_delay_max = value.reorder_delay_max,
-          .delay_per_hop = value.delay_per_hop,
-          .agent_delay = value.agent_delay,
-          .agent_queue_max = value.agent_queue_max};
-}
-
-SimFaults FromV1(const v1::SimFaults& value) {
-  return {.loss_percent = value.loss_percent,
-          .duplicate_percent = value.duplicate_percent,
-          .reorder_percent = value.reorder_percent,
-          .reorder_delay_max = value.reorder_delay_max,
-          .delay_per_hop = value.delay_per_hop,
-          .agent_delay = value.agent_delay,
-          .agent_queue_max = value.agent_queue_max};
-}
+v1::SimFaults ToV1(const SimFaults& value) { return CopySimFaults<v1::SimFaults>(value); }
+SimFaults FromV1(const v1::SimFaults& value) { return CopySimFaults<SimFaults>(value); }
 
 v1::FabricChange ToV1(const FabricChange& value) {
   return {.kind = Raw(value.kind),

@@ -25,7 +25,8 @@ struct Capabilities {
 
 namespace madrigal::internal {
 
-inline v1::Capabilities ToV1(const Capabilities& value) {
+template <typename To>
+To CopyCapabilities(const auto& value) {
   return {.applies_hop_rules = value.applies_hop_rules,
           .tracks_requests = value.tracks_requests,
           .expiry_grace = value.expiry_grace,
@@ -36,15 +37,11 @@ inline v1::Capabilities ToV1(const Capabilities& value) {
           .carrier_port = value.carrier_port};
 }
 
+inline v1::Capabilities ToV1(const Capabilities& value) {
+  return CopyCapabilities<v1::Capabilities>(value);
+}
 inline Capabilities FromV1(const v1::Capabilities& value) {
-  return {.applies_hop_rules = value.applies_hop_rules,
-          .tracks_requests = value.tracks_requests,
-          .expiry_grace = value.expiry_grace,
-          .reports_send_completion = value.reports_send_completion,
-          .change_reports = value.change_reports,
-          .requests_in_flight_max = value.requests_in_flight_max,
-          .tid_stamp = value.tid_stamp,
-          .carrier_port = value.carrier_port};
+  return CopyCapabilities<Capabilities>(value);
 }
 
 }  // namespace madrigal::internal
