@@ -2,7 +2,10 @@ load(":clang_tidy.bzl", "precompiled_header")
 
 package(default_visibility = ["//visibility:public"])
 
-exports_files(["find_library"])
+exports_files([
+    "find_library",
+    "run_clang_tidy",
+])
 
 # Bazel calls GCC "compiler".
 config_setting(

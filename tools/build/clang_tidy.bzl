@@ -26,17 +26,17 @@ def _clang_tidy_impl(target, ctx):
     header = ctx.file._test_header if ctx.rule.attr.testonly else ctx.file._header
     flags = [_STANDARD, "-include-pch", header.path] + ["-I" + folder for folder in context.includes.to_list()]
     flag_files = [file.path for file in context.headers.to_list() if file.extension == "cflags"]
-    command = 'stamp=$1; shift; clang-tidy-22 --quiet "$@" $(cat /dev/null %s) >"$stamp" 2>&1' % " ".join(flag_files)
+    command = '"$@" $(cat /dev/null %s)' % " ".join(flag_files)
     stamps = []
     for source in ctx.rule.files.srcs:
         if source.extension != "cc":
             continue
         stamp = ctx.actions.declare_file("%s.%s.tidy" % (ctx.label.name, source.short_path.replace("/", "_")))
         ctx.actions.run_shell(
-            inputs = depset([source, ctx.file._config, header], transitive = [context.headers]),
+            inputs = depset([source, ctx.file._script, ctx.file._config, header], transitive = [context.headers]),
             outputs = [stamp],
-            arguments = [stamp.path, "--config-file=" + ctx.file._config.path, source.path, "--"] + flags,
-            command = command + ' || { cat "$stamp"; exit 1; }',
+            arguments = [ctx.file._script.path, stamp.path, source.path, "--config-file=" + ctx.file._config.path, "--"] + flags,
+            command = command,
             mnemonic = "ClangTidy",
             progress_message = "clang-tidy " + source.short_path,
             use_default_shell_env = True,
@@ -47,6 +47,7 @@ def _clang_tidy_impl(target, ctx):
 clang_tidy = aspect(
     implementation = _clang_tidy_impl,
     attrs = {
+        "_script": attr.label(default = "//tools/build:run_clang_tidy", allow_single_file = True),
         "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
         "_header": attr.label(default = "//tools/build:system_headers", allow_single_file = True),
         "_test_header": attr.label(default = "//tools/build:test_headers", allow_single_file = True),
