@@ -147,11 +147,14 @@ TEST_F(EveryCommand, NamesEachOptionThatItTakesAndDoesNotUse) {
       {"saquery -N --mgid ff12::1", "--mgid"},
       {"saquery -p -c", "-p"},
       {"saquery -p --src-to-dst 1:14", ""},
-      {"saquery -N -L", ""},
+      {"saquery -N -O 1", ""},
       {"smpquery --fabric replay:run.trace nodeinfo 2 --sim-loss 5 --sim-seed 2",
        "--sim-loss --sim-seed"},
       {"ibstat -C nope -P 9 sim0 1", "--Ca --Port"},
-      {"ibqueryerrors --counters -c -s PortXmitWait", "--suppress-common --suppress"},
+      {"ibstat -l -p", "--list_of_cas"},
+      {"iblinkinfo --json -l -p", "--line --additional"},
+      {"ibtracert --json -n 1 14", "--no_info"},
+      {"ibqueryerrors --counters -c -s PortXmitWait", ""},
       {"ibqueryerrors -r --json", "--report-port"},
       {"replay --all --json run.trace", "--all"},
       {"smpquery -x nodeinfo 2", "--extended"},
@@ -250,6 +253,20 @@ TEST(Cli, SaqueryListsEveryNodeOfARealClusterAlsoUnderLoss) {
   const std::optional<std::string> path = CorpusPath("topologies/selene-compute-hdr.txt");
   if (!path) GTEST_SKIP() << "needs the corpus";
   ExpectSaqueryLists("sim:" + *path, 5007);
+}
+
+TEST(Cli, SaqueryWarnsOfAFilterThatItCannotTakeAsTyped) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"MCMR --mlid 0xc000x", "'0xc000x' is not a number; it is read as 49152"},
+      {"MCMR --pkey 65535x", "'65535x' is not a number; it is read as 65535"},
+      {"-p --slid 65537", "--slid has 16 bits, so '65537' is read as 1"},
+      {"-p --slid 1 --sl 16", "--sl has 4 bits, so '16' is read as 0"},
+      {"-p --slid 1 --service_id 0xffffffffffffffff", ""}};
+  for (const auto& [arguments, warning] : cases) {
+    const Finished run = Madrigal("saquery --fabric demo " + arguments);
+    EXPECT_TRUE(Contains(run.out, "Record dump")) << arguments;
+    EXPECT_EQ(run.err, warning.empty() ? "" : "madrigal saquery: warning: " + warning + "\n");
+  }
 }
 
 TEST(Cli, AResetMaskThatWouldBeReadAsEverythingIsRefused) {

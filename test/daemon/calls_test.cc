@@ -70,7 +70,7 @@ TEST_F(SlowCall, FailsIfItsObjectIsDestroyedMeanwhile) {
 
 MadServiceOptions SmpResponder(absl::AnyInvocable<void(const MadService&, Mad)> on_request) {
   return {.management_class = ManagementClass::kSubnetLidRouted,
-          .methods = {Method::kSend},
+          .methods = {Method::kTrap},
           .on_request = std::move(on_request)};
 }
 
@@ -80,13 +80,13 @@ TEST(Responders, OneThatIsAskedBeforeItsCreationReturnsSurvives) {
   const ServedFabric served;
   std::atomic<int> registrations = 0;
   std::latch is_registered(1);
-  std::latch was_asked(1);
+  std::atomic<bool> was_asked = false;
   const Relay relay(
       served.socket(),
       [&](RelayedFrame frame) {
         if (frame.type == remote::Type::kRegisterMethods && ++registrations == 2) {
           is_registered.count_down();
-          was_asked.wait();
+          EXPECT_TRUE(WaitFor([&] { return was_asked.load(); }));
         }
         return std::vector{std::move(frame)};
       },
@@ -97,14 +97,14 @@ TEST(Responders, OneThatIsAskedBeforeItsCreationReturnsSurvives) {
   auto responder = std::async(std::launch::async, [&] {
     return port.OpenService(SmpResponder([&](const MadService& self, Mad) {
       EXPECT_TRUE(MadService(self).alive());
-      was_asked.count_down();
+      was_asked = true;
     }));
   });
   is_registered.wait();
   const MadService sender =
       Must(Must(served.fabric().OpenPort())
                .OpenService({.management_class = ManagementClass::kSubnetLidRouted}));
-  ASSERT_OK(sender.Send(Must(sender.NewMad(Method::kSend)), address));
+  ASSERT_OK(sender.Send(Must(sender.NewMad(Method::kTrap)), address));
   EXPECT_TRUE(Must(responder.get()).alive());
 }
 

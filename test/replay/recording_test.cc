@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 std::string NewTrace() { return NewFolder() + "/run.trace"; }
 
-// Returns how the recorded run went.
+// Returns how the recorded run went. `fabric` is its name, and any options for it alone.
 Finished ExpectSameWhenRunAgain(const std::string& command, const std::string& fabric,
                                 const CommandLine& environment = {},
                                 const std::string& trace = NewTrace()) {
@@ -33,9 +33,9 @@ Finished ExpectSameWhenRunAgain(const std::string& command, const std::string& f
 TEST(RunAgain, ALossyTablePrintsTheSameBytes) {
   for (int seed = 1; seed <= 5; ++seed) {
     const std::string trace = NewTrace();
-    const Finished run =
-        ExpectSameWhenRunAgain("saquery -N --sim-loss 10 --sim-seed " + std::to_string(seed),
-                               "sim:fat-tree:36:2", {}, trace);
+    const Finished run = ExpectSameWhenRunAgain(
+        "saquery -N", "sim:fat-tree:36:2 --sim-loss 10 --sim-seed " + std::to_string(seed), {},
+        trace);
     EXPECT_EQ(CountOf(run.out, "NodeRecord dump"), 702U);
     EXPECT_TRUE(Contains(FindingsOf(Analyse(trace), "retries"), "simulated loss"));
   }
@@ -50,10 +50,8 @@ TEST(RunAgain, SuccessesAndFailuresOfEveryCommandRepeat) {
   }
   int failures = 0;
   for (int seed = 1; seed <= 12; ++seed) {
-    if (ExpectSameWhenRunAgain(
-            "saquery LR --from node00007 --sim-loss 70 --sim-seed " + std::to_string(seed), "demo")
-            .status != 0)
-      ++failures;
+    const std::string fabric = "demo --sim-loss 70 --sim-seed " + std::to_string(seed);
+    if (ExpectSameWhenRunAgain("saquery LR --from node00007", fabric).status != 0) ++failures;
   }
   EXPECT_TRUE(failures > 0 && failures < 12) << failures;
 }

@@ -109,6 +109,7 @@ absl::Status RunIbstat(Invocation& invocation) {
   ASSIGN_OR_RETURN(const PortChoice choice, invocation.ChosenPort());
   if (!operands.empty()) invocation.WarnIfGiven("Ca", "beside an operand that names the adapter");
   if (operands.size() > 1) invocation.WarnIfGiven("Port", "beside an operand that names the port");
+  if (arguments.Has("port_list")) invocation.WarnIfGiven("list_of_cas", "with --port_list");
   const std::string wanted = operands.empty() ? choice.ca_name : operands[0];
   const std::optional<int64_t> only_port = operands.size() > 1
                                                ? invocation.LenientNumber(operands[1])

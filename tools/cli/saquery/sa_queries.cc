@@ -28,6 +28,17 @@ absl::StatusOr<uint64_t> ParseLid(const SaRun& run, const std::string& text) {
   return Raw(nodes[0].Get(NodeRecord::kLid));
 }
 
+// As in the stock tool, the query gets as many of the number's low bits as its field holds.
+uint64_t ReadFilter(const SaRun& run, std::string_view option, const std::string& text,
+                    size_t width) {
+  const std::optional<uint64_t> exact = ParseCNumber(text);
+  const uint64_t value = exact ? *exact : static_cast<uint64_t>(run.invocation.LenientNumber(text));
+  if (width < 64 && value >> width != 0)
+    run.invocation.Warn(fmt::format("--{} has {} bits, so {} is read as {}", option, width,
+                                    Quoted(text), value & ((uint64_t{1} << width) - 1)));
+  return value;
+}
+
 // Gathers the parts of a query, and keeps the first error.
 template <typename Record>
 class Builder {
@@ -53,9 +64,7 @@ class Builder {
     const std::optional<std::string> text = run_.invocation.arguments().Value(option);
     if (!text) return *this;
     const absl::StatusOr<uint64_t> value =
-        field.format == FieldFormat::kHex
-            ? ReadKey(*text, "Key: ")
-            : static_cast<uint64_t>(run_.invocation.LenientNumber(*text));
+        option == "qkey" ? ReadKey(*text, "Q_Key: ") : ReadFilter(run_, option, *text, field.width);
     return value.ok() && *value == 0 && !zero_counts ? *this : Put(field, value);
   }
 

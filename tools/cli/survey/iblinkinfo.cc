@@ -100,7 +100,10 @@ absl::Status RunIblinkinfo(Invocation& invocation) {
   ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
   ASSIGN_OR_RETURN(Survey::Part part, survey.DiscoverPart(hops));
   WarnOfGaps(invocation, part.map);
-  if (invocation.wants_json()) ApplyNames(survey.session().names, part.map);
+  if (invocation.wants_json()) {
+    for (const char* option : {"line", "additional"}) invocation.WarnIfGiven(option, "with --json");
+    ApplyNames(survey.session().names, part.map);
+  }
 
   const std::vector<uint32_t> distances =
       HopsFrom(part.map, {part.center.value_or(part.map.origin.node)});

@@ -79,10 +79,6 @@ absl::Status RunIbqueryerrors(Invocation& invocation) {
   RETURN_IF_ERROR(Refuse(arguments, kIbqueryerrorsRefusals));
   if (!arguments.operands().empty())
     return UsageError("it takes no operand; -G and -D name a node");
-  if (arguments.Has("counters")) {
-    for (const char* option : {"suppress", "suppress-common", "threshold-file"})
-      invocation.WarnIfGiven(option, "with --counters");
-  }
   if (invocation.wants_json()) invocation.WarnIfGiven("report-port", "with --json");
   ASSIGN_OR_RETURN(const ErrorFilter filter, ErrorFilter::Of(invocation));
   ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));

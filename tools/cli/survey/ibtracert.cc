@@ -30,7 +30,7 @@ class Tracer {
       : invocation_(invocation),
         session_(session),
         walk_(std::move(smp)),
-        is_brief_(invocation.arguments().Has("no_info")) {}
+        is_brief_(!invocation.wants_json() && invocation.arguments().Has("no_info")) {}
 
   // A route that breaks is printed as far as it goes.
   absl::Status Trace(std::span<const std::string> addresses) {
