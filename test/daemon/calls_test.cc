@@ -101,9 +101,9 @@ TEST(Responders, OneThatIsAskedBeforeItsCreationReturnsSurvives) {
     }));
   });
   is_registered.wait();
+  const Port senders_port = Must(served.fabric().OpenPort());
   const MadService sender =
-      Must(Must(served.fabric().OpenPort())
-               .OpenService({.management_class = ManagementClass::kSubnetLidRouted}));
+      Must(senders_port.OpenService({.management_class = ManagementClass::kSubnetLidRouted}));
   ASSERT_OK(sender.Send(Must(sender.NewMad(Method::kTrap)), address));
   EXPECT_TRUE(Must(responder.get()).alive());
 }

@@ -44,7 +44,8 @@ TEST_F(Restart, TheFirstQueryOfTheSaSucceeds) {
 
 TEST_F(Restart, AUserWhoMayNowWriteIsNotRefusedForWhatItWas) {
   served.MeetStrangers(true);
-  const SmpClient smp = Must(Must(fabric.OpenPort()).OpenSmpClient());
+  const Port strangers_port = Must(fabric.OpenPort());
+  const SmpClient smp = Must(strangers_port.OpenSmpClient());
   const SwitchInfo info = Must(smp.Get<SwitchInfo>(Lid{2}));
   EXPECT_ERROR(smp.Set(Lid{2}, 0, info), kPermissionDenied);
   served.Stop();
@@ -60,7 +61,7 @@ TEST_F(Restart, ASendOnAQpThatIsNotGivenBackSaysWhy) {
   StopAndNotice();
   served.MeetStrangers(true);
   StartAndReconnect();
-  EXPECT_ERROR(service.Send(Must(service.NewMad(Method::kSend)), Address{.lid = Lid{1}, .qp = 9}),
+  EXPECT_ERROR(service.Request(Must(service.NewMad(Method::kGet)), Address{.lid = Lid{1}, .qp = 9}),
                kUnavailable, "may only read");
 }
 
