@@ -55,9 +55,8 @@ void Transaction::Start() {
 }
 
 void Transaction::RenewTid() {
-  if (tid_low_ != 0) dispatcher().ReturnTid(tid_low_);
+  ReturnTid();
   tid_low_ = dispatcher().IssueTid(*this);
-  provider_waits_ = false;
   tid_is_spent_ = false;
   transfer_.reset();
   if (is_request() || (!IsResponse(packet()) && mad_.Get(Header::kTid) == 0)) {
@@ -65,10 +64,13 @@ void Transaction::RenewTid() {
   }
 }
 
-// Otherwise the provider would keep a slot of its window for the request until the timeout.
-void Transaction::CancelAtProvider() {
-  if (state_ == State::kOnWire && is_request() && (provider_waits_ || transfer_ != nullptr))
-    dispatcher().Cancel(tid_low_);
+void Transaction::ReturnTid() {
+  if (tid_low_ == 0) return;
+  // Each wait would otherwise keep a slot of the provider's window until the timeout.
+  if (provider_waits_ || transfer_may_wait_) dispatcher().Cancel(tid_low_);
+  provider_waits_ = false;
+  transfer_may_wait_ = false;
+  dispatcher().ReturnTid(std::exchange(tid_low_, 0));
 }
 
 void Transaction::Try() {
@@ -95,6 +97,7 @@ void Transaction::Try() {
 void Transaction::StartTransfer(Duration timeout) {
   task_.Cancel();
   tid_is_spent_ = true;
+  transfer_may_wait_ = is_request();
   absl::StatusOr<std::unique_ptr<OutgoingTransfer>> transfer =
       OutgoingTransfer::Start(dispatcher(), {mad_.bytes(), to_, rmpp_options(), timeout},
                               [this](const absl::Status& status) { OnTransferEnded(status); });
@@ -133,7 +136,6 @@ void Transaction::OnRequestExpired() {
 }
 
 void Transaction::RetryOrGiveUp() {
-  CancelAtProvider();
   if (retries_used_ < options_.retries) {
     ++retries_used_;
     ++service_.counters().retries;
@@ -176,6 +178,7 @@ void Transaction::OnResponseBroken(const absl::Status& cause) {
 
 void Transaction::OnResponse(const Incoming& response) {
   TRACE_CALL(kMad);
+  provider_waits_ = false;
   if (response.cut_short) {
     return Fail(
         absl::DataLossError("the response is truncated: it is longer than one MAD, but came "
@@ -184,7 +187,6 @@ void Transaction::OnResponse(const Incoming& response) {
   const MadStatus status = MadStatusOf(response.packet);
   if ((Raw(status) & Raw(MadStatus::kBusy)) != 0 && retries_used_ < options_.retries) {
     // The timer that is running paces the next try.
-    provider_waits_ = false;
     transfer_.reset();
     if (!task_.pending()) service_.loop().Schedule(task_, TimeoutOfTry());
     return;
@@ -222,7 +224,6 @@ void Transaction::Fail(const absl::Status& cause) {
   TRACE_STORED(kFailed, tid_low_, dispatcher().capabilities().trace_number, cause.raw_code(),
                Message(cause));
   if (absl::IsCancelled(cause)) ++service_.counters().cancellations;
-  CancelAtProvider();
   Decide(WithContext(
       fmt::format("{} to {}", DescribeOperation(packet()), DescribeTarget(packet(), to_)), cause));
 }
@@ -234,7 +235,7 @@ void Transaction::Decide(absl::Status outcome) {
   Unlink();
   av_ = {};
   transfer_.reset();
-  if (tid_low_ != 0) dispatcher().ReturnTid(std::exchange(tid_low_, 0));
+  ReturnTid();
   if (held_a_slot) service_.NoteRequestEnded();
   service_.loop().Post(task_);
 }

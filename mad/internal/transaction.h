@@ -47,7 +47,7 @@ class Transaction final : public TidHolder, public ListNode<Transaction> {
   Dispatcher& dispatcher() const;
 
   void RenewTid();
-  void CancelAtProvider();
+  void ReturnTid();
   void Try();
   void StartTransfer(Duration timeout);
   void OnTransferEnded(const absl::Status& status);
@@ -63,6 +63,8 @@ class Transaction final : public TidHolder, public ListNode<Transaction> {
   State state_ = State::kFree;
   bool provider_waits_ = false;  // For a response to the current TID.
   bool tid_is_spent_ = false;    // Either end may still hold RMPP state under it.
+  // A request by RMPP has the provider wait several times, and its response need not end them all.
+  bool transfer_may_wait_ = false;
   uint8_t redirects_ = 0;
   int retries_used_ = 0;
   TidLow tid_low_ = 0;

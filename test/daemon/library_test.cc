@@ -35,6 +35,12 @@ class ThroughDaemon : public testing::Test {
   void UntilPolled(const std::function<bool()>& done) const {
     ASSERT_TRUE(WaitFor([&] { return fabric.loop().Poll().ok() && done(); }));
   }
+  void UntilNothingIsPending() const {
+    UntilPolled([&] {
+      return std::ranges::all_of(served.Ask(remote::ListClients()),
+                                 [](const auto& client) { return client.pending == 0; });
+    });
+  }
   Port PortOn(uint64_t host) const { return Must(fabric.OpenPort({}, Host(host))); }
   static Address AddressOf(const Port& port) { return {.lid = Must(port.Query()).lid}; }
   static SaClient SaOf(const Port& port) {
@@ -222,6 +228,19 @@ TEST_F(ThroughDaemon, ARestartEndsWhatIsPendingAndRestoresWhatWasHeld) {
   EXPECT_OK(service.Request(Must(service.NewMad(Method::kGet)), AddressOf(port)));
 }
 
+TEST_F(ThroughDaemon, ALongRequestWithAShortResponseLeavesNothingInTheDaemon) {
+  const Port far = PortOn(0);
+  const MadService responder = Must(far.OpenService(Vendor([](const MadService& self, Mad mad) {
+    mad.ResizeData(0);
+    Echo(self, std::move(mad));
+  })));
+  const MadService service = Must(port.OpenService(Vendor()));
+  Mad request = Must(service.NewMad(Method::kGet));
+  request.ResizeData(3000);
+  ASSERT_OK(service.Request(std::move(request), AddressOf(far), {.timeout = 1h}));
+  UntilNothingIsPending();
+}
+
 TEST_F(ThroughDaemon, UnderSeededFaultsEachRequestEndsOnceAndLeavesNothingInTheDaemon) {
   const Port far = PortOn(0);
   const MadService responder = Must(far.OpenService(Vendor(Echo)));
@@ -246,10 +265,7 @@ TEST_F(ThroughDaemon, UnderSeededFaultsEachRequestEndsOnceAndLeavesNothingInTheD
   }
   ASSERT_OK(service.Destroy());
   EXPECT_EQ(std::ranges::count(endings, 1), std::ssize(endings));
-  UntilPolled([&] {
-    return std::ranges::all_of(served.Ask(remote::ListClients()),
-                               [](const auto& client) { return client.pending == 0; });
-  });
+  UntilNothingIsPending();
 }
 
 TEST_F(ThroughDaemon, AClientThatWasIdleThroughARestartDoesNotNoticeIt) {
