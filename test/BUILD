@@ -25,6 +25,7 @@ madrigal_test(
         "no-sanitizer",
     ],
     deps = [
+        "//:madrigal",
         "//test/support:programs",
         "//third_party:json",
     ],

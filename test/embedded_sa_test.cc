@@ -85,18 +85,6 @@ TEST_F(EmbeddedSa, AServiceOutlastsItsLeaseOnlyWhileItIsRenewed) {
   EXPECT_EQ(ServicesAtSa(beside_the_sa, own.gid()).size(), 0U);
 }
 
-TEST(EmbeddedSaOf702Nodes, IsBusyForAWhileAfterHugeTablesButStillAnswersSmallOnes) {
-  const Fabric fabric = Must(Fabric::Open("sim:fat-tree:36:2"));
-  const Port port = Must(fabric.OpenPort());
-  const SaClient sa = Must(port.OpenSaClient({.send = {.retries = 0}}));
-  for (int round = 0; round < 2; ++round)
-    EXPECT_EQ(Must(sa.GetTable<PathRecord>()).size(), 702U * 702);
-  EXPECT_ERROR(sa.GetTable<PathRecord>(), kUnavailable, "busy");
-  EXPECT_EQ(Must(sa.GetTable<NodeRecord>()).size(), 702U);
-  ASSERT_OK(fabric.loop().RunFor(5s));
-  EXPECT_OK(sa.GetTable<PathRecord>());
-}
-
 TEST_F(EmbeddedSa, ComesBackWithTheAdapterThatItRanOn) {
   ASSERT_OK(simulation.SetAdapterPresent(Host(0), false));
   EXPECT_FALSE(sa.GetTable<NodeRecord>().ok());

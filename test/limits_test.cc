@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "madrigal/al/testing/status_matchers.h"
+#include "madrigal/ca/fabric.h"
 #include "madrigal/test/support/daemon_process.h"
 
 namespace madrigal::testing_support {
@@ -108,6 +109,18 @@ TEST(Limits, AnEndlessRequestForMetricsIsCutOff) {
       "exec 3<>/dev/tcp/127.0.0.1/" + port + "; printf 'GET /metrics HTTP/1.1\\r\\n";
   EXPECT_NE(Shell(connect + "Long: ' >&3; head -c 300M /dev/zero >&3").status, 0);
   EXPECT_TRUE(Contains(Shell(connect + "\\r\\n' >&3; cat <&3").out, "madrigal_clients"));
+}
+
+TEST(EmbeddedSaOf702Nodes, IsBusyForAWhileAfterHugeTablesButStillAnswersSmallOnes) {
+  const Fabric fabric = Must(Fabric::Open("sim:fat-tree:36:2"));
+  const Port port = Must(fabric.OpenPort());
+  const SaClient sa = Must(port.OpenSaClient({.send = {.retries = 0}}));
+  for (int round = 0; round < 2; ++round)
+    EXPECT_EQ(Must(sa.GetTable<PathRecord>()).size(), 702U * 702);
+  EXPECT_ERROR(sa.GetTable<PathRecord>(), kUnavailable, "busy");
+  EXPECT_EQ(Must(sa.GetTable<NodeRecord>()).size(), 702U);
+  ASSERT_OK(fabric.loop().RunFor(5s));
+  EXPECT_OK(sa.GetTable<PathRecord>());
 }
 
 TEST(Output, AClosedPipeIsAnErrorThatEndsEvenAnEndlessListing) {

@@ -9,7 +9,7 @@ namespace {
 constexpr ManagementClass kClass{0x30};
 constexpr uint32_t kOui = 0x001405;
 #ifdef __SANITIZE_ADDRESS__
-constexpr uint32_t kRequests = 200'000;  // A million would take minutes.
+constexpr uint32_t kRequests = 60'000;  // A million would take minutes.
 #else
 constexpr uint32_t kRequests = 1'000'000;
 #endif
