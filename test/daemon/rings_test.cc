@@ -121,7 +121,8 @@ TEST(SharedMemory, AClientThatScribblesOnItHarmsOnlyItself) {
     }
     ASSERT_OK(smp.Get<NodeInfo>(Lid{2}));
   }
-  EXPECT_TRUE(WaitFor([&] { return served.Ask(remote::DumpTree()) == before; }));
+  EXPECT_TRUE(WaitFor([&] { return served.Ask(remote::DumpTree()) == before; }))
+      << before << served.Ask(remote::DumpTree());
 }
 
 std::chrono::nanoseconds ProcessorTimeOf(pid_t process) {
