@@ -75,6 +75,8 @@ class SharedRings {
   ~SharedRings() { munmap(both_, kSize); }
 
   bool has_input() const { return in_.written != in_.read; }
+  // Such positions would have the reader go round and round, through up to 4 GiB of old bytes.
+  bool claims_too_much_input() const { return in_.written - in_.read > Ring::kCapacity; }
   // Reading the peer's position costs a cache miss, so the last known position is tried first.
   bool HasRoomFor(size_t size) {
     const uint32_t position = out_.written.load(std::memory_order_relaxed);

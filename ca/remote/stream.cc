@@ -107,6 +107,8 @@ void Stream::End() {
 absl::Status Stream::Fill(Descriptor* file) {
   const ByteSpan room = input_.MakeRoom();
   if (uses_rings()) {
+    if (rings_->claims_too_much_input())
+      return absl::InvalidArgumentError("its ring claims to hold more than a ring can");
     const size_t count = rings_->Read(room, descriptor());
     input_.NoteRead(count);
     has_had_input_ = has_had_input_ || count > 0;

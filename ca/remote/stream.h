@@ -49,7 +49,8 @@ class Stream {
   // Tells the peer that nothing more will come or be taken.
   void End();
 
-  // Reads once. It fails when the peer has gone. `file` gets one that comes along.
+  // Reads once. It fails as Unavailable when the peer has gone, and otherwise if the peer has
+  // damaged the ring. `file` gets a file that comes along.
   absl::Status Fill(internal::Descriptor* file = nullptr);
   // The next whole frame, which is valid until Fill(). It fails if the frame is too long.
   absl::StatusOr<std::optional<Frame>> Next(size_t message_bytes_max);

@@ -125,6 +125,17 @@ TEST(SharedMemory, AClientThatScribblesOnItHarmsOnlyItself) {
       << before << served.Ask(remote::DumpTree());
 }
 
+TEST(SharedMemory, AClientWhoseRingClaimsGigabytesIsCutOffAtOnce) {
+  const ServedFabric served;
+  RawClient raw(served.socket());
+  raw.OpenAgents();
+  const Descriptor file = raw.CallForFile(remote::OpenRings());
+  const uint32_t position = uint32_t{1} << 31;
+  ASSERT_EQ(pwrite(file.get(), &position, sizeof(position), offsetof(Ring, written)), 4);
+  ASSERT_EQ(send(raw.descriptor(), "", 1, MSG_NOSIGNAL), 1);
+  EXPECT_FALSE(raw.Await<remote::Reply<remote::Nothing>>().has_value());
+}
+
 std::chrono::nanoseconds ProcessorTimeOf(pid_t process) {
   clockid_t clock = 0;
   timespec time{};

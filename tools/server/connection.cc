@@ -94,8 +94,8 @@ bool Connection::ServeFrames(remote::Stream& stream) {
       if (whole->type != remote::Type::kSend && whole->type != remote::Type::kCancel) break;
     } else if (std::exchange(filled, true)) {
       return true;
-    } else if (!stream.Fill().ok()) {
-      CutOff(absl::OkStatus());
+    } else if (const absl::Status status = stream.Fill(); !status.ok()) {
+      CutOff(absl::IsUnavailable(status) ? absl::OkStatus() : status);
     }
   }
   return false;
