@@ -68,8 +68,7 @@ void FileWriter::Write(std::vector<Record> records, uint64_t dropped) {
     const Point& point = *record.header.point;
     const auto [entry, is_new] = points_.try_emplace(&point, static_cast<uint32_t>(points_.size()));
     if (is_new)
-      Append(PointBlock{point.component, point.level, std::string(ShortName(point.function)),
-                        point.format});
+      Append(PointBlock{point.component, point.level, ShortName(point.function), point.format});
     const RecordHeader& header = record.header;
     Append(RecordBlock{entry->second, header.kind, header.sequence, header.unix_time_ns, header.cpu,
                        record.thread_id, std::move(record.values)});

@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
@@ -40,13 +41,17 @@ std::string FormatBody(const Record& record) {
 
 }  // namespace
 
-std::string_view ShortName(std::string_view function) {
-  function = function.substr(0, function.find('('));
-  function.remove_prefix(function.rfind(' ') + 1);
+std::string ShortName(std::string_view signature) {
+  // Clang differs from GCC in its word for an unnamed namespace, and in putting a result's * or &
+  // against the name.
+  const std::string as_gcc =
+      absl::StrReplaceAll(std::string(signature), {{"(anonymous namespace)", "{anonymous}"}});
+  std::string_view function = std::string_view(as_gcc).substr(0, as_gcc.find('('));
+  function.remove_prefix(function.find_last_of(" *&") + 1);
   for (const std::string_view scope : {"madrigal::", "internal::", "trace::", "{anonymous}::"}) {
     if (function.starts_with(scope)) function.remove_prefix(scope.size());
   }
-  return function;
+  return std::string(function);
 }
 
 std::string FormatEvent(const Record& record) {

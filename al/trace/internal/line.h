@@ -6,7 +6,7 @@
 namespace madrigal::trace {
 
 // "void madrigal::internal::Dispatcher::Route(int)" becomes "Dispatcher::Route".
-std::string_view ShortName(std::string_view function);
+std::string ShortName(std::string_view signature);
 
 // An event's name and its name=value pairs.
 std::string FormatEvent(const Record& record);

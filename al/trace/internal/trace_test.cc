@@ -3,6 +3,7 @@
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/testing/status_matchers.h"
+#include "madrigal/al/trace/internal/line.h"
 #include "madrigal/al/trace/internal/ring.h"
 
 namespace madrigal::trace {
@@ -42,6 +43,14 @@ TEST_F(Trace, PrintsEntryEventAndExitInTheWindowsStyle) {
                                                 "\n" +
                                                 start + ":\\]\n")))
       << text;
+}
+
+TEST(ShortName, IsTheSameFromGccAndFromClang) {
+  EXPECT_EQ(ShortName("void madrigal::internal::{anonymous}::Smi::Route(int)"), "Smi::Route");
+  EXPECT_EQ(ShortName("void madrigal::internal::(anonymous namespace)::Smi::Route(int)"),
+            "Smi::Route");
+  EXPECT_EQ(ShortName("madrigal::Mad* madrigal::Pool::Take()"), "Pool::Take");
+  EXPECT_EQ(ShortName("(anonymous namespace)::Mad *madrigal::Pool::Take()"), "Pool::Take");
 }
 
 TEST_F(Trace, FollowsTheSelectionWhileRunning) {
