@@ -8,6 +8,13 @@ madrigal_library(
     hdrs = ["status_matchers.h"],
 )
 
+madrigal_library(
+    name = "tsan_suppressions",
+    testonly = True,
+    srcs = ["tsan_suppressions.cc"],
+    alwayslink = True,
+)
+
 madrigal_test_library(
     name = "testing",
     hdrs = ["fake_provider.h"],

@@ -75,7 +75,8 @@ def madrigal_test(name, srcs, hdrs = [], deps = [], optimise = False, **attrs):
         madrigal_test_library(name + "_headers", hdrs = hdrs)
         deps = deps + [name + "_headers"]
     copts = [] if optimise else _UNOPTIMISED
-    _compile(native.cc_test, name, srcs, deps + _TEST_DEPS + ["//third_party:googletest_main"], copts, **attrs)
+    main = ["//al/testing:tsan_suppressions", "//third_party:googletest_main"]
+    _compile(native.cc_test, name, srcs, deps + _TEST_DEPS + main, copts, **attrs)
 
 def madrigal_unit_test(folders, deps = [], **attrs):
     """A layer's one program for the tests that sit beside the code in its folders."""
