@@ -36,7 +36,11 @@ absl::Status FormatError(Code code, fmt::string_view format, fmt::format_args ar
 template <typename... Arguments>
 [[gnu::cold]] absl::Status Error(Code code, fmt::format_string<Arguments...> format,
                                  Arguments&&... arguments) {
+#if FMT_VERSION >= 100000
+  return FormatError(code, format.get(), fmt::make_format_args(arguments...));
+#else
   return FormatError(code, format, fmt::make_format_args(arguments...));
+#endif
 }
 
 // "WHAT: Permission denied", with the code that fits `error_number`.

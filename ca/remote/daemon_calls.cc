@@ -49,15 +49,16 @@ absl::Status DaemonLink::WaitUntil(absl::FunctionRef<bool()> done) {
   const uint64_t disconnections = disconnections_;
   const auto is_same_connection = [&] { return disconnections_ == disconnections; };
   const Instant deadline = std::chrono::steady_clock::now() + kCallTimeout;
-  Sleeper sleeper;
-  sleeper.alarm = Descriptor(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
-  sleepers_.PushBack(sleeper);
+  // On the heap, since GCC 14 takes a local that joins a list for a dangling pointer.
+  const auto sleeper = std::make_unique<Sleeper>();
+  sleeper->alarm = Descriptor(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+  sleepers_.PushBack(*sleeper);
   while (is_same_connection() && !done()) {
     if (std::chrono::steady_clock::now() >= deadline) return Break(SilenceError());
-    Sleep(sleeper, deadline);
+    Sleep(*sleeper, deadline);
     if (is_same_connection() && !done()) ReadAndPostpone();
   }
-  sleeper.Unlink();
+  sleeper->Unlink();
   // This thread may have taken a ring of the doorbell, which the others must now ask for again.
   WakeSleepers();
   return is_same_connection() ? absl::OkStatus() : failure_;

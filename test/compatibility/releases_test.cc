@@ -148,6 +148,14 @@ TEST_P(Release, EveryMetricKeepsItsNameAndLabels) {
   for (const Block& block : BlocksOf("metrics.txt")) ExpectAll(block, series);
 }
 
+// Abseil has no form of this that is in both its old and its new releases and is not deprecated.
+std::string BytesOf(const std::string& hex) {
+  std::string bytes;
+  for (size_t at = 0; at < hex.size(); at += 2)
+    bytes += static_cast<char>(std::stoul(hex.substr(at, 2), nullptr, 16));
+  return bytes;
+}
+
 // A later daemon may add to the end of a message, so only the beginning of each must match.
 TEST_P(Release, TheDaemonAnswersAClientsBytesAsItDid) {
   const DaemonProcess daemon("--fabric demo");
@@ -157,7 +165,7 @@ TEST_P(Release, TheDaemonAnswersAClientsBytesAsItDid) {
   for (const Block& block : BlocksOf("exchange.txt")) {
     const std::string hex = std::accumulate(block.words.begin(), block.words.end(), std::string());
     if (block.mark == '>') {
-      const std::string frame = absl::HexStringToBytes(hex);
+      const std::string frame = BytesOf(hex);
       ASSERT_EQ(send(socket.get(), frame.data(), frame.size(), MSG_NOSIGNAL), std::ssize(frame));
       continue;
     }

@@ -47,6 +47,7 @@ madrigal_test(
         "opensm_test.cc",
         "survey_test.cc",
     ],
+    linkopts = ["-ldl"],
     shard_count = 4,
     tags = ["optimised"],
     deps = [

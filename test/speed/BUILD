@@ -17,6 +17,7 @@ madrigal_binary(
 madrigal_binary(
     name = "peer_loops",
     srcs = ["peer_loops.cc"],
+    linkopts = ["-ldl"],
     deps = ["//third_party:rdma_core"],
 )
 

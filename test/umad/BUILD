@@ -18,6 +18,7 @@ madrigal_test(
         "replacement_test.cc",
         "//tools/dropin/umad:tests",
     ],
+    linkopts = ["-ldl"],
     tags = ["threads"],
     deps = [
         ":contract",

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,6 +21,9 @@ namespace madrigal::trace {
 std::array<std::atomic<Level>, kComponentNames.size()> selected_levels{};
 
 namespace {
+
+// glibc has no gettid() before 2.30.
+pid_t ThreadId() { return static_cast<pid_t>(syscall(SYS_gettid)); }
 
 using internal::Code;
 using internal::Error;
@@ -87,7 +91,7 @@ thread_local TraceRing* this_threads_ring = nullptr;
       ended = true;
       this_threads_ring = nullptr;
     }
-    std::shared_ptr<TraceRing> ring = std::make_shared<TraceRing>(kRingBytes, gettid());
+    std::shared_ptr<TraceRing> ring = std::make_shared<TraceRing>(kRingBytes, ThreadId());
   };
   if (ended) return nullptr;
   static thread_local const Owner owner;

@@ -16,6 +16,7 @@ madrigal_binary(
         "-nodefaultlibs",  # Or a sanitizer's --linkopt, which comes later, would add its runtime.
         "-lstdc++",
         "-lm",
+        "-lpthread",  # Part of libc only since glibc 2.34.
         "-lgcc_s",
         "-lgcc",
         "-lc",
