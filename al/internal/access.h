@@ -58,6 +58,7 @@ absl::StatusOr<T*> CheckedObjectOf(const Handle& handle) {
   if constexpr (std::is_same_v<T, Object>) {
     return object;
   } else {
+    if (typeid(*object) == typeid(T)) return static_cast<T*>(object);  // Far cheaper than the cast.
     if (T* const typed = dynamic_cast<T*>(object)) return typed;
     return object->WrongKindError();
   }

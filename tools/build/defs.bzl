@@ -19,6 +19,17 @@ _PRODUCT = ["-Wconversion", "-fno-semantic-interposition"] + select({
     "//conditions:default": [],
 })
 
+# GCC limits how much inlining may grow a unit, and a group of files reaches the limit long before
+# its files would. A higher limit is slower to compile, so it is for code that runs for each MAD or line.
+_HOT_FOLDERS = ("al/", "ca/", "mad/", "smi/agent/", "smi/directed/", "smi/internal/", "tools/dropin/", "tools/replay/", "tools/server/")
+
+def _product_copts():
+    is_hot = (native.package_name() + "/").startswith(_HOT_FOLDERS)
+    return _PRODUCT + select({
+        "//tools/build:gcc": ["--param=inline-unit-growth=200"] if is_hot else [],
+        "//conditions:default": [],
+    })
+
 # Tests compile in a third of the time without optimisation.
 _UNOPTIMISED = ["-O0", "-U_FORTIFY_SOURCE"]
 
@@ -42,7 +53,7 @@ def _compile(rule, name, srcs, deps, copts, base_deps = _BASE_DEPS, **attrs):
 
 def madrigal_library(name, srcs = [], deps = [], copts = [], **attrs):
     prefix = "madrigal/" + native.package_name()
-    _compile(native.cc_library, name, srcs, deps, _PRODUCT + copts, include_prefix = prefix, **attrs)
+    _compile(native.cc_library, name, srcs, deps, _product_copts() + copts, include_prefix = prefix, **attrs)
 
 def madrigal_folder(deps = [], exclude = [], **attrs):
     """Declares a folder's library, named after the folder, and the file group "tests" of its unit tests.
@@ -63,7 +74,7 @@ def madrigal_folder(deps = [], exclude = [], **attrs):
     native.filegroup(name = "tests", srcs = native.glob(["*_test.cc"]), visibility = _visibility())
 
 def madrigal_binary(name, srcs = [], deps = [], copts = [], **attrs):
-    _compile(native.cc_binary, name, srcs, deps, _PRODUCT + copts, **attrs)
+    _compile(native.cc_binary, name, srcs, deps, _product_copts() + copts, **attrs)
 
 def madrigal_test_library(name, srcs = [], deps = [], **attrs):
     """Fixtures and helpers, or tests that several programs run."""
