@@ -41,6 +41,9 @@ struct Capabilities {
   size_t requests_in_flight_max = SIZE_MAX;
   // Cancelled requests may keep their slots in that window. See Channel::CancelledInFlight().
   bool keeps_cancelled_requests = false;
+  // It plays a recording, and says when requests expired or became overdue in that run. A timer
+  // that ran out here could come at another place among the responses.
+  bool plays_timers = false;
   // Where to start counting, if an earlier process may have left responses on their way.
   uint32_t first_tid = 1;
   // What it puts in the upper half of requests' TIDs, where it can tell.
@@ -92,6 +95,8 @@ class ChannelListener {
   virtual void OnRequestExpired(TidLow tid_low) = 0;
   // Channel::CancelledInFlight() has gone down.
   virtual void OnSlotsFreed() {}
+  // With Capabilities::plays_timers: this many of a sweep's oldest requests have become overdue.
+  virtual void OnOverdue(size_t /*count*/) {}
 
  protected:
   ~ChannelListener() = default;

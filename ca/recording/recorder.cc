@@ -98,6 +98,9 @@ class RecordedChannel : public DatagramChannel, private ChannelListener {
   void OnSlotsFreed() override {
     if (listener() != nullptr) listener()->OnSlotsFreed();
   }
+  void OnOverdue(size_t count) override {
+    if (listener() != nullptr) listener()->OnOverdue(count);
+  }
 
   const std::unique_ptr<Channel> below_;
   const AdapterState& adapter_;

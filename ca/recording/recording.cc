@@ -45,11 +45,8 @@ class Loader {
     now_ = record.header.unix_time_ns;
     if (IsNote(record)) {
       if (!VisitNote(record, [this](const auto& note) { (*this)(Sanitized(note)); })) ++damaged_;
-    } else if (trace::EventName(record.header.point->format) == trace::stored::kUnmatched.name() &&
-               latest_answer_ != nullptr) {
-      // The response came too late for its request. Played back in virtual time, it might be in
-      // time.
-      std::exchange(latest_answer_, nullptr)->pop_back();
+    } else {
+      TakeEvent(record);
     }
   }
 
@@ -81,7 +78,7 @@ class Loader {
     if (ca == nullptr) return;
     RecordedQp& qp = ca->qps[{note.port, note.type}];
     qp.openings.Add(note);
-    qps_[note.qp] = {&qp, opened_at_[attachments_[note.al]]};
+    qps_[note.qp] = {.recording = &qp, .al_opened_at = opened_at_[attachments_[note.al]]};
   }
 
   void operator()(const RecordedMad& note) {
@@ -89,33 +86,95 @@ class Loader {
     const auto qp = qps_.find(note.qp);
     if (qp == qps_.end()) return;
     const Packet packet = Packet::FromBytes(note.mad);
-    if (note.outgoing) {
-      if (const std::optional<std::string> identity =
-              IdentityOfTry(packet.bytes, FromV1(note.peer)))
-        tries_[{note.qp, TidLowOf(packet.bytes)}] = {&qp->second.first->tries[*identity].Add({}),
-                                                     now_};
-      return;
-    }
-    Arrival arrival{Since(qp->second.second),
-                    Arrival::Kind::kPacket,
-                    {note.mad.begin(), note.mad.end()},
-                    FromV1(note.peer)};
+    if (note.outgoing) return TakeTry(qp->second, packet, FromV1(note.peer));
+    Cue cue{.delay = Since(qp->second.al_opened_at),
+            .mad = {note.mad.begin(), note.mad.end()},
+            .from = FromV1(note.peer)};
     if (IsResponse(packet.bytes)) {
-      latest_answer_ = Attach(note.qp, TidLowOf(packet.bytes), std::move(arrival));
+      latest_answer_ = AddOutcome(note.qp, TidLowOf(packet.bytes), std::move(cue));
     } else {
-      qp->second.first->requests.push_back(std::move(arrival));
+      qp->second.recording->requests.push_back(std::move(cue));
     }
   }
 
+  // An expiry counts only where it led to a retry or a timeout, which have records of their own.
   void operator()(const SendEnded& note) {
     latest_answer_ = nullptr;
-    const absl::Status failure = ToStatus(note.failure);
-    Attach(note.qp, note.tid_low,
-           {.kind = failure.ok() ? Arrival::Kind::kExpiry : Arrival::Kind::kFailure,
-            .failure = failure});
+    if (const absl::Status failure = ToStatus(note.failure); !failure.ok())
+      AddOutcome(note.qp, note.tid_low, {.kind = Cue::Kind::kFailure, .failure = failure});
   }
 
  private:
+  struct Sent {
+    Try* attempt = nullptr;
+    int64_t time = 0;
+    const Tries* siblings = nullptr;
+    bool is_renewed = false;
+  };
+
+  struct OpenQp {
+    RecordedQp* recording = nullptr;
+    int64_t al_opened_at = 0;
+    std::map<TidLow, Sent> by_tid;
+    Sent latest;
+  };
+
+  void TakeTry(OpenQp& qp, const Packet& packet, const Address& to) {
+    const std::optional<std::string> identity = IdentityOfTry(packet.bytes, to);
+    if (!identity) return;
+    Tries& tries = qp.recording->tries[*identity];
+    Try& attempt = tries.all.emplace_back();
+    Sent& before = qp.by_tid[TidLowOf(packet.bytes)];
+    // A libibumad client may use a TID again for another request.
+    if (before.siblings == &tries && (before.is_renewed || !HasEnded(*before.attempt))) {
+      AddCue(before.attempt->outcomes, before, {.kind = Cue::Kind::kExpiry});
+      before.attempt->retry = &attempt;
+      attempt.keeps_tid = !before.is_renewed;
+    }
+    qp.latest = before = {&attempt, now_, &tries};
+  }
+
+  static bool HasEnded(const Try& attempt) {
+    if (attempt.outcomes.empty()) return false;
+    const Cue& last = attempt.outcomes.back();
+    const MadStatus status = MadStatusOf(Packet::FromBytes(last.mad).bytes);
+    return last.kind != Cue::Kind::kPacket || (Raw(status) & Raw(MadStatus::kBusy)) == 0;
+  }
+
+  // The stored events that tell what timers did.
+  void TakeEvent(const trace::Record& record) {
+    namespace stored = trace::stored;
+    const std::string_view name = trace::EventName(record.header.point->format);
+    const auto number = [&](size_t index) {
+      const auto* value =
+          index < record.values.size() ? std::get_if<uint64_t>(&record.values[index]) : nullptr;
+      return value != nullptr ? static_cast<uint32_t>(*value) : 0;
+    };
+    if (name == stored::kUnmatched.name() && latest_answer_ != nullptr) {
+      // The response came too late for its request. Played back, it might be in time.
+      std::exchange(latest_answer_, nullptr)->outcomes.pop_back();
+    } else if (name == stored::kTimeout.name()) {
+      AddOutcome(number(1), number(0), {.kind = Cue::Kind::kExpiry});
+    } else if (name == stored::kRenew.name()) {
+      TakeRenewal(number(1), number(0), number(2));
+    } else if (name == stored::kOverdue.name()) {
+      TakeOverdue(number(1), number(0));
+    }
+  }
+
+  void TakeRenewal(uint32_t qp, TidLow spent, TidLow next) {
+    const Sent* const sent = FindSent(qp, spent);
+    if (sent == nullptr) return;
+    (qps_[qp].by_tid[next] = *sent).is_renewed = true;
+  }
+
+  void TakeOverdue(uint32_t number, size_t count) {
+    const auto qp = qps_.find(number);
+    if (qp == qps_.end() || qp->second.latest.attempt == nullptr) return;
+    const Sent& latest = qp->second.latest;
+    AddCue(latest.attempt->overdues, latest, {.kind = Cue::Kind::kOverdue, .overdue_count = count});
+  }
+
   // A damaged file may hold any times.
   Duration Since(int64_t then) const {
     const uint64_t passed =
@@ -127,13 +186,24 @@ class Loader {
     return attachments_.contains(note.al) ? &attachments_[note.al]->cas[note.ca] : nullptr;
   }
 
-  Try* Attach(uint32_t qp, TidLow tid_low, Arrival arrival) {
-    const auto found = tries_.find({qp, tid_low});
-    if (found == tries_.end()) return nullptr;
-    const auto [arrivals, sent_at] = found->second;
-    arrival.delay = Since(sent_at);
-    arrivals->push_back(std::move(arrival));
-    return arrivals;
+  const Sent* FindSent(uint32_t number, TidLow tid_low) const {
+    const auto qp = qps_.find(number);
+    if (qp == qps_.end()) return nullptr;
+    const auto sent = qp->second.by_tid.find(tid_low);
+    return sent != qp->second.by_tid.end() ? &sent->second : nullptr;
+  }
+
+  Try* AddOutcome(uint32_t qp, TidLow tid_low, Cue cue) {
+    const Sent* const sent = FindSent(qp, tid_low);
+    if (sent == nullptr) return nullptr;
+    AddCue(sent->attempt->outcomes, *sent, std::move(cue));
+    return sent->attempt;
+  }
+
+  void AddCue(std::vector<Cue>& cues, const Sent& after, Cue cue) {
+    cue.order = cue_count_++;
+    cue.delay = Since(after.time);
+    cues.push_back(std::move(cue));
   }
 
   Recording& recording_;
@@ -141,12 +211,17 @@ class Loader {
   int64_t now_ = 0;
   std::map<uint32_t, RecordedAttachment*> attachments_;
   std::map<const RecordedAttachment*, int64_t> opened_at_;
-  std::map<uint32_t, std::pair<RecordedQp*, int64_t /*when its AL was opened*/>> qps_;
-  std::map<std::pair<uint32_t, TidLow>, std::pair<Try*, int64_t /*when it was sent*/>> tries_;
+  std::map<uint32_t, OpenQp> qps_;
+  uint64_t cue_count_ = 0;
   Try* latest_answer_ = nullptr;
 };
 
 }  // namespace
+
+Try* Tries::NextFirst() {
+  while (next < all.size() && (all[next].is_played || all[next].keeps_tid)) ++next;
+  return next < all.size() ? &all[next] : nullptr;
+}
 
 std::optional<std::string> IdentityOfTry(ByteView mad, const Address& to) {
   if (IsResponse(mad)) return std::nullopt;

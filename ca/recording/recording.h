@@ -29,19 +29,36 @@ class Answers {
   size_t next_ = 0;
 };
 
-// A packet, an expiry or a failure that the provider passed up.
-struct Arrival {
-  enum class Kind : uint8_t { kPacket, kExpiry, kFailure };
+// Something that the provider's part passes up.
+struct Cue {
+  enum class Kind : uint8_t { kPacket, kExpiry, kFailure, kOverdue };
 
-  Duration delay;  // Since the try that it answers, or else since the AL was opened.
-  Kind kind;
+  Kind kind = Kind::kPacket;
+  uint64_t order = 0;  // Among all the cues of the recording.
+  Duration delay{};    // Since the try that it follows, or else since the AL was opened.
   std::vector<uint8_t> mad;
   Address from;
   absl::Status failure;
+  size_t overdue_count = 0;
 };
 
-// The arrivals that answered one try of a request.
-using Try = std::vector<Arrival>;
+// One try of a request.
+struct Try {
+  std::vector<Cue> outcomes;  // What answered it or ended it.
+  std::vector<Cue> overdues;  // Those that came before the queue pair's next try.
+  Try* retry = nullptr;
+  bool keeps_tid = false;  // Of the try before it, so only that try leads here.
+  bool is_played = false;
+};
+
+// The tries of all requests with one identity.
+struct Tries {
+  // The first that is not played and can begin a request, or null.
+  Try* NextFirst();
+
+  std::deque<Try> all;
+  size_t next = 0;
+};
 
 // The key by which a try is looked up: its address and its bytes, without the TID and the keys.
 // Empty for a packet that begins no try.
@@ -49,8 +66,8 @@ std::optional<std::string> IdentityOfTry(ByteView mad, const Address& to);
 
 struct RecordedQp {
   Answers<QpOpened> openings;
-  std::map<std::string, Answers<Try>> tries;
-  std::vector<Arrival> requests;
+  std::map<std::string, Tries> tries;
+  std::vector<Cue> requests;
 };
 
 struct RecordedCa {
@@ -74,6 +91,8 @@ struct RecordedAttachment {
   std::optional<Instant> began;  // When playback first opened an AL on this node.
 };
 
+class CueQueue;
+
 struct Recording {
   static absl::StatusOr<std::shared_ptr<Recording>> Load(const std::string& path);
   // An empty `from` stands for the first attachment, unless one was recorded without a name.
@@ -81,6 +100,7 @@ struct Recording {
 
   std::deque<std::pair<std::string, RecordedAttachment>> attachments;
   std::vector<std::string> warnings;
+  std::weak_ptr<CueQueue> cues;  // Shared by all that play it.
 };
 
 }  // namespace madrigal::recording

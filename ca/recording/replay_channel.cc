@@ -8,23 +8,27 @@ namespace {
 
 using namespace internal;
 
-class ReplayChannel : public DatagramChannel {
+// Waiting for earlier cues can make a cue late, and no timer of the stack may run out meanwhile.
+constexpr Duration kCueGrace = std::chrono::minutes(10);
+
+class ReplayChannel : public DatagramChannel, private CuePlayer {
  public:
-  ReplayChannel(EventLoop& loop, RecordedQp& recording, const QpOpened& opening)
-      : loop_(loop),
+  ReplayChannel(std::shared_ptr<CueQueue> cues, RecordedQp& recording, const QpOpened& opening,
+                Instant began)
+      : cues_(std::move(cues)),
         recording_(recording),
         number_(opening.number),
-        capabilities_(FromV1(opening.capabilities)) {
+        capabilities_(FromV1(opening.capabilities)),
+        began_(began) {
+    capabilities_.plays_timers = capabilities_.tracks_requests = true;
+    capabilities_.expiry_grace = kCueGrace;
     // Nothing is gained by waiting to be told that a send has gone.
     capabilities_.reports_send_completion = false;
     capabilities_.requests_in_flight_max =
         std::max<size_t>(capabilities_.requests_in_flight_max, 1);
+    ScheduleRequest();
   }
-
-  void ScheduleRequests(Instant began) {
-    for (const Arrival& request : recording_.requests)
-      Schedule(began + request.delay, request, std::nullopt);
-  }
+  ~ReplayChannel() override { cues_->RemoveAll(*this); }
 
   const Capabilities& capabilities() const override { return capabilities_; }
   uint32_t number() const override { return number_; }
@@ -41,47 +45,90 @@ class ReplayChannel : public DatagramChannel {
     if (!identity) return absl::OkStatus();
     const auto tries = recording_.tries.find(*identity);
     if (tries == recording_.tries.end()) return NotRecorded("this request");
-    const Try& arrivals = tries->second.Next();
-    if (arrivals.empty()) return absl::OkStatus();
-    // A process that is held up takes a response for timely that a virtual clock would not.
-    const Duration in_time = outgoing.response_timeout > Duration::zero()
-                                 ? outgoing.response_timeout - Duration(1)
-                                 : Duration::max();
-    const Instant sent = loop_.now() - std::max(arrivals[0].delay - in_time, Duration::zero());
-    Instant due = loop_.now();
-    for (const Arrival& arrival : arrivals) {
-      due = std::max(due, sent + arrival.delay);
-      Schedule(due, arrival, TidLowOf(outgoing.mad));
-    }
+    const TidLow tid_low = TidLowOf(outgoing.mad);
+    Try* const attempt = TakeTry(tid_low, tries->second);
+    // A request that is made more often than it was gets its last answer, after all other cues.
+    Enqueue(attempt != nullptr ? *attempt : tries->second.all.back(), attempt != nullptr, tid_low,
+            outgoing.response_timeout);
     return absl::OkStatus();
   }
 
+  void Cancel(TidLow tid_low) override {
+    retries_.erase(tid_low);
+    cues_->Remove(*this, tid_low);
+  }
+
  private:
-  void Schedule(Instant due, const Arrival& arrival, std::optional<TidLow> tid_low) {
-    coming_.emplace(due, std::pair(&arrival, tid_low));
-    loop_.ScheduleAt(deliver_, coming_.begin()->first);
+  struct Retry {
+    const Tries* siblings = nullptr;
+    Try* attempt = nullptr;
+  };
+
+  Try* TakeTry(TidLow tid_low, Tries& tries) {
+    const auto retry = retries_.extract(tid_low);
+    const bool is_retry =
+        retry && retry.mapped().siblings == &tries && !retry.mapped().attempt->is_played;
+    Try* const attempt = is_retry ? retry.mapped().attempt : tries.NextFirst();
+    if (attempt == nullptr) return nullptr;
+    attempt->is_played = true;
+    if (attempt->retry != nullptr) retries_[tid_low] = {&tries, attempt->retry};
+    return attempt;
   }
 
-  void DeliverNext() {
-    const auto [arrival, tid_low] = coming_.extract(coming_.begin()).mapped();
-    if (!coming_.empty()) loop_.ScheduleAt(deliver_, coming_.begin()->first);
+  void Enqueue(const Try& attempt, bool in_order, TidLow tid_low, Duration timeout) {
+    static const Cue kExpiry{.kind = Cue::Kind::kExpiry};
+    const Instant now = cues_->loop().now();
+    if (attempt.outcomes.empty() && timeout > Duration::zero())
+      cues_->Add({this, &kExpiry, tid_low, now + timeout}, /*in_order=*/false);
+    // A process that is held up takes a response for timely that a virtual clock would not.
+    const Duration first = attempt.outcomes.empty() ? Duration() : attempt.outcomes[0].delay;
+    const Duration excess = timeout > Duration::zero() ? first - timeout + Duration(1) : Duration();
+    const Instant sent = now - std::max(excess, Duration::zero());
+    for (const Cue& cue : attempt.outcomes) {
+      const bool expires = cue.kind == Cue::Kind::kExpiry;
+      cues_->Add({this, &cue, tid_low, expires ? now + timeout : sent + cue.delay}, in_order);
+    }
+    if (!in_order) return;
+    for (const Cue& cue : attempt.overdues)
+      cues_->Add({this, &cue, std::nullopt, now + std::min(cue.delay, timeout)}, in_order);
+  }
+
+  void ScheduleRequest() {
+    if (next_request_ < recording_.requests.size())
+      cues_->loop().ScheduleAt(play_request_, began_ + recording_.requests[next_request_].delay);
+  }
+
+  void PlayRequest() {
+    const Cue& request = recording_.requests[next_request_++];
+    ScheduleRequest();
+    Play(request, std::nullopt);
+  }
+
+  void Play(const Cue& cue, std::optional<TidLow> tid_low) override {
     if (listener() == nullptr) return;
-    if (arrival->kind == Arrival::Kind::kExpiry) return listener()->OnRequestExpired(*tid_low);
-    if (arrival->kind == Arrival::Kind::kFailure)
-      return listener()->OnSendDone(*tid_low, arrival->failure);
-    Packet packet = Packet::FromBytes(arrival->mad);
-    if (tid_low) packet.Set(Header::kTid, packet.Get(Header::kTid) >> 32 << 32 | *tid_low);
-    listener()->OnReceive(ByteView(packet.bytes).first(std::min(arrival->mad.size(), kMadSize)),
-                          arrival->from);
+    switch (cue.kind) {
+      case Cue::Kind::kExpiry:
+        return listener()->OnRequestExpired(tid_low.value_or(0));
+      case Cue::Kind::kFailure:
+        return listener()->OnSendDone(tid_low.value_or(0), cue.failure);
+      case Cue::Kind::kOverdue:
+        return listener()->OnOverdue(cue.overdue_count);
+      case Cue::Kind::kPacket:
+        Packet packet = Packet::FromBytes(cue.mad);
+        if (tid_low) packet.Set(Header::kTid, packet.Get(Header::kTid) >> 32 << 32 | *tid_low);
+        listener()->OnReceive(ByteView(packet.bytes).first(std::min(cue.mad.size(), kMadSize)),
+                              cue.from);
+    }
   }
 
-  EventLoop& loop_;
+  const std::shared_ptr<CueQueue> cues_;
   RecordedQp& recording_;
   const uint32_t number_;
   Capabilities capabilities_;
-  // Each answer with the TID of the request that it now answers.
-  std::multimap<Instant, std::pair<const Arrival*, std::optional<TidLow>>> coming_;
-  Task deliver_{[this] { DeliverNext(); }};
+  const Instant began_;
+  std::map<TidLow, Retry> retries_;  // What the next try with each TID gets.
+  size_t next_request_ = 0;
+  Task play_request_{[this] { PlayRequest(); }};
 };
 
 }  // namespace
@@ -90,16 +137,14 @@ absl::Status NotRecorded(std::string_view what) {
   return Error(Code::kFailedPrecondition, "{} is not in the recording", what);
 }
 
-absl::StatusOr<std::unique_ptr<DatagramChannel>> OpenReplayChannel(EventLoop& loop,
+absl::StatusOr<std::unique_ptr<DatagramChannel>> OpenReplayChannel(std::shared_ptr<CueQueue> cues,
                                                                    RecordedQp& recording,
                                                                    Instant began) {
   if (recording.openings.empty())
     return NotRecorded("any use of this queue pair, and so of this request,");
   const QpOpened& opening = recording.openings.Next();
   RETURN_IF_ERROR(ToStatus(opening.outcome));
-  auto channel = std::make_unique<ReplayChannel>(loop, recording, opening);
-  channel->ScheduleRequests(began);
-  return channel;
+  return std::make_unique<ReplayChannel>(std::move(cues), recording, opening, began);
 }
 
 }  // namespace madrigal::recording

@@ -11,8 +11,8 @@ using namespace internal;
 
 class ReplayDomain : public Domain {
  public:
-  ReplayDomain(EventLoop& loop, RecordedCa& recording, Instant began)
-      : loop_(loop), recording_(recording), began_(began) {}
+  ReplayDomain(std::shared_ptr<CueQueue> cues, RecordedCa& recording, Instant began)
+      : cues_(std::move(cues)), recording_(recording), began_(began) {}
 
   absl::StatusOr<std::shared_ptr<MemoryRegistration>> Register(ByteSpan /*memory*/) override {
     return std::make_shared<MemoryRegistration>();
@@ -20,20 +20,24 @@ class ReplayDomain : public Domain {
   absl::StatusOr<std::unique_ptr<DatagramChannel>> OpenChannel(PortNumber port, uint32_t /*q_key*/,
                                                                uint16_t /*p_key*/,
                                                                BufferLender /*lender*/) override {
-    return OpenReplayChannel(loop_, recording_.qps[{port, QpType::kDatagram}], began_);
+    return OpenReplayChannel(cues_, recording_.qps[{port, QpType::kDatagram}], began_);
   }
 
  private:
-  EventLoop& loop_;
+  const std::shared_ptr<CueQueue> cues_;
   RecordedCa& recording_;
   const Instant began_;
 };
 
 class ReplayDevice : public Device {
  public:
-  ReplayDevice(EventLoop& loop, RecordedCa& recording, Instant began, bool stale,
+  ReplayDevice(std::shared_ptr<CueQueue> cues, RecordedCa& recording, Instant began, bool stale,
                DeviceListener& listener)
-      : loop_(loop), recording_(recording), began_(began), stale_(stale), listener_(listener) {
+      : cues_(std::move(cues)),
+        recording_(recording),
+        began_(began),
+        stale_(stale),
+        listener_(listener) {
     while (next_change_ < recording_.changes.size() &&
            began_ + recording_.changes[next_change_].delay < loop_.now())
       ++next_change_;
@@ -52,10 +56,10 @@ class ReplayDevice : public Device {
 
   bool attributes_go_stale() const override { return stale_; }
   absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() override {
-    return std::make_unique<ReplayDomain>(loop_, recording_, began_);
+    return std::make_unique<ReplayDomain>(cues_, recording_, began_);
   }
   absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) override {
-    return OpenReplayChannel(loop_, recording_.qps[{port, type}], began_);
+    return OpenReplayChannel(cues_, recording_.qps[{port, type}], began_);
   }
 
  private:
@@ -76,7 +80,8 @@ class ReplayDevice : public Device {
     ScheduleChange();
   }
 
-  EventLoop& loop_;
+  const std::shared_ptr<CueQueue> cues_;
+  EventLoop& loop_ = cues_->loop();
   RecordedCa& recording_;
   const Instant began_;
   const bool stale_;
@@ -89,7 +94,8 @@ class ReplayProvider : public Provider {
  public:
   ReplayProvider(EventLoop& loop, std::shared_ptr<Recording> recording,
                  RecordedAttachment& attachment)
-      : loop_(loop), recording_(std::move(recording)), attachment_(attachment) {
+      : recording_(std::move(recording)), cues_(recording_->cues.lock()), attachment_(attachment) {
+    if (cues_ == nullptr) recording_->cues = cues_ = std::make_shared<CueQueue>(loop);
     attachment_.began = attachment_.began.value_or(loop.now());
   }
 
@@ -106,13 +112,13 @@ class ReplayProvider : public Provider {
     if (ca.openings.empty()) return NotRecorded("adapter " + Quoted(name));
     const CaOpened& opening = ca.openings.Next();
     RETURN_IF_ERROR(ToStatus(opening.outcome));
-    return std::make_unique<ReplayDevice>(loop_, ca, *attachment_.began,
+    return std::make_unique<ReplayDevice>(cues_, ca, *attachment_.began,
                                           opening.attributes_go_stale, listener);
   }
 
  private:
-  EventLoop& loop_;
   const std::shared_ptr<Recording> recording_;
+  std::shared_ptr<CueQueue> cues_;
   RecordedAttachment& attachment_;
 };
 

@@ -34,6 +34,15 @@ class TidHolder {
   ~TidHolder() = default;
 };
 
+// A sweep that runs on a recording. See Capabilities::plays_timers.
+class OverdueListener : public ListNode<OverdueListener> {
+ public:
+  virtual void OnOverdue(size_t count) = 0;
+
+ protected:
+  ~OverdueListener() = default;
+};
+
 class DispatchClient : public ListNode<DispatchClient> {
  public:
   virtual const RmppOptions& rmpp_options() const = 0;

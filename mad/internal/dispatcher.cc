@@ -109,6 +109,10 @@ void Dispatcher::OnSlotsFreed() {
   if (!waiting_.empty() && !give_turns_.pending()) loop().Post(give_turns_);
 }
 
+void Dispatcher::OnOverdue(size_t count) {
+  if (!overdue_listeners_.empty()) overdue_listeners_.front().OnOverdue(count);
+}
+
 void Dispatcher::GiveTurns() {
   while (has_room() && !waiting_.empty()) waiting_.PopFront().OnTurn();
 }

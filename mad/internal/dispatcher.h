@@ -35,6 +35,8 @@ class Dispatcher : public Object, private ChannelListener {
   void NoteRequestStarted() { ++in_flight_; }
   void NoteRequestEnded();
 
+  void AddOverdueListener(OverdueListener& sweep) { overdue_listeners_.PushBack(sweep); }
+
   // For RMPP transfers.
   std::map<TransferKey, OutgoingTransfer*>& outgoing_transfers() { return outgoing_transfers_; }
   Reassemblies& reassemblies() { return reassemblies_; }
@@ -63,6 +65,7 @@ class Dispatcher : public Object, private ChannelListener {
   void OnSendDone(TidLow tid_low, const absl::Status& status) override;
   void OnRequestExpired(TidLow tid_low) override;
   void OnSlotsFreed() override;
+  void OnOverdue(size_t count) override;
 
   bool IsWellFormed(ByteView packet) const;
   void UnregisterAllMethods(absl::FunctionRef<bool(const Responder&)> matches);
@@ -86,6 +89,7 @@ class Dispatcher : public Object, private ChannelListener {
 
   size_t in_flight_ = 0;
   List<DispatchClient> waiting_;
+  List<OverdueListener> overdue_listeners_;
   Task give_turns_{[this] { GiveTurns(); }};
 };
 

@@ -47,4 +47,9 @@ std::optional<MadStatus> StatusCarriedBy(const absl::Status& error) {
   return static_cast<MadStatus>(ParseNumber(std::string(*payload)).value_or(0));
 }
 
+bool CameFromTheFabric(const absl::Status& error) {
+  return absl::IsDeadlineExceeded(error) || absl::IsDataLoss(error) || absl::IsAborted(error) ||
+         StatusCarriedBy(error).has_value();
+}
+
 }  // namespace madrigal::internal

@@ -12,4 +12,8 @@ namespace madrigal::internal {
 absl::Status ResponseError(ByteView request, const Address& to, MadStatus status);
 std::optional<MadStatus> StatusCarriedBy(const absl::Status& error);
 
+// Whether a request failed by silence or by what was answered. Any other failure is on this side,
+// such as a refused send, a daemon that has gone or a request that a recording lacks.
+bool CameFromTheFabric(const absl::Status& error);
+
 }  // namespace madrigal::internal

@@ -239,6 +239,7 @@ void ServiceObject::NoteRequestEnded() {
 void ServiceObject::Recycle(Transaction& transaction) {
   free_.PushFront(transaction);
   --pending_count_;
+  --decided_count_;
   FinishIfReady();
 }
 

@@ -29,6 +29,8 @@ class ServiceObject : public Object, private DispatchClient {
                                Caller caller = Caller::kLibrary);
   absl::Status Cancel(SendId id);
   MadCounters AllCounters() const;
+  // Whether any send has its outcome, and only waits for its callback to run.
+  bool has_callbacks_due() const { return decided_count_ > 0; }
 
   // For its transactions.
   Dispatcher& dispatcher() const { return *dispatcher_; }
@@ -36,6 +38,7 @@ class ServiceObject : public Object, private DispatchClient {
   const RmppOptions& rmpp_options() const override { return options_.rmpp; }
   void NoteRequestStarted();
   void NoteRequestEnded();
+  void NoteDecided() { ++decided_count_; }
   void Recycle(Transaction& transaction);
 
  protected:
@@ -72,6 +75,7 @@ class ServiceObject : public Object, private DispatchClient {
   List<Transaction> queued_;
   size_t pending_count_ = 0;
   size_t in_flight_count_ = 0;
+  size_t decided_count_ = 0;
   bool unregistering_ = false;
 
   std::deque<Mad> backlog_;

@@ -187,6 +187,7 @@ void Transaction::OnResponse(const Incoming& response) {
   const MadStatus status = MadStatusOf(response.packet);
   if ((Raw(status) & Raw(MadStatus::kBusy)) != 0 && retries_used_ < options_.retries) {
     // The timer that is running paces the next try.
+    provider_waits_ = dispatcher().capabilities().plays_timers;
     transfer_.reset();
     if (!task_.pending()) service_.loop().Schedule(task_, TimeoutOfTry());
     return;
@@ -237,6 +238,7 @@ void Transaction::Decide(absl::Status outcome) {
   transfer_.reset();
   ReturnTid();
   if (held_a_slot) service_.NoteRequestEnded();
+  service_.NoteDecided();
   service_.loop().Post(task_);
 }
 

@@ -39,6 +39,9 @@ class SpecialQp : public Channel, protected ChannelListener {
   void OnSlotsFreed() override {
     if (listener() != nullptr) listener()->OnSlotsFreed();
   }
+  void OnOverdue(size_t count) override {
+    if (listener() != nullptr) listener()->OnOverdue(count);
+  }
 
   Channel& below() const { return *below_; }
 

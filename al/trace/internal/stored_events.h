@@ -63,6 +63,8 @@ inline constexpr StoredEvent kRenew{Component::kMad, Level::kEvent,
 inline constexpr StoredEvent kTimeout{Component::kMad, Level::kError, "timeout tid={:#x} qp={}"};
 inline constexpr StoredEvent kFailed{Component::kMad, Level::kError,
                                      "failed tid={:#x} qp={} code={} cause={}"};
+// A sweep has taken its `count` oldest requests out of its window.
+inline constexpr StoredEvent kOverdue{Component::kMad, Level::kEvent, "overdue count={} qp={}"};
 // Follows the MAD of a response that no request waits for.
 inline constexpr StoredEvent kUnmatched{Component::kMad, Level::kEvent, "unmatched tid={:#x}"};
 
@@ -120,7 +122,7 @@ inline constexpr std::array kAll{
     kDropForPKey,    kMalformed,  kRmppBroken,   kMKeyViolation, kDaemonLost, kDaemonBack,
     kClientCame,     kClientWent, kSend,         kReceive,       kRedirect,   kUnclaimed,
     kRequestDropped, kRmppStop,   kRmppComplete, kRoute,         kDiscard,    kTrapSent,
-    kTrapReceived};
+    kTrapReceived,   kOverdue};
 
 }  // namespace stored
 

@@ -24,6 +24,7 @@ constexpr PinnedEvent kPinnedEvents[] = {
     {stored::kPnpEvent, "pnp", "event", "event type={} ca={} port={}"},
     {stored::kRenew, "mad", "event", "renew tid={:#x} qp={} as={:#x}"},
     {stored::kTimeout, "mad", "error", "timeout tid={:#x} qp={}"},
+    {stored::kOverdue, "mad", "event", "overdue count={} qp={}"},
     {stored::kFailed, "mad", "error", "failed tid={:#x} qp={} code={} cause={}"},
     {stored::kUnmatched, "mad", "event", "unmatched tid={:#x}"},
     {stored::kDrop, "ca", "error", "drop tid={:#x} reason={}"},

@@ -1,6 +1,7 @@
 #include "madrigal/smi/subnet/sweep/query_batch.h"
 
 #include "madrigal/al/trace/internal/point.h"
+#include "madrigal/mad/internal/response_error.h"
 
 namespace madrigal::internal {
 namespace {
@@ -34,10 +35,13 @@ void QueryBatch::Ask(Target target, SweepRequest request, Answer answer) {
 
 absl::Status QueryBatch::Finish() {
   TRACE_CALL(kSmi);
+  if (!service_.alive()) return service_.CancelledError();
+  if (service_.dispatcher().capabilities().plays_timers)
+    service_.dispatcher().AddOverdueListener(*this);
   if (options_.on_progress) service_.loop().Schedule(report_progress_, kProgressInterval);
   Pump();
   service_.loop().Await([this] { return finished(); });
-  return service_.alive() ? absl::OkStatus() : service_.CancelledError();
+  return service_.alive() ? failure_ : service_.CancelledError();
 }
 
 void QueryBatch::JoinLineIfReady(TargetState& target) {
@@ -48,7 +52,7 @@ void QueryBatch::JoinLineIfReady(TargetState& target) {
 
 void QueryBatch::Pump() {
   while (!line_.empty() && in_window_count_ < window_.size() && open_count_ < kRequestsOpenMax &&
-         service_.alive()) {
+         goes_on()) {
     TargetState& target = *line_.front();
     line_.pop_front();
     AskNext(target);
@@ -59,7 +63,7 @@ void QueryBatch::Pump() {
     // The thread that waits may destroy this before the loop's next task.
     handle_overdue_.Cancel();
     report_progress_.Cancel();
-  } else if (!in_window_.empty() && !handle_overdue_.pending()) {
+  } else if (!in_window_.empty() && !handle_overdue_.pending() && !OverdueListener::linked()) {
     service_.loop().ScheduleAt(handle_overdue_, in_window_.front().sent + window_.timeout());
   }
 }
@@ -91,6 +95,7 @@ void QueryBatch::Launch(TargetState& target, Asked asked) {
     return;
   }
   flight.first = *id;
+  flight.number = window_.NoteSend();
   flight.holds_slot_at_target = true;
   flight.is_overdue = flight.is_answered = false;
   in_window_.PushBack(flight);
@@ -132,7 +137,7 @@ void QueryBatch::Conclude(InFlight& flight, bool by_repeat, const absl::StatusOr
   const Instant now = service_.loop().now();
   if (response.ok()) latencies_.Add(now - flight.sent);
   if (response.ok() && !by_repeat) window_.NoteAnswer(now - flight.sent);
-  if (by_repeat) window_.NoteLoss(flight.sent, now);
+  if (by_repeat) window_.NoteLoss(flight.number);
   if (!flight.is_overdue) {
     flight.Unlink();
     --in_window_count_;
@@ -143,12 +148,21 @@ void QueryBatch::Conclude(InFlight& flight, bool by_repeat, const absl::StatusOr
     if (timed_out) target.last_timeout = response.status();
   }
   LeaveTarget(flight);
+  if (!response.ok() && !CameFromTheFabric(response.status())) Abandon(response.status());
   Deliver(flight.asked, response);
 }
 
 void QueryBatch::Deliver(Asked& asked, const absl::StatusOr<Mad>& response) {
   ++answered_count_;
-  if (service_.alive()) asked.answer(response);
+  if (goes_on()) asked.answer(response);
+}
+
+void QueryBatch::Abandon(const absl::Status& cause) {
+  if (!goes_on()) return;
+  failure_ = cause;
+  for (const InFlight& flight : flights_) {
+    if (flight.first) service_.Cancel(*flight.first).IgnoreError();
+  }
 }
 
 void QueryBatch::LeaveTarget(InFlight& flight) {
@@ -158,8 +172,19 @@ void QueryBatch::LeaveTarget(InFlight& flight) {
 }
 
 void QueryBatch::HandleOverdue() {
+  // A response that has arrived is not overdue. This also gives the event below one place among
+  // the callbacks, which a recording can repeat.
+  if (service_.has_callbacks_due()) return service_.loop().Post(handle_overdue_);
   const Instant latest = service_.loop().now() - window_.timeout();
-  while (!in_window_.empty() && in_window_.front().sent <= latest) {
+  size_t count = 0;
+  for (const InFlight& flight : in_window_) count += flight.sent <= latest ? 1 : 0;
+  OnOverdue(count);
+}
+
+void QueryBatch::OnOverdue(size_t count) {
+  if (!goes_on()) return;
+  if (count > 0) TRACE_STORED(kOverdue, count, service_.dispatcher().capabilities().trace_number);
+  for (; count > 0 && !in_window_.empty(); --count) {
     InFlight& flight = in_window_.PopFront();
     --in_window_count_;
     flight.is_overdue = true;

@@ -41,7 +41,7 @@ struct SweepRequest {
 };
 
 // All of it runs with the loop's lock held.
-class QueryBatch {
+class QueryBatch : private OverdueListener {
  public:
   // With overdue ones. The service must let this many, and their repeats, onto the wire.
   static constexpr size_t kRequestsOpenMax = 1024;
@@ -62,7 +62,8 @@ class QueryBatch {
     });
   }
 
-  // Waits until every question is answered. It fails if the service is destroyed first.
+  // Waits until every question is answered. It fails if the service is destroyed first, or if a
+  // request fails on this side of the fabric, since that says nothing about the request's target.
   absl::Status Finish();
 
  protected:
@@ -96,6 +97,7 @@ class QueryBatch {
     TargetState* target = nullptr;
     Asked asked;
     Instant sent;
+    uint64_t number = 0;          // The window's.
     std::optional<SendId> first;  // Each until its callback has come.
     std::optional<SendId> repeat;
     bool holds_slot_at_target = false;
@@ -113,8 +115,11 @@ class QueryBatch {
   void Deliver(Asked& asked, const absl::StatusOr<Mad>& response);
   void LeaveTarget(InFlight& flight);
   void HandleOverdue();
+  void OnOverdue(size_t count) override;
+  void Abandon(const absl::Status& cause);
   void ReportProgress();
-  bool finished() const { return open_count_ == 0 && (line_.empty() || !service_.alive()); }
+  bool goes_on() const { return service_.alive() && failure_.ok(); }
+  bool finished() const { return open_count_ == 0 && (line_.empty() || !goes_on()); }
 
   ServiceObject& service_;
   const SweepOptions& options_;
@@ -130,6 +135,7 @@ class QueryBatch {
   size_t open_count_ = 0;
   uint64_t asked_count_ = 0;
   uint64_t answered_count_ = 0;
+  absl::Status failure_;
 
   Task handle_overdue_{[this] { HandleOverdue(); }};
   Task report_progress_{[this] { ReportProgress(); }};

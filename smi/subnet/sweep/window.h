@@ -18,15 +18,19 @@ class Window {
   // After this long a request is probably lost, or its target silent.
   Duration timeout() const { return std::max(kTimeoutMin, 10 * round_trip_); }
 
+  // Numbers a request for NoteLoss(). Unlike a time, the number is the same in a run that is
+  // repeated.
+  uint64_t NoteSend() { return sent_count_++; }
+
   void NoteAnswer(Duration round_trip) {
     round_trip_ += (round_trip - round_trip_) / 8;
-    size_ = std::min(size_max_, size_ + (last_shrink_ ? 1 / size_ : 1));
+    size_ = std::min(size_max_, size_ + (sent_before_shrink_ > 0 ? 1 / size_ : 1));
   }
 
   // Requests that were sent before the window last shrank say nothing about its present size.
-  void NoteLoss(Instant sent, Instant now) {
-    if (last_shrink_ && sent < *last_shrink_) return;
-    last_shrink_ = now;
+  void NoteLoss(uint64_t number) {
+    if (number < sent_before_shrink_) return;
+    sent_before_shrink_ = sent_count_;
     size_ = std::max(size_ / 2, std::min(kSizeMin, size_max_));
   }
 
@@ -38,7 +42,8 @@ class Window {
   const double size_max_;
   double size_;
   Duration round_trip_{};
-  std::optional<Instant> last_shrink_;
+  uint64_t sent_count_ = 0;
+  uint64_t sent_before_shrink_ = 0;
 };
 
 }  // namespace madrigal::internal
