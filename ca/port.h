@@ -18,6 +18,8 @@ struct PortChoice {
   // link, or else the first at all. An Ethernet port is taken only from an adapter that is named.
   std::string ca_name{};
   std::optional<PortNumber> port{};  // As for libibumad, 0 also leaves it open.
+  // Passes over ports that cannot send SMPs, such as virtual functions, unless no other is left.
+  bool prefers_qp0 = false;
 };
 
 struct DiscoveryOptions {

@@ -12,17 +12,29 @@ namespace {
 // Opens adapters for a PortChooser, and explains why none would do.
 class PortSearch {
  public:
-  explicit PortSearch(const PortChoice& choice)
+  PortSearch(const PortChoice& choice, std::span<const CaAttributes> needs_qp0_among)
       : choice_(choice),
-        criteria_{.number = choice.port.value_or(0), .allows_ethernet = !choice.ca_name.empty()} {}
+        criteria_{.number = choice.port.value_or(0),
+                  .allows_ethernet = !choice.ca_name.empty(),
+                  .needs_qp0_among = needs_qp0_among} {}
 
-  bool satisfied() const { return chooser_.is_final(); }
+  absl::StatusOr<ChosenPort> Run(const Al& al, const std::vector<std::string>& names) {
+    absl::Status first_failure;
+    for (const std::string& name : names) {
+      const absl::Status status = Consider(al, name);
+      if (!status.ok()) TRACE_ERROR(kCa, "skip ca={} reason={}", name, Message(status));
+      first_failure.Update(status);
+      if (chooser_.is_final()) break;
+    }
+    return Result(first_failure);
+  }
 
+ private:
   absl::Status Consider(const Al& al, const std::string& name) {
     ASSIGN_OR_RETURN(const Ca ca, al.OpenCa(name));
     ASSIGN_OR_RETURN(const CaAttributes attributes, ca.Query());
     if (const PortAttributes* port = chooser_.Consider(attributes))
-      best_ = ChosenPort{ca, name, port->number};
+      best_ = ChosenPort{ca, name, port->number, IsSmDisabled(*port)};
     for (const PortAttributes& port : attributes.ports) {
       if (!criteria_.MatchesNumber(port) || criteria_.MatchesLinkLayer(port)) continue;
       TRACE_EVENT(kCa, "skip ca={} port={} reason=Ethernet", name, port.number);
@@ -45,7 +57,6 @@ class PortSearch {
                  choice_.port.value_or(1));
   }
 
- private:
   const PortChoice& choice_;
   const PortCriteria criteria_;
   PortChooser chooser_{criteria_};
@@ -53,19 +64,24 @@ class PortSearch {
   std::vector<std::string> ethernet_ports_;
 };
 
+// Those that can be read.
+std::vector<CaAttributes> QueryAllCas(const Al& al) {
+  std::vector<CaAttributes> adapters;
+  for (const std::string& name : al.ListCas().value_or(std::vector<std::string>())) {
+    if (const absl::StatusOr<Ca> ca = al.OpenCa(name); ca.ok())
+      adapters.push_back(ca->Query().value_or(CaAttributes()));
+  }
+  return adapters;
+}
+
 }  // namespace
 
 absl::StatusOr<ChosenPort> ChoosePort(const Al& al, const PortChoice& choice) {
   ASSIGN_OR_RETURN(const std::vector<std::string> names, SelectCas(al, choice.ca_name));
-  PortSearch search(choice);
-  absl::Status first_failure;
-  for (const std::string& name : names) {
-    const absl::Status status = search.Consider(al, name);
-    if (!status.ok()) TRACE_ERROR(kCa, "skip ca={} reason={}", name, Message(status));
-    first_failure.Update(status);
-    if (search.satisfied()) break;
-  }
-  return search.Result(first_failure);
+  ASSIGN_OR_RETURN(ChosenPort chosen, PortSearch(choice, {}).Run(al, names));
+  if (!choice.prefers_qp0 || !chosen.is_sm_disabled) return chosen;
+  const std::vector<CaAttributes> adapters = QueryAllCas(al);
+  return PortSearch(choice, adapters).Run(al, names).value_or(std::move(chosen));
 }
 
 absl::StatusOr<std::vector<std::string>> SelectCas(const Al& al, const std::string& name) {

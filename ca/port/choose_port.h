@@ -8,6 +8,7 @@ struct ChosenPort {
   Ca ca;
   std::string ca_name;
   PortNumber number = 0;
+  bool is_sm_disabled = false;
 };
 
 // An adapter that cannot be read is passed over, and named in the error if no other will do.

@@ -7,6 +7,7 @@
 #include "madrigal/al/base/descriptor.h"
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
+#include "madrigal/al/provider/port_chooser.h"
 #include "madrigal/ca/port/diagnosis.h"
 #include "madrigal/mad/wire/port_info.h"
 
@@ -44,10 +45,6 @@ PortAttributes AttributesOf(const std::string& name, const umad_port_t& port) {
       .p_keys = {port.pkeys, port.pkeys + port.pkeys_size}};
   attributes.gids = {attributes.gid()};
   return attributes;
-}
-
-bool IsGsiOnly(const PortAttributes& port) {
-  return (port.capability_mask & PortInfo::kIsSmDisabled) != 0;
 }
 
 }  // namespace
@@ -100,14 +97,14 @@ absl::StatusOr<CaAttributes> ReadAdapter(const std::string& name) {
 DevicePort FindCarrier(const std::string& name, const PortAttributes& port, QpType type) {
   const bool wants_gsi = type != QpType::kSmi;
   DevicePort best{name, port.number};
-  if (IsGsiOnly(port) == wants_gsi || port.link_layer != LinkLayer::kInfiniBand ||
+  if (IsSmDisabled(port) == wants_gsi || port.link_layer != LinkLayer::kInfiniBand ||
       port.guid == Guid{0})
     return best;
   PortState best_state = PortState::kNoChange;
   for (const std::string& other : ListAdapters().value_or(std::vector<std::string>())) {
     if (other == name) continue;
     for (const PortAttributes& twin : ReadAdapter(other).value_or(CaAttributes()).ports) {
-      if (twin.guid != port.guid || IsGsiOnly(twin) != wants_gsi || twin.state <= best_state)
+      if (twin.guid != port.guid || IsSmDisabled(twin) != wants_gsi || twin.state <= best_state)
         continue;
       best = {other, twin.number};
       best_state = twin.state;

@@ -9,6 +9,7 @@
 #include "madrigal/ca/port/choose_port.h"
 #include "madrigal/ca/protocol/socket_path.h"
 #include "madrigal/tools/cli/commands.h"
+#include "madrigal/tools/cli/replacements.h"
 #include "madrigal/tools/program/invocation.h"
 #include "madrigal/tools/program/signals.h"
 #include "madrigal/tools/server/server.h"
@@ -24,19 +25,6 @@ namespace fs = std::filesystem;
 constexpr int kCannotRunStatus = 126;
 constexpr int kNotFoundStatus = 127;
 constexpr int kKilledStatus = 128;
-
-// Beside the program in a build, and in a private folder of an installation.
-absl::StatusOr<std::string> FindLibraryFolder() {
-  std::error_code ignored;
-  const fs::path own = fs::read_symlink("/proc/self/exe", ignored).parent_path();
-  for (const fs::path& folder : {own / "dropin/umad", own.parent_path() / "lib/madrigal"}) {
-    if (fs::exists(folder / "libibumad.so.3", ignored)) return folder.string();
-  }
-  return Error(
-      Code::kNotFound,
-      "the replacement libibumad.so.3 is neither in {0}/dropin/umad nor in {0}/../lib/madrigal",
-      Escaped(own.string()));
-}
 
 // A daemon in this process, on a socket that only this user can reach.
 class PrivateDaemon {
@@ -79,12 +67,7 @@ void SetVariable(const char* name, const std::string& value) {
   }
 }
 
-void SetEnvironment(const std::string& library_folder, const std::string& socket,
-                    const std::string& from, const PortChoice& port) {
-  const char* libraries = std::getenv("LD_LIBRARY_PATH");
-  SetVariable("LD_LIBRARY_PATH", libraries != nullptr && *libraries != '\0'
-                                     ? library_folder + ":" + libraries
-                                     : library_folder);
+void SetEnvironment(const std::string& socket, const std::string& from, const PortChoice& port) {
   // OpenSM and the diagnostics are there, and many users' paths lack it.
   if (const char* path = std::getenv("PATH"))
     SetVariable("PATH", std::string(path) + ":/usr/sbin:/sbin");
@@ -128,7 +111,7 @@ absl::Status RunExec(Invocation& invocation) {
   if (arguments.operands().empty()) return UsageError("exec needs a program to run");
   if (invocation.wants_json())
     return UsageError("exec prints only what its program does, so it has no --json");
-  ASSIGN_OR_RETURN(const std::string library_folder, FindLibraryFolder());
+  ASSIGN_OR_RETURN(const Replacements replacements, Replacements::Find());
   ASSIGN_OR_RETURN(const PortChoice port, invocation.ChosenPort());
   ASSIGN_OR_RETURN(const Fabric fabric, invocation.OpenFabric(/*real_time=*/true));
   const std::string from = arguments.Value("from").value_or("");
@@ -143,7 +126,8 @@ absl::Status RunExec(Invocation& invocation) {
   PrivateDaemon private_daemon;
   const std::optional<std::string> socket = remote::SocketNamedBy(invocation.fabric_name());
   if (!socket) RETURN_IF_ERROR(private_daemon.Start(fabric, invocation));
-  SetEnvironment(library_folder, socket.value_or(private_daemon.path()),
+  replacements.ApplyToChildren();
+  SetEnvironment(socket.value_or(private_daemon.path()),
                  socket ? remote::CompleteAttachmentName(from) : from, port);
   ASSIGN_OR_RETURN(const pid_t child, Spawn(arguments.operands(), signals));
   ASSIGN_OR_RETURN(const int status, Supervise(child, fabric.loop(), signals));

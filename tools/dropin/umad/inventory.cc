@@ -15,27 +15,24 @@ void CopyText(const std::string& text, char (&target)[kSize]) {
   std::fill(target + text.copy(target, kSize - 1), std::end(target), '\0');
 }
 
-std::optional<Choice> AskFor(const char* ca_name, int port_number) {
-  const std::unique_ptr<DaemonSession> session = DaemonSession::Open();
-  if (session != nullptr) return Choose(*session, ca_name, port_number);
-  errno = ENODEV;
-  return std::nullopt;
+std::optional<CaAttributes> AdapterOf(DaemonSession& session, const char* ca_name) {
+  if (ca_name != nullptr) return session.Call(remote::QueryCa{ca_name});
+  const std::optional<Choice> choice = Choose(session, nullptr, 0);
+  return choice ? std::optional(choice->adapter) : std::nullopt;
 }
 
-// An adapter that is named need not have the default port.
+// With its listed ports alone.
 std::optional<CaAttributes> AskForAdapter(const char* ca_name) {
-  if (ca_name == nullptr) {
-    const std::optional<Choice> choice = AskFor(nullptr, 0);
-    return choice ? std::optional(choice->adapter) : std::nullopt;
-  }
   const std::unique_ptr<DaemonSession> session = DaemonSession::Open();
-  return session != nullptr ? session->Call(remote::QueryCa{ca_name}) : std::nullopt;
+  std::optional<CaAttributes> adapter =
+      session != nullptr ? AdapterOf(*session, ca_name) : std::nullopt;
+  if (adapter) KeepListedPorts(*session, *adapter);
+  return adapter;
 }
 
 std::vector<std::string> AskForNames() {
   const std::unique_ptr<DaemonSession> session = DaemonSession::Open();
-  return (session != nullptr ? session->Call(remote::ListCas()) : std::nullopt)
-      .value_or(std::vector<std::string>());
+  return session != nullptr ? ListedNames(*session) : std::vector<std::string>();
 }
 
 // Callers own these structures and may free their parts themselves, so the memory is malloc's.
@@ -131,7 +128,7 @@ int umad_release_ca(umad_ca_t* ca) {
 
 int umad_get_port(const char* ca_name, int portnum, umad_port_t* port) {
   const NoCancel no_cancel;
-  const std::optional<Choice> choice = AskFor(ca_name, portnum);
+  const std::optional<Choice> choice = AskForChoice(ca_name, portnum);
   if (!choice) return errno == EINVAL ? Failure(EIO) : Failure(ENODEV);
   return Fill(choice->adapter.name, choice->port, *port) ? 0 : Failure(ENOMEM);
 }
