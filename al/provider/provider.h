@@ -195,6 +195,9 @@ class Device {
   virtual bool attributes_go_stale() const { return false; }
   virtual absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() = 0;
   virtual absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) = 0;
+  // Whether the host's kernel can be in this multicast group for its own use, at any time.
+  virtual bool KernelMayJoin(const Gid& /*group*/) const { return false; }
+
   // The provider's own device, beneath any wrapper. A higher layer casts it to the optional
   // interfaces that the layer declares.
   virtual Device& innermost() { return *this; }

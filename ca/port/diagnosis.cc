@@ -6,8 +6,6 @@
 namespace madrigal::internal {
 namespace {
 
-constexpr absl::string_view kPayloadName = "madrigal/problem";
-
 struct Entry {
   std::string_view name;
   Code code;
@@ -36,27 +34,25 @@ constexpr Entry kCauses[] = {
      "Check the cable and the port at its other end; a disabled port needs 'ibportstate -D 0 PORT "
      "enable'"},
     {"no_subnet_manager", Code::kUnavailable,
-     "Start a subnet manager (opensm) on one node or switch of the fabric"},
+     "Start a subnet manager (opensm) on one node or switch of the fabric, or if one runs, read its log"},
+    {"no_qp0", Code::kFailedPrecondition,
+     "Use a physical function, or on a multi-plane adapter add its SMI device (rdma dev add)"},
+    {"no_answer", Code::kUnavailable,
+     "Try again, since packets may have been lost. If the subnet has an M_Key, give it with -y"},
 };
 
 }  // namespace
 
 absl::Status DiagnosedError(Cause cause, std::string_view finding) {
   const Entry& entry = kCauses[Raw(cause)];
-  absl::Status error = Error(entry.code, "{}. {}", finding, entry.remedy);
-  error.SetPayload(kPayloadName,
-                   absl::Cord(absl::string_view(entry.name.data(), entry.name.size())));
-  return error;
+  return Error(entry.code, "{}. {}", finding, entry.remedy);
 }
 
 Diagnosis Diagnose(const absl::Status& error) {
   const std::string message = Message(error);
-  const std::string name(error.GetPayload(kPayloadName).value_or(absl::Cord()));
   for (const Entry& entry : kCauses) {
-    if (entry.name == name) {
-      return {entry.name, message.substr(0, message.rfind(fmt::format(". {}", entry.remedy))),
-              entry.remedy};
-    }
+    if (const std::string ending = fmt::format(". {}", entry.remedy); message.ends_with(ending))
+      return {entry.name, message.substr(0, message.size() - ending.size()), entry.remedy};
   }
   return {"error", message, ""};
 }

@@ -17,6 +17,8 @@ enum class Cause {
   kEthernet,
   kPortDown,
   kNoSubnetManager,
+  kNoQp0,
+  kNoAnswer,
 };
 
 struct Diagnosis {
@@ -25,7 +27,8 @@ struct Diagnosis {
   std::string_view remedy;
 };
 
-// "FINDING. REMEDY", which Diagnose() can take apart again.
+// "FINDING. REMEDY", which Diagnose() can take apart again, even after a daemon or a recording has
+// passed it on.
 absl::Status DiagnosedError(Cause cause, std::string_view finding);
 
 // For any other error the name is "error" and there is no remedy.

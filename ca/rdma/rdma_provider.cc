@@ -70,6 +70,14 @@ class RdmaDevice : public Device, private DeviceListener {
     return access((SYS_INFINIBAND "/" + latest_.name).c_str(), F_OK) != 0;
   }
 
+  // IPoIB and rdma_cm use the MGIDs of RFC 4391. Nothing lists all that they have joined, and
+  // IPoIB's interfaces may be in another network namespace.
+  bool KernelMayJoin(const Gid& group) const override {
+    const auto signature = static_cast<uint16_t>(group.prefix >> 32);
+    return (signature == 0x401B || signature == 0x601B) &&
+           access("/sys/module/ib_ipoib", F_OK) == 0;
+  }
+
   absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() override {
     if (verbs_ == nullptr) {
       return Error(Code::kFailedPrecondition,

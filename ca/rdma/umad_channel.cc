@@ -6,6 +6,7 @@
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/rdma/umad_reader.h"
 #include "madrigal/mad/wire/internal/rules.h"
+#include "madrigal/ca/rdma/kernel_requests.h"
 
 namespace madrigal::internal {
 namespace {
@@ -16,6 +17,8 @@ constexpr Duration kExpiryGrace = std::chrono::milliseconds(50);
 constexpr size_t kEmulatedInFlightMax = 64;
 // The kernel has 512 receive buffers for all the port's users.
 constexpr size_t kKernelInFlightMax = 256;
+// Kernels with flow control queue further SMPs with no timer running, so ours would run out there.
+constexpr size_t kKernelSmpsInFlightMax = 128;
 constexpr int kReceiveBatch = 64;
 
 class UmadChannel : public Channel {
@@ -37,7 +40,10 @@ class UmadChannel : public Channel {
         .tracks_requests = true,
         .expiry_grace = kExpiryGrace,
         .change_reports = context_.change_reports,
-        .requests_in_flight_max = emulated() ? kEmulatedInFlightMax : kKernelInFlightMax,
+        .requests_in_flight_max = emulated()      ? kEmulatedInFlightMax
+                                  : counts_smps() ? kKernelSmpsInFlightMax
+                                                  : kKernelInFlightMax,
+        .keeps_cancelled_requests = counts_smps(),
         .first_tid = std::random_device()(),
         .is_exclusive = emulated(),
         .carrier_port = context_.carrier_port};
@@ -54,8 +60,19 @@ class UmadChannel : public Channel {
     // ibsim never advances the hop pointer, and drops a response that has it anywhere but at 0.
     if (emulated() && IsDirected(outgoing.mad)) Write(buffer.mad(), DirectedHeader::kHopPointer, 0);
     RETURN_IF_ERROR(WriteAddress(outgoing.to, buffer));
-    return port_->Send(buffer, outgoing.response_timeout);
+    RETURN_IF_ERROR(port_->Send(buffer, outgoing.response_timeout));
+    if (counts_smps() && outgoing.response_timeout > Duration::zero())
+      smps_.NoteSent(outgoing.tid_low,
+                     loop_.now() + capabilities_.WaitFor(outgoing.response_timeout));
+    return absl::OkStatus();
   }
+
+  void Cancel(TidLow tid_low) override {
+    smps_.NoteCancelled(tid_low);
+    AwaitExpiry();
+  }
+
+  size_t CancelledInFlight() const override { return smps_.cancelled_count(); }
 
   absl::Status RegisterMethods(const MethodRegistration& registration) override {
     return port_->RegisterMethods(registration);
@@ -68,6 +85,7 @@ class UmadChannel : public Channel {
 
  private:
   bool emulated() const { return reader_ != nullptr; }
+  bool counts_smps() const { return type_ == QpType::kSmi && !emulated(); }
   int watched_descriptor() const {
     return emulated() ? reader_->descriptor() : port_->descriptor();
   }
@@ -128,12 +146,26 @@ class UmadChannel : public Channel {
 
   void Pass(UmadBuffer& buffer) {
     if (listener() == nullptr) return;
-    if (umad_status(buffer.raw()) == 0) {
+    const bool has_arrived = umad_status(buffer.raw()) == 0;
+    const bool ends_request = has_arrived == IsResponse(buffer.mad());
+    if (ends_request && smps_.NoteEnded(TidLowOf(buffer.mad()))) listener()->OnSlotsFreed();
+    if (has_arrived) {
       listener()->OnReceive(buffer.mad().first(buffer.received_size), ReadAddress(buffer));
     } else if (!IsResponse(buffer.mad())) {
       // What came back is the request itself.
       listener()->OnRequestExpired(TidLowOf(buffer.mad()));
     }
+  }
+
+  void AwaitExpiry() {
+    if (const std::optional<Instant> next = smps_.NextExpiry())
+      loop_.ScheduleAt(drop_expired_, *next);
+  }
+
+  void DropExpired() {
+    smps_.DropExpired(loop_.now());
+    AwaitExpiry();
+    if (listener() != nullptr) listener()->OnSlotsFreed();
   }
 
   // Reading fails only when the device has gone, and its pending requests with it.
@@ -150,6 +182,8 @@ class UmadChannel : public Channel {
   const std::unique_ptr<UmadPort> port_;
   std::unique_ptr<UmadReader> reader_;
   std::vector<UmadBuffer> taken_;
+  KernelRequests smps_;
+  Task drop_expired_{[this] { DropExpired(); }, Task::Kind::kBackground};
   Task receive_{[this] { Receive(); }};
 };
 

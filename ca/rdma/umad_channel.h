@@ -4,7 +4,7 @@
 #include "madrigal/al/internal/event_loop.h"
 #include "madrigal/al/provider/provider.h"
 #include "madrigal/ca/rdma/inventory.h"
-#include "madrigal/ca/rdma/p_key_index.h"
+#include "madrigal/mad/wire/internal/p_key_index.h"
 
 namespace madrigal::internal {
 

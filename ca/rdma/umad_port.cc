@@ -71,7 +71,7 @@ absl::Status UmadPort::Send(UmadBuffer& buffer, Duration response_timeout) {
     return absl::OkStatus();
   }
   const int error_number = errno;
-  const absl::Status error = SystemError(error_number, name_ + " refuses to send it");
+  const absl::Status error = SystemError(error_number, "the kernel refused to send it on " + name_);
   // On RoCE, ETIMEDOUT means that the peer's MAC address was not found, not that a request timed
   // out.
   return error_number == EINVAL ? error : absl::UnavailableError(error.message());
@@ -110,6 +110,8 @@ absl::StatusOr<uint32_t> UmadPort::Register(const MethodRegistration& registrati
   if (error_number == 0) return agent;
   const std::string subject =
       fmt::format("cannot register class {:#04x} on {}", registration.management_class, name_);
+  if (error_number == EPROTONOSUPPORT && IsSmpClass(ManagementClass{registration.management_class}))
+    return DiagnosedError(Cause::kNoQp0, name_ + " has no QP0, so it cannot send SMPs");
   if (error_number == EPROTONOSUPPORT)
     return Error(Code::kFailedPrecondition, "{}: it lacks that queue pair", subject);
   if (error_number == EINVAL && registration.methods.any()) {

@@ -2,7 +2,7 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/trace/internal/point.h"
-#include "madrigal/ca/rdma/p_key_index.h"
+#include "madrigal/mad/wire/internal/p_key_index.h"
 #include "madrigal/ca/rdma/verbs_channel.h"
 
 namespace madrigal::internal {

@@ -37,6 +37,9 @@ class SimChannel : public DatagramChannel, private Endpoint {
                       .p_key = qp > kGsiQp ? p_key : to.p_key,
                       .sl = to.sl,
                       .global = to.global};
+    if (!datagram.is_smp()) {
+      ASSIGN_OR_RETURN(datagram.p_key, nodes_.PKeyToSend(attachment_, datagram.p_key));
+    }
     if (datagram.global) datagram.destination_gid = std::exchange(datagram.global->gid, own.gid());
     if (qp <= kGsiQp && !IsResponse(outgoing.mad))
       datagram.mad.Set(Header::kTid, uint64_t{client} << 32 | TidLowOf(outgoing.mad));

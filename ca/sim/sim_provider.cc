@@ -51,9 +51,7 @@ class SimDomain : public Domain {
                                                                uint16_t p_key,
                                                                BufferLender /*lender*/) override {
     RETURN_IF_ERROR(CheckPort(nodes_.subnet().node(index_), port));
-    if (!nodes_.IsInPartition({index_, port}, AsFullMember(p_key))) {
-      return Error(Code::kInvalidArgument, "P_Key {:#06x} is not in the local port's table", p_key);
-    }
+    RETURN_IF_ERROR(nodes_.PKeyToSend({index_, port}, p_key).status());
     return OpenSimChannel(nodes_, {index_, port}, std::nullopt, q_key, p_key);
   }
 

@@ -1,6 +1,6 @@
 #include "madrigal/tools/server/client_object.h"
 
-#include "madrigal/ca/rdma/p_key_index.h"
+#include "madrigal/mad/wire/internal/p_key_index.h"
 
 namespace madrigal::daemon {
 

@@ -6,6 +6,7 @@
 #include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/smi/agent/sma.h"
 #include "madrigal/smi/directed/hop_rules.h"
+#include "madrigal/mad/wire/internal/p_key_index.h"
 
 namespace madrigal::internal {
 
@@ -46,10 +47,14 @@ void Nodes::OnArrival(PortRef at, Datagram& datagram) {
   }
   if (datagram.is_smp() && IsForSma(datagram.mad.bytes)) return RunSma(at, datagram);
   const PortRef port = subnet_.EndPortOf(at);
-  if (!datagram.is_smp() && !IsInPartition(port, datagram.p_key)) {
-    TRACE_STORED(kDropForPKey, datagram.mad.Get(Header::kTid), subnet_.Describe(at.node),
-                 datagram.p_key);
-    return;
+  if (!datagram.is_smp()) {
+    const std::optional<uint16_t> own = PKeyToReceive(port, datagram.p_key);
+    if (!own) {
+      TRACE_STORED(kDropForPKey, datagram.mad.Get(Header::kTid), subnet_.Describe(at.node),
+                   datagram.p_key);
+      return;
+    }
+    datagram.p_key = *own;
   }
   if (datagram.destination_qp > kGsiQp) return DeliverToDatagramQps(port, datagram);
   if (!datagram.is_smp() && datagram.q_key != kGsiQKey) return;
@@ -166,11 +171,23 @@ void Nodes::AnnounceLinkChange(PortRef port, DeviceEvent event) {
   }
 }
 
-bool Nodes::IsInPartition(PortRef port, uint16_t p_key) const {
+std::optional<uint16_t> Nodes::PKeyToReceive(PortRef port, uint16_t p_key) const {
   const NodeState& node = subnet_.node(port.node);
-  if (node.changed_blocks.empty()) return PKeysMatch(kDefaultPKey, p_key);
-  return std::ranges::any_of(node.PKeysOf(port.port),
-                             [&](uint16_t own) { return PKeysMatch(own, p_key); });
+  if (node.changed_blocks.empty())
+    return PKeysMatch(kDefaultPKey, p_key) ? std::optional(kDefaultPKey) : std::nullopt;
+  for (const uint16_t own : node.PKeysOf(port.port)) {
+    if (PKeysMatch(own, p_key)) return own;
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<uint16_t> Nodes::PKeyToSend(PortRef port, uint16_t p_key) const {
+  const NodeState& node = subnet_.node(port.node);
+  if (node.changed_blocks.empty() && InSamePartition(p_key, kDefaultPKey)) return kDefaultPKey;
+  const std::vector<uint16_t> table = node.PKeysOf(port.port);
+  ASSIGN_OR_RETURN(const uint16_t index,
+                   IndexOfPKey([&](bool /*reread*/) { return std::span(table); }, p_key));
+  return table[index];
 }
 
 Endpoint* Nodes::FindEndpoint(PortRef port, const Datagram& datagram) {

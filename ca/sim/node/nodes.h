@@ -48,7 +48,10 @@ class Nodes final : private Network::Receiver {
   void Attach(NodeIndex node, DeviceWatcher& watcher) { hosts_[node].watchers.PushBack(watcher); }
   bool IsRegistered(PortRef port, uint32_t qp, const MethodRegistration& registration);
 
-  bool IsInPartition(PortRef port, uint16_t p_key) const;
+  // The key in the port's table that lets in a packet with `p_key`, and that the reply carries.
+  std::optional<uint16_t> PKeyToReceive(PortRef port, uint16_t p_key) const;
+  // The port's own `p_key`, or else its other kind of membership in that partition.
+  absl::StatusOr<uint16_t> PKeyToSend(PortRef port, uint16_t p_key) const;
   uint32_t NextQpNumber() { return ++last_qp_number_; }
 
   void Notify(PortRef port, DeviceEvent event);

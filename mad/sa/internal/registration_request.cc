@@ -38,6 +38,13 @@ class Group : public RegistrationRequest {
                                          .Where(Record::kJoinState, states));
   }
 
+  std::optional<Packet> Inquire(const Gid& port) const override {
+    const Gid mgid = wanted_.record.Get(Record::kMgid);
+    if (mgid == Gid{}) return std::nullopt;  // The SA is to make a new group.
+    return SaPacket(Method::kGet,
+                    SaQuery<Record>().Where(Record::kMgid, mgid).Where(Record::kPortGid, port));
+  }
+
   absl::Status CheckAgainst(const Packet& known) const override {
     const Record group = QueryIn<Record>(known.bytes).record;
     const auto differs = [&](const auto& field, uint32_t ignored = 0) {
@@ -134,6 +141,14 @@ class Subscription : public RegistrationRequest {
 };
 
 }  // namespace
+
+// OpenSM blanks the join state for a caller that does not have the SM_Key.
+uint8_t StatesHeldAccordingTo(const absl::StatusOr<Mad>& answer) {
+  constexpr uint8_t kAllStates = 0xF;
+  if (absl::IsNotFound(answer.status())) return 0;
+  const uint8_t states = answer.ok() ? answer->As<McMemberRecord>().Get(McMemberRecord::kJoinState) : 0;
+  return states != 0 ? states : kAllStates;
+}
 
 std::shared_ptr<const RegistrationRequest> GroupRequest(const SaQuery<McMemberRecord>& group) {
   return std::make_shared<Group>(group);

@@ -6,6 +6,7 @@
 #include <absl/status/status.h>
 
 #include "madrigal/mad/sa/internal/request.h"
+#include "madrigal/mad/mad.h"
 
 namespace madrigal::internal {
 
@@ -27,9 +28,14 @@ class RegistrationRequest {
   virtual Packet Withdraw(const Gid& port, uint8_t states) const = 0;
   // Whether what the SA has confirmed for an earlier user also satisfies this request.
   virtual absl::Status CheckAgainst(const Packet& /*known*/) const { return absl::OkStatus(); }
+  // A Get that tells whether the port has this already, for a kind that others on the port may hold.
+  virtual std::optional<Packet> Inquire(const Gid& /*port*/) const { return std::nullopt; }
   virtual bool can_be_shared() const { return true; }
   virtual std::optional<Duration> renewal_interval() const { return std::nullopt; }
 };
+
+// The states that the answer to Inquire() shows, or all of them if it does not tell which.
+uint8_t StatesHeldAccordingTo(const absl::StatusOr<Mad>& answer);
 
 std::shared_ptr<const RegistrationRequest> GroupRequest(const SaQuery<McMemberRecord>& group);
 std::shared_ptr<const RegistrationRequest> ServiceRequest(const ServiceRecord& service);

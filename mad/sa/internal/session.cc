@@ -2,6 +2,7 @@
 
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/pnp/internal/poller.h"
+#include "madrigal/mad/internal/management_address.h"
 
 namespace madrigal::internal {
 namespace {
@@ -48,20 +49,13 @@ absl::StatusOr<SaSession*> SaSession::Of(CaObject& ca, PortNumber port) {
 SaSession::SaSession(CaObject& ca, Parts parts)
     : Object("SaSession", ca),
       al_(ca.al()),
+      device_(ca.device().innermost()),
       registrar_(dynamic_cast<Registrar*>(&ca.device().innermost())),
       ca_name_(ca.name()),
       parts_(std::move(parts)),
       active_(port().state == PortState::kActive),
       random_(Raw(port().guid)) {
-  ObjectOf<AvObject>(parts_.sa).set_address(SaAddress());
-}
-
-Address SaSession::SaAddress() const {
-  constexpr Guid kWellKnownSaGuid{0x0200'0000'0000'0002};
-  Address address{.lid = port().sm_lid, .sl = port().sm_sl};
-  if (port().needs_global_route)
-    address.global = GlobalRoute{.gid = {port().subnet_prefix, kWellKnownSaGuid}, .hop_limit = 0};
-  return address;
+  ObjectOf<AvObject>(parts_.sa).set_address(SaAddressFrom(port()));
 }
 
 absl::Status SaSession::CheckReachable(const SaOptions& options) const {
@@ -122,7 +116,7 @@ void SaSession::SendOnce(Packet request, const SaOptions& options) {
   request.Set(SaHeader::kSmKey, options.sm_key).Set(Header::kTid, random_());
   ObjectOf<ServiceObject>(parts_.service)
       .dispatcher()
-      .Answer(request, options.sa_address.value_or(SaAddress()));
+      .Answer(request, options.sa_address.value_or(SaAddressFrom(port())));
 }
 
 void SaSession::Erase(RegistrationRequest::Key key) {
@@ -130,6 +124,12 @@ void SaSession::Erase(RegistrationRequest::Key key) {
   if (!shared_registrations_.empty()) return;
   report_service_ = {};
   self_ = {};
+}
+
+bool SaSession::KernelMayHold(const RegistrationRequest& request) const {
+  const RegistrationRequest::Key key = request.key();
+  return std::get<AttributeId>(key) == McMemberRecord::kId &&
+         device_.KernelMayJoin(std::get<Gid>(key));
 }
 
 double SaSession::DrawJitter() {
@@ -156,7 +156,7 @@ void SaSession::Adopt(const PortAttributes& port, bool active) {
   TRACE_EVENT(kMad, "sa_address port={} active={} sm_lid={}", port.number, active, port.sm_lid);
   parts_.port = port;
   active_ = active;
-  if (IsUnicast(port.sm_lid)) ObjectOf<AvObject>(parts_.sa).set_address(SaAddress());
+  if (IsUnicast(port.sm_lid)) ObjectOf<AvObject>(parts_.sa).set_address(SaAddressFrom(port));
   const double jitter = DrawJitter();
   for (auto& [key, shared] : shared_registrations_) shared.Restore(jitter);
 }

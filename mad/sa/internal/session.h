@@ -44,13 +44,13 @@ class SaSession : public Object {
   void Request(const Packet& request, const SaOptions& options, MadService::ResponseCallback done);
   void SendOnce(Packet request, const SaOptions& options);
   void Erase(RegistrationRequest::Key key);
+  bool KernelMayHold(const RegistrationRequest& request) const;
   double DrawJitter();
   // The time before which no Set may be sent. The AL keeps this time for the port, because the
   // leave that a closing session sends could otherwise undo a join by the port's next session.
   Instant& quiet_until() const { return al_.QuietUntil(port().guid); }
 
  private:
-  Address SaAddress() const;
   void OnPnpEvent(const PnpEvent& event);
   void Adopt(const PortAttributes& port, bool active);
   absl::Status AcceptReports();
@@ -60,6 +60,7 @@ class SaSession : public Object {
   void OnDestroying() override;
 
   AlObject& al_;
+  const Device& device_;
   Registrar* const registrar_;  // Null if the session keeps the registrations itself.
   const std::string ca_name_;
   Parts parts_;

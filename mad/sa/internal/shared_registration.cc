@@ -65,8 +65,9 @@ void SharedRegistration::Restore(double jitter) {
 void SharedRegistration::WithdrawOnClose(bool can_send) {
   Instant& quiet_until = session_.quiet_until();
   quiet_until = std::max(quiet_until, session_.loop().now() + options_.send.timeout);
-  if (can_send && maybe_held_ != 0)
-    session_.SendOnce(request_->Withdraw(session_.port().gid(), maybe_held_), options_);
+  const auto states = static_cast<uint8_t>(maybe_held_ & ~withdrawing_);
+  if (can_send && states != 0 && !session_.KernelMayHold(*request_))
+    session_.SendOnce(request_->Withdraw(session_.port().gid(), states), options_);
 }
 
 uint8_t SharedRegistration::WantedStates() const {
@@ -85,6 +86,7 @@ void SharedRegistration::Reconcile() {
   if (busy_) return;
   const Instant now = session_.loop().now();
   const uint8_t wanted = WantedStates();
+  if (SurplusStates() != 0 && session_.KernelMayHold(*request_)) maybe_held_ &= wanted;
   if (wanted == 0 && maybe_held_ == 0) {
     return now < quiet_until_ ? WakeAt(quiet_until_, /*awaited=*/false)
                               : session_.Erase(request_->key());
@@ -117,12 +119,26 @@ const RegistrationUser* SharedRegistration::NextUserAlone() {
   return waiting.empty() ? nullptr : waiting[refusals_ % waiting.size()];
 }
 
+void SharedRegistration::Inquire(const Packet& inquiry) {
+  Send(inquiry, [this, generation = generation_](const absl::StatusOr<Mad>& answer) {
+    if (generation != generation_) return;
+    if (answer.ok() || IsRefusal(answer.status())) {
+      held_before_ = StatesHeldAccordingTo(answer);
+    } else {
+      OnNotEstablished(WantedStates(), answer.status());
+    }
+  });
+}
+
 void SharedRegistration::Establish() {
+  if (const std::optional<Packet> inquiry = request_->Inquire(session_.port().gid());
+      inquiry && !held_before_)
+    return Inquire(*inquiry);
   const RegistrationUser* const alone = NextUserAlone();
   request_ = (alone != nullptr ? alone : users_.front())->request;
   uint8_t states = WantedStates();
   if (alone != nullptr) states &= confirmed_.states | alone->states;
-  maybe_held_ |= states;
+  maybe_held_ |= static_cast<uint8_t>(states & ~held_before_.value_or(0));
   Send(request_->Establish(session_.port().gid(), states, values_to_repeat_),
        [this, states, generation = generation_](const absl::StatusOr<Mad>& response) {
          if (generation != generation_) return;
@@ -167,13 +183,15 @@ void SharedRegistration::OnNotEstablished(uint8_t states, const absl::Status& er
   }
   if (anyone_failed || !refused) BackOff();
   // A withdrawal waits for the joins, but the SA may go on refusing this one for ever.
-  if (anyone_failed && refused && SurplusStates() != 0) Withdraw(SurplusStates());
+  if (anyone_failed && refused && SurplusStates() != 0 && !session_.KernelMayHold(*request_)) Withdraw(SurplusStates());
 }
 
 void SharedRegistration::Withdraw(uint8_t states) {
   confirmed_.states &= static_cast<uint8_t>(~states);
+  withdrawing_ = states;
   Send(request_->Withdraw(session_.port().gid(), states),
        [this, states](const absl::StatusOr<Mad>& response) {
+         withdrawing_ = 0;
          quiet_until_ = session_.loop().now() + options_.send.timeout;
          // A refusal means that the SA does not hold the states, which is also what the retry of a
          // successful leave is told.

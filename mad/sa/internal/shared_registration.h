@@ -14,11 +14,15 @@
 //
 // A surplus state is also withdrawn after each refused Set.
 //
+// The SA keeps one membership for a port, however many programs have joined. So a group's first
+// Set follows a Get, and neither the states which that shows nor a group that the kernel may hold
+// are ever withdrawn.
+//
 // "Quiet" means that one timeout has passed since the last Delete, so that no retry or stray copy
 // of that Delete can arrive after a later Set.
 //
-// Invariants: the confirmed states are among those that the SA may hold; and a user is served,
-// which means that all its states are confirmed, only while there is a confirmation to give it.
+// Invariant: a user is served, which means that all its states are confirmed, only while there is
+// a confirmation to give it.
 #pragma once
 
 #include "madrigal/al/internal/agenda.h"
@@ -70,6 +74,7 @@ class SharedRegistration {
   absl::Status CheckFits(const RegistrationUser& user) const;
   void Reconcile();
   const RegistrationUser* NextUserAlone();
+  void Inquire(const Packet& inquiry);
   void Establish();
   void OnEstablished(uint8_t states, const Mad& response);
   void OnNotEstablished(uint8_t states, const absl::Status& error);
@@ -89,7 +94,9 @@ class SharedRegistration {
   std::vector<RegistrationUser*> users_;
 
   Confirmation confirmed_;
-  uint8_t maybe_held_ = 0;  // The states that were asked for and not withdrawn.
+  std::optional<uint8_t> held_before_;  // By the port, before the first Set.
+  uint8_t maybe_held_ = 0;  // The other states that were asked for and not withdrawn.
+  uint8_t withdrawing_ = 0;  // Those of the Delete that is out.
   // The values that the next Set repeats, so that a new manager can create the group again.
   std::optional<Packet> values_to_repeat_;
   uint64_t generation_ = 0;  // An answer from before the last Forget() confirms nothing.

@@ -69,7 +69,7 @@ void CheckGuids(const SubnetMap& map, Findings& findings) {
     const PortRef owner = owners.emplace(guid, ref).first->second;
     const bool is_reported =
         owner.node != ref.node && map.nodes[owner.node].guid == map.nodes[ref.node].guid;
-    if (owner != ref && !is_reported) {
+    if (!AreOneEndPort(map, owner, ref) && !is_reported) {
       findings.push_back({.kind = Kind::kDuplicateGuid,
                           .ports = {owner, ref},
                           .text = "two ports have the GUID " + ToString(guid)});
@@ -84,7 +84,7 @@ void CheckLids(const SubnetMap& map, Findings& findings) {
     if (!IsUnicast(port.lid)) continue;
     const size_t count = std::min(size_t{1} << port.lmc, owners.size() - Raw(port.lid));
     const std::span<PortRef> range = std::span(owners).subspan(Raw(port.lid), count);
-    const auto taken = std::ranges::find_if(range, [](PortRef owner) { return bool{owner}; });
+    const auto taken = std::ranges::find_if(range, [&](PortRef owner) { return owner && !AreOneEndPort(map, owner, ref); });
     if (taken != range.end()) {
       const std::string first = LidsOf(map.port(*taken));
       const std::string second = LidsOf(port);

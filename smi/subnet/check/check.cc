@@ -43,10 +43,8 @@ absl::Status LookAgainAtPorts(SmpQueryService& smp, SubnetMap& map) {
 
 // It comes after the sweeps by SMP, whose own losses would count.
 absl::Status SampleCountersTwice(const LiveCheck& live, const SubnetMap& map, Findings& findings) {
-  CounterReader reader(live.perf, map);
-  // A 64-bit counter never fills up, but other tools read the narrow one.
-  const CounterRequest request{
-      .prefer_wide = false, .includes = [&](PortRef ref) {
+  CounterReader reader(live.perf, map, {}, live.p_key);
+  const CounterRequest request{.includes = [&](PortRef ref) {
         return ref.port != 0 && StateOf(map.port(ref)) > PortState::kDown &&
                IsUnicast(map.end_port(ref).lid) &&
                (map.nodes[ref.node].is_switch() || StateOf(map.port(ref)) == PortState::kActive);
@@ -58,11 +56,26 @@ absl::Status SampleCountersTwice(const LiveCheck& live, const SubnetMap& map, Fi
   return absl::OkStatus();
 }
 
+// These need the local port to have a LID and to pass more than SMPs.
+absl::Status CheckWhatAManagerSets(const LiveCheck& live, const SubnetMap& map,
+                                   CheckReport& report) {
+  const SubnetPort& local = map.port(map.origin);
+  if (!IsUnicast(local.lid) || StateOf(local) != PortState::kActive) {
+    for (const char* check : {"forwarding", "partitions", "counters"})
+      report.not_checked.push_back({check, "the local port is not Active"});
+    return live.smp.Pause(live.interval);
+  }
+  RETURN_IF_ERROR(CheckForwarding(live.smp, map, report.findings));
+  RETURN_IF_ERROR(CheckPartitions(live.smp, map, report.findings));
+  return SampleCountersTwice(live, map, report.findings);
+}
+
 void CheckWhatTheMapShows(const SubnetMap& map, const std::set<PortRef>& fdr10_disabled,
-                          Findings& findings) {
+                          CheckReport& report) {
   for (const auto check : {CheckGaps, CheckGuids, CheckLids, CheckMtus, CheckPortStates})
-    check(map, findings);
-  CheckRates(map, fdr10_disabled, findings);
+    check(map, report.findings);
+  CheckRates(map, fdr10_disabled, report);
+  std::ranges::sort(report.findings);
 }
 
 }  // namespace
@@ -70,8 +83,7 @@ void CheckWhatTheMapShows(const SubnetMap& map, const std::set<PortRef>& fdr10_d
 CheckReport CheckMap(const SubnetMap& map) {
   TRACE_CALL(kSmi);
   CheckReport report;
-  CheckWhatTheMapShows(map, {}, report.findings);
-  std::ranges::sort(report.findings);
+  CheckWhatTheMapShows(map, {}, report);
   if (!map.origin || !map.port(map.origin).info) report.not_checked = WhatFilesLack(map);
   return report;
 }
@@ -80,25 +92,14 @@ absl::StatusOr<CheckReport> CheckSubnet(const LiveCheck& live, SubnetMap& map) {
   TRACE_CALL(kSmi);
   if (!map.origin || !RouteTo(map, map.origin).ok())
     return absl::FailedPreconditionError("a live check needs a discovered map, not a saved one");
-  Findings findings;
-  std::vector<CheckReport::Omission> not_checked;
-  RETURN_IF_ERROR(CheckManagers(live.smp, map, findings));
-  if (const SubnetPort& local = map.port(map.origin);
-      IsUnicast(local.lid) && StateOf(local) == PortState::kActive) {
-    RETURN_IF_ERROR(CheckForwarding(live.smp, map, findings));
-    RETURN_IF_ERROR(CheckPartitions(live.smp, map, findings));
-    RETURN_IF_ERROR(SampleCountersTwice(live, map, findings));
-  } else {
-    for (const char* check : {"forwarding", "partitions", "counters"})
-      not_checked.push_back({check, "no manager has brought the local port up"});
-    RETURN_IF_ERROR(live.smp.Pause(live.interval));
-  }
+  CheckReport report;
+  RETURN_IF_ERROR(CheckManagers(live.smp, map, report));
+  RETURN_IF_ERROR(CheckWhatAManagerSets(live, map, report));
   RETURN_IF_ERROR(LookAgainAtPorts(live.smp, map));
   ASSIGN_OR_RETURN(const std::set<PortRef> fdr10_disabled,
-                   FindPortsWithFdr10Disabled(live.smp, map));
-  CheckWhatTheMapShows(map, fdr10_disabled, findings);
-  std::ranges::sort(findings);
-  return CheckReport{std::move(findings), std::move(not_checked)};
+                   FindPortsWithFdr10Disabled(live.smp, map, report.findings));
+  CheckWhatTheMapShows(map, fdr10_disabled, report);
+  return report;
 }
 
 }  // namespace madrigal::internal

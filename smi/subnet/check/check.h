@@ -24,6 +24,7 @@ struct LiveCheck {
   PerfQueryService& perf;
   // Between the two samples of the counters, and of the ports that are short of Active.
   Duration interval;
+  std::optional<uint16_t> p_key{};  // For the counters.
 };
 
 // Blocks. `map` must come from Discover(). Its ports that were short of Active are read again.

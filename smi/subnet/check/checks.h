@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "madrigal/smi/subnet/check/finding.h"
+#include "madrigal/smi/subnet/check/check.h"
 #include "madrigal/smi/subnet/sweep/counter_reader.h"
 
 namespace madrigal::internal {
@@ -13,18 +13,20 @@ namespace madrigal::internal {
 void CheckGaps(const SubnetMap& map, Findings& findings);
 void CheckGuids(const SubnetMap& map, Findings& findings);
 void CheckLids(const SubnetMap& map, Findings& findings);
-void CheckRates(const SubnetMap& map, const std::set<PortRef>& fdr10_disabled, Findings& findings);
+void CheckRates(const SubnetMap& map, const std::set<PortRef>& fdr10_disabled, CheckReport& report);
 void CheckMtus(const SubnetMap& map, Findings& findings);
 void CheckPortStates(const SubnetMap& map, Findings& findings);
 
+bool IsLocalPortDown(const SubnetMap& map);
 // The ports that have a link, or are trying to get one, and are not Active.
 std::vector<PortRef> PortsShortOfActive(const SubnetMap& map);
 
 // The ends of QDR links that could run at FDR10 but have it disabled, which a map does not record.
+// An end that does not tell is among them, and is a finding.
 absl::StatusOr<std::set<PortRef>> FindPortsWithFdr10Disabled(SmpQueryService& smp,
-                                                             const SubnetMap& map);
+                                                             const SubnetMap& map, Findings& findings);
 
-absl::Status CheckManagers(SmpQueryService& smp, const SubnetMap& map, Findings& findings);
+absl::Status CheckManagers(SmpQueryService& smp, const SubnetMap& map, CheckReport& report);
 absl::Status CheckForwarding(SmpQueryService& smp, const SubnetMap& map, Findings& findings);
 absl::Status CheckPartitions(SmpQueryService& smp, const SubnetMap& map, Findings& findings);
 

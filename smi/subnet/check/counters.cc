@@ -2,6 +2,7 @@
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/check/checks.h"
+#include "madrigal/smi/subnet/sweep/counter_total.h"
 
 namespace madrigal::internal {
 namespace {
@@ -15,33 +16,36 @@ bool RisesWithLoad(const Counter& counter) {
          counter.bit == Wide::kTransmitDiscards.bit || counter.bit == Wide::kVl15Dropped.bit;
 }
 
-void CheckPort(PortRef ref, const PortReading& first, const PortReading& second,
-               Findings& findings) {
+void CheckRises(PortRef ref, const PortReading& first, const PortReading& second,
+                Findings& findings) {
   std::vector<std::string> rising;
-  std::vector<std::string> saturated;
   Severity severity = Severity::kWarning;
   for (const Counter& counter : kErrorCounters) {
-    const std::optional<CounterValue> before = first.Find(counter);
-    const std::optional<CounterValue> after = second.Find(counter);
-    if (after && after->is_saturated)
-      saturated.push_back(fmt::format("{} is stuck at {}", counter.label, after->value));
-    if (!before || !after) continue;
-    // Another tool may have cleared it in between.
-    const uint64_t rise = after->value - (after->value >= before->value ? before->value : 0);
+    const uint64_t rise = CounterTotal(first.FindBoth(counter)).Add(second.FindBoth(counter));
     if (rise == 0) continue;
     rising.push_back(fmt::format("{} rose by {}", counter.label, rise));
     if (!RisesWithLoad(counter)) severity = Severity::kError;
   }
-  if (!rising.empty())
-    findings.push_back(
-        {severity, Finding::Kind::kCounterRising, {ref}, Join(rising, ", ") + " at this end"});
-  if (!saturated.empty()) {
-    findings.push_back(
-        {Severity::kWarning,
-         Finding::Kind::kCounterSaturated,
-         {ref},
-         Join(saturated, ", ") + " at this end, and shows no more until it is cleared"});
+  if (rising.empty()) return;
+  findings.push_back(
+      {severity, Finding::Kind::kCounterRising, {ref}, Join(rising, ", ") + " at this end"});
+}
+
+// Even where the 64-bit counter goes on, since most tools read the narrow one.
+void CheckSaturation(PortRef ref, const PortReading& reading, Findings& findings) {
+  std::vector<std::string> saturated;
+  for (const Counter& counter : kErrorCounters) {
+    const auto [narrow, wide] = reading.FindBoth(counter);
+    if (!narrow || !narrow->is_saturated) continue;
+    saturated.push_back(fmt::format("{} is stuck at {}", counter.label, narrow->value));
+    if (wide && wide->value > narrow->value)
+      saturated.back() += fmt::format(" (the 64-bit counter reads {})", wide->value);
   }
+  if (saturated.empty()) return;
+  findings.push_back({Severity::kWarning,
+                      Finding::Kind::kCounterSaturated,
+                      {ref},
+                      Join(saturated, ", ") + " at this end, and shows no more until it is cleared"});
 }
 
 PortRef AnyPortOf(const SubnetMap& map, NodeIndex index) {
@@ -63,8 +67,9 @@ void CheckCounters(const CounterSample& first, const CounterSample& second, cons
     for (const PortReading& reading : before) status.Update(reading.status);
     for (size_t place = 0; place < after.size(); ++place) {
       status.Update(after[place].status);
-      CheckPort({index, after[place].port}, place < before.size() ? before[place] : PortReading(),
-                after[place], findings);
+      const PortRef ref{index, after[place].port};
+      if (place < before.size()) CheckRises(ref, before[place], after[place], findings);
+      CheckSaturation(ref, after[place], findings);
     }
     if (status.ok()) continue;
     findings.push_back({Severity::kWarning,

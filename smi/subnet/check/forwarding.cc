@@ -30,7 +30,11 @@ std::vector<Destination> DestinationsIn(const SubnetMap& map) {
     const SubnetPort& port = map.port(ref);
     if (!IsUnicast(port.lid) || (ref.port != 0 && StateOf(port) != PortState::kActive)) continue;
     const size_t end = std::min(by_lid.size(), Raw(port.lid) + (size_t{1} << port.lmc));
-    for (size_t lid = Raw(port.lid); lid < end; ++lid) by_lid[lid] = {ref, by_lid[lid].second + 1};
+    for (size_t lid = Raw(port.lid); lid < end; ++lid) {
+      auto& [owner, count] = by_lid[lid];
+      if (!owner || !AreOneEndPort(map, owner, ref)) ++count;
+      owner = ref;
+    }
   }
   std::vector<Destination> destinations;
   for (size_t lid = 0; lid < by_lid.size(); ++lid) {
@@ -72,7 +76,8 @@ class ForwardingCheck {
       const bool to_host = IsHost(map_.nodes[destination.port.node]);
       for (Switch& start : switches_) {
         // Fat-tree and up/down routing leave out routes between upper switches on purpose.
-        if (start.last_walk < first_walk && (start.has_hosts || to_host))
+        if (start.last_walk < first_walk && (start.has_hosts || to_host) &&
+            ((start.has_hosts && to_host) || !AreUnjoinedRoots(start, destination)))
           Walk(start, destination, first_walk);
       }
     }
@@ -109,7 +114,7 @@ class ForwardingCheck {
     // A switch's own table must send its own LID to port 0.
     bool IsDestination(PortRef at) const {
       if (at.node != destination.port.node) return false;
-      return IsSwitch(at.node) ? OutputPort(at.node) == 0 : at == destination.port;
+      return IsSwitch(at.node) ? OutputPort(at.node) == 0 : AreOneEndPort(check.map_, at, destination.port);
     }
     std::optional<PortNumber> OutputPort(NodeIndex node) const {
       const std::optional<PortNumber> port =
@@ -140,6 +145,19 @@ class ForwardingCheck {
     if (lid > info->Get(SwitchInfo::kLinearFdbTop)) return Table::kNoRoute;
     const std::optional<Table>& block = entry.blocks[Raw(lid) / Table::kEntryCount];
     return block ? std::optional(block->At(Raw(lid))) : std::nullopt;
+  }
+
+  // Whether neither `start` nor the destination's switch has a route to the other, as between the
+  // roots of up/down routing. A host on a root makes such a switch look like a leaf.
+  bool AreUnjoinedRoots(const Switch& start, const Destination& destination) const {
+    const auto has_route = [this](const Switch& from, Lid lid) {
+      return TableEntry(from, lid).value_or(Table::kNoRoute) != Table::kNoRoute;
+    };
+    if (has_route(start, destination.lid)) return false;
+    const PortRef end = destination.port.port == 0 ? destination.port : map_.port(destination.port).peer;
+    const Switch* const far = end ? switch_of_[end.node] : nullptr;
+    const auto lid_of = [this](const Switch& entry) { return map_.port({entry.node, 0}).lid; };
+    return far != nullptr && far != &start && !has_route(start, lid_of(*far)) && !has_route(*far, lid_of(start));
   }
 
   // Why packets cannot leave by a switch's port, or nothing if they can.

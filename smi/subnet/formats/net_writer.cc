@@ -130,7 +130,7 @@ std::string PortListLine(const SubnetMap& map, const NameMap& names, PortRef ref
   };
   SubnetPort port = map.port(ref);
   // The stock tool also shows what the fields of a port with no link happen to hold.
-  if (!port.rate && port.info)
+  if (!port.rate && port.info && !port.peer)
     port.rate = ActiveRate(*port.info, map.end_port(ref).info.value_or(PortInfo()));
   const std::string near = fmt::format("{} {}", PortColumns(map, ref), RateText(port, " "));
   if (!port.peer) return fmt::format("{}{:36}'{}'\n", near, "", name_at(ref));

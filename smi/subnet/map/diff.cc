@@ -105,11 +105,50 @@ class Comparison {
       if (!backward_.HasCable(cable) && !moved_.contains(cable.near))
         changes_.push_back({Kind::kNewCable, {}, cable});
     }
-    std::ranges::stable_sort(changes_, {}, &MapChange::kind);
+    if (!after_.gaps.empty()) MarkUnseen();
+    std::ranges::stable_sort(changes_, {}, [](const MapChange& change) { return std::pair(change.is_unseen, change.kind); });
     return std::move(changes_);
   }
 
  private:
+  // The old map's ports that lead into a gap of the new map, and all that the new map lacks beyond
+  // those.
+  absl::flat_hash_set<PortRef> PortsInTheDark() const {
+    std::vector<PortRef> queue;
+    for (const SubnetGap& gap : after_.gaps) {
+      const PortRef old = backward_.PortOf(gap.port);
+      if (old && gap.kind != SubnetGap::Kind::kDuplicateGuid && !after_.port(gap.port).peer)
+        queue.push_back(old);
+    }
+    absl::flat_hash_set<PortRef> dark(queue.begin(), queue.end());
+    for (size_t next = 0; next < queue.size(); ++next) {
+      const PortRef far = before_.port(queue[next]).peer;
+      if (!far || !dark.insert(far).second) continue;
+      if (!before_.nodes[far.node].is_switch() || forward_.HasNode(far.node)) continue;
+      for (size_t number = 1; number < before_.nodes[far.node].ports.size(); ++number) {
+        const PortRef onward{far.node, static_cast<PortNumber>(number)};
+        if (dark.insert(onward).second) queue.push_back(onward);
+      }
+    }
+    return dark;
+  }
+
+  // A cable is missing all the same if the port at one of its ends was seen to be down.
+  void MarkUnseen() {
+    const absl::flat_hash_set<PortRef> dark = PortsInTheDark();
+    absl::flat_hash_set<NodeIndex> dark_nodes;
+    for (const PortRef ref : dark) dark_nodes.insert(ref.node);
+    const auto is_dark = [&](PortRef end) {
+      const PortRef now = forward_.PortOf(end);
+      return dark.contains(end) && (!now || StateOf(after_.port(now)) != PortState::kDown);
+    };
+    for (MapChange& change : changes_) {
+      const auto [near, far] = change.before;
+      if (change.kind == Kind::kMissingNode) change.is_unseen = dark_nodes.contains(near.node);
+      if (change.kind == Kind::kMissingCable) change.is_unseen = is_dark(near) && is_dark(far);
+    }
+  }
+
   void CompareRates(const Cable& old_cable, const Cable& new_cable) {
     const std::optional<LinkRate> old_rate = before_.port(old_cable.near).rate;
     const std::optional<LinkRate> new_rate = after_.port(new_cable.near).rate;
@@ -140,11 +179,12 @@ class Comparison {
 
 }  // namespace
 
-std::string_view NameOf(MapChange::Kind kind) {
+std::string_view NameOf(const MapChange& change) {
+  if (change.is_unseen) return change.is_of_node() ? "unseen_node" : "unseen_cable";
   static constexpr std::array<std::string_view, Raw(Kind::kNewCable) + 1> kNames{
       "missing_node", "missing_cable", "slowed_cable", "moved_cable",
       "faster_cable", "new_node",      "new_cable"};
-  return kNames[Raw(kind)];
+  return kNames[Raw(change.kind)];
 }
 
 std::vector<MapChange> CompareMaps(const SubnetMap& before, const SubnetMap& after) {

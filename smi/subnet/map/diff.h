@@ -21,14 +21,16 @@ struct MapChange {
   // that has moved has the end that stayed as its near one.
   Cable before;
   Cable after;
+  // What is missing may still be there, beyond a port that did not answer.
+  bool is_unseen = false;
 
   bool is_of_node() const { return kind == Kind::kMissingNode || kind == Kind::kNewNode; }
 };
 
-// "missing_node".
-std::string_view NameOf(MapChange::Kind kind);
+// "missing_node", or "unseen_node".
+std::string_view NameOf(const MapChange& change);
 
-// In the order of the kinds. Nodes are told by their GUIDs, so a changed description or LID is no
+// In the order of the kinds, with what is unseen last. Nodes are told by their GUIDs, so a changed description or LID is no
 // difference.
 std::vector<MapChange> CompareMaps(const SubnetMap& before, const SubnetMap& after);
 

@@ -11,6 +11,23 @@ bool HasSpeed(const RateMasks& masks, const SpeedCode& code) {
   return code.mellanox != 0 ? masks.fdr10 : (masks.base & code.base) != 0;
 }
 
+// An HDR100 adapter has 2xHDR and 4xEDR, so its masks read like those of one with 4xHDR. NDR200 is
+// the same one speed up.
+bool MayBeHalfRateAdapter(const SubnetMap& map, PortRef end, LinkRate rate) {
+  const std::optional<LinkRate> best = BestCommonRate(map, end, Ability::kSupported);
+  const uint8_t two_lanes = std::ranges::find(kWidthCodes, LinkWidth::k2x, &WidthCode::width)->bit;
+  return !map.nodes[end.node].is_switch() && best && best->speed >= LinkSpeed::kHdr &&
+         best->width == LinkWidth::k4x && Gbps(rate) * 2 == Gbps(*best) &&
+         (RateMasksOf(map, end, Ability::kSupported).width & two_lanes) != 0;
+}
+
+// The router has its switch's system image GUID, or its description with "/RT" added.
+bool IsBuiltInRouter(const SubnetNode& router, const SubnetNode& host) {
+  return router.type == NodeType::kRouter && host.is_switch() &&
+         ((router.system_image_guid == host.system_image_guid && host.system_image_guid != Guid{0}) ||
+          router.description == host.description + "/RT");
+}
+
 }  // namespace
 
 RateMasks RateMasksOf(const PortInfo& port, const PortInfo& capabilities, bool fdr10,
@@ -61,6 +78,17 @@ std::optional<LinkRate> BestCommonRate(const SubnetMap& map, PortRef ref, Abilit
   const PortRef peer = map.port(ref).peer;
   if (!peer) return std::nullopt;
   return BestCommonRate(RateMasksOf(map, ref, ability), RateMasksOf(map, peer, ability));
+}
+
+bool MayBeBuiltForItsRate(const SubnetMap& map, PortRef ref) {
+  const SubnetPort& port = map.port(ref);
+  if (!port.peer || !port.rate) return false;
+  if (*port.rate == LinkRate{LinkWidth::k1x, LinkSpeed::kXdr}) return true;
+  const auto explains = [&](PortRef end, PortRef other) {
+    return MayBeHalfRateAdapter(map, end, *port.rate) ||
+           IsBuiltInRouter(map.nodes[end.node], map.nodes[other.node]);
+  };
+  return explains(ref, port.peer) || explains(port.peer, ref);
 }
 
 }  // namespace madrigal::internal

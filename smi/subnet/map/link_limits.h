@@ -33,6 +33,10 @@ std::optional<LinkRate> BestCommonRate(const RateMasks& one, const RateMasks& ot
 // The best rate of the two ends of the cable in `ref`. Empty if the port has no cable.
 std::optional<LinkRate> BestCommonRate(const SubnetMap& map, PortRef ref, Ability ability);
 
+// Whether the link in `ref` is of a kind that is sound below what its ports claim to support: an
+// adapter at half of 4xHDR or above, a plane of an XDR port, or a switch's built-in router.
+bool MayBeBuiltForItsRate(const SubnetMap& map, PortRef ref);
+
 // FDR10 is above QDR, though both are nominally 10 Gb/s a lane.
 inline bool IsSlower(LinkRate one, LinkRate other) {
   return std::pair(Gbps(one), one.speed) < std::pair(Gbps(other), other.speed);

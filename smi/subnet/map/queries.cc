@@ -43,6 +43,15 @@ std::vector<PortRef> EndPortsOf(const SubnetMap& map) {
   return ports;
 }
 
+bool AreOneEndPort(const SubnetMap& map, PortRef one, PortRef other) {
+  if (one == other || one.node != other.node) return one == other;
+  const SubnetPort& first = map.port(one);
+  const SubnetPort& second = map.port(other);
+  // A port that did not give its PortInfo has no LID in the map.
+  return first.guid == second.guid &&
+         (first.lid == second.lid || !IsUnicast(first.lid) || !IsUnicast(second.lid));
+}
+
 PortRef FindPortByGuid(const SubnetMap& map, Guid guid) {
   for (const PortRef ref : EndPortsOf(map)) {
     if (map.port(ref).guid == guid) return ref;

@@ -19,6 +19,9 @@ struct Cable {
 std::vector<Cable> CablesOf(const SubnetMap& map);
 // The ports that have a LID to themselves: port 0 of each switch, and adapters' cabled ports.
 std::vector<PortRef> EndPortsOf(const SubnetMap& map);
+// Whether both are the same end port. The planes of an XDR port each have a cable and a number,
+// but share one GUID and one LID.
+bool AreOneEndPort(const SubnetMap& map, PortRef one, PortRef other);
 // The port with this GUID, or none.
 PortRef FindPortByGuid(const SubnetMap& map, Guid guid);
 

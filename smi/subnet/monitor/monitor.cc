@@ -70,8 +70,12 @@ Instant Monitor::TopologyDue() const {
 
 absl::Status Monitor::RefreshTopology() {
   if (!smp_ || !perf_) return absl::FailedPreconditionError("it has no port");
-  ASSIGN_OR_RETURN(SubnetMap map, Discover(*smp_));
-  map_ = std::move(map);
+  absl::StatusOr<SubnetMap> map = Discover(*smp_);
+  if (!map.ok()) {
+    history_.NoteMap({}, smp_->now());  // No port's state is known any longer.
+    return map.status();
+  }
+  map_ = *std::move(map);
   reader_.emplace(*perf_, map_);
   history_.NoteMap(map_, smp_->now());
   figures_.node_count = map_.nodes.size();
@@ -82,17 +86,21 @@ absl::Status Monitor::RefreshTopology() {
 }
 
 absl::Status Monitor::PollCounters() {
-  if (!reader_ || !IsUnicast(map_.port(map_.origin).lid) ||
-      StateOf(map_.port(map_.origin)) != PortState::kActive) {
+  const absl::StatusOr<CounterSample> sample = ReadCounters();
+  if (!sample.ok()) {
     history_.NoteSample(map_, {});
-    return absl::UnavailableError("no manager has brought the local port up");
+    return sample.status();
   }
-  ASSIGN_OR_RETURN(const CounterSample sample,
-                   reader_->Read({.traffic = true, .includes = [this](PortRef ref) {
-                                    return history_.Knows(map_, ref);
-                                  }}));
-  if (history_.NoteSample(map_, sample)) NoteChange();
+  if (history_.NoteSample(map_, *sample)) NoteChange();
   return absl::OkStatus();
+}
+
+absl::StatusOr<CounterSample> Monitor::ReadCounters() {
+  if (!reader_ || !IsUnicast(map_.port(map_.origin).lid) ||
+      StateOf(map_.port(map_.origin)) != PortState::kActive)
+    return absl::UnavailableError("the local port is not Active");
+  return reader_->Read(
+      {.traffic = true, .includes = [this](PortRef ref) { return history_.Knows(map_, ref); }});
 }
 
 void Monitor::Record(SweepRecord& record, Instant started, const absl::Status& status) {

@@ -53,6 +53,7 @@ class Monitor {
   Instant TopologyDue() const;
   absl::Status RefreshTopology();
   absl::Status PollCounters();
+  absl::StatusOr<CounterSample> ReadCounters();
   void Record(SweepRecord& record, Instant started, const absl::Status& status);
 
   const MonitorIntervals intervals_;

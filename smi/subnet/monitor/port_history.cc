@@ -43,7 +43,7 @@ void Describe(const SubnetMap& map, PortRef ref, PortRecord& record) {
   record.state = StateOf(port);
   record.rate = port.rate;
   const std::optional<LinkRate> best = BestCommonRate(map, ref, Ability::kSupported);
-  record.is_below_supported_rate = port.rate && best && IsSlower(*port.rate, *best);
+  record.is_below_supported_rate = port.rate && best && IsSlower(*port.rate, *best) && !MayBeBuiltForItsRate(map, ref);
   if (!port.peer) return;
   record.peer = KeyOf(map, port.peer);
   record.peer_description = map.nodes[port.peer.node].description;
@@ -61,16 +61,11 @@ std::optional<PortState> StateByPeer(const SubnetMap& map, const PortFinder& fin
 }
 
 // Returns the rise.
-uint64_t Accumulate(std::optional<CounterTotal>& total, CounterValue now) {
-  if (!total) {
-    total = {now.value, now};
-    return 0;
-  }
-  const CounterValue last = std::exchange(total->last, now);
-  if (last.is_wide != now.is_wide) return 0;
-  const uint64_t rise = now.value - (now.value >= last.value ? last.value : 0);
-  total->total += std::min(rise, UINT64_MAX - total->total);
-  return rise;
+uint64_t Accumulate(std::optional<CounterTotal>& total, const CounterPair& reading) {
+  if (!reading.Higher()) return 0;
+  if (total) return total->Add(reading);
+  total.emplace(reading);
+  return 0;
 }
 
 }  // namespace
@@ -110,8 +105,8 @@ bool PortHistory::NoteSample(const SubnetMap& map, const CounterSample& sample) 
       PortRecord& record = entry->second;
       record.counters_are_fresh = true;
       for (size_t place = 0; place < kWatchedCounters.size(); ++place) {
-        const std::optional<CounterValue> value = reading.Find(kWatchedCounters[place]);
-        const uint64_t rise = value ? Accumulate(record.counters[place], *value) : 0;
+        const uint64_t rise =
+            Accumulate(record.counters[place], reading.FindBoth(kWatchedCounters[place]));
         if (kWatchedCounters[place].bit != PortCountersExtended::kLinkDowns.bit) continue;
         record.downs_counted += rise;
         any_down = any_down || rise > 0;

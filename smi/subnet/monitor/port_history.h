@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "madrigal/smi/subnet/sweep/counter_reader.h"
+#include "madrigal/smi/subnet/sweep/counter_total.h"
 
 namespace madrigal::internal {
 
@@ -19,12 +19,6 @@ struct PortKey {
   PortNumber port = 0;
 
   auto operator<=>(const PortKey&) const = default;
-};
-
-struct CounterTotal {
-  uint64_t total =
-      0;  // The first reading and every rise since, so that clearing loses nothing old.
-  CounterValue last;
 };
 
 struct PortRecord {

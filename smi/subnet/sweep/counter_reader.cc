@@ -2,6 +2,7 @@
 
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/mad/internal/management_address.h"
 
 namespace madrigal::internal {
 namespace {
@@ -61,15 +62,22 @@ std::vector<SweepRequest> ClearingOf(const PortReading& reading, bool errors, bo
 
 }  // namespace
 
-std::optional<CounterValue> PortReading::Find(const Counter& counter) const {
+std::optional<CounterValue> CounterPair::Higher() const {
+  return wide && (!narrow || wide->value >= narrow->value) ? wide : narrow;
+}
+
+CounterPair PortReading::FindBoth(const Counter& counter) const {
   if ((counter.bit == Wide::kTransmitWait.bit && !features.transmit_wait) ||
       (counter.bit == Wide::kQp1Dropped.bit && !features.qp1_dropped)) {
-    return std::nullopt;
+    return {};
   }
-  if (wide && HasWide(features, counter)) return ValueOf(wide->bytes, counter);
-  const FieldInfo* field = NarrowFieldOf(counter);
-  if (narrow && field != nullptr) return ValueOf(narrow->bytes, *field);
-  return std::nullopt;
+  CounterPair pair;
+  if (wide && HasWide(features, counter)) pair.wide = ValueOf(wide->bytes, counter);
+  // Traffic fills 32 bits within seconds.
+  if (pair.wide && counter.bit < Wide::kSymbolErrors.bit) return pair;
+  if (const FieldInfo* field = NarrowFieldOf(counter); narrow && field != nullptr)
+    pair.narrow = ValueOf(narrow->bytes, *field);
+  return pair;
 }
 
 // One node's part in one sample.
@@ -79,7 +87,7 @@ class CounterReader::Reading {
           NodeReading& result)
       : reader_(reader), batch_(batch), request_(request), index_(index), result_(result) {}
 
-  void Begin() {
+  void Begin(const PortAttributes& local) {
     const SubnetNode& node = reader_.map_.nodes[index_];
     for (size_t number = 0; number < node.ports.size(); ++number) {
       const PortRef ref{index_, static_cast<PortNumber>(number)};
@@ -91,7 +99,7 @@ class CounterReader::Reading {
       }
       const bool shares_target = node.is_switch() && !ports_.empty();
       ports_.emplace_back(
-          ref.port, shares_target ? ports_[0].second : batch_.AddTarget(reader_.AddressOf(ref)));
+          ref.port, shares_target ? ports_[0].second : batch_.AddTarget(reader_.AddressOf(ref, local)));
     }
     if (ports_.empty()) return;
     if (const std::optional<AgentFeatures>& known = reader_.features_[index_]) {
@@ -125,11 +133,9 @@ class CounterReader::Reading {
 
   void Ask(QueryBatch::Target target, PortReading& reading) {
     reading.features = features_;
-    const bool wide_errors = request_.prefer_wide && features_.wide_errors;
-    const bool wide_traffic = request_.prefer_wide && features_.wide_traffic;
-    if ((request_.errors && !wide_errors) || (request_.traffic && !wide_traffic))
+    if (request_.errors || (request_.traffic && !features_.wide_traffic))
       AskFor(target, reading, reading.narrow);
-    if ((request_.errors && wide_errors) || (request_.traffic && wide_traffic))
+    if ((request_.errors && features_.wide_errors) || (request_.traffic && features_.wide_traffic))
       AskFor(target, reading, reading.wide);
   }
 
@@ -163,19 +169,22 @@ class CounterReader::Reading {
   size_t open_count_ = 0;
 };
 
-Address CounterReader::AddressOf(PortRef ref) const {
-  const Lid lid = map_.end_port(ref).lid;
-  return {.lid = lid,
-          .sl = Raw(lid) < service_levels_.size() ? service_levels_[Raw(lid)] : uint8_t{0}};
+Address CounterReader::AddressOf(PortRef ref, const PortAttributes& local) const {
+  const SubnetPort& port = map_.end_port(ref);
+  const uint8_t sl = Raw(port.lid) < service_levels_.size() ? service_levels_[Raw(port.lid)] : 0;
+  Address address = AgentAddressFrom(local, port.lid, port.guid, sl);
+  address.p_key = p_key_.value_or(address.p_key);
+  return address;
 }
 
 absl::StatusOr<CounterSample> CounterReader::Read(const CounterRequest& request) {
   TRACE_CALL(kSmi);
+  ASSIGN_OR_RETURN(const PortAttributes local, perf_.QueryLocalPort());
   CounterSample sample(map_.nodes.size());
   std::deque<Reading> readings;
   RETURN_IF_ERROR(perf_.Run([&](PerfBatch& batch) {
     for (NodeIndex index = 0; index < sample.size(); ++index)
-      readings.emplace_back(*this, batch, request, index, sample[index]).Begin();
+      readings.emplace_back(*this, batch, request, index, sample[index]).Begin(local);
   }));
   return sample;
 }
@@ -183,6 +192,7 @@ absl::StatusOr<CounterSample> CounterReader::Read(const CounterRequest& request)
 absl::StatusOr<std::vector<std::pair<PortRef, absl::Status>>> CounterReader::Clear(
     const CounterSample& sample, bool errors, bool traffic) {
   TRACE_CALL(kSmi);
+  ASSIGN_OR_RETURN(const PortAttributes local, perf_.QueryLocalPort());
   std::vector<std::pair<PortRef, absl::Status>> failures;
   const auto clear = [&](PerfBatch& batch, QueryBatch::Target target, PortRef ref,
                          const PortReading& reading) {
@@ -196,7 +206,7 @@ absl::StatusOr<std::vector<std::pair<PortRef, absl::Status>>> CounterReader::Cle
   RETURN_IF_ERROR(perf_.Run([&](PerfBatch& batch) {
     for (const PortRef end_port : EndPortsOf(map_)) {
       const NodeReading& node = sample[end_port.node];
-      const QueryBatch::Target target = batch.AddTarget(AddressOf(end_port));
+      const QueryBatch::Target target = batch.AddTarget(AddressOf(end_port, local));
       if (node.sum && node.ports.empty()) clear(batch, target, end_port, *node.sum);
       for (const PortReading& reading : node.ports) {
         if (end_port.port == 0 || end_port.port == reading.port)

@@ -25,9 +25,18 @@ struct CounterValue {
   bool is_saturated = false;
 };
 
+// One counter as the two attributes show it. Each is empty if it was not read or the agent lacks it.
+struct CounterPair {
+  // The 64-bit value, unless the other is higher: ConnectX-7 counts symbol errors only in 16 bits.
+  std::optional<CounterValue> Higher() const;
+
+  std::optional<CounterValue> narrow;
+  std::optional<CounterValue> wide;
+};
+
 struct PortReading {
-  // The 64-bit counter if that was read, and nothing if the agent does not have the counter.
-  std::optional<CounterValue> Find(const Counter& counter) const;
+  CounterPair FindBoth(const Counter& counter) const;
+  std::optional<CounterValue> Find(const Counter& counter) const { return FindBoth(counter).Higher(); }
 
   PortNumber port = 0;
   absl::Status status;
@@ -47,7 +56,6 @@ using CounterSample = std::vector<NodeReading>;  // By node.
 struct CounterRequest {
   bool errors = true;
   bool traffic = false;
-  bool prefer_wide = true;
   std::function<bool(PortRef)> includes;
   // If set, an agent that can sum its ports is asked for that, and for each port only if this says
   // so.
@@ -57,12 +65,13 @@ struct CounterRequest {
 // For one thread at a time. The query service and the map must outlast it.
 class CounterReader {
  public:
-  // `service_levels` is by LID, and 0 past its end.
+  // `service_levels` is by LID, and 0 past its end. Without a `p_key`, one is chosen for each node.
   CounterReader(PerfQueryService& perf, const SubnetMap& map,
-                std::vector<uint8_t> service_levels = {})
+                std::vector<uint8_t> service_levels = {}, std::optional<uint16_t> p_key = {})
       : perf_(perf),
         map_(map),
         service_levels_(std::move(service_levels)),
+        p_key_(p_key),
         features_(map.nodes.size()) {}
 
   // Both block. Reading sends only Gets.
@@ -74,11 +83,12 @@ class CounterReader {
  private:
   class Reading;
 
-  Address AddressOf(PortRef ref) const;
+  Address AddressOf(PortRef ref, const PortAttributes& local) const;
 
   PerfQueryService& perf_;
   const SubnetMap& map_;
   const std::vector<uint8_t> service_levels_;
+  const std::optional<uint16_t> p_key_;
   std::vector<std::optional<AgentFeatures>> features_;  // By node, kept from sample to sample.
 };
 

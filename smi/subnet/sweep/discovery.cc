@@ -143,7 +143,7 @@ class Discovery {
       if (port.peer && progress_[ref.node].is_suspect) draft_.NoteCableEndsAtTwin(ref);
       return;
     }
-    if (port.rate && port.rate->speed == LinkSpeed::kQdr && KnowsMellanoxPortInfo(node))
+    if (port.rate && port.rate->speed == LinkSpeed::kQdr && scope_.asks_for_fdr10 && KnowsMellanoxPortInfo(node))
       AskWhetherFdr10(target, ref);
     const bool forwards = node.is_switch() ? progress_[ref.node].is_probed
                                            : ref == map().origin && IsWithinReach(ref.node);
@@ -156,16 +156,13 @@ class Discovery {
                                    if (info.ok()) draft_.NoteMellanoxInfo(ref, *info);
                                    // A refusal means that the port has no FDR10.
                                    if (absl::IsDeadlineExceeded(info.status()))
-                                     draft_.NoteMissing(ref, "MlnxExtPortInfo");
+                                     draft_.NoteMellanoxInfoLost(ref);
                                  });
   }
 
   void Probe(Target target, PortRef ref) {
-    if (map().nodes[ref.node].path.value().size() == DirectedHeader::kHopsMax) {
-      if (!map().port(ref).peer)
-        draft_.NoteUnknownNeighbor(ref, "is farther than the 63 hops of a directed route");
-      return;
-    }
+    if (map().nodes[ref.node].path.value().size() == DirectedHeader::kHopsMax)
+      return draft_.NoteTooFar(ref);
     SweepRequest request{.beyond = ref.port};
     if (!scope_.probe_both_ends && !progress_[ref.node].is_suspect)
       request.is_wanted = [this, ref] { return !map().port(ref).peer; };
@@ -193,7 +190,9 @@ class Discovery {
       }
     }
     for (const NodeIndex index : again) AskSwitchPorts(TargetAt({index, 0}), index);
-    return !again.empty();
+    const std::vector<PortRef> in_reach = draft_.TakePortsNowInReach();
+    for (const PortRef ref : in_reach) Probe(TargetAt(ref), ref);
+    return !again.empty() || !in_reach.empty();
   }
 
   void AskTwinsForDescriptions() {

@@ -12,6 +12,8 @@ struct DiscoveryScope {
   std::optional<uint32_t> hops_max;  // From there.
   // Otherwise a cable is probed from one end, and a port that receives but cannot send is missed.
   bool probe_both_ends = false;
+  // By Mellanox's own attribute. Otherwise FDR10 is taken for QDR.
+  bool asks_for_fdr10 = true;
 };
 
 // Fails only if the first node does not answer, the query service is destroyed, or the subnet is

@@ -159,6 +159,11 @@ void DiscoveryState::NoteMellanoxInfo(PortRef ref, const MlnxExtPortInfo& info) 
     port.rate->speed = LinkSpeed::kFdr10;
 }
 
+void DiscoveryState::NoteMellanoxInfoLost(PortRef ref) {
+  topology_.port(ref).rate.reset();
+  NoteMissing(ref, "MlnxExtPortInfo");
+}
+
 void DiscoveryState::NoteMissing(PortRef ref, std::string_view attribute) {
   missing_.push_back({SubnetGap::Kind::kMissingAttribute, ref, std::string(attribute)});
 }
@@ -183,7 +188,41 @@ std::vector<NodeIndex> DiscoveryState::TakeSuspects() {
   return suspects;
 }
 
+// Each node got the route of the first probe that it answered, which under loss can be any route.
+void DiscoveryState::ShortenRoutes() {
+  const std::vector<uint32_t> hops = HopsFrom(map(), {map().origin.node});
+  std::vector<NodeIndex> order(hops.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](NodeIndex index) { return hops[index]; });
+  for (const NodeIndex index : order) {
+    for (const SubnetPort& port : node(index).ports) {
+      if (!port.peer || !(node(port.peer.node).is_switch() || port.peer == map().origin)) continue;
+      std::vector<PortNumber> route = node(port.peer.node).path.value();
+      route.push_back(port.peer.port);
+      if (route.size() < node(index).path.value().size()) node(index).path = std::move(route);
+    }
+  }
+}
+
+std::vector<PortRef> DiscoveryState::TakePortsNowInReach() {
+  std::erase_if(too_far_, [this](PortRef ref) { return static_cast<bool>(map().port(ref).peer); });
+  if (too_far_.empty()) return {};
+  ShortenRoutes();
+  std::vector<PortRef> in_reach;
+  for (const PortRef ref : too_far_) {
+    if (node(ref.node).path.value().size() < DirectedHeader::kHopsMax) in_reach.push_back(ref);
+  }
+  for (const PortRef ref : in_reach) too_far_.erase(ref);
+  return in_reach;
+}
+
 SubnetMap DiscoveryState::Finish() && {
+  const bool may_lack_cables = !unknown_neighbors_.empty() || !missing_.empty();
+  for (const PortRef ref : too_far_) {
+    NoteUnknownNeighbor(ref, may_lack_cables
+                                 ? "cannot be asked: the nodes that answered give no route of 63 hops or fewer"
+                                 : "is farther than the 63 hops of a directed route");
+  }
   SubnetMap map = std::move(topology_).TakeMap();
   map.gaps = std::move(missing_);
   for (auto& [ref, twin] : twins_) map.gaps.push_back(std::move(twin));

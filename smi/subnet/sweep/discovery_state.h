@@ -5,6 +5,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include <absl/container/flat_hash_map.h>
 
@@ -25,14 +26,19 @@ class DiscoveryState {
                                     const std::vector<PortNumber>& start);
   void NotePortInfo(PortRef ref, const PortInfo& info);
   void NoteMellanoxInfo(PortRef ref, const MlnxExtPortInfo& info);
+  // The port's QDR may be FDR10, so its rate is not known.
+  void NoteMellanoxInfoLost(PortRef ref);
   void NoteMissing(PortRef ref, std::string_view attribute);
   void NoteUnknownNeighbor(PortRef ref, std::string why);
+  void NoteTooFar(PortRef ref) { too_far_.insert(ref); }
   // Turns the cable in `ref`, which is down, into a gap at its other end.
   void NoteCableEndsAtTwin(PortRef ref);
 
   // Switches with a twin, or with a cable in a port that they say is down. Each is named once.
   // Their cables may be the twin's, so they need probing from the switch itself.
   std::vector<NodeIndex> TakeSuspects();
+  // Those ports whose neighbours seemed too far only because their switch was found by a detour.
+  std::vector<PortRef> TakePortsNowInReach();
   // By the port that leads to the twin. Their descriptions are for the caller to fill in.
   std::map<PortRef, SubnetGap>& twins() { return twins_; }
 
@@ -49,12 +55,14 @@ class DiscoveryState {
   bool Fits(const NodeInfo& info, PortRef from, PortRef far) const;
   void NoteTwin(PortRef from, PortRef original);
   void Connect(PortRef from, PortRef far);
+  void ShortenRoutes();
 
   SubnetMapBuilder topology_;
   absl::flat_hash_map<Guid, NodeIndex> by_guid_;
   std::vector<Suspicion> suspicions_;
   std::map<PortRef, SubnetGap> twins_;
   std::map<PortRef, std::string> unknown_neighbors_;
+  std::set<PortRef> too_far_;
   std::vector<SubnetGap> missing_;
 };
 

@@ -51,7 +51,16 @@ absl::StatusOr<PerfQueryService> PerfQueryService::Create(const Pd& pd, PortNumb
                    MadService::Create(qp, key,
                                       {.management_class = ManagementClass::kPerformance,
                                        .in_flight_max = kServiceInFlightMax}));
-  return PerfQueryService(std::move(perf), std::move(options));
+  ASSIGN_OR_RETURN(Ca ca, Enter<PdObject>(pd, [](PdObject& object) -> absl::StatusOr<Ca> {
+                     return HandleTo<Ca>(object.ca());
+                   }));
+  return PerfQueryService(std::move(perf), std::move(options), std::move(ca), port);
+}
+
+absl::StatusOr<PortAttributes> PerfQueryService::QueryLocalPort() const {
+  ASSIGN_OR_RETURN(const CaAttributes attributes, ca_.Query());
+  if (const PortAttributes* port = attributes.FindPort(port_)) return *port;
+  return Error(Code::kNotFound, "{} no longer has a port {}", attributes.name, port_);
 }
 
 absl::Status PerfQueryService::Run(absl::FunctionRef<void(PerfBatch&)> begin) {

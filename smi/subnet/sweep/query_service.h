@@ -55,10 +55,14 @@ class PerfQueryService : public QueryService {
   static absl::StatusOr<PerfQueryService> Create(const Pd& pd, PortNumber port, const PoolKey& key,
                                                  SweepOptions options);
   absl::Status Run(absl::FunctionRef<void(PerfBatch&)> begin);
+  absl::StatusOr<PortAttributes> QueryLocalPort() const;
 
  private:
-  PerfQueryService(MadService service, SweepOptions options)
-      : QueryService(std::move(service), std::move(options)) {}
+  PerfQueryService(MadService service, SweepOptions options, Ca ca, PortNumber port)
+      : QueryService(std::move(service), std::move(options)), ca_(std::move(ca)), port_(port) {}
+
+  Ca ca_;
+  PortNumber port_;
 };
 
 }  // namespace madrigal::internal

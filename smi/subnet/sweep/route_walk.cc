@@ -10,16 +10,18 @@ namespace {
 // Each stop is asked by directed route, whose limit comes before that of the forwarding tables.
 constexpr size_t kStopHopsMax = std::min<size_t>(kForwardingHopsMax, DirectedHeader::kHopsMax);
 
+}  // namespace
+
 template <typename... Values>
-absl::Status RouteFault(fmt::format_string<Values...> format, Values&&... values) {
+absl::Status RouteWalk::RouteFault(fmt::format_string<Values...> format, Values&&... values) {
+  saw_fault_ = true;
   return Error(Code::kUnavailable, format, std::forward<Values>(values)...);
 }
-
-}  // namespace
 
 absl::Status RouteWalk::Follow(const Route& route) {
   path_.clear();
   stops_.clear();
+  saw_fault_ = false;
   inactive_link_.reset();
   RETURN_IF_ERROR(Arrive(0));
   if (route.lid) RETURN_IF_ERROR(FollowLid(*route.lid));
@@ -58,13 +60,14 @@ std::string RouteWalk::name() const {
 
 absl::Status RouteWalk::Arrive(PortNumber left_by) {
   const absl::StatusOr<NodeInfo> info = smp_.Get<NodeInfo>(here());
-  if (!info.ok()) {
+  if (absl::IsDeadlineExceeded(info.status())) {
     const std::string who = stops_.empty()
                                 ? "the local port"
                                 : fmt::format("the node beyond port {} of {}", left_by, name());
-    return RouteFault(
+    return Error(Code::kDeadlineExceeded,
         "{} does not answer: it is hung, the link loses packets, or it wants an M_Key (-y)", who);
   }
+  RETURN_IF_ERROR(info.status());
   const NodeDescription description = smp_.Get<NodeDescription>(here()).value_or(NodeDescription());
   ASSIGN_OR_RETURN(const PortInfo end_port, smp_.Get<PortInfo>(here()));
   stops_.push_back({left_by, info->Get(NodeInfo::kLocalPort), *info,
@@ -107,7 +110,7 @@ absl::Status RouteWalk::LeaveAdapter() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<PortNumber> RouteWalk::OutputPortFor(Lid lid) const {
+absl::StatusOr<PortNumber> RouteWalk::OutputPortFor(Lid lid) {
   ASSIGN_OR_RETURN(const SwitchInfo info, smp_.Get<SwitchInfo>(here()));
   if (lid <= info.Get(SwitchInfo::kLinearFdbTop)) {
     ASSIGN_OR_RETURN(const auto table, smp_.Get<LinearForwardingTable>(here(), Raw(lid) / 64U));

@@ -2,6 +2,8 @@
 // forwarding tables say.
 #pragma once
 
+#include <fmt/format.h>
+
 #include "madrigal/smi/smp_client.h"
 
 namespace madrigal::internal {
@@ -34,17 +36,23 @@ class RouteWalk {
   // Names the first link so far that is up but not Active, and so passes only SMPs.
   const std::optional<std::string>& inactive_link() const { return inactive_link_; }
 
+  // Whether the last error names a fault that was seen, and not silence or a failure on this side.
+  bool saw_fault() const { return saw_fault_; }
+
  private:
+  template <typename... Values>
+  absl::Status RouteFault(fmt::format_string<Values...> format, Values&&... values);
   Route here() const { return Route::Directed(path_); }
   absl::Status Arrive(PortNumber left_by);
   absl::Status Leave(PortNumber port);
   absl::Status LeaveAdapter();
-  absl::StatusOr<PortNumber> OutputPortFor(Lid lid) const;
+  absl::StatusOr<PortNumber> OutputPortFor(Lid lid);
 
   const SmpClient smp_;
   std::vector<PortNumber> path_;
   std::vector<Stop> stops_;
   std::optional<std::string> inactive_link_;
+  bool saw_fault_ = false;
 };
 
 }  // namespace madrigal::internal

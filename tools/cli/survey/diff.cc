@@ -48,21 +48,32 @@ Json SideJson(const SubnetMap& map, const Cable& cable, bool is_node) {
   return is_node ? NodeJson(map.nodes[cable.near.node]) : LinkJson(map, cable.near);
 }
 
+std::string SummaryText(size_t change_count, size_t unseen_count) {
+  const std::string changes =
+      change_count == 0 ? "no difference" : Counted(change_count, "difference", "differences");
+  if (unseen_count == 0) return changes;
+  return fmt::format("{} in what answered; {} not seen", changes,
+                     Counted(unseen_count, "node or cable was", "nodes and cables were"));
+}
+
 void PrintChanges(const Invocation& invocation, const SubnetMap& before, const SubnetMap& after,
                   const std::vector<MapChange>& changes) {
-  Json listed = Json::Array();
+  Json seen = Json::Array();
+  Json unseen = Json::Array();
   for (const MapChange& change : changes) {
-    invocation.Print("{}: {}\n", NameOf(change.kind), ChangeText(before, after, change));
+    invocation.Print("{}: {}\n", NameOf(change), ChangeText(before, after, change));
     if (!invocation.wants_json()) continue;
-    listed.Append(Json::Object()
-                      .Set("kind", NameOf(change.kind))
-                      .Set("old", SideJson(before, change.before, change.is_of_node()))
-                      .Set("new", SideJson(after, change.after, change.is_of_node())));
+    (change.is_unseen ? unseen : seen)
+        .Append(Json::Object()
+                    .Set("kind", NameOf(change))
+                    .Set("old", SideJson(before, change.before, change.is_of_node()))
+                    .Set("new", SideJson(after, change.after, change.is_of_node())));
   }
-  invocation.Print("{}\n", changes.empty() ? "no difference"
-                                           : Counted(changes.size(), "difference", "differences"));
+  const auto unseen_count = static_cast<size_t>(std::ranges::count_if(changes, &MapChange::is_unseen));
+  invocation.Print("{}\n", SummaryText(changes.size() - unseen_count, unseen_count));
   invocation.PrintJson(Json::Object()
-                           .Set("changes", std::move(listed))
+                           .Set("changes", std::move(seen))
+                           .Set("unseen", std::move(unseen))
                            .Set("old_gaps", GapsJson(before))
                            .Set("new_gaps", GapsJson(after)));
 }

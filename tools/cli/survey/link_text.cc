@@ -45,11 +45,13 @@ std::string LinkStateText(const SubnetMap& map, PortRef ref) {
                                          FieldText(PortInfo::kPhysicalState, info.bytes));
   // The other fields of a port that is down may hold anything.
   if (StateOf(port) == PortState::kDown) return fmt::format("({:14}{})", "", states);
-  const std::optional<LinkRate> rate =
-      port.rate ? port.rate : ActiveRate(info, map.end_port(ref).info.value_or(info));
-  return fmt::format(
-      "({:>3} {:>18} {})", FieldText(PortInfo::kLinkWidthActive, info.bytes),
-      rate ? SpeedText(rate->speed) : FieldText(PortInfo::kLinkSpeedActive, info.bytes), states);
+  // A link that has no rate is one whose speed was lost, or is a code that has no name.
+  const std::optional<LinkRate> own = ActiveRate(info, map.end_port(ref).info.value_or(info));
+  const std::string speed = port.rate ? SpeedText(port.rate->speed)
+                            : !own    ? FieldText(PortInfo::kLinkSpeedActive, info.bytes)
+                            : ref.port == 0 ? SpeedText(own->speed) : "unknown";
+  return fmt::format("({:>3} {:>18} {})", FieldText(PortInfo::kLinkWidthActive, info.bytes), speed,
+                     states);
 }
 
 std::string FarEndText(const SubnetMap& map, const NameMap& names, PortRef ref, bool with_guid) {

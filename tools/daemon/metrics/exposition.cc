@@ -69,7 +69,7 @@ class Exposition {
     Begin("port_saturated", "gauge", "There only while the counter is full, and so misses events.");
     ForEachPort([&](const PortRecord& port, const std::string& key) {
       for (size_t place = 0; place < kWatchedCounters.size() && port.counters_are_fresh; ++place) {
-        if (port.counters[place].value_or(CounterTotal()).last.is_saturated)
+        if (const std::optional<CounterTotal>& count = port.counters[place]; count && count->is_saturated())
           Add(fmt::format(R"({},counter="{}")", key, NameOf(kWatchedCounters[place])), 1);
       }
     });
@@ -153,7 +153,7 @@ class Exposition {
     ForEachPort([&](const PortRecord& port, const std::string& key) {
       const std::optional<CounterTotal>& count = port.counters[place];
       if (port.counters_are_fresh && count)
-        Add(key, static_cast<__uint128_t>(count->total) * (counts_words ? 4 : 1));
+        Add(key, static_cast<__uint128_t>(count->total()) * (counts_words ? 4 : 1));
     });
   }
 

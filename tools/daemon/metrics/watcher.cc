@@ -55,7 +55,9 @@ void Watcher::Run() {
 }
 
 absl::Status Watcher::Attach() {
-  ASSIGN_OR_RETURN(const Port port, Port::Open(al_, options_.port));
+  PortChoice choice = options_.port;
+  choice.prefers_qp0 = true;
+  ASSIGN_OR_RETURN(const Port port, Port::Open(al_, choice));
   std::optional<Port>
       earlier;  // Dropping it may wait for the loop, so that is done without the lock.
   {

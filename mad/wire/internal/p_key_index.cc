@@ -1,4 +1,4 @@
-#include "madrigal/ca/rdma/p_key_index.h"
+#include "madrigal/mad/wire/internal/p_key_index.h"
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/mad/wire/internal/p_keys.h"

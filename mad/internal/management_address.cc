@@ -1,0 +1,43 @@
+#include "madrigal/mad/internal/management_address.h"
+
+#include <algorithm>
+
+#include "madrigal/mad/wire/internal/p_keys.h"
+#include "madrigal/mad/wire/internal/rules.h"
+
+namespace madrigal::internal {
+namespace {
+
+// Switches and the SA are full members of the default partition, wherever its key is in the table.
+// Providers send kDefaultPKey as whichever kind of membership the port has.
+uint16_t PKeyForOthers(const PortAttributes& local) {
+  const auto is_default = [](uint16_t key) { return InSamePartition(key, kDefaultPKey); };
+  const auto first = std::ranges::find_if(local.p_keys, IsValidPKey);
+  return std::ranges::any_of(local.p_keys, is_default) || first == local.p_keys.end() ? kDefaultPKey
+                                                                                      : *first;
+}
+
+// Two limited members cannot talk, so a limited member needs another key to reach itself.
+uint16_t PKeyForSelf(const PortAttributes& local) {
+  const auto full =
+      std::ranges::find_if(local.p_keys, [](uint16_t key) { return PKeysMatch(key, key); });
+  const bool has_default = std::ranges::find(local.p_keys, kDefaultPKey) != local.p_keys.end();
+  return has_default || full == local.p_keys.end() ? PKeyForOthers(local) : *full;
+}
+
+}  // namespace
+
+Address SaAddressFrom(const PortAttributes& local) {
+  constexpr Guid kWellKnownSaGuid{0x0200'0000'0000'0002};
+  return AgentAddressFrom(local, local.sm_lid, kWellKnownSaGuid, local.sm_sl);
+}
+
+Address AgentAddressFrom(const PortAttributes& local, Lid lid, Guid guid, uint8_t sl) {
+  const bool is_self = InLidRange(lid, local.lid, local.lmc);
+  Address address{.lid = lid, .p_key = is_self ? PKeyForSelf(local) : PKeyForOthers(local), .sl = sl};
+  if (local.needs_global_route)
+    address.global = GlobalRoute{.gid = {local.subnet_prefix, guid}, .hop_limit = 0};
+  return address;
+}
+
+}  // namespace madrigal::internal
