@@ -19,12 +19,19 @@ struct Option {
   // Its help says that it does nothing, so no warning says that again.
   bool does_nothing = false;
   bool is_output = false;
+  bool changes_the_fabric = false;
 
   // No output may replace such a file.
   bool names_an_input() const {
     return !is_output && argument != nullptr && std::string_view(argument) == "FILE";
   }
 };
+
+// Marks an option that clears or sets something. With it, the command guesses at no operand.
+constexpr Option Changing(Option option) {
+  option.changes_the_fabric = true;
+  return option;
+}
 
 struct Command {
   std::string_view name;

@@ -27,6 +27,17 @@ absl::StatusOr<double> ParseLoss(const std::string& text) {
   return UsageError("--sim-loss needs a percentage from 0 to 100, not " + Quoted(text));
 }
 
+struct LeadingNumber {
+  LeadingNumber(const std::string& text, int base) {
+    char* end = nullptr;
+    value = std::strtoll(text.c_str(), &end, base);
+    is_whole = !text.empty() && *end == '\0';
+  }
+
+  int64_t value;
+  bool is_whole;
+};
+
 }  // namespace
 
 std::vector<Option> CommonOptions() {
@@ -102,11 +113,28 @@ void Invocation::WarnOfUnreadOptions() const {
 }
 
 int64_t Invocation::LenientNumber(const std::string& text, int base) const {
-  char* end = nullptr;
-  const int64_t number = std::strtoll(text.c_str(), &end, base);
-  if (text.empty() || *end != '\0')
-    Warn(fmt::format("{} is not a number; it is read as {}", Quoted(text), number));
-  return number;
+  const LeadingNumber number(text, base);
+  if (!number.is_whole)
+    Warn(fmt::format("{} is not a number; it is read as {}", Quoted(text), number.value));
+  return number.value;
+}
+
+absl::StatusOr<int64_t> Invocation::OperandNumber(const std::string& text, int base) const {
+  const LeadingNumber number(text, base);
+  if (!number.is_whole)
+    RETURN_IF_ERROR(
+        Tolerate(Quoted(text) + " is not a number", fmt::format("it is read as {}", number.value)));
+  return number.value;
+}
+
+absl::Status Invocation::Tolerate(std::string_view mistake, std::string_view guess) const {
+  for (const auto& [option, value] : arguments_.given()) {
+    if (option.changes_the_fabric)
+      return UsageError(
+          fmt::format("{}, and --{} does not guess; nothing is changed", mistake, option.name));
+  }
+  Warn(fmt::format("{}; {}", mistake, guess));
+  return absl::OkStatus();
 }
 
 std::string Invocation::fabric_name() const {

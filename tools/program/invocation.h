@@ -50,6 +50,10 @@ class Invocation {
   // A number as the stock tools read one: whatever it begins with, or 0. Warns if that is not all
   // of it.
   int64_t LenientNumber(const std::string& text, int base = 0) const;
+  // The same for a command that only reads. One that changes the fabric takes only a whole number.
+  absl::StatusOr<int64_t> OperandNumber(const std::string& text, int base = 0) const;
+  // Warns of a mistake that the stock tools let pass, unless the command changes the fabric.
+  absl::Status Tolerate(std::string_view mistake, std::string_view guess) const;
 
   // For a command that has done its work and still has something to signal.
   void set_exit_status(int status) { exit_status_ = status; }

@@ -27,11 +27,13 @@ absl::StatusOr<std::vector<PortNumber>> ParsePorts(const Invocation& invocation,
   std::vector<PortNumber> ports;
   for (const std::string_view part : Split(text, is_range ? '-' : ',')) {
     if (part.empty() && !is_range) continue;
-    const int64_t port = invocation.LenientNumber(std::string(part));
+    ASSIGN_OR_RETURN(const int64_t port, invocation.OperandNumber(std::string(part)));
     if (port < 0 || port > kAllPorts)
       return Error(Code::kInvalidArgument, "{} is not a port number", Quoted(part));
     ports.push_back(static_cast<PortNumber>(port));
   }
+  if (is_range && ports.size() > 2)
+    RETURN_IF_ERROR(invocation.Tolerate(Quoted(text) + " is not a range", "its end is passed over"));
   if (!is_range && !ports.empty()) return ports;
   if (is_range && ports[0] < ports[1]) return PortsBetween(ports[0], ports[1]);
   return Error(Code::kInvalidArgument,
@@ -97,6 +99,8 @@ absl::Status RunPerfquery(Invocation& invocation) {
       return UsageError(Quoted(operands[1]) + " is not a reset mask of at most 32 bits");
     }
   }
+  if (operands.size() > 2)
+    RETURN_IF_ERROR(invocation.Tolerate(Quoted(operands[2]) + " is an operand too many", "it is passed over"));
   RETURN_IF_ERROR(Explained(Query(run), session, target.route));
   invocation.PrintJson(
       Json::Object().Set("target", target.text).Set("readings", std::move(readings)));
@@ -110,8 +114,8 @@ Command PerfqueryCommand() {
       {"extended", 'x', nullptr, "the 64-bit counters"},
       {"all_ports", 'a', nullptr, "add the ports up"},
       {"loop_ports", 'l', nullptr, "show the ports one by one"},
-      {"reset_after_read", 'r', nullptr, "clear the counters after reading them"},
-      {"Reset_only", 'R', nullptr, "only clear the counters"}};
+      Changing({"reset_after_read", 'r', nullptr, "clear the counters after reading them"}),
+      Changing({"Reset_only", 'R', nullptr, "only clear the counters"})};
   for (const PerfDetail& detail : PerfDetails()) options.push_back(detail.option);
   return {.name = "perfquery",
           .summary = "Read or clear a port's counters",

@@ -11,7 +11,7 @@ using namespace internal;
 namespace {
 
 absl::StatusOr<Target> LidTarget(const Invocation& invocation, const std::string& text) {
-  const int64_t lid = invocation.LenientNumber(text);
+  ASSIGN_OR_RETURN(const int64_t lid, invocation.OperandNumber(text));
   if (lid < 1 || lid > Raw(kLastUnicastLid)) {
     return Error(Code::kInvalidArgument, "{} is not a LID from 1 to {}; {}", Quoted(text),
                  Raw(kLastUnicastLid),
@@ -43,15 +43,15 @@ absl::StatusOr<Target> DirectedTarget(const Invocation& invocation, const std::s
   std::vector<PortNumber> ports;
   std::vector<std::string> shown;
   for (const std::string_view part : parts) {
-    const int64_t port = invocation.LenientNumber(std::string(part), 10);
+    ASSIGN_OR_RETURN(const int64_t port, invocation.OperandNumber(std::string(part), 10));
     if (port < 0 || port > UINT8_MAX)
       return Error(Code::kInvalidArgument, "{} is not a port number", Quoted(part));
     ports.push_back(static_cast<PortNumber>(port));
     shown.push_back(std::to_string(port));
   }
   if (ports[0] != 0)
-    invocation.Warn(fmt::format("a directed route starts with 0, so the {} in {} is passed over",
-                                ports[0], Quoted(text)));
+    RETURN_IF_ERROR(invocation.Tolerate("a directed route starts with 0, unlike " + Quoted(text),
+                                        fmt::format("the {} is passed over", ports[0])));
   ports.erase(ports.begin());
   return Target{Route::Directed(std::move(ports)),
                 fmt::format("DR path slid {}; dlid {}; {}", Raw(return_to), Raw(kPermissiveLid),
