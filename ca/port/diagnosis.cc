@@ -34,7 +34,8 @@ constexpr Entry kCauses[] = {
      "Check the cable and the port at its other end; a disabled port needs 'ibportstate -D 0 PORT "
      "enable'"},
     {"no_subnet_manager", Code::kUnavailable,
-     "Start a subnet manager (opensm) on one node or switch of the fabric, or if one runs, read its log"},
+     "Start a subnet manager (opensm) on one node or switch of the fabric, or if one runs, read "
+     "its log"},
     {"no_qp0", Code::kFailedPrecondition,
      "Use a physical function, or on a multi-plane adapter add its SMI device (rdma dev add)"},
     {"no_answer", Code::kUnavailable,
@@ -42,6 +43,8 @@ constexpr Entry kCauses[] = {
 };
 
 }  // namespace
+
+std::string_view NameOf(Cause cause) { return kCauses[Raw(cause)].name; }
 
 absl::Status DiagnosedError(Cause cause, std::string_view finding) {
   const Entry& entry = kCauses[Raw(cause)];

@@ -27,6 +27,8 @@ struct Diagnosis {
   std::string_view remedy;
 };
 
+std::string_view NameOf(Cause cause);
+
 // "FINDING. REMEDY", which Diagnose() can take apart again, even after a daemon or a recording has
 // passed it on.
 absl::Status DiagnosedError(Cause cause, std::string_view finding);

@@ -4,9 +4,9 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/trace/internal/point.h"
+#include "madrigal/ca/rdma/kernel_requests.h"
 #include "madrigal/ca/rdma/umad_reader.h"
 #include "madrigal/mad/wire/internal/rules.h"
-#include "madrigal/ca/rdma/kernel_requests.h"
 
 namespace madrigal::internal {
 namespace {
@@ -35,18 +35,17 @@ class UmadChannel : public Channel {
       reader_ = std::make_unique<UmadReader>(*port_, type_);
       RETURN_IF_ERROR(loop_.Watch(reader_->descriptor(), receive_));
     }
-    capabilities_ = {
-        .applies_hop_rules = true,
-        .tracks_requests = true,
-        .expiry_grace = kExpiryGrace,
-        .change_reports = context_.change_reports,
-        .requests_in_flight_max = emulated()      ? kEmulatedInFlightMax
-                                  : counts_smps() ? kKernelSmpsInFlightMax
-                                                  : kKernelInFlightMax,
-        .keeps_cancelled_requests = counts_smps(),
-        .first_tid = std::random_device()(),
-        .is_exclusive = emulated(),
-        .carrier_port = context_.carrier_port};
+    capabilities_ = {.applies_hop_rules = true,
+                     .tracks_requests = true,
+                     .expiry_grace = kExpiryGrace,
+                     .change_reports = context_.change_reports,
+                     .requests_in_flight_max = emulated()      ? kEmulatedInFlightMax
+                                               : counts_smps() ? kKernelSmpsInFlightMax
+                                                               : kKernelInFlightMax,
+                     .keeps_cancelled_requests = counts_smps(),
+                     .first_tid = std::random_device()(),
+                     .is_exclusive = emulated(),
+                     .carrier_port = context_.carrier_port};
     if (!emulated()) port_->ShareOneSenderOnQp1();
     return absl::OkStatus();
   }

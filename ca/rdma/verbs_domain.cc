@@ -2,8 +2,8 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/trace/internal/point.h"
-#include "madrigal/mad/wire/internal/p_key_index.h"
 #include "madrigal/ca/rdma/verbs_channel.h"
+#include "madrigal/mad/wire/internal/p_key_index.h"
 
 namespace madrigal::internal {
 namespace {

@@ -34,7 +34,8 @@ Address SaAddressFrom(const PortAttributes& local) {
 
 Address AgentAddressFrom(const PortAttributes& local, Lid lid, Guid guid, uint8_t sl) {
   const bool is_self = InLidRange(lid, local.lid, local.lmc);
-  Address address{.lid = lid, .p_key = is_self ? PKeyForSelf(local) : PKeyForOthers(local), .sl = sl};
+  Address address{
+      .lid = lid, .p_key = is_self ? PKeyForSelf(local) : PKeyForOthers(local), .sl = sl};
   if (local.needs_global_route)
     address.global = GlobalRoute{.gid = {local.subnet_prefix, guid}, .hop_limit = 0};
   return address;

@@ -66,8 +66,8 @@ class SaClient : public MadService {
 
   // None of these blocks. Each returns a child of this client, which you must keep. All clients of
   // one port in an AL, or of one daemon, share their joins and subscriptions: the SA keeps no
-  // count, so the port leaves a group only when its last user does. It stays in a group that it was in
-  // before the first user came, and in IPoIB's groups while the kernel has IPoIB.
+  // count, so the port leaves a group only when its last user does. It stays in a group that it was
+  // in before the first user came, and in IPoIB's groups while the kernel has IPoIB.
 
   // `group` names the MGID. To create the group, it must also give the Q_Key, P_Key, SL, flow label
   // and traffic class.

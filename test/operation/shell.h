@@ -6,7 +6,8 @@
 
 namespace madrigal::testing_support {
 
-// In the script, `madrigal` and `madrigald` are the programs, and the fabric is `demo` unless named.
+// In the script, `madrigal` and `madrigald` are the programs, and the fabric is `demo` unless
+// named.
 inline CommandLine Script(const std::string& script) {
   return {"PATH=/usr/bin:/bin:" + DataPath("tools"), "MADRIGAL_FABRIC=demo", "bash", "-c", script};
 }

@@ -65,8 +65,7 @@ TEST_F(Monitoring, ATotalSurvivesAnotherToolsClearing) {
                 .Clear({.lid = Lid{6}}, Wide().Set(Wide::kPort, 2).Set(Wide::kCounterSelect2, 1)));
   ASSERT_OK(net.simulation.AddToCounter("leaf0001", 2, Wide::kSymbolErrors, 5));
   RunFor(10s);
-  EXPECT_EQ(CountOf(Wide::kSymbolErrors).value().total, 70'005U);
-  EXPECT_EQ(CountOf(Wide::kSymbolErrors).value().last.value, 5U);
+  EXPECT_EQ(CountOf(Wide::kSymbolErrors).value().total(), 70'005U);
 }
 
 TEST_F(Monitoring, AnOldAgentGivesNarrowCountersThatSaturateAndNoneThatItLacks) {
@@ -80,8 +79,8 @@ TEST_F(Monitoring, AnOldAgentGivesNarrowCountersThatSaturateAndNoneThatItLacks) 
   old.Step();
   const std::vector<PortRecord> ports = old.Snapshot().ports;
   const auto& counters = std::ranges::find(ports, kLeafPort, &PortRecord::key)->counters;
-  EXPECT_EQ(counters[0].value().total, UINT32_MAX);
-  EXPECT_TRUE(counters[0].value().last.is_saturated);
+  EXPECT_EQ(counters[0].value().total(), UINT32_MAX);
+  EXPECT_TRUE(counters[0].value().is_saturated());
   EXPECT_EQ(std::ranges::count_if(counters, [](const auto& count) { return count.has_value(); }),
             4 + 12);
 }

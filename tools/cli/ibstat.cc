@@ -114,6 +114,7 @@ absl::Status RunIbstat(Invocation& invocation) {
   const std::optional<int64_t> only_port = operands.size() > 1
                                                ? invocation.LenientNumber(operands[1])
                                                : std::optional<int64_t>(choice.port);
+  ASSIGN_OR_RETURN(const StockVersion version, StockVersion::Of(arguments));
   ASSIGN_OR_RETURN(const Al al, invocation.OpenAl());
   const absl::StatusOr<std::vector<std::string>> names = SelectCas(al, wanted);
   // Scripts loop over these lists, so an empty one is a result.
@@ -129,7 +130,12 @@ absl::Status RunIbstat(Invocation& invocation) {
       invocation.Print("{}\n", name);
       adapters.Append(Json::Object().Set("name", name));
     } else {
-      first_failure.Update(ShowAdapter(invocation, al, name, only_port, adapters));
+      const absl::Status status = ShowAdapter(invocation, al, name, only_port, adapters);
+      if (status.ok() || !version.only_warns_of_broken_adapter()) {
+        first_failure.Update(status);
+      } else {
+        invocation.Warn(Message(status));
+      }
     }
   }
   invocation.PrintJson(Json::Object().Set("adapters", std::move(adapters)));
@@ -144,7 +150,8 @@ Command IbstatCommand() {
           .operands = "[ADAPTER [PORT]]",
           .options = WithStockOptions({{"list_of_cas", 'l', nullptr, "list the adapters' names"},
                                        {"short", 's', nullptr, "leave the ports out"},
-                                       {"port_list", 'p', nullptr, "list the ports' GUIDs"}},
+                                       {"port_list", 'p', nullptr, "list the ports' GUIDs"},
+                                       kStockVersionOption},
                                       "DeGKLsty"),
           .examples = {"--fabric demo", "--fabric demo sim0 1", "--fabric demo --json"},
           .stock = true,

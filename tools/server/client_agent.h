@@ -4,8 +4,8 @@
 // and no response can go to another client.
 #pragma once
 
-#include "madrigal/mad/wire/internal/p_key_index.h"
 #include "madrigal/mad/internal/datagram_qp_object.h"
+#include "madrigal/mad/wire/internal/p_key_index.h"
 #include "madrigal/tools/server/agent_send.h"
 #include "madrigal/tools/server/client_object.h"
 

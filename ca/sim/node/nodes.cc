@@ -2,11 +2,11 @@
 
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/sim/node/pma.h"
+#include "madrigal/mad/wire/internal/p_key_index.h"
 #include "madrigal/mad/wire/internal/p_keys.h"
 #include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/smi/agent/sma.h"
 #include "madrigal/smi/directed/hop_rules.h"
-#include "madrigal/mad/wire/internal/p_key_index.h"
 
 namespace madrigal::internal {
 

@@ -146,7 +146,8 @@ class Subscription : public RegistrationRequest {
 uint8_t StatesHeldAccordingTo(const absl::StatusOr<Mad>& answer) {
   constexpr uint8_t kAllStates = 0xF;
   if (absl::IsNotFound(answer.status())) return 0;
-  const uint8_t states = answer.ok() ? answer->As<McMemberRecord>().Get(McMemberRecord::kJoinState) : 0;
+  const uint8_t states =
+      answer.ok() ? answer->As<McMemberRecord>().Get(McMemberRecord::kJoinState) : 0;
   return states != 0 ? states : kAllStates;
 }
 

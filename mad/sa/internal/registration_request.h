@@ -5,8 +5,8 @@
 
 #include <absl/status/status.h>
 
-#include "madrigal/mad/sa/internal/request.h"
 #include "madrigal/mad/mad.h"
+#include "madrigal/mad/sa/internal/request.h"
 
 namespace madrigal::internal {
 
@@ -28,7 +28,8 @@ class RegistrationRequest {
   virtual Packet Withdraw(const Gid& port, uint8_t states) const = 0;
   // Whether what the SA has confirmed for an earlier user also satisfies this request.
   virtual absl::Status CheckAgainst(const Packet& /*known*/) const { return absl::OkStatus(); }
-  // A Get that tells whether the port has this already, for a kind that others on the port may hold.
+  // A Get that tells whether the port has this already, for a kind that others on the port may
+  // hold.
   virtual std::optional<Packet> Inquire(const Gid& /*port*/) const { return std::nullopt; }
   virtual bool can_be_shared() const { return true; }
   virtual std::optional<Duration> renewal_interval() const { return std::nullopt; }

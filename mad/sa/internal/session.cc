@@ -1,8 +1,8 @@
 #include "madrigal/mad/sa/internal/session.h"
 
 #include "madrigal/al/trace/internal/point.h"
-#include "madrigal/pnp/internal/poller.h"
 #include "madrigal/mad/internal/management_address.h"
+#include "madrigal/pnp/internal/poller.h"
 
 namespace madrigal::internal {
 namespace {

@@ -183,7 +183,8 @@ void SharedRegistration::OnNotEstablished(uint8_t states, const absl::Status& er
   }
   if (anyone_failed || !refused) BackOff();
   // A withdrawal waits for the joins, but the SA may go on refusing this one for ever.
-  if (anyone_failed && refused && SurplusStates() != 0 && !session_.KernelMayHold(*request_)) Withdraw(SurplusStates());
+  if (anyone_failed && refused && SurplusStates() != 0 && !session_.KernelMayHold(*request_))
+    Withdraw(SurplusStates());
 }
 
 void SharedRegistration::Withdraw(uint8_t states) {

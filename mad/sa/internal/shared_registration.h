@@ -95,8 +95,8 @@ class SharedRegistration {
 
   Confirmation confirmed_;
   std::optional<uint8_t> held_before_;  // By the port, before the first Set.
-  uint8_t maybe_held_ = 0;  // The other states that were asked for and not withdrawn.
-  uint8_t withdrawing_ = 0;  // Those of the Delete that is out.
+  uint8_t maybe_held_ = 0;              // The other states that were asked for and not withdrawn.
+  uint8_t withdrawing_ = 0;             // Those of the Delete that is out.
   // The values that the next Set repeats, so that a new manager can create the group again.
   std::optional<Packet> values_to_repeat_;
   uint64_t generation_ = 0;  // An answer from before the last Forget() confirms nothing.

@@ -84,7 +84,8 @@ void CheckLids(const SubnetMap& map, Findings& findings) {
     if (!IsUnicast(port.lid)) continue;
     const size_t count = std::min(size_t{1} << port.lmc, owners.size() - Raw(port.lid));
     const std::span<PortRef> range = std::span(owners).subspan(Raw(port.lid), count);
-    const auto taken = std::ranges::find_if(range, [&](PortRef owner) { return owner && !AreOneEndPort(map, owner, ref); });
+    const auto taken = std::ranges::find_if(
+        range, [&](PortRef owner) { return owner && !AreOneEndPort(map, owner, ref); });
     if (taken != range.end()) {
       const std::string first = LidsOf(map.port(*taken));
       const std::string second = LidsOf(port);

@@ -45,10 +45,10 @@ absl::Status LookAgainAtPorts(SmpQueryService& smp, SubnetMap& map) {
 absl::Status SampleCountersTwice(const LiveCheck& live, const SubnetMap& map, Findings& findings) {
   CounterReader reader(live.perf, map, {}, live.p_key);
   const CounterRequest request{.includes = [&](PortRef ref) {
-        return ref.port != 0 && StateOf(map.port(ref)) > PortState::kDown &&
-               IsUnicast(map.end_port(ref).lid) &&
-               (map.nodes[ref.node].is_switch() || StateOf(map.port(ref)) == PortState::kActive);
-      }};
+    return ref.port != 0 && StateOf(map.port(ref)) > PortState::kDown &&
+           IsUnicast(map.end_port(ref).lid) &&
+           (map.nodes[ref.node].is_switch() || StateOf(map.port(ref)) == PortState::kActive);
+  }};
   ASSIGN_OR_RETURN(const CounterSample first, reader.Read(request));
   RETURN_IF_ERROR(live.smp.Pause(live.interval));
   ASSIGN_OR_RETURN(const CounterSample second, reader.Read(request));

@@ -24,7 +24,8 @@ std::vector<PortRef> PortsShortOfActive(const SubnetMap& map);
 // The ends of QDR links that could run at FDR10 but have it disabled, which a map does not record.
 // An end that does not tell is among them, and is a finding.
 absl::StatusOr<std::set<PortRef>> FindPortsWithFdr10Disabled(SmpQueryService& smp,
-                                                             const SubnetMap& map, Findings& findings);
+                                                             const SubnetMap& map,
+                                                             Findings& findings);
 
 absl::Status CheckManagers(SmpQueryService& smp, const SubnetMap& map, CheckReport& report);
 absl::Status CheckForwarding(SmpQueryService& smp, const SubnetMap& map, Findings& findings);

@@ -42,10 +42,11 @@ void CheckSaturation(PortRef ref, const PortReading& reading, Findings& findings
       saturated.back() += fmt::format(" (the 64-bit counter reads {})", wide->value);
   }
   if (saturated.empty()) return;
-  findings.push_back({Severity::kWarning,
-                      Finding::Kind::kCounterSaturated,
-                      {ref},
-                      Join(saturated, ", ") + " at this end, and shows no more until it is cleared"});
+  findings.push_back(
+      {Severity::kWarning,
+       Finding::Kind::kCounterSaturated,
+       {ref},
+       Join(saturated, ", ") + " at this end, and shows no more until it is cleared"});
 }
 
 PortRef AnyPortOf(const SubnetMap& map, NodeIndex index) {

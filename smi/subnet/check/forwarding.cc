@@ -114,7 +114,8 @@ class ForwardingCheck {
     // A switch's own table must send its own LID to port 0.
     bool IsDestination(PortRef at) const {
       if (at.node != destination.port.node) return false;
-      return IsSwitch(at.node) ? OutputPort(at.node) == 0 : AreOneEndPort(check.map_, at, destination.port);
+      return IsSwitch(at.node) ? OutputPort(at.node) == 0
+                               : AreOneEndPort(check.map_, at, destination.port);
     }
     std::optional<PortNumber> OutputPort(NodeIndex node) const {
       const std::optional<PortNumber> port =
@@ -154,10 +155,12 @@ class ForwardingCheck {
       return TableEntry(from, lid).value_or(Table::kNoRoute) != Table::kNoRoute;
     };
     if (has_route(start, destination.lid)) return false;
-    const PortRef end = destination.port.port == 0 ? destination.port : map_.port(destination.port).peer;
+    const PortRef end =
+        destination.port.port == 0 ? destination.port : map_.port(destination.port).peer;
     const Switch* const far = end ? switch_of_[end.node] : nullptr;
     const auto lid_of = [this](const Switch& entry) { return map_.port({entry.node, 0}).lid; };
-    return far != nullptr && far != &start && !has_route(start, lid_of(*far)) && !has_route(*far, lid_of(start));
+    return far != nullptr && far != &start && !has_route(start, lid_of(*far)) &&
+           !has_route(*far, lid_of(start));
   }
 
   // Why packets cannot leave by a switch's port, or nothing if they can.

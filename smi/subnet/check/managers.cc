@@ -41,8 +41,9 @@ Lid LocalSmLid(const SubnetMap& map) {
 }
 
 bool HasLid(const SubnetMap& map, Lid lid) {
-  return IsUnicast(lid) &&
-         std::ranges::any_of(EndPortsOf(map), [&](PortRef ref) { return map.port(ref).lid == lid; });
+  return IsUnicast(lid) && std::ranges::any_of(EndPortsOf(map), [&](PortRef ref) {
+           return map.port(ref).lid == lid;
+         });
 }
 
 // Why a master may be there unseen. One beyond a gap would have given the local port its own LID.

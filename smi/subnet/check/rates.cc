@@ -130,11 +130,14 @@ absl::StatusOr<std::set<PortRef>> FindPortsWithFdr10Disabled(SmpQueryService& sm
                                                              Findings& findings) {
   std::set<PortRef> disabled;
   const auto note = [&](PortRef end, const absl::StatusOr<MlnxExtPortInfo>& info) {
-    if (!info.ok() || (info->Get(MlnxExtPortInfo::kLinkSpeedEnabled) & MlnxExtPortInfo::kFdr10) == 0)
+    if (!info.ok() ||
+        (info->Get(MlnxExtPortInfo::kLinkSpeedEnabled) & MlnxExtPortInfo::kFdr10) == 0)
       disabled.insert(end);
     if (!info.ok())
-      findings.push_back(
-          {Severity::kWarning, Kind::kNoAnswer, {end}, "the port did not tell if FDR10 is enabled"});
+      findings.push_back({Severity::kWarning,
+                          Kind::kNoAnswer,
+                          {end},
+                          "the port did not tell if FDR10 is enabled"});
   };
   RETURN_IF_ERROR(smp.Run([&](SmpBatch& batch) {
     EndPortTargets targets(batch, map);

@@ -106,7 +106,9 @@ class Comparison {
         changes_.push_back({Kind::kNewCable, {}, cable});
     }
     if (!after_.gaps.empty()) MarkUnseen();
-    std::ranges::stable_sort(changes_, {}, [](const MapChange& change) { return std::pair(change.is_unseen, change.kind); });
+    std::ranges::stable_sort(changes_, {}, [](const MapChange& change) {
+      return std::pair(change.is_unseen, change.kind);
+    });
     return std::move(changes_);
   }
 

@@ -30,8 +30,8 @@ struct MapChange {
 // "missing_node", or "unseen_node".
 std::string_view NameOf(const MapChange& change);
 
-// In the order of the kinds, with what is unseen last. Nodes are told by their GUIDs, so a changed description or LID is no
-// difference.
+// In the order of the kinds, with what is unseen last. Nodes are told by their GUIDs, so a changed
+// description or LID is no difference.
 std::vector<MapChange> CompareMaps(const SubnetMap& before, const SubnetMap& after);
 
 }  // namespace madrigal::internal

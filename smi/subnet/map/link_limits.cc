@@ -24,7 +24,8 @@ bool MayBeHalfRateAdapter(const SubnetMap& map, PortRef end, LinkRate rate) {
 // The router has its switch's system image GUID, or its description with "/RT" added.
 bool IsBuiltInRouter(const SubnetNode& router, const SubnetNode& host) {
   return router.type == NodeType::kRouter && host.is_switch() &&
-         ((router.system_image_guid == host.system_image_guid && host.system_image_guid != Guid{0}) ||
+         ((router.system_image_guid == host.system_image_guid &&
+           host.system_image_guid != Guid{0}) ||
           router.description == host.description + "/RT");
 }
 

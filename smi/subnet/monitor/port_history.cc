@@ -43,7 +43,8 @@ void Describe(const SubnetMap& map, PortRef ref, PortRecord& record) {
   record.state = StateOf(port);
   record.rate = port.rate;
   const std::optional<LinkRate> best = BestCommonRate(map, ref, Ability::kSupported);
-  record.is_below_supported_rate = port.rate && best && IsSlower(*port.rate, *best) && !MayBeBuiltForItsRate(map, ref);
+  record.is_below_supported_rate =
+      port.rate && best && IsSlower(*port.rate, *best) && !MayBeBuiltForItsRate(map, ref);
   if (!port.peer) return;
   record.peer = KeyOf(map, port.peer);
   record.peer_description = map.nodes[port.peer.node].description;

@@ -99,7 +99,7 @@ TEST(PortHistory, AddsUpACounterAcrossClearingAndAChangeOfWidth) {
   };
   for (const auto& [reading, wide, went_down, total] : kSteps) {
     EXPECT_EQ(history.NoteSample(map, SampleOfLinkDowns(reading, wide)), went_down);
-    EXPECT_EQ(history.Records()[0].counters[index].value().total, total);
+    EXPECT_EQ(history.Records()[0].counters[index].value().total(), total);
   }
   EXPECT_EQ(history.Records()[0].flaps(), 4U);
   EXPECT_TRUE(history.Records()[0].counters_are_fresh);

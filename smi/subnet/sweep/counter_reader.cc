@@ -1,8 +1,8 @@
 #include "madrigal/smi/subnet/sweep/counter_reader.h"
 
 #include "madrigal/al/trace/internal/point.h"
-#include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/mad/internal/management_address.h"
+#include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
 namespace {
@@ -98,8 +98,9 @@ class CounterReader::Reading {
         continue;
       }
       const bool shares_target = node.is_switch() && !ports_.empty();
-      ports_.emplace_back(
-          ref.port, shares_target ? ports_[0].second : batch_.AddTarget(reader_.AddressOf(ref, local)));
+      ports_.emplace_back(ref.port, shares_target
+                                        ? ports_[0].second
+                                        : batch_.AddTarget(reader_.AddressOf(ref, local)));
     }
     if (ports_.empty()) return;
     if (const std::optional<AgentFeatures>& known = reader_.features_[index_]) {

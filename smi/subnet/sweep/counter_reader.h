@@ -25,7 +25,8 @@ struct CounterValue {
   bool is_saturated = false;
 };
 
-// One counter as the two attributes show it. Each is empty if it was not read or the agent lacks it.
+// One counter as the two attributes show it. Each is empty if it was not read or the agent lacks
+// it.
 struct CounterPair {
   // The 64-bit value, unless the other is higher: ConnectX-7 counts symbol errors only in 16 bits.
   std::optional<CounterValue> Higher() const;
@@ -36,7 +37,9 @@ struct CounterPair {
 
 struct PortReading {
   CounterPair FindBoth(const Counter& counter) const;
-  std::optional<CounterValue> Find(const Counter& counter) const { return FindBoth(counter).Higher(); }
+  std::optional<CounterValue> Find(const Counter& counter) const {
+    return FindBoth(counter).Higher();
+  }
 
   PortNumber port = 0;
   absl::Status status;

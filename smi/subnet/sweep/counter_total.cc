@@ -6,7 +6,9 @@ namespace {
 // No port counts this far in its life. Real adapters have shown 2^64 - 40, a count below zero.
 constexpr uint64_t kImplausibleCount = uint64_t{1} << 63;
 
-uint64_t SumUpToMax(uint64_t one, uint64_t other) { return one + std::min(other, UINT64_MAX - one); }
+uint64_t SumUpToMax(uint64_t one, uint64_t other) {
+  return one + std::min(other, UINT64_MAX - one);
+}
 
 uint64_t RiseBetween(std::optional<CounterValue> before, std::optional<CounterValue> after) {
   if (!before || !after) return 0;
@@ -16,7 +18,8 @@ uint64_t RiseBetween(std::optional<CounterValue> before, std::optional<CounterVa
 }
 
 CounterValue HigherPlausibleOf(CounterPair pair) {
-  if (pair.wide && pair.wide->value >= kImplausibleCount && (pair.narrow || !pair.wide->is_saturated))
+  if (pair.wide && pair.wide->value >= kImplausibleCount &&
+      (pair.narrow || !pair.wide->is_saturated))
     pair.wide.reset();
   return pair.Higher().value_or(CounterValue());
 }

@@ -143,7 +143,8 @@ class Discovery {
       if (port.peer && progress_[ref.node].is_suspect) draft_.NoteCableEndsAtTwin(ref);
       return;
     }
-    if (port.rate && port.rate->speed == LinkSpeed::kQdr && scope_.asks_for_fdr10 && KnowsMellanoxPortInfo(node))
+    if (port.rate && port.rate->speed == LinkSpeed::kQdr && scope_.asks_for_fdr10 &&
+        KnowsMellanoxPortInfo(node))
       AskWhetherFdr10(target, ref);
     const bool forwards = node.is_switch() ? progress_[ref.node].is_probed
                                            : ref == map().origin && IsWithinReach(ref.node);

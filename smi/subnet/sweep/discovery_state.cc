@@ -219,9 +219,10 @@ std::vector<PortRef> DiscoveryState::TakePortsNowInReach() {
 SubnetMap DiscoveryState::Finish() && {
   const bool may_lack_cables = !unknown_neighbors_.empty() || !missing_.empty();
   for (const PortRef ref : too_far_) {
-    NoteUnknownNeighbor(ref, may_lack_cables
-                                 ? "cannot be asked: the nodes that answered give no route of 63 hops or fewer"
-                                 : "is farther than the 63 hops of a directed route");
+    NoteUnknownNeighbor(
+        ref, may_lack_cables
+                 ? "cannot be asked: the nodes that answered give no route of 63 hops or fewer"
+                 : "is farther than the 63 hops of a directed route");
   }
   SubnetMap map = std::move(topology_).TakeMap();
   map.gaps = std::move(missing_);

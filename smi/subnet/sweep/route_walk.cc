@@ -64,7 +64,8 @@ absl::Status RouteWalk::Arrive(PortNumber left_by) {
     const std::string who = stops_.empty()
                                 ? "the local port"
                                 : fmt::format("the node beyond port {} of {}", left_by, name());
-    return Error(Code::kDeadlineExceeded,
+    return Error(
+        Code::kDeadlineExceeded,
         "{} does not answer: it is hung, the link loses packets, or it wants an M_Key (-y)", who);
   }
   RETURN_IF_ERROR(info.status());

@@ -49,7 +49,7 @@ absl::Status ReadAll(const PerfRun& run) {
   auto sum = Counters().Set(Counters::kPort, kAllPorts);
   for (const PortNumber port : run.ports) {
     ASSIGN_OR_RETURN(const Counters counters,
-                     run.perf.Get<Counters>(run.address(), port, run.send()));
+                     run.perf.Get<Counters>(run.address, port, run.send()));
     AddCounters(Counters::kFields, counters.bytes, sum.bytes);
     sum.Set(Counters::kCounterSelect, counters.Get(Counters::kCounterSelect));
     if (!run.summed) Show(run, port, counters);
@@ -78,8 +78,7 @@ absl::Status ReadAndReset(const PerfRun& run) {
   WriteBits(selection.bytes, Counters::kCounterSelect2.bit, Counters::kCounterSelect2.width,
             mask >> 16);
   for (const PortNumber port : run.ports)
-    RETURN_IF_ERROR(
-        run.perf.Clear(run.address(), selection.Set(Counters::kPort, port), run.send()));
+    RETURN_IF_ERROR(run.perf.Clear(run.address, selection.Set(Counters::kPort, port), run.send()));
   return absl::OkStatus();
 }
 
@@ -113,7 +112,7 @@ absl::Status RunDetail(const PerfRun& run, const PerfDetail& detail) {
   const FieldInfo* const select = fields.counter_select();
   if (run.reads() || select == nullptr) {
     ASSIGN_OR_RETURN(Mad query, run.perf.NewQuery(form.attribute, run.ports[0]));
-    ASSIGN_OR_RETURN(Mad response, run.perf.Request(std::move(query), run.address(), run.send()));
+    ASSIGN_OR_RETURN(Mad response, run.perf.Request(std::move(query), run.address, run.send()));
     response.ResizeData(kMadSize - 64);  // A peer may have sent less.
     run.invocation.Print("# {}: {} port {}\n{}", form.heading, run.target.text, run.ports[0],
                          FieldLines(fields.all(), response.data()));
@@ -124,7 +123,7 @@ absl::Status RunDetail(const PerfRun& run, const PerfDetail& detail) {
   WriteBits(reset.data(), select->bit, select->width,
             run.reset_mask.value_or(0) != 0 ? *run.reset_mask : UINT64_MAX);
   return run.perf
-      .Request(std::move(reset.Set(Header::kMethod, Method::kSet)), run.address(), run.send())
+      .Request(std::move(reset.Set(Header::kMethod, Method::kSet)), run.address, run.send())
       .status();
 }
 

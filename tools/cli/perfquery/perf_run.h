@@ -11,13 +11,13 @@ struct PerfRun {
   const StockSession& session;
   const PerfClient& perf;
   const Target& target;
+  const Address address;
   ClassPortInfo capabilities;
   std::vector<PortNumber> ports;
   bool summed = false;  // The ports are read one by one and shown as one.
   std::optional<uint64_t> reset_mask;
   Json& readings;
 
-  Address address() const { return {.lid = *target.route.lid, .sl = target.sl}; }
   const SendOptions& send() const { return session.smp_options.send; }
   bool Supports(uint16_t bits) const {
     return (capabilities.Get(ClassPortInfo::kCapabilityMask) & bits) != 0;

@@ -5,6 +5,7 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/ca/port/choose_port.h"
+#include "madrigal/mad/internal/management_address.h"
 #include "madrigal/tools/cli/perfquery/perf_run.h"
 #include "madrigal/tools/cli/stock/explain.h"
 
@@ -33,7 +34,8 @@ absl::StatusOr<std::vector<PortNumber>> ParsePorts(const Invocation& invocation,
     ports.push_back(static_cast<PortNumber>(port));
   }
   if (is_range && ports.size() > 2)
-    RETURN_IF_ERROR(invocation.Tolerate(Quoted(text) + " is not a range", "its end is passed over"));
+    RETURN_IF_ERROR(
+        invocation.Tolerate(Quoted(text) + " is not a range", "its end is passed over"));
   if (!is_range && !ports.empty()) return ports;
   if (is_range && ports[0] < ports[1]) return PortsBetween(ports[0], ports[1]);
   return Error(Code::kInvalidArgument,
@@ -53,7 +55,7 @@ absl::StatusOr<std::vector<PortNumber>> AllPortsOf(const PerfRun& run) {
 // Where the agent cannot add its ports up, they are read one by one and added here.
 absl::Status Query(PerfRun& run) {
   const Arguments& arguments = run.invocation.arguments();
-  ASSIGN_OR_RETURN(run.capabilities, run.perf.Get<ClassPortInfo>(run.address(), 0, run.send()));
+  ASSIGN_OR_RETURN(run.capabilities, run.perf.Get<ClassPortInfo>(run.address, 0, run.send()));
   const bool all = arguments.Has("all_ports");
   const bool loop = arguments.Has("loop_ports");
   const bool must_add =
@@ -78,17 +80,43 @@ absl::StatusOr<Target> OwnPort(const StockSession& session) {
   return Target{local.lid, fmt::format("Lid {}", Raw(local.lid)), local.sm_sl};
 }
 
+// A GRH names the port by its GUID, and a port that needs one seldom has QP0 to ask with.
+absl::StatusOr<Guid> GuidAt(const StockSession& session, const PortAttributes& local, Lid lid) {
+  if (InLidRange(lid, local.lid, local.lmc)) return local.guid;
+  ASSIGN_OR_RETURN(const SaClient sa, session.port.OpenSaClient(session.sa_options));
+  const absl::StatusOr<PathRecord> path = sa.Get(SaQuery<PathRecord>()
+                                                     .Where(PathRecord::kSourceGid, local.gid())
+                                                     .Where(PathRecord::kDestinationLid, lid)
+                                                     .Where(PathRecord::kPathCount, 1));
+  if (path.ok()) return path->Get(PathRecord::kDestinationGid).guid;
+  return WithContext(
+      fmt::format("this port needs a GRH, but the SA gives no GID for LID {}", Raw(lid)),
+      ExplainedSa(path.status(), session));
+}
+
+absl::StatusOr<Address> AgentAddressOf(const StockSession& session, const Target& target) {
+  ASSIGN_OR_RETURN(const PortAttributes local, session.port.Query());
+  const Lid lid = target.route.lid.value_or(Lid{0});
+  ASSIGN_OR_RETURN(const Guid guid,
+                   local.needs_global_route ? GuidAt(session, local, lid) : Guid{0});
+  Address address = AgentAddressFrom(local, lid, guid, target.sl);
+  address.p_key = session.p_key.value_or(address.p_key);
+  return address;
+}
+
 absl::Status RunPerfquery(Invocation& invocation) {
   std::span<const std::string> operands = invocation.arguments().operands();
-  ASSIGN_OR_RETURN(const StockSession session, StockSession::Open(invocation));
+  ASSIGN_OR_RETURN(const StockSession session, StockSession::Open(invocation, QpType::kGsi));
   ASSIGN_OR_RETURN(const PerfClient perf, session.port.OpenPerfClient());
   const PortNumber default_port = operands.empty()                          ? session.port.number()
                                   : invocation.arguments().Has("all_ports") ? kAllPorts
                                                                             : 0;
   ASSIGN_OR_RETURN(const Target target,
                    operands.empty() ? OwnPort(session) : TakeTarget(invocation, session, operands));
+  ASSIGN_OR_RETURN(const Address address, AgentAddressOf(session, target));
   Json readings = Json::Array();
-  PerfRun run{invocation, session, perf, target, {}, {default_port}, false, std::nullopt, readings};
+  PerfRun run{invocation, session,        perf,  target,       address,
+              {},         {default_port}, false, std::nullopt, readings};
   if (!operands.empty()) {
     ASSIGN_OR_RETURN(run.ports, ParsePorts(invocation, operands[0]));
   }
@@ -100,7 +128,8 @@ absl::Status RunPerfquery(Invocation& invocation) {
     }
   }
   if (operands.size() > 2)
-    RETURN_IF_ERROR(invocation.Tolerate(Quoted(operands[2]) + " is an operand too many", "it is passed over"));
+    RETURN_IF_ERROR(
+        invocation.Tolerate(Quoted(operands[2]) + " is an operand too many", "it is passed over"));
   RETURN_IF_ERROR(Explained(Query(run), session, target.route));
   invocation.PrintJson(
       Json::Object().Set("target", target.text).Set("readings", std::move(readings)));

@@ -135,7 +135,8 @@ std::string RecordText(const PortInfoRecord& record, const SaStyle& style) {
       .Decimal("PortNum", R::kPort)
       .Lower("Options", R::kOptions)
       .Plain("\tPortInfo dump:\n")
-      .Plain(PortInfoLines(record.Get(R::kPortInfo).bytes, style.session.show_keys, "\t\t"))
+      .Plain(PortInfoLines(record.Get(R::kPortInfo).bytes, style.session.show_keys,
+                           style.session.version, "\t\t"))
       .Text();
 }
 

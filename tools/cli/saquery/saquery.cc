@@ -49,7 +49,8 @@ absl::Status Dispatch(SaRun run) {
 }
 
 absl::Status RunSaquery(Invocation& invocation) {
-  ASSIGN_OR_RETURN(const StockSession session, StockSession::Open(invocation));
+  ASSIGN_OR_RETURN(StockSession session, StockSession::Open(invocation, QpType::kGsi));
+  ASSIGN_OR_RETURN(session.version, StockVersion::Of(invocation.arguments()));
   ASSIGN_OR_RETURN(const SaClient sa, session.port.OpenSaClient(session.sa_options));
   Json records = Json::Array();
   RETURN_IF_ERROR(ExplainedSa(
@@ -110,6 +111,7 @@ constexpr Option kOptions[] = {
     {"join_state", 'J', "BITS", "members: join state"},
     {"proxy_join", 'X', "0|1", "members: proxy join"},
     kNameMapOption,
+    kStockVersionOption,
 };
 
 }  // namespace

@@ -69,8 +69,9 @@ absl::Status ShowPortInfo(const SmpQuery& query) {
   const absl::StatusOr<PortInfo> info = query.Get<PortInfo>(query.port | flag);
   if (ResponseStatus(info.status())) RETURN_IF_ERROR(NodeWithPort(query).status());
   RETURN_IF_ERROR(info.status());
-  query.invocation.Print("# Port info: {} port {}\n{}", query.target.text, query.port,
-                         PortInfoLines(info->bytes, query.session.show_keys));
+  query.invocation.Print(
+      "# Port info: {} port {}\n{}", query.target.text, query.port,
+      PortInfoLines(info->bytes, query.session.show_keys, query.session.version));
   query.result.Set("port_info", AttributeJson(*info, query.session.show_keys));
   return absl::OkStatus();
 }

@@ -27,7 +27,8 @@ absl::Status RunSmpquery(Invocation& invocation) {
   if (operands.size() < 2) return UsageError("an operation and an address are needed");
   ASSIGN_OR_RETURN(const SmpOperation operation, FindOperation(operands[0]));
   operands = operands.subspan(1);
-  ASSIGN_OR_RETURN(const StockSession session, StockSession::Open(invocation));
+  ASSIGN_OR_RETURN(StockSession session, StockSession::Open(invocation, QpType::kSmi));
+  ASSIGN_OR_RETURN(session.version, StockVersion::Of(invocation.arguments()));
   ASSIGN_OR_RETURN(const SmpClient smp, session.port.OpenSmpClient(session.smp_options));
   ASSIGN_OR_RETURN(const Target target, TakeTarget(invocation, session, operands));
   const auto port = static_cast<uint32_t>(
@@ -61,7 +62,8 @@ Command SmpqueryCommand() {
       .options = WithStockOptions(
           {{"combined", 'c', nullptr, "the address is a switch's LID and then a directed route"},
            {"extended", 'x', nullptr, "tell the port that extended speeds are understood"},
-           kNameMapOption}),
+           kNameMapOption,
+           kStockVersionOption}),
       .examples = {"--fabric demo portinfo 2 1", "--fabric demo -D nodedesc 0,1,3",
                    "--fabric demo -c nodeinfo 2 0,3",
                    "--fabric demo -G --json switchinfo 0x0002c90200400000"},

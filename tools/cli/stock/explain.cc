@@ -3,6 +3,8 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/ca/port/choose_port.h"
+#include "madrigal/ca/port/diagnosis.h"
+#include "madrigal/mad/internal/response_error.h"
 #include "madrigal/smi/subnet/sweep/route_walk.h"
 
 namespace madrigal::cli {
@@ -15,29 +17,43 @@ absl::Status WithCause(const absl::Status& error, std::string_view cause) {
   return Error(error.code(), "{}\n  cause: {}", Message(error), cause);
 }
 
-absl::Status FindCause(const StockSession& session, const Route& route) {
+struct RouteCause {
+  std::string text;
+  bool is_seen_fault = false;
+};
+
+absl::StatusOr<RouteCause> FollowToCause(const StockSession& session, const Route& route) {
   ASSIGN_OR_RETURN(const PortAttributes local, session.port.Query());
   // A directed route needs a link, but no manager.
-  if (route.lid || local.state == PortState::kDown)
-    RETURN_IF_ERROR(CheckPortHealth(session.port.ca_name(), local));
+  if (const absl::Status health = CheckPortHealth(session.port.ca_name(), local);
+      !health.ok() && (route.lid || local.state == PortState::kDown))
+    return RouteCause{Message(health), true};
   ASSIGN_OR_RETURN(SmpClient smp, session.port.OpenSmpClient(session.smp_options));
   RouteWalk walk(std::move(smp));
-  RETURN_IF_ERROR(walk.Follow(route));
+  if (const absl::Status end = walk.Follow(route); !end.ok()) {
+    if (!walk.saw_fault() && !CameFromTheFabric(end)) return end;
+    return RouteCause{Message(end), walk.saw_fault()};
+  }
   if (const std::optional<std::string>& link = walk.inactive_link();
       link && !route.path && route.lid)
-    return Error(Code::kUnavailable, "{}", *link);
-  return Error(
-      Code::kUnavailable,
+    return RouteCause{*link, true};
+  return RouteCause{fmt::format(
       "the route leads to {}, which does answer NodeInfo by plain directed route: it drops this "
-      "request, packets are being lost, or the way back is broken",
-      walk.name());
+      "request, as for a wrong key, packets are being lost, or the way back is broken",
+      walk.name())};
+}
+
+RouteCause FindCause(const StockSession& session, const Route& route) {
+  absl::StatusOr<RouteCause> cause = FollowToCause(session, route);
+  if (cause.ok()) return *std::move(cause);
+  return {"not known, since the route cannot be followed: " + Diagnose(cause.status()).finding};
 }
 
 }  // namespace
 
 absl::Status Explained(const absl::Status& error, const StockSession& session, const Route& route) {
   if (!absl::IsDeadlineExceeded(error)) return error;
-  return WithCause(error, Message(FindCause(session, route)));
+  return WithCause(error, FindCause(session, route).text);
 }
 
 absl::Status ExplainedSa(const absl::Status& error, const StockSession& session) {
@@ -48,16 +64,31 @@ absl::Status ExplainedSa(const absl::Status& error, const StockSession& session)
   if (absl::IsUnavailable(error)) return error;
   const Lid sm_lid = session.sa_options.sa_address.value_or(Address{.lid = local.sm_lid}).lid;
   ASSIGN_OR_RETURN(const SmpClient smp, session.port.OpenSmpClient(session.smp_options));
-  if (smp.Get<SmInfo>(sm_lid).ok()) {
-    return WithCause(error,
-                     "the manager there is alive; it ignores a wrong SM_Key, and every query while "
-                     "it is overloaded or not yet master");
+  const absl::Status sm_info = smp.Get<SmInfo>(sm_lid).status();
+  if (!sm_info.ok()) return WithCause(error, Message(WhyNoSmInfo(sm_info, session, sm_lid)));
+  return WithCause(
+      error,
+      "the manager there is alive, so packets were lost, or it ignored the query, as "
+      "it does for a wrong SM_Key or P_Key and while it is overloaded or not yet master");
+}
+
+absl::Status WhyNoSmInfo(const absl::Status& failure, const StockSession& session, Lid lid) {
+  const auto conclude = [lid](bool has_gone, std::string_view why) {
+    return DiagnosedError(has_gone ? Cause::kNoSubnetManager : Cause::kNoAnswer,
+                          fmt::format("the subnet manager at LID {} {}: {}", Raw(lid),
+                                      has_gone ? "has gone" : "does not answer", why));
+  };
+  if (!CameFromTheFabric(failure))
+    return conclude(false, "the cause is not known, since " + Diagnose(failure).finding);
+  ASSIGN_OR_RETURN(const SmpClient smp, session.port.OpenSmpClient(session.smp_options));
+  const absl::StatusOr<PortInfo> port = smp.Get<PortInfo>(lid);
+  if (!port.ok()) {
+    const RouteCause cause = FindCause(session, lid);
+    return conclude(cause.is_seen_fault, cause.text);
   }
-  return smp.Get<NodeInfo>(sm_lid).ok()
-             ? WithCause(
-                   error,
-                   "the node there answers, but no subnet manager runs on it; start one (opensm)")
-             : Explained(error, session, sm_lid);
+  if ((port->Get(PortInfo::kCapabilityMask) & PortInfo::kIsSm) != 0)
+    return conclude(false, "the port there answers, and says that it runs one");
+  return conclude(true, "the port there answers, but no subnet manager runs on it");
 }
 
 }  // namespace madrigal::cli

@@ -11,4 +11,8 @@ absl::Status Explained(const absl::Status& error, const StockSession& session, c
 // The same for a request to the SA, and for one that could not be sent because there is none.
 absl::Status ExplainedSa(const absl::Status& error, const StockSession& session);
 
+// For a manager at `lid` whose answer to Get(SMInfo) was `failure`. The error is diagnosed as no
+// manager only if that was seen.
+absl::Status WhyNoSmInfo(const absl::Status& failure, const StockSession& session, Lid lid);
+
 }  // namespace madrigal::cli

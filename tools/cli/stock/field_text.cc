@@ -195,13 +195,15 @@ std::string FieldLines(std::span<const FieldInfo> fields, ByteView bytes, bool s
   return lines;
 }
 
-std::string PortInfoLines(ByteView bytes, bool show_keys, std::string_view indent) {
+std::string PortInfoLines(ByteView bytes, bool show_keys, StockVersion version,
+                          std::string_view indent) {
   std::vector<FieldInfo> fields(PortInfo::kFields.begin(), PortInfo::kFields.end());
   const auto xdr = std::ranges::stable_partition(fields, [](const FieldInfo& field) {
     return field.format != FieldFormat::kExt2SpeedActive &&
            field.format != FieldFormat::kExt2Speeds;
   });
-  if (Read(bytes, PortInfo::kLinkSpeedExt2Supported) == 0) fields.erase(xdr.begin(), xdr.end());
+  if (Read(bytes, PortInfo::kLinkSpeedExt2Supported) == 0 && !version.always_shows_xdr_fields())
+    fields.erase(xdr.begin(), xdr.end());
   return FieldLines(fields, bytes, show_keys, indent);
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "madrigal/mad/wire/field.h"
+#include "madrigal/tools/cli/stock/stock_version.h"
 
 namespace madrigal::cli {
 
@@ -20,7 +21,9 @@ std::string DottedLine(std::string_view label, std::string_view value);
 // One such line for each field that is not reserved.
 std::string FieldLines(std::span<const FieldInfo> fields, ByteView bytes, bool show_keys = false,
                        std::string_view indent = "");
-// The same for PortInfo, whose XDR fields come last and only on a port that has them.
-std::string PortInfoLines(ByteView bytes, bool show_keys, std::string_view indent = "");
+// The same for PortInfo, whose XDR fields come last. Older versions lack them, so there they are
+// shown only on a port that has them.
+std::string PortInfoLines(ByteView bytes, bool show_keys, StockVersion version,
+                          std::string_view indent = "");
 
 }  // namespace madrigal::cli

@@ -5,6 +5,8 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/base/text_file.h"
+#include "madrigal/mad/internal/management_address.h"
+#include "madrigal/mad/wire/internal/p_keys.h"
 
 namespace madrigal::cli {
 
@@ -21,6 +23,7 @@ struct Settings {
   uint64_t timeout_ms = 0;
   uint64_t m_key = 0;
   uint64_t sa_key = 0;
+  bool asks_for_fdr10 = true;
 };
 
 // Settings that other tools use are passed over. A bad value is not quoted, since it may be a key.
@@ -29,6 +32,7 @@ absl::Status ApplyConfigLine(std::string_view line, Settings& settings) {
   const std::string_view name = Trim(raw_name);
   const std::string value(Trim(raw_value));
   if (name == "CA") settings.port.ca_name = value;
+  if (name == "MLX_EPI") settings.asks_for_fdr10 = value == "true" || value == "TRUE";
   uint64_t port = 0;
   uint64_t* const target = name == "Port"      ? &port
                            : name == "timeout" ? &settings.timeout_ms
@@ -78,6 +82,32 @@ absl::StatusOr<Settings> ReadSettings(const Invocation& invocation) {
   return settings;
 }
 
+absl::StatusOr<uint16_t> PKeyOfEntry(const PortAttributes& local, uint64_t index) {
+  if (index < local.p_keys.size() && IsValidPKey(local.p_keys[index])) return local.p_keys[index];
+  return Error(Code::kInvalidArgument, "the local port's P_Key table has no key at index {}",
+               index);
+}
+
+// Applies -s and -Y.
+absl::Status ChooseAddresses(const Arguments& arguments, StockSession& session) {
+  ASSIGN_OR_RETURN(const std::optional<uint64_t> sm_lid,
+                   arguments.Number("sm_port", Raw(kLastUnicastLid), /*least=*/1));
+  ASSIGN_OR_RETURN(const std::optional<uint64_t> index, arguments.Number("pkey-idx", UINT16_MAX));
+  if (!sm_lid && !index) return absl::OkStatus();
+  ASSIGN_OR_RETURN(PortAttributes local, session.port.Query());
+  if (index) {
+    ASSIGN_OR_RETURN(session.p_key, PKeyOfEntry(local, *index));
+  }
+  if (sm_lid) {
+    local.sm_lid = static_cast<Lid>(*sm_lid);
+    local.sm_sl = 0;
+  }
+  Address sa = SaAddressFrom(local);
+  sa.p_key = session.p_key.value_or(sa.p_key);
+  if (IsUnicast(sa.lid)) session.sa_options.sa_address = sa;
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 // The stock tools carry on without a map that they cannot read.
@@ -105,6 +135,8 @@ std::vector<Option> WithStockOptions(std::vector<Option> own, std::string_view l
       {"sm_port", 's', "LID", "the subnet manager to ask"},
       {"show_keys", 'K', nullptr, "show keys in the output"},
       {"m_key", 'y', "KEY", "the M_Key to send; anything but a number prompts for it"},
+      {"pkey-idx", 'Y', "INDEX",
+       "the entry of the port's P_Key table to use for the SA and counters"},
       {"config", 'z', "FILE", "defaults to read after /etc/infiniband-diags/ibdiag.conf"},
       {"errors", 'e', nullptr, "explain errors, which is always done", true},
       {"verbose", 'v', nullptr, "adds nothing, as in the stock tool", true},
@@ -119,7 +151,7 @@ std::vector<Option> WithStockOptions(std::vector<Option> own, std::string_view l
   return own;
 }
 
-absl::StatusOr<StockSession> StockSession::Open(const Invocation& invocation) {
+absl::StatusOr<StockSettings> StockSettings::Read(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const Settings settings, ReadSettings(invocation));
   const std::chrono::milliseconds timeout(settings.timeout_ms);
   SmpOptions smp_options{MKeys(settings.m_key),
@@ -127,13 +159,24 @@ absl::StatusOr<StockSession> StockSession::Open(const Invocation& invocation) {
   if (const std::optional<std::string> path = invocation.arguments().Value("guid2mkey")) {
     ASSIGN_OR_RETURN(smp_options.m_keys, MKeys::Load(*path, settings.m_key));
   }
-  SaOptions sa_options{.sm_key = settings.sa_key, .send = smp_options.send};
-  ASSIGN_OR_RETURN(const std::optional<uint64_t> sm_lid,
-                   invocation.arguments().Number("sm_port", Raw(kLastUnicastLid), /*least=*/1));
-  if (sm_lid) sa_options.sa_address = Address{.lid = static_cast<Lid>(*sm_lid)};
+  const SaOptions sa_options{.sm_key = settings.sa_key, .send = smp_options.send};
+  return StockSettings{settings.port, std::move(smp_options), sa_options, settings.asks_for_fdr10};
+}
+
+absl::StatusOr<StockSession> StockSession::Open(const Invocation& invocation, QpType qp) {
+  ASSIGN_OR_RETURN(StockSettings settings, StockSettings::Read(invocation));
+  settings.port.prefers_qp0 = qp == QpType::kSmi;
   ASSIGN_OR_RETURN(Port port, invocation.OpenPort(settings.port));
-  return StockSession{std::move(port), std::move(smp_options), sa_options,
-                      invocation.arguments().Has("show_keys"), ReadNames(invocation)};
+  StockSession session = On(std::move(port), std::move(settings));
+  RETURN_IF_ERROR(ChooseAddresses(invocation.arguments(), session));
+  session.show_keys = invocation.arguments().Has("show_keys");
+  session.names = ReadNames(invocation);
+  return session;
+}
+
+StockSession StockSession::On(Port port, StockSettings settings) {
+  return {std::move(port), std::move(settings.smp_options), settings.sa_options,
+          settings.asks_for_fdr10};
 }
 
 std::string StockSession::NameOf(Guid node_guid, const std::string& description) const {

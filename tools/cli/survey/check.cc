@@ -35,7 +35,8 @@ absl::StatusOr<Checked> CheckLive(const Invocation& invocation, Duration interva
   ASSIGN_OR_RETURN(SubnetMap map, survey.Discover({.probe_both_ends = true}));
   ApplyNames(survey.session().names, map);
 
-  ASSIGN_OR_RETURN(CheckReport report, CheckSubnet({survey.smp(), perf, interval}, map));
+  ASSIGN_OR_RETURN(CheckReport report,
+                   CheckSubnet({survey.smp(), perf, interval, survey.session().p_key}, map));
   return Checked{std::move(map), std::move(report)};
 }
 

@@ -69,7 +69,8 @@ void PrintChanges(const Invocation& invocation, const SubnetMap& before, const S
                     .Set("old", SideJson(before, change.before, change.is_of_node()))
                     .Set("new", SideJson(after, change.after, change.is_of_node())));
   }
-  const auto unseen_count = static_cast<size_t>(std::ranges::count_if(changes, &MapChange::is_unseen));
+  const auto unseen_count =
+      static_cast<size_t>(std::ranges::count_if(changes, &MapChange::is_unseen));
   invocation.Print("{}\n", SummaryText(changes.size() - unseen_count, unseen_count));
   invocation.PrintJson(Json::Object()
                            .Set("changes", std::move(seen))

@@ -101,7 +101,8 @@ absl::Status RunIbqueryerrors(Invocation& invocation) {
       return !filter.ErrorsIn(sum).empty();
     };
   ASSIGN_OR_RETURN(PerfQueryService perf, survey.OpenPerf());
-  CounterReader reader(perf, map, ServiceLevels(invocation, survey.session(), part));
+  CounterReader reader(perf, map, ServiceLevels(invocation, survey.session(), part),
+                       survey.session().p_key);
   ASSIGN_OR_RETURN(const CounterSample sample, reader.Read(request));
   if (PrintErrorReport(invocation, map, survey.session().names, filter, nodes, sample) > 0)
     invocation.set_exit_status(1);
@@ -111,30 +112,32 @@ absl::Status RunIbqueryerrors(Invocation& invocation) {
 }  // namespace
 
 Command IbqueryerrorsCommand() {
-  return {.name = "ibqueryerrors",
-          .summary = "Show the ports whose error counters are above their thresholds",
-          .details = "The exit status is 1 if there are any.\n",
-          .options = WithSurveyOptions(WithRefused(
-              {{"suppress", 's', "A,B,...", "counters to leave out"},
-               {"suppress-common", 'c', nullptr, "leave out PortRcvSwitchRelayErrors"},
-               {"threshold-file", 0, "FILE", "in place of /etc/infiniband-diags/error_thresholds"},
-               {"report-port", 'r', nullptr, "add each port's link"},
-               {"data", 0, nullptr, "add the traffic counters of ports with errors"},
-               {"counters", 0, nullptr, "show only the traffic counters, of every port"},
-               {"switch", 0, nullptr, "only switches"},
-               {"ca", 0, nullptr, "only adapters"},
-               {"router", 0, nullptr, "only routers"},
-               {"port-guid", 'G', "GUID", "only the node with this port"},
-               {"switch-guid", 'S', "GUID", "the same"},
-               {"Direct", 'D', "ROUTE", "only the node at this directed route, such as 0,1"},
-               {"skip-sl", 0, nullptr, "use SL 0, instead of asking the SA for each path's"},
-               Changing({"clear-errors", 'k', nullptr, "clear the error counters after reading them"}),
-               Changing({"clear-counts", 'K', nullptr, "clear the traffic counters after reading them"}),
-               {"GNDN", 'R', nullptr, "does nothing, as in the stock tool", true}},
-              kIbqueryerrorsRefusals)),
-          .examples = {"--fabric demo", "--fabric demo --counters --switch"},
-          .stock = true,
-          .run = RunIbqueryerrors};
+  return {
+      .name = "ibqueryerrors",
+      .summary = "Show the ports whose error counters are above their thresholds",
+      .details = "The exit status is 1 if there are any.\n",
+      .options = WithSurveyOptions(WithRefused(
+          {{"suppress", 's', "A,B,...", "counters to leave out"},
+           {"suppress-common", 'c', nullptr, "leave out PortRcvSwitchRelayErrors"},
+           {"threshold-file", 0, "FILE", "in place of /etc/infiniband-diags/error_thresholds"},
+           {"report-port", 'r', nullptr, "add each port's link"},
+           {"data", 0, nullptr, "add the traffic counters of ports with errors"},
+           {"counters", 0, nullptr, "show only the traffic counters, of every port"},
+           {"switch", 0, nullptr, "only switches"},
+           {"ca", 0, nullptr, "only adapters"},
+           {"router", 0, nullptr, "only routers"},
+           {"port-guid", 'G', "GUID", "only the node with this port"},
+           {"switch-guid", 'S', "GUID", "the same"},
+           {"Direct", 'D', "ROUTE", "only the node at this directed route, such as 0,1"},
+           {"skip-sl", 0, nullptr, "use SL 0, instead of asking the SA for each path's"},
+           Changing({"clear-errors", 'k', nullptr, "clear the error counters after reading them"}),
+           Changing(
+               {"clear-counts", 'K', nullptr, "clear the traffic counters after reading them"}),
+           {"GNDN", 'R', nullptr, "does nothing, as in the stock tool", true}},
+          kIbqueryerrorsRefusals)),
+      .examples = {"--fabric demo", "--fabric demo --counters --switch"},
+      .stock = true,
+      .run = RunIbqueryerrors};
 }
 
 }  // namespace madrigal::cli

@@ -128,7 +128,7 @@ absl::StatusOr<std::vector<AddressPair>> PairsToTrace(const Arguments& arguments
 absl::Status RunIbtracert(Invocation& invocation) {
   RETURN_IF_ERROR(Refuse(invocation.arguments(), kIbtracertRefusals));
   ASSIGN_OR_RETURN(const std::vector<AddressPair> pairs, PairsToTrace(invocation.arguments()));
-  ASSIGN_OR_RETURN(const StockSession session, StockSession::Open(invocation));
+  ASSIGN_OR_RETURN(const StockSession session, StockSession::Open(invocation, QpType::kSmi));
   ASSIGN_OR_RETURN(SmpClient smp, session.port.OpenSmpClient(session.smp_options));
   Tracer tracer(invocation, session, std::move(smp));
   absl::Status status;

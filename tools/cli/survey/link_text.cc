@@ -47,9 +47,10 @@ std::string LinkStateText(const SubnetMap& map, PortRef ref) {
   if (StateOf(port) == PortState::kDown) return fmt::format("({:14}{})", "", states);
   // A link that has no rate is one whose speed was lost, or is a code that has no name.
   const std::optional<LinkRate> own = ActiveRate(info, map.end_port(ref).info.value_or(info));
-  const std::string speed = port.rate ? SpeedText(port.rate->speed)
-                            : !own    ? FieldText(PortInfo::kLinkSpeedActive, info.bytes)
-                            : ref.port == 0 ? SpeedText(own->speed) : "unknown";
+  const std::string speed = port.rate       ? SpeedText(port.rate->speed)
+                            : !own          ? FieldText(PortInfo::kLinkSpeedActive, info.bytes)
+                            : ref.port == 0 ? SpeedText(own->speed)
+                                            : "unknown";
   return fmt::format("({:>3} {:>18} {})", FieldText(PortInfo::kLinkWidthActive, info.bytes), speed,
                      states);
 }

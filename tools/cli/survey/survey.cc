@@ -58,7 +58,7 @@ absl::StatusOr<Survey> Survey::Open(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const std::optional<uint64_t> given,
                    invocation.arguments().Number(kWindowOption.name, QueryBatch::kRequestsOpenMax));
   const size_t window = given.value_or(0) != 0 ? given.value_or(0) : SweepOptions().window_max;
-  ASSIGN_OR_RETURN(StockSession session, StockSession::Open(invocation));
+  ASSIGN_OR_RETURN(StockSession session, StockSession::Open(invocation, QpType::kSmi));
   const Port& port = session.port;
   ASSIGN_OR_RETURN(
       SmpQueryService smp,
@@ -74,7 +74,8 @@ absl::StatusOr<PerfQueryService> Survey::OpenPerf() const {
       {session_.smp_options.send, window_, ProgressBar("Reading counters")});
 }
 
-absl::StatusOr<SubnetMap> Survey::Discover(const DiscoveryScope& scope) {
+absl::StatusOr<SubnetMap> Survey::Discover(DiscoveryScope scope) {
+  scope.asks_for_fdr10 = session_.asks_for_fdr10;
   absl::StatusOr<SubnetMap> map = internal::Discover(smp_, scope);
   if (!map.ok()) return Explained(map.status(), session_, Route::Directed(scope.start));
   return map;

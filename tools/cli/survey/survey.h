@@ -28,7 +28,7 @@ class Survey {
   absl::StatusOr<internal::PerfQueryService> OpenPerf() const;
 
   // Explains a failure.
-  absl::StatusOr<SubnetMap> Discover(const internal::DiscoveryScope& scope = {});
+  absl::StatusOr<SubnetMap> Discover(internal::DiscoveryScope scope = {});
 
   struct Part {
     SubnetMap map;

@@ -69,7 +69,8 @@ class Exposition {
     Begin("port_saturated", "gauge", "There only while the counter is full, and so misses events.");
     ForEachPort([&](const PortRecord& port, const std::string& key) {
       for (size_t place = 0; place < kWatchedCounters.size() && port.counters_are_fresh; ++place) {
-        if (const std::optional<CounterTotal>& count = port.counters[place]; count && count->is_saturated())
+        if (const std::optional<CounterTotal>& count = port.counters[place];
+            count && count->is_saturated())
           Add(fmt::format(R"({},counter="{}")", key, NameOf(kWatchedCounters[place])), 1);
       }
     });
