@@ -1,12 +1,13 @@
-
+// madrigal events.
 
 #include "madrigal/al/base/status.h"
+#include "madrigal/al/trace/internal/failure.h"
 #include "madrigal/ca/port/choose_port.h"
 #include "madrigal/mad/wire/internal/describe.h"
 #include "madrigal/tools/cli/commands.h"
 #include "madrigal/tools/cli/stock/field_json.h"
 #include "madrigal/tools/program/invocation.h"
-#include "madrigal/tools/program/signals.h"
+#include "madrigal/tools/program/stop_deadline.h"
 #include "madrigal/tools/program/utc.h"
 
 namespace madrigal::cli {
@@ -14,6 +15,8 @@ namespace madrigal::cli {
 using namespace internal;
 
 namespace {
+
+constexpr std::chrono::seconds kEventsStopGrace(2);
 
 class Printer {
  public:
@@ -81,10 +84,14 @@ absl::Status RunEvents(Invocation& invocation) {
                    arguments.Number("interval", 86'400'000, /*least=*/1));
   ASSIGN_OR_RETURN(const PortChoice choice, invocation.ChosenPort());
   // So that the subscription is withdrawn before the command ends.
-  const Signals stop({SIGINT, SIGTERM, SIGHUP});
+  const std::vector<int> stops{SIGINT, SIGTERM, SIGHUP};
+  Signals stop(stops);
+  EnforceStop(invocation, stop, stops, kEventsStopGrace);
 
   Printer printer(invocation, count.value_or(UINT64_MAX), choice.port);
   ASSIGN_OR_RETURN(const Fabric fabric, invocation.OpenFabric(/*real_time=*/true));
+  // It ends as if it were told to, and then reports the failure.
+  trace::OnRecordingFailure([](const absl::Status&) { kill(getpid(), SIGTERM); });
   ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(arguments.Value("from").value_or("")));
   if (!arguments.Has("wait")) RETURN_IF_ERROR(SelectCas(al, choice.ca_name).status());
   ASSIGN_OR_RETURN(const PnpRegistration registration,

@@ -54,19 +54,26 @@ struct OpenExport {
   std::unique_ptr<Export> writer;
 };
 
-absl::StatusOr<std::vector<OpenExport>> OpenExports(const Arguments& arguments,
+std::vector<NamedOutput> ExportsAskedFor(const Arguments& arguments) {
+  std::vector<NamedOutput> outputs;
+  for (const std::string kind : {"perfetto", "pcap", "html"}) {
+    if (const std::optional<std::string> path = arguments.Value(kind))
+      outputs.push_back({"--" + kind, *path});
+  }
+  return outputs;
+}
+
+absl::StatusOr<std::vector<OpenExport>> OpenExports(const std::vector<NamedOutput>& outputs,
                                                     const std::string& log) {
   std::vector<OpenExport> exports;
-  for (const std::string_view kind : {"perfetto", "pcap", "html"}) {
-    const std::optional<std::string> path = arguments.Value(kind);
-    if (!path) continue;
-    if (IsPartOf(*path, log == "-" ? "/dev/stdin" : log))
-      return UsageError(fmt::format("--{} would overwrite the log", kind));
+  for (const auto& [option, path] : outputs) {
+    if (IsPartOf(path == kStandardOutput ? "/dev/stdout" : path, log == "-" ? "/dev/stdin" : log))
+      return UsageError(option + " would overwrite the log");
     ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> file,
-                     OutputFile::Create(*path, ModeForExportsOf(log)));
+                     OutputFile::Create(path, ModeForExportsOf(log)));
     std::unique_ptr<Export> writer =
-        kind == "perfetto" ? MakePerfettoExport(*file)
-        : kind == "pcap"   ? MakePcapExport(*file)
+        option == "--perfetto" ? MakePerfettoExport(*file)
+        : option == "--pcap"   ? MakePcapExport(*file)
                            : MakeHtmlExport(*file, std::filesystem::path(log).filename());
     exports.push_back({std::move(file), std::move(writer)});
   }
@@ -80,22 +87,33 @@ std::optional<Listing::Form> ListingAskedFor(const Arguments& arguments, bool fi
                                                    : std::nullopt;
 }
 
+// An export to standard output takes the report's place, but not that of what an option asks for.
+absl::Status CheckOutputs(const Invocation& invocation, std::vector<NamedOutput> outputs,
+                          bool has_listing) {
+  if (has_listing || invocation.wants_json())
+    outputs.push_back({has_listing ? "the listing" : "--json", kStandardOutput});
+  return CheckApart(outputs);
+}
+
 absl::Status RunReplay(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   if (arguments.operands().size() != 1) return UsageError("replay needs one file");
   const std::string& path = arguments.operands()[0];
   ASSIGN_OR_RETURN(const Filter filter, FilterOf(arguments));
-  ASSIGN_OR_RETURN(const std::vector<OpenExport> exports, OpenExports(arguments, path));
+  const std::vector<NamedOutput> outputs = ExportsAskedFor(arguments);
+  const auto form = ListingAskedFor(arguments, !filter.empty() && outputs.empty());
+  RETURN_IF_ERROR(CheckOutputs(invocation, outputs, form.has_value()));
+  ASSIGN_OR_RETURN(const std::vector<OpenExport> exports, OpenExports(outputs, path));
   std::optional<Listing> listing;
   std::vector<Sink*> sinks;
-  if (const auto form = ListingAskedFor(arguments, !filter.empty() && exports.empty()))
+  if (form)
     sinks.push_back(&listing.emplace(invocation, *form));
   for (const OpenExport& each : exports) sinks.push_back(each.writer.get());
 
   Model model(filter, sinks);
   RETURN_IF_ERROR(ReadLog(path, model));
   if (!listing) {
-    if (!invocation.wants_json()) invocation.Print("{}", ReportText(model, arguments.Has("all")));
+    if (!invocation.wants_json() && std::ranges::none_of(outputs, IsStandardOutput, &NamedOutput::path)) invocation.Print("{}", ReportText(model, arguments.Has("all")));
     invocation.PrintJson(ReportJson(model));
   } else if (listing->count() == 0) {
     invocation.Warn(fmt::format("there is nothing of that kind among the {} of this {}",
@@ -119,7 +137,7 @@ Command ReplayCommand() {
       .details =
           "It prints findings, worst first, and a summary. With a filter it lists the records that "
           "pass\n"
-          "instead, or exports only those. FILE may be - for standard input. It reads:\n  " +
+          "instead, or exports only those. FILE may be - for standard input, and OUT for standard output.\nIt reads:\n  " +
           Join(KnownFormats(), "\n  ") + "\n",
       .options = {{"all", 0, nullptr, "show every finding with all its evidence"},
                   {"records", 0, nullptr, "list the records, in their true order"},

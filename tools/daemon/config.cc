@@ -29,14 +29,14 @@ class Section {
   bool Has(const std::string& key) { return Find(key) != nullptr; }
 
   // TOML's integers end at 2^63, so a number may also be written as a string.
-  std::optional<uint64_t> Number(const std::string& key, uint64_t least, uint64_t most) {
+  std::optional<uint64_t> Number(const std::string& key, uint64_t least, uint64_t most, std::string_view alternative = "") {
     const toml::node* node = Find(key);
     if (node == nullptr) return std::nullopt;
     std::optional<uint64_t> number = ParseNumber(node->value_exact<std::string>().value_or(""));
     if (const int64_t integer = node->value_exact<int64_t>().value_or(-1); integer >= 0)
       number = static_cast<uint64_t>(integer);
     if (number && *number >= least && *number <= most) return number;
-    Fail(key, fmt::format("must be a number from {} to {}", least, most));
+    Fail(key, fmt::format("must be a number from {} to {}{}", least, most, alternative));
     return std::nullopt;
   }
 
@@ -147,7 +147,7 @@ Trap ReadTrap(Section& section) {
   section.Require("trap");
   return section.Is("trap", "all")
              ? Trap::kAll
-             : static_cast<Trap>(section.Number("trap", 0, UINT16_MAX).value_or(0));
+             : static_cast<Trap>(section.Number("trap", 0, UINT16_MAX, ", or \"all\"").value_or(0));
 }
 
 void ReadLimits(Section& section, Limits& limits) {

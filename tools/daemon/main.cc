@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/al/trace/internal/failure.h"
 #include "madrigal/ca/port/choose_port.h"
 #include "madrigal/ca/protocol/socket_path.h"
 #include "madrigal/tools/daemon/metrics/exposition.h"
@@ -12,7 +13,8 @@
 #include "madrigal/tools/daemon/service_manager.h"
 #include "madrigal/tools/program/invocation.h"
 #include "madrigal/tools/program/run.h"
-#include "madrigal/tools/program/signals.h"
+#include "madrigal/tools/program/standard_streams.h"
+#include "madrigal/tools/program/stop_deadline.h"
 #include "madrigal/tools/program/utc.h"
 #include "madrigal/tools/server/server.h"
 #include "madrigal/tools/server/socket_file.h"
@@ -25,8 +27,15 @@ using cli::Arguments;
 using cli::Invocation;
 using cli::UsageError;
 
+// Time enough for all tries of withdrawing from an SA that does not answer.
+constexpr std::chrono::seconds kStopGrace(10);
+
 void Log(const std::string& line) {
-  std::fputs(fmt::format("{} {}\n", cli::UtcNow(), line).c_str(), stderr);
+  cli::WriteToStandardError(fmt::format("{} {}\n", cli::UtcNow(), line));
+}
+
+std::string SocketPath(const Arguments& arguments) {
+  return arguments.Value("socket").value_or(std::string(remote::kDefaultSocket));
 }
 
 absl::StatusOr<mode_t> SocketMode(const Arguments& arguments) {
@@ -73,6 +82,7 @@ class Daemon {
       : invocation_(invocation), arguments_(invocation.arguments()) {}
 
   absl::Status Run() {
+    EnforceStop(invocation_, signals_, {SIGTERM, SIGINT}, kStopGrace);
     RETURN_IF_ERROR(Start());
     NotifyReady();
     while (true) {
@@ -92,8 +102,7 @@ class Daemon {
  private:
   // What is quick to check comes before a fabric that may be slow to load.
   absl::Status Start() {
-    const std::string path =
-        arguments_.Value("socket").value_or(std::string(remote::kDefaultSocket));
+    const std::string path = SocketPath(arguments_);
     ASSIGN_OR_RETURN(const mode_t mode, SocketMode(arguments_));
     ASSIGN_OR_RETURN(const PortChoice default_port, invocation_.ChosenPort());
     ASSIGN_OR_RETURN(const Config config, ConfigOf(arguments_));
@@ -103,6 +112,8 @@ class Daemon {
     }
     ASSIGN_OR_RETURN(socket_, SocketFile::Reserve(path));
     ASSIGN_OR_RETURN(fabric_, invocation_.OpenFabric(/*real_time=*/true));
+    trace::OnRecordingFailure(
+        [](const absl::Status& failure) { Log("the trace has stopped: " + Message(failure)); });
     ASSIGN_OR_RETURN(
         server_, Server::Create(*fabric_, {invocation_.fabric_name(),
                                            arguments_.Value("from").value_or(""), config.policy,
@@ -160,7 +171,11 @@ absl::Status RunDaemon(Invocation& invocation) {
     return UsageError("it has no result to print as JSON; try 'madrigal ctl status --json'");
   if (remote::SocketNamedBy(invocation.fabric_name()))
     return UsageError("a daemon cannot serve another daemon; give --fabric");
+  // It prints nothing, so a trace may have standard output. "-" is a socket like any other.
+  const std::string socket = SocketPath(invocation.arguments());
+  RETURN_IF_ERROR(invocation.SetOutput({"--socket", socket == "-" ? "./-" : socket}));
 
+  cli::QueueStandardError();
   AllowManyDescriptors();
   return Daemon(invocation).Run();
 }

@@ -6,11 +6,13 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
+#include "madrigal/al/trace/internal/failure.h"
+#include "madrigal/al/trace/internal/file_format.h"
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/ca/internal/fabric_access.h"
 #include "madrigal/ca/protocol/socket_path.h"
-#include "madrigal/tools/program/output_file.h"
 #include "madrigal/tools/program/progress.h"
+#include "madrigal/tools/program/standard_streams.h"
 
 namespace madrigal::cli {
 
@@ -25,6 +27,10 @@ absl::StatusOr<double> ParseLoss(const std::string& text) {
   const std::optional<double> percent = ParsePercent(text);
   if (percent && *percent >= 0 && *percent <= 100) return *percent;
   return UsageError("--sim-loss needs a percentage from 0 to 100, not " + Quoted(text));
+}
+
+void WriteWarning(std::string_view who, std::string_view text) {
+  WriteToStandardError(fmt::format("{}: warning: {}\n", who, text));
 }
 
 struct LeadingNumber {
@@ -93,6 +99,19 @@ absl::Status Invocation::CheckIsNoInput(const std::optional<std::string>& path,
   return absl::OkStatus();
 }
 
+absl::Status Invocation::SetOutput(NamedOutput output) {
+  output_ = std::move(output);
+  return CheckTraceIsApart();
+}
+
+absl::Status Invocation::CheckTraceIsApart() const {
+  const std::optional<std::string> path = arguments_.Value("trace");
+  if (!path) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckApart({output_, {"--trace", *path}}));
+  if (*path == kStandardOutput) return absl::OkStatus();
+  return CheckApart({output_, {"the older half of --trace", trace::EarlierPartOf(*path)}});
+}
+
 void Invocation::PrintJson(const Json& result, bool indented) const {
   if (wants_json_) Write(result.Dump(indented) + "\n");
 }
@@ -100,7 +119,7 @@ void Invocation::PrintJson(const Json& result, bool indented) const {
 void Invocation::Warn(std::string_view text) const {
   if (!warnings_.emplace(text).second) return;
   ClearProgress();
-  std::fputs(fmt::format("{}: warning: {}\n", who_, text).c_str(), stderr);
+  WriteWarning(who_, text);
 }
 
 void Invocation::WarnIfGiven(std::string_view option, std::string_view when) const {
@@ -186,11 +205,13 @@ absl::StatusOr<Port> Invocation::OpenPort(const PortChoice& defaults) const {
 
 absl::Status Invocation::StartTrace() const {
   if (std::exchange(trace_started_, true)) return absl::OkStatus();
-  const std::optional<std::string> path = arguments_.Value("trace");
+  std::optional<std::string> path = arguments_.Value("trace");
   if (!path) {
     for (const char* option : {"trace-size", "trace-keys"}) WarnIfGiven(option, "without --trace");
     return arguments_.Has("debug") ? trace::Select("all:event") : absl::OkStatus();
   }
+  RETURN_IF_ERROR(CheckTraceIsApart());
+  if (path == kStandardOutput) path = "/dev/stdout";
   RETURN_IF_ERROR(CheckIsNoInput(path, "--trace"));
   for (const std::string& operand : arguments_.operands()) {
     if (IsPartOf(operand, *path)) return UsageError("--trace would overwrite " + Quoted(operand));
@@ -202,12 +223,16 @@ absl::Status Invocation::StartTrace() const {
   if (const char* selection = std::getenv("MADRIGAL_TRACE");
       selection != nullptr && *selection != 0)
     options.selection = selection;
-  return trace::StartRecording(*path, options);
+  RETURN_IF_ERROR(trace::StartRecording(*path, options));
+  trace::OnRecordingFailure([who = who_](const absl::Status& failure) {
+    WriteWarning(who, "the trace has stopped: " + Message(failure));
+  });
+  return absl::OkStatus();
 }
 
 absl::Status Invocation::Finish() const {
-  trace::Flush();
   absl::Status recorded = trace::StopRecording();
+  trace::Flush();
   RETURN_IF_ERROR(FlushOutput());
   return recorded;
 }

@@ -8,6 +8,7 @@
 #include "madrigal/ca/fabric.h"
 #include "madrigal/tools/program/arguments.h"
 #include "madrigal/tools/program/json.h"
+#include "madrigal/tools/program/output_names.h"
 
 namespace madrigal::cli {
 
@@ -24,6 +25,7 @@ class Invocation {
         arguments_(std::move(arguments)),
         wants_json_(arguments_.Has("json")) {}
 
+  const std::string& who() const { return who_; }
   const Arguments& arguments() const { return arguments_; }
 
   // A command gives its result in both forms, and the one that was asked for is printed.
@@ -46,6 +48,9 @@ class Invocation {
   // Fails if writing to `path` would replace a file that the options name.
   absl::Status CheckIsNoInput(const std::optional<std::string>& path,
                               std::string_view who = "the output") const;
+  // For a command whose result goes elsewhere than to standard output. Fails if --trace goes there
+  // too.
+  absl::Status SetOutput(NamedOutput output);
 
   // A number as the stock tools read one: whatever it begins with, or 0. Warns if that is not all
   // of it.
@@ -68,14 +73,18 @@ class Invocation {
   absl::StatusOr<Port> OpenPort(const PortChoice& defaults = {}) const;
 
   // Acts on --trace, once. OpenFabric() calls it, so that a mistyped command replaces no file.
+  // A trace that stops gives a warning at once, and an error from Finish().
   absl::Status StartTrace() const;
   // Fails if any output could not be written.
   absl::Status Finish() const;
 
  private:
+  absl::Status CheckTraceIsApart() const;
+
   std::string who_;
   Arguments arguments_;
   bool wants_json_;
+  NamedOutput output_{"the output", kStandardOutput};
   int exit_status_ = 0;
   mutable bool trace_started_ = false;
   mutable std::set<std::string> warnings_;  // A list of targets can have one cause many times.

@@ -6,9 +6,10 @@
 
 #include <filesystem>
 
+#include "madrigal/al/base/input_file.h"
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/al/trace/internal/file_format.h"
+#include "madrigal/tools/program/output_names.h"
 
 namespace madrigal::cli {
 
@@ -26,17 +27,21 @@ void KeepOwners(int descriptor, const struct stat& old) {
   if (fstat(descriptor, &now) == 0) fchmod(descriptor, now.st_mode & (S_IRWXU | S_IRWXO));
 }
 
-}  // namespace
-
-bool IsPartOf(const std::string& file, const std::string& log) {
-  std::error_code ignored;
-  return fs::is_regular_file(file, ignored) &&
-         (fs::equivalent(file, log, ignored) ||
-          fs::equivalent(file, trace::EarlierPartOf(log), ignored));
+// A private file stays private, and a read-only one that root replaces stays read-only.
+mode_t NoWiderThan(const struct stat& old, mode_t mode) {
+  const bool is_writable = (old.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) != 0;
+  return mode & (old.st_mode | (is_writable ? S_IRWXU : S_IRUSR));
 }
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& name,
                                                                mode_t mode) {
+  if (IsStandardOutput(name)) {
+    auto output = std::make_unique<OutputFile>("the output");
+    output->file_ = stdout;
+    return output;
+  }
   auto output = std::make_unique<OutputFile>(FollowLinks(name));
   const int descriptor = output->Open(mode);
   output->file_ = descriptor < 0 ? nullptr : fdopen(descriptor, "w");
@@ -49,7 +54,9 @@ int OutputFile::Open(mode_t mode) {
   struct stat old{};
   const bool exists = lstat(path_.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) return open(path_.c_str(), kFlags | O_CREAT | O_TRUNC, mode);
-  if (exists) mode &= old.st_mode | S_IRWXU;  // A private file stays private.
+  // Renaming asks only for leave to write the folder.
+  if (exists && faccessat(AT_FDCWD, path_.c_str(), W_OK, AT_EACCESS) != 0) return -1;
+  if (exists) mode = NoWiderThan(old, mode);
 
   // A file without a name leaves nothing behind even if the process is killed. Naming it needs
   // /proc.
@@ -73,7 +80,7 @@ std::string OutputFile::DraftPath() const {
 }
 
 OutputFile::~OutputFile() {
-  if (file_ != nullptr) std::fclose(file_);
+  if (file_ != nullptr && file_ != stdout) std::fclose(file_);
   if (draft_ == Draft::kNamed) unlink(DraftPath().c_str());
 }
 

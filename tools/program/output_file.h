@@ -11,12 +11,9 @@
 
 namespace madrigal::cli {
 
-// Whether `file` is the file `log`, or the part of it that rotation leaves.
-bool IsPartOf(const std::string& file, const std::string& log);
-
 class OutputFile {
  public:
-  // What is not a regular file, such as /dev/stdout, is written to directly.
+  // What is not a regular file, such as a pipe, is written to directly, and so is standard output, as "-" or by another name. A file that may not be written is not replaced either.
   static absl::StatusOr<std::unique_ptr<OutputFile>> Create(const std::string& name,
                                                             mode_t mode = 0666);
   explicit OutputFile(std::string path) : path_(std::move(path)) {}

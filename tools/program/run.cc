@@ -1,12 +1,12 @@
 #include "madrigal/tools/program/run.h"
 
 #include <csignal>
-#include <cstdio>
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/tools/program/help.h"
 #include "madrigal/tools/program/invocation.h"
+#include "madrigal/tools/program/standard_streams.h"
 #include "madrigal/tools/program/version.h"
 
 namespace madrigal::cli {
@@ -37,11 +37,12 @@ int PrintVersion(std::string_view who) {
 int Fail(const std::string& who, const absl::Status& error, int status) {
   const bool usage = IsUsageError(error);
   const std::string hint = usage ? fmt::format("; see '{} --help'", who) : "";
-  std::fputs(fmt::format("{}: {}{}\n", who, internal::Message(error), hint).c_str(), stderr);
+  WriteToStandardError(fmt::format("{}: {}{}\n", who, internal::Message(error), hint));
   return usage ? kUsageStatus : status;
 }
 
 int RunCommand(const std::string& who, const Command& command, std::vector<std::string> words) {
+  ReserveStandardDescriptors();
   std::vector<Option> options = command.options;
   std::ranges::copy_if(CommonOptions(), std::back_inserter(options), [&](const Option& option) {
     const std::string_view name = option.name;

@@ -4,6 +4,8 @@
 #include <csignal>
 #include <vector>
 
+#include <absl/functional/any_invocable.h>
+
 #include "madrigal/al/base/descriptor.h"
 #include "madrigal/al/loop.h"
 
@@ -22,6 +24,9 @@ class Signals {
   // For a child process.
   const sigset_t& earlier_mask() const { return earlier_mask_; }
 
+  // From now on these stay pending once they have come. Returns a descriptor that is then readable.
+  internal::Descriptor KeepPending(const std::vector<int>& numbers);
+
   // Runs the loop until one of the signals comes. Nothing if `done` comes true first.
   absl::StatusOr<std::optional<Signal>> RunUntilOne(
       const Loop& loop, absl::FunctionRef<bool()> done = [] { return false; }) const;
@@ -29,6 +34,10 @@ class Signals {
  private:
   sigset_t earlier_mask_{};
   internal::Descriptor arrivals_;
+  std::vector<int> kept_pending_;
 };
+
+// The thread is detached, and leaves every signal to the others.
+void StartThreadWithoutSignals(absl::AnyInvocable<void()> work);
 
 }  // namespace madrigal::cli

@@ -3,7 +3,10 @@
 #include "madrigal/tools/server/connection.h"
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/al/trace/internal/failure.h"
 #include "madrigal/al/trace/internal/point.h"
+#include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/tools/program/standard_streams.h"
 #include "madrigal/tools/server/client_agent.h"
 #include "madrigal/tools/server/server.h"
 
@@ -16,6 +19,7 @@ using remote::Frame;
 constexpr Duration kHelloTimeout = std::chrono::seconds(10);
 // Any other message may cost far more than a Send or a Cancel, and so ends the turn.
 constexpr int kSendsPerTurn = 64;
+constexpr size_t kTurnsForARing = remote::Ring::kCapacity / kMadSize / kSendsPerTurn + 8;
 // Room for all of any message but the MAD in a Send.
 constexpr size_t kEnvelopeBytesMax = size_t{4} << 10;
 
@@ -66,6 +70,13 @@ void Connection::CutOff(const absl::Status& cause) {
   if (std::exchange(cut_off_, true)) return;
   if (!cause.ok()) server_.Log(fmt::format("{} is cut off: {}", Name(), Message(cause)));
   server_.loop().Post(end_);
+}
+
+bool Connection::FinishIfAbandoned() {
+  if (!cut_off_ && !remote::HasHungUp(stream_->descriptor())) return false;
+  CatchUpOnPosted();
+  for (size_t turn = 0; turn < kTurnsForARing && !cut_off_; ++turn) ServeFrames(*stream_);
+  return true;
 }
 
 void Connection::OnReady() {
@@ -143,6 +154,12 @@ absl::Status Connection::ServeOneOf(const Frame& frame) {
   return absl::OkStatus();
 }
 
+auto Connection::Do(const remote::QueryFullStatus& /*request*/) -> Result<remote::QueryFullStatus> {
+  ASSIGN_OR_RETURN(remote::QueryStatus::Answer status, Do(remote::QueryStatus()));
+  return remote::QueryFullStatus::Answer{std::move(status), Message(trace::RecordingFailure()),
+                                         cli::StandardErrorLinesDropped()};
+}
+
 absl::Status Connection::ServePosted(const Frame& frame) {
   TRACE_CALL(kCa);
   const std::optional<remote::Send> send = remote::Decode<remote::Send>(frame.message);
@@ -160,9 +177,8 @@ absl::Status Connection::ServePosted(const Frame& frame) {
 // Serves the Sends that the client put in the rings before the current frame. It stops after a
 // ring's worth, however fast the client refills the ring.
 void Connection::CatchUpOnPosted() {
-  constexpr size_t kTurnsMax = remote::Ring::kCapacity / kMadSize / kSendsPerTurn + 8;
   if (!outbox_->diverted() || !outbox_->mad_stream().uses_rings()) return;
-  for (size_t turn = 0; turn < kTurnsMax && outbox_->mad_stream().has_unread_input(); ++turn)
+  for (size_t turn = 0; turn < kTurnsForARing && outbox_->mad_stream().has_unread_input(); ++turn)
     OnDeliveriesReady();
 }
 
@@ -173,7 +189,7 @@ absl::Status Connection::Dispatch(const Frame& frame) {
     CatchUpOnPosted();
     return ServeOneOf<Send, Cancel, ListCas, QueryCa, OpenCa, OpenAgent, RegisterMethods,
                       UnregisterMethods, SetAttached, Register, OpenManagerFile, OpenDeliveries,
-                      OpenRings, Close, ChangeFabric, QueryFaults, QueryStatus, ListClients,
+                      OpenRings, Close, ChangeFabric, QueryFaults, QueryFullStatus, ListClients,
                       DumpTree, SelectTrace>(frame);
   }
   if (frame.type != Type::kHello || Decode<uint32_t>(frame.message) != kMagic)

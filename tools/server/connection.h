@@ -1,6 +1,7 @@
 // One client: it takes the client's messages, trusting none, and carries them out.
 #pragma once
 
+#include "madrigal/ca/remote/full_status.h"
 #include "madrigal/tools/server/client_objects.h"
 #include "madrigal/tools/server/client_quota.h"
 #include "madrigal/tools/server/outbox.h"
@@ -21,6 +22,8 @@ class Connection {
   remote::ListClients::Client Describe();
   // Ends the connection, in a later task. A cause that is an error is logged.
   void CutOff(const absl::Status& cause);
+  // If the client has hung up, serves what it left behind. Returns whether the connection is over.
+  bool FinishIfAbandoned();
 
  private:
   template <typename Request>
@@ -61,6 +64,7 @@ class Connection {
   Result<remote::ChangeFabric> Do(const remote::ChangeFabric& request);
   Result<remote::QueryFaults> Do(const remote::QueryFaults& request);
   Result<remote::QueryStatus> Do(const remote::QueryStatus& request);
+  Result<remote::QueryFullStatus> Do(const remote::QueryFullStatus& request);
   Result<remote::ListClients> Do(const remote::ListClients& request);
   Result<remote::DumpTree> Do(const remote::DumpTree& request);
   Result<remote::SelectTrace> Do(const remote::SelectTrace& request);

@@ -79,6 +79,7 @@ void Server::Accept() {
 }
 
 void Server::Adopt(Descriptor socket, Credentials client) {
+  if (!CheckRoomFor(client).ok()) ForgetAbandoned();
   if (const absl::Status room = CheckRoomFor(client); !room.ok()) {
     Log(fmt::format("pid {} (uid {}) is turned away: {}", client.pid, client.uid, Message(room)));
     return TurnAway(socket, room);
@@ -88,6 +89,14 @@ void Server::Adopt(Descriptor socket, Credentials client) {
   auto connection = Connection::Open(*this, number, std::move(socket), std::move(client));
   if (!connection.ok()) return Log(Message(connection.status()));
   connections_[number] = *std::move(connection);
+}
+
+// The loop may hear of a new client before it hears that the one before has gone.
+void Server::ForgetAbandoned() {
+  for (auto next = connections_.begin(); next != connections_.end();) {
+    const auto& [number, connection] = *next++;
+    if (connection->FinishIfAbandoned()) Forget(number);
+  }
 }
 
 // Users who may only read cannot take every connection, and no such user can take all of their

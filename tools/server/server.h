@@ -62,6 +62,7 @@ class Server {
  private:
   void Accept();
   void Adopt(internal::Descriptor socket, Credentials client);
+  void ForgetAbandoned();
   absl::Status CheckRoomFor(const Credentials& client) const;
 
   const Fabric fabric_;

@@ -29,8 +29,10 @@ absl::StatusOr<std::unique_ptr<FileWriter>> FileWriter::Create(const std::string
   auto writer = std::make_unique<FileWriter>(FollowLinks(path), options);
   RETURN_IF_ERROR(writer->OpenPart());
   // The rest of the recording that has just been replaced would count against the limit.
-  if (writer->can_rotate_ && replaced_run && FileReader::RunOf(EarlierPartOf(path)) == replaced_run)
-    unlink(EarlierPartOf(path).c_str());
+  const std::string earlier = EarlierPartOf(path);
+  if (writer->can_rotate_ && replaced_run && FileReader::RunOf(earlier) == replaced_run &&
+      faccessat(AT_FDCWD, earlier.c_str(), W_OK, AT_EACCESS) == 0)
+    unlink(earlier.c_str());
   return writer;
 }
 
@@ -43,7 +45,9 @@ FileWriter::FileWriter(std::string path, const RecordingOptions& options)
              .keeps_keys = options.keep_keys} {}
 
 absl::Status FileWriter::OpenPart() {
-  file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
+  // Opening standard output again would empty a file that it appends to, and fail for a socket.
+  file_ = Descriptor(path_ == "/dev/stdout" ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) :
+      open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
                           start_.keeps_keys ? 0600 : 0666));
   struct stat status{};
   if (!file_.valid() || lstat(path_.c_str(), &status) != 0)

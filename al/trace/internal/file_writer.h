@@ -22,6 +22,7 @@ class FileWriter {
   void Append(const Block& block) {
     internal::AppendSized(buffer_, BlockHeader{.type = Block::kType}, block);
   }
+  const absl::Status& failure() const { return failure_; }
   // Returns the first failure.
   absl::Status Close(Ending ending);
 

@@ -7,6 +7,17 @@
 
 namespace madrigal::internal {
 
+namespace {
+
+// Tells a name from the rest of a mistyped GUID, and from a line of CSV or of settings.
+bool BeginsWithAName(std::string_view line, std::string_view after_guid) {
+  if (after_guid.empty() || after_guid[0] == '"' || after_guid[0] == '#') return true;
+  const char before = line[line.size() - after_guid.size() - 1];
+  return (before == ' ' || before == '\t') && after_guid.find_first_of(",;:=") != 0;
+}
+
+}  // namespace
+
 absl::StatusOr<NameMap> LoadNameMap(const std::string& path) {
   constexpr size_t kFileBytesMax = size_t{64} << 20;
   ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path, kFileBytesMax));
@@ -14,7 +25,7 @@ absl::StatusOr<NameMap> LoadNameMap(const std::string& path) {
   RETURN_IF_ERROR(ForEachLine(path, text, [&](std::string_view line, int /*number*/) {
     Scanner scanner(line);
     const std::optional<uint64_t> guid = scanner.Number();
-    if (!guid) {
+    if (!guid || !BeginsWithAName(line, scanner.rest())) {
       if (line.starts_with('#') || IsPasteDebris(line)) return absl::OkStatus();
       return Error(Code::kInvalidArgument, "expected 0xGUID \"name\" in {}", Quoted(line));
     }

@@ -8,6 +8,7 @@
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/graph/tiers.h"
+#include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
 namespace {
@@ -76,6 +77,79 @@ std::map<NodeIndex, std::string> NameSwitches(const SubnetMap& map,
   return names;
 }
 
+// A switch that the file lists.
+struct ListedSwitch {
+  uint32_t tier = 0;
+  std::string name;
+  std::set<std::string> hosts;
+  std::set<NodeIndex> below;
+  bool is_top = true;
+};
+using ListedSwitches = std::map<NodeIndex, ListedSwitch>;
+
+std::string LinesOf(const ListedSwitch& entry, const ListedSwitches& listed) {
+  // Slurm lets a switch have nodes or switches, but not both.
+  const std::string leaf = entry.below.empty() ? entry.name : entry.name + "-hosts";
+  std::string text;
+  std::set<std::string> below;
+  if (!entry.hosts.empty()) {
+    text = fmt::format("SwitchName={} Nodes={}\n", leaf, HostList(entry.hosts));
+    below.insert(leaf);
+  }
+  if (entry.below.empty()) return text;
+  for (const NodeIndex lower : entry.below) below.insert(listed.at(lower).name);
+  return text + fmt::format("SwitchName={} Switches={}\n", entry.name, HostList(below));
+}
+
+// The switches that have none above them, for each connected part of the map.
+std::vector<std::vector<NodeIndex>> TopsByPart(const SubnetMap& map, const ListedSwitches& listed) {
+  std::vector<NodeIndex> left;
+  for (const auto& [node, entry] : listed) {
+    if (entry.is_top) left.push_back(node);
+  }
+  std::vector<std::vector<NodeIndex>> parts;
+  while (!left.empty()) {
+    const std::vector<uint32_t> hops = HopsFrom(map, {left[0]});
+    const auto is_joined = [&](NodeIndex node) { return hops[node] != kUnreachable; };
+    std::ranges::copy_if(left, std::back_inserter(parts.emplace_back()), is_joined);
+    std::erase_if(left, is_joined);
+  }
+  return parts;
+}
+
+size_t CountHostsUnder(std::vector<NodeIndex> pending, const ListedSwitches& listed) {
+  std::vector<bool> seen(listed.rbegin()->first + size_t{1});
+  size_t count = 0;
+  while (!pending.empty()) {
+    const ListedSwitch& entry = listed.at(pending.back());
+    pending.pop_back();
+    count += entry.hosts.size();
+    for (const NodeIndex lower : entry.below) {
+      if (!seen[lower]) pending.push_back(lower);
+      seen[lower] = true;
+    }
+  }
+  return count;
+}
+
+// Slurm runs a job only on hosts that are under one switch. No real switch can have the name, since
+// a description that begins with "switch-" is not used.
+std::string MadeUpTops(const std::vector<std::vector<NodeIndex>>& parts,
+                       const ListedSwitches& listed) {
+  std::string text;
+  int count = 0;
+  for (const std::vector<NodeIndex>& tops : parts) {
+    const size_t all = CountHostsUnder(tops, listed);
+    const auto reaches_all = [&](NodeIndex top) { return CountHostsUnder({top}, listed) == all; };
+    if (std::ranges::any_of(tops, reaches_all)) continue;
+    const ListedSwitch top{.name = fmt::format("switch-top-{}", ++count),
+                           .below = {tops.begin(), tops.end()}};
+    text += fmt::format("# {} is made up, so that a job can span hosts that no real switch is above.\n{}",
+                        top.name, LinesOf(top, listed));
+  }
+  return text;
+}
+
 }  // namespace
 
 SlurmTopology WriteSlurmTopology(const SubnetMap& map) {
@@ -84,31 +158,27 @@ SlurmTopology WriteSlurmTopology(const SubnetMap& map) {
   std::map<NodeIndex, std::string> names = NameSwitches(map, switches);
   SlurmTopology result{.text = "# For TopologyPlugin=topology/tree.\n"};
   std::set<std::string> listed_hosts;
-  std::map<NodeIndex, uint32_t> listed_tiers;
-  for (const TieredSwitch& entry : switches) {
-    std::set<std::string> hosts;
-    for (const PortRef host : entry.hosts) {
+  ListedSwitches listed;
+  for (const TieredSwitch& tiered : switches) {
+    ListedSwitch entry{tiered.tier, names[tiered.node]};
+    for (const PortRef host : tiered.hosts) {
       const std::optional<std::string> name = HostNameOf(map.nodes[host.node]);
       if (!name) result.unnamed_hosts.push_back(host.node);
-      if (name && listed_hosts.insert(*name).second) hosts.insert(*name);
+      if (name && listed_hosts.insert(*name).second) entry.hosts.insert(*name);
     }
-    std::set<std::string> below;
-    for (const SubnetPort& port : map.nodes[entry.node].ports) {
-      const auto tier = listed_tiers.find(port.peer.node);
-      if (tier != listed_tiers.end() && tier->second < entry.tier)
-        below.insert(names[port.peer.node]);
+    for (const SubnetPort& port : map.nodes[tiered.node].ports) {
+      const auto lower = listed.find(port.peer.node);
+      if (lower == listed.end() || lower->second.tier >= entry.tier) continue;
+      entry.below.insert(lower->first);
+      lower->second.is_top = false;
     }
-    if (hosts.empty() && below.empty()) continue;
-    listed_tiers[entry.node] = entry.tier;
-    const std::string& name = names[entry.node];
-    // Slurm lets a switch have nodes or switches, but not both.
-    const std::string leaf = below.empty() ? name : name + "-hosts";
-    if (!hosts.empty())
-      result.text += fmt::format("SwitchName={} Nodes={}\n", leaf, HostList(hosts));
-    if (below.empty()) continue;
-    if (!hosts.empty()) below.insert(leaf);
-    result.text += fmt::format("SwitchName={} Switches={}\n", name, HostList(below));
+    if (entry.hosts.empty() && entry.below.empty()) continue;
+    result.text += LinesOf(entry, listed);
+    listed.emplace(tiered.node, std::move(entry));
   }
+  const std::vector<std::vector<NodeIndex>> parts = TopsByPart(map, listed);
+  result.part_count = parts.size();
+  result.text += MadeUpTops(parts, listed);
   return result;
 }
 

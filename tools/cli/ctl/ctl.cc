@@ -30,6 +30,9 @@ absl::StatusOr<std::vector<std::string>> SplitIntoWords(std::string_view line) {
 
 // The whole script is checked before any of it runs.
 absl::StatusOr<std::vector<Step>> ReadScript(const std::string& path) {
+  // A closed one would be opened again as what holds its place.
+  if (path == "-" && read(STDIN_FILENO, nullptr, 0) < 0 && errno == EBADF)
+    return SystemError(errno, "cannot read standard input");
   ASSIGN_OR_RETURN(const std::string text,
                    ReadTextFile(path == "-" ? "/dev/stdin" : path, kScriptBytesMax));
   std::vector<Step> steps;

@@ -1,6 +1,7 @@
 #include "madrigal/tools/cli/ctl/ctl_reports.h"
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/ca/remote/full_status.h"
 
 namespace madrigal::cli {
 namespace {
@@ -55,10 +56,20 @@ absl::StatusOr<Json> ShowFaults(const Invocation& invocation, remote::DaemonCont
   return Json::Object().Set("loss_percent", faults.loss_percent).Set("delay_per_hop_us", delay_us);
 }
 
+void ShowLostOutput(const Invocation& invocation, const remote::QueryFullStatus::Answer& status,
+                    Json& result) {
+  const std::string& failure = status.trace_failure;
+  if (!failure.empty()) invocation.Print("Trace:    stopped: {}\n", Escaped(failure));
+  if (status.log_lines_dropped > 0)
+    invocation.Print("Log:      {} dropped\n", Counted(status.log_lines_dropped, "line", "lines"));
+  result.Set("trace_problem", failure.empty() ? Json::Null() : Json(failure))
+      .Set("log_lines_dropped", status.log_lines_dropped);
+}
+
 }  // namespace
 
 absl::Status ShowStatus(const Invocation& invocation, remote::DaemonControl& daemon) {
-  ASSIGN_OR_RETURN(const auto status, daemon.Call(remote::QueryStatus()));
+  ASSIGN_OR_RETURN(const auto status, daemon.Call(remote::QueryFullStatus()));
   const remote::Traffic& traffic = status.traffic;
   invocation.Print("Daemon:   madrigald {}, pid {}, up for {} s\nFabric:   {}\n", status.version,
                    status.pid, status.uptime_seconds, Escaped(status.fabric));
@@ -77,6 +88,7 @@ absl::Status ShowStatus(const Invocation& invocation, remote::DaemonControl& dae
   result.Set("faults", std::move(faults));
   result.Set("ports", ShowPorts(invocation, status.adapters));
   result.Set("registrations", ShowRegistrations(invocation, status.registrations));
+  ShowLostOutput(invocation, status, result);
   invocation.PrintJson(result);
   return absl::OkStatus();
 }

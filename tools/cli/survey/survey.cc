@@ -148,12 +148,13 @@ void ApplyNames(const NameMap& names, SubnetMap& map) {
   }
 }
 
-absl::StatusOr<std::optional<std::string>> OutputOperand(const Invocation& invocation) {
+absl::StatusOr<std::optional<std::string>> OutputOperand(Invocation& invocation) {
   const std::vector<std::string>& operands = invocation.arguments().operands();
   if (operands.size() > 1) return UsageError("it writes at most one file");
-  std::optional<std::string> path = operands.empty() ? std::nullopt : std::optional(operands[0]);
-  RETURN_IF_ERROR(invocation.CheckIsNoInput(path));
-  return path;
+  if (operands.empty() || operands[0] == kStandardOutput) return std::nullopt;
+  RETURN_IF_ERROR(invocation.CheckIsNoInput(operands[0]));
+  RETURN_IF_ERROR(invocation.SetOutput({"the output", operands[0]}));
+  return operands[0];
 }
 
 absl::Status WriteResult(const std::optional<std::string>& path, std::string_view bytes) {

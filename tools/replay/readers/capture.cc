@@ -6,6 +6,7 @@
 #include "madrigal/al/base/text.h"
 #include "madrigal/tools/replay/readers/frames.h"
 #include "madrigal/tools/replay/readers/packet_tracker.h"
+#include "madrigal/tools/replay/readers/pcapng.h"
 #include "madrigal/tools/replay/readers/text_log.h"
 
 namespace madrigal::replay {
@@ -14,7 +15,7 @@ namespace {
 using namespace internal;
 
 constexpr std::string_view kMagics[] = {"\xD4\xC3\xB2\xA1", "\xA1\xB2\xC3\xD4", "\x4D\x3C\xB2\xA1",
-                                        "\xA1\xB2\x3C\x4D", "\x0A\x0D\x0D\x0A"};
+                                        "\xA1\xB2\x3C\x4D"};
 
 // libpcap reads from a stream, and the file's first bytes have been taken from its descriptor.
 ssize_t ReadForLibpcap(void* cookie, char* buffer, size_t size) {
@@ -35,38 +36,78 @@ Transactions::Key KeyOf(const WirePacket& packet) {
   return {address << 8 | Raw(packet.mad.Get(Header::kClass)), packet.mad.Get(Header::kTid)};
 }
 
-void TakeFrame(const pcap_pkthdr& header, const DecodedFrame& frame, const Position& position,
-               PacketTracker& tracker, Model& model) {
-  if (frame.kind == DecodedFrame::Kind::kCutShort)
-    return model.NoteDamaged(position, fmt::format("a frame of {} bytes, of which {} were captured",
-                                                   header.len, header.caplen));
-  const bool is_mad = frame.kind == DecodedFrame::Kind::kMad;
-  const std::string text =
-      is_mad ? Describe(frame.packet) : fmt::format("{} bytes that are no MAD", header.len);
-  Time time = TimeFrom(static_cast<uint32_t>(header.ts.tv_sec),
-                       static_cast<uint64_t>(header.ts.tv_usec), 9);
-  time.digits = 6;
-  LogRecord& record = model.Begin(position, time, {}, LogRecord::Kind::kEvent, {}, text);
-  if (is_mad) {
-    record.packet = &frame.packet;
-    record.tid = frame.packet.mad.Get(Header::kTid);
-    tracker.Take(record, {.key = KeyOf(frame.packet), .sent_here = true, .asked_here = true});
+absl::Status UnreadableCapture(const InputFile& file, std::string_view cause) {
+  return Error(Code::kInvalidArgument, "{} is a capture that cannot be read: {}",
+               Escaped(file.path()), cause);
+}
+
+absl::Status ForeignLinkType(const InputFile& file, int link_type) {
+  return Error(Code::kInvalidArgument,
+               "{} is a capture of link type {}, not of InfiniBand, ERF or Ethernet",
+               Escaped(file.path()), link_type);
+}
+
+// Makes the model's records of a capture's frames.
+class FrameTaker {
+ public:
+  FrameTaker(const InputFile& file, Model& model) : file_(file), model_(model) {
+    model.transactions.set_silence_is_timeout();
   }
-  model.End();
-}
 
-}  // namespace
+  absl::Status Take(const CapturedFrame& captured) {
+    ++position_.record;
+    if (IsKnownLinkType(captured.link_type)) {
+      has_known_frame_ = true;
+      Decode(captured);
+    } else {
+      foreign_link_type_ = captured.link_type;
+      model_.NoteStray(position_, fmt::format("a frame of link type {}", captured.link_type));
+    }
+    return model_.CheckSinks();
+  }
 
-// pcapng's magic is also three empty lines of text, so its byte-order mark is checked too.
-bool IsCapture(std::string_view start) {
-  const auto* magic =
-      std::ranges::find_if(kMagics, [&](std::string_view each) { return start.starts_with(each); });
-  return magic != std::end(kMagics) &&
-         (magic != std::end(kMagics) - 1 || start.substr(0, 12).ends_with("\x4D\x3C\x2B\x1A") ||
-          start.substr(0, 12).ends_with("\x1A\x2B\x3C\x4D"));
-}
+  void NoteBreak(std::string_view cause) {
+    model_.NoteDamaged({.record = position_.record + 1}, cause);
+    model_.AddFinding(
+        {Severity::kWarning, "incomplete",
+         fmt::format("The capture cannot be read past frame {}: {}", position_.record, cause)});
+  }
 
-absl::Status ReadCapture(InputFile& file, Model& model) {
+  absl::Status Finish() const {
+    if (!foreign_link_type_ || has_known_frame_) return absl::OkStatus();
+    return ForeignLinkType(file_, *foreign_link_type_);
+  }
+
+ private:
+  void Decode(const CapturedFrame& captured) {
+    const DecodedFrame frame = DecodeFrame(captured.link_type, captured.bytes);
+    if (frame.kind == DecodedFrame::Kind::kCutShort)
+      return model_.NoteDamaged(position_,
+                                fmt::format("a frame of {} bytes, of which {} were captured",
+                                            captured.size_on_wire, captured.bytes.size()));
+    const bool is_mad = frame.kind == DecodedFrame::Kind::kMad;
+    const std::string text = is_mad ? Describe(frame.packet)
+                                    : fmt::format("{} bytes that are no MAD", captured.size_on_wire);
+    Time time = TimeFrom(captured.seconds, captured.nanoseconds, 9);
+    time.digits = 6;
+    LogRecord& record = model_.Begin(position_, time, {}, LogRecord::Kind::kEvent, {}, text);
+    if (is_mad) {
+      record.packet = &frame.packet;
+      record.tid = frame.packet.mad.Get(Header::kTid);
+      tracker_.Take(record, {.key = KeyOf(frame.packet), .sent_here = true, .asked_here = true});
+    }
+    model_.End();
+  }
+
+  const InputFile& file_;
+  Model& model_;
+  PacketTracker tracker_{model_};
+  Position position_;
+  bool has_known_frame_ = false;
+  std::optional<int> foreign_link_type_;
+};
+
+absl::Status ReadPcap(InputFile& file, FrameTaker& taker) {
   FILE* const stream = fopencookie(&file, "r", {.read = ReadForLibpcap});
   if (stream == nullptr) return SystemError(errno, "cannot read " + Escaped(file.path()));
   std::array<char, PCAP_ERRBUF_SIZE> complaint{};
@@ -76,31 +117,48 @@ absl::Status ReadCapture(InputFile& file, Model& model) {
       pcap_close);
   if (capture == nullptr) {
     std::fclose(stream);
-    return Error(Code::kInvalidArgument, "{} is a capture that cannot be read: {}",
-                 Escaped(file.path()), complaint.data());
+    return UnreadableCapture(file, complaint.data());
   }
   const int link_type = pcap_datalink(capture.get());
-  if (!IsKnownLinkType(link_type)) {
-    return Error(Code::kInvalidArgument,
-                 "{} is a capture of link type {}, not of InfiniBand, ERF or Ethernet",
-                 Escaped(file.path()), link_type);
-  }
-  model.transactions.set_silence_is_timeout();
-  PacketTracker tracker(model);
-  for (Position position{.record = 1};; ++position.record) {
+  if (!IsKnownLinkType(link_type)) return ForeignLinkType(file, link_type);
+  while (true) {
     pcap_pkthdr* header = nullptr;
     const uint8_t* bytes = nullptr;
     const int result = pcap_next_ex(capture.get(), &header, &bytes);
-    if (result == PCAP_ERROR) {
-      model.NoteDamaged(position, pcap_geterr(capture.get()));
-      model.AddFinding({Severity::kWarning, "incomplete",
-                        fmt::format("The capture cannot be read past frame {}: {}",
-                                    position.record - 1, pcap_geterr(capture.get()))});
-    }
+    if (result == PCAP_ERROR) taker.NoteBreak(pcap_geterr(capture.get()));
     if (result != 1) return absl::OkStatus();
-    TakeFrame(*header, DecodeFrame(link_type, {bytes, header->caplen}), position, tracker, model);
-    RETURN_IF_ERROR(model.CheckSinks());
+    RETURN_IF_ERROR(taker.Take({link_type, static_cast<uint32_t>(header->ts.tv_sec),
+                                static_cast<uint32_t>(header->ts.tv_usec), header->len,
+                                {bytes, header->caplen}}));
   }
+}
+
+absl::Status ReadPcapng(InputFile& file, FrameTaker& taker) {
+  absl::StatusOr<PcapngReader> reader = PcapngReader::Open(file);
+  if (!reader.ok()) return UnreadableCapture(file, Message(reader.status()));
+  while (true) {
+    const absl::StatusOr<std::optional<CapturedFrame>> next = reader->Next();
+    if (!next.ok()) taker.NoteBreak(Message(next.status()));
+    const std::optional<CapturedFrame> frame = next.value_or(std::nullopt);
+    if (!frame) return absl::OkStatus();
+    RETURN_IF_ERROR(taker.Take(*frame));
+  }
+}
+
+}  // namespace
+
+bool IsCapture(std::string_view start) {
+  return IsPcapng(start) || std::ranges::any_of(kMagics, [&](std::string_view magic) {
+           return start.starts_with(magic);
+         });
+}
+
+absl::Status ReadCapture(InputFile& file, Model& model) {
+  constexpr size_t kTellingBytes = 12;
+  ASSIGN_OR_RETURN(const std::string_view start, file.Peek(kTellingBytes));
+  FrameTaker taker(file, model);
+  RETURN_IF_ERROR(IsPcapng(start) ? ReadPcapng(file, taker) : ReadPcap(file, taker));
+  return taker.Finish();
 }
 
 }  // namespace madrigal::replay
