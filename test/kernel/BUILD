@@ -15,14 +15,27 @@ madrigal_test(
     ],
 )
 
+exports_files(["boot"])
+
+filegroup(
+    name = "guest",
+    srcs = [
+        "init",
+        "modules.txt",
+    ],
+    visibility = [":__subpackages__"],
+)
+
 sh_test(
     name = "kernel_test",
     srcs = ["boot"],
-    args = ["$(location :in_guest)"],
+    args = [
+        "rxe",
+        "$(location :in_guest)",
+    ],
     data = [
-        "init",
-        "job",
-        "modules.txt",
+        "with_rxe",
+        ":guest",
         ":in_guest",
     ],
     tags = ["no-sanitizer"],
