@@ -12,6 +12,7 @@ expect_skips() {
   [ -n "${MADRIGAL_CORPUS:-}" ] || reasons+=("needs the corpus")
   [ "$(id -u)" -eq 0 ] || reasons+=("needs root")
   [ "$(uname -m)" = x86_64 ] || reasons+=("needs x86-64")
+  command -v micromamba >/dev/null || reasons+=("needs micromamba")
   unshare --map-root-user --mount true 2>/dev/null || reasons+=("needs user namespaces")
   MADRIGAL_EXPECTED_SKIPS=$(IFS='|'; echo "${reasons[*]}")
   export MADRIGAL_EXPECTED_SKIPS

@@ -1,5 +1,6 @@
 #include "madrigal/ca/sim/node/nodes.h"
 
+#include "madrigal/al/base/status.h"
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/sim/node/pma.h"
 #include "madrigal/mad/wire/internal/p_key_index.h"
