@@ -42,8 +42,10 @@ madrigal_test(
     size = "large",
     srcs = [
         "administration_test.cc",
+        "current_stock_test.cc",
         "diagnostics_test.cc",
         "libibmad_test.cc",
+        "managed_test.cc",
         "opensm_test.cc",
         "survey_test.cc",
     ],

@@ -158,6 +158,30 @@ TEST_F(Machine, PairsTheSmiAndGsiDevicesOfAPortWithSeveralPlanes) {
   EXPECT_TRUE(Contains(Ours("doctor -C smi0 -P 2").out, "umad0 for mlx5_0 port 1"));
 }
 
+TEST_F(Machine, OnlyCommandsThatSendSmpsPassOverAPortWithoutQp0) {
+  AddAdapter("a_virtual", {{.capability_mask = "0x2651ec48"}});
+  fs::remove(root / "dev/infiniband/umad0");
+  EXPECT_TRUE(Contains(Ours("smpquery ni 1").err, "for a_virtual port 1"));
+  AddAdapter("b_physical", {{}});
+  fs::remove(root / "dev/infiniband/umad1");
+  for (const char* command : {"smpquery ni 1", "ibnetdiscover", "iblinkinfo", "ibqueryerrors",
+                              "ibtracert 1 2", "check", "graph"})
+    EXPECT_TRUE(Contains(Ours(command).err, "for b_physical port 1")) << command;
+  for (const char* command : {"saquery", "perfquery 1", "smpquery -C a_virtual ni 1"})
+    EXPECT_TRUE(Contains(Ours(command).err, "for a_virtual port 1")) << command;
+}
+
+TEST_F(Machine, IbstatOnlyWarnsOfABrokenAdapterAsNewerStockDoesWhenAsked) {
+  AddAdapter("a_broken", {{}});
+  fs::remove(root / "class/infiniband/a_broken/ports/1/lid");
+  AddAdapter("b_ready", {{}});
+  EXPECT_NE(Ours("ibstat").status, 0);
+  const Finished newer = Ours("ibstat --stock-version 65");
+  EXPECT_EQ(newer.status, 0);
+  EXPECT_TRUE(Contains(newer.out, "CA 'b_ready'"));
+  EXPECT_TRUE(Contains(newer.err, "a_broken"));
+}
+
 TEST_F(Machine, IbstatPrintsWhatStockPrints) {
   AddAdapter("mlx5_10", {{.rate = "40 Gb/sec (4X FDR10)"},
                          {"1: DOWN", "3: Disabled", "InfiniBand", "2.5 Gb/sec (1X SDR)"}});

@@ -2,7 +2,10 @@ load("//tools/build:defs.bzl", "madrigal_test")
 
 madrigal_test(
     name = "replay_test",
-    srcs = glob(["*.cc"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["every_command_test.cc"],
+    ),
     hdrs = glob(["*.h"]),
     shard_count = 3,
     deps = [
@@ -12,5 +15,17 @@ madrigal_test(
         "//third_party:json",
         "//tools/replay/output",
         "//tools/replay/readers",
+    ],
+)
+
+madrigal_test(
+    name = "every_command_test",
+    srcs = ["every_command_test.cc"],
+    hdrs = ["helpers.h"],
+    shard_count = 2,
+    tags = ["optimised"],
+    deps = [
+        "//test/interop:peers",
+        "//third_party:json",
     ],
 )

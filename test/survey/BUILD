@@ -3,10 +3,13 @@ load("//tools/build:defs.bzl", "madrigal_test")
 madrigal_test(
     name = "library_test",
     srcs = [
+        "blame_test.cc",
         "check_test.cc",
+        "counters_test.cc",
         "discovery_test.cc",
         "monitor_test.cc",
     ],
+    hdrs = ["check_fixture.h"],
     deps = [
         "//smi/subnet/check",
         "//smi/subnet/monitor",
@@ -27,5 +30,15 @@ madrigal_test(
         "//third_party:httplib",
         "//third_party:json",
         "//tools/daemon/metrics",
+    ],
+)
+
+madrigal_test(
+    name = "loss_test",
+    srcs = ["loss_test.cc"],
+    tags = ["optimised"],
+    deps = [
+        "//test/support:programs",
+        "//third_party:json",
     ],
 )

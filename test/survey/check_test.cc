@@ -1,62 +1,10 @@
 // Each kind of fault, planted in an embedded fabric.
 
-#include "madrigal/smi/subnet/check/check.h"
-
 #include "madrigal/smi/subnet/sweep/route_walk.h"
-#include "madrigal/test/support/tapped_fabric.h"
+#include "madrigal/test/survey/check_fixture.h"
 
 namespace madrigal::testing_support {
 namespace {
-
-using namespace internal;
-using namespace std::chrono_literals;
-
-class Check : public testing::Test {
- protected:
-  explicit Check(const std::string& name = "demo", const FabricOptions& options = {})
-      : net(name, options) {}
-
-  // A line for each finding: "error kind: text @ node port - node port".
-  std::string Findings() {
-    SmpQueryService query_service = net.NewSmpService();
-    PerfQueryService perf = net.NewPerfService();
-    SubnetMap now = Must(Discover(query_service, {.probe_both_ends = true}));
-    const auto name = [&](PortRef ref) {
-      return fmt::format("{} {}", now.nodes[ref.node].description.substr(0, 9), ref.port);
-    };
-    std::string text;
-    for (const Finding& finding : Must(CheckSubnet({query_service, perf, 2s}, now)).findings) {
-      text +=
-          fmt::format("{} {}: {}", NameOf(finding.severity), NameOf(finding.kind), finding.text);
-      for (const PortRef ref : finding.ports)
-        text += " @ " + name(ref) + (now.port(ref).peer ? " - " + name(now.port(ref).peer) : "");
-      text += "\n";
-    }
-    return text;
-  }
-
-  Route To(std::string_view node) const {
-    return Route::Directed(map.nodes[NodeCalled(map, node)].path.value());
-  }
-
-  template <typename Attribute, typename Change>
-  void Alter(std::string_view node, uint32_t modifier, Change change) {
-    Attribute value = Must(smp.Get<Attribute>(To(node), modifier));
-    if constexpr (std::is_same_v<Attribute, PortInfo>)
-      value.Set(PortInfo::kState, PortState::kNoChange)
-          .Set(PortInfo::kPhysicalState, PhysicalState::kNoChange);
-    change(value);
-    ASSERT_OK(smp.Set(To(node), modifier, value));
-  }
-
-  void Forward(std::string_view node, size_t lid, PortNumber port) {
-    Alter<LinearForwardingTable>(node, 0, [&](auto& table) { table.Put(lid, port); });
-  }
-
-  TappedFabric net;
-  const SmpClient smp = Must(net.port.OpenSmpClient());
-  const SubnetMap map = net.Discover();
-};
 
 class CheckOfThreeLevels : public Check {
  protected:

@@ -8,6 +8,7 @@
 
 #include "madrigal/test/support/served_fabric.h"
 #include "madrigal/test/umad/contract.h"
+#include "madrigal/tools/dropin/umad/pairs.h"
 
 namespace madrigal::testing_support {
 namespace {
@@ -102,7 +103,7 @@ TEST(Replacement, TheDescriptorIsReadableExactlyWhileAMadWaitsAndABurstArrivesIn
   umad_close_port(port);
 }
 
-TEST(Replacement, AnAdapterThatIsNamedNeedNotHaveTheDefaultPort) {
+TEST(Replacement, AnAdapterThatIsNamedNeedNotHaveTheDefaultPortAndListsNoOther) {
   SitOn("node00001");
   setenv("MADRIGAL_UMAD_PORT", "2", 1);
   umad_ca_t adapter;
@@ -110,9 +111,35 @@ TEST(Replacement, AnAdapterThatIsNamedNeedNotHaveTheDefaultPort) {
   EXPECT_EQ(umad_get_ca(nullptr, &adapter), -ENODEV);
   umad_release_ca(&adapter);
   EXPECT_EQ(umad_get_ca("sim0", &adapter), 0);
-  EXPECT_EQ(adapter.numports, 1);
+  EXPECT_EQ(adapter.ports[1], nullptr);
   umad_release_ca(&adapter);
   unsetenv("MADRIGAL_UMAD_PORT");
+}
+
+TEST(Replacement, EachPairNamesOneAdapterTwice) {
+  SitOn("node00001");
+  std::array<umad::CaPair, 2> pairs{};
+  auto* const raw = reinterpret_cast<umad_ca_pair*>(pairs.data());
+  ASSERT_EQ(umad_get_smi_gsi_pairs(raw, pairs.size()), 1);
+  EXPECT_STREQ(pairs[0].smi_name, "sim0");
+  EXPECT_STREQ(pairs[0].gsi_name, "sim0");
+  ASSERT_EQ(umad_get_smi_gsi_pair_by_ca_name(nullptr, 0, raw, /*enforce_smi=*/1), 0);
+  EXPECT_STREQ(pairs[0].smi_name, "sim0");
+  EXPECT_EQ(pairs[0].gsi_preferred_port, 1U);
+  EXPECT_NE(umad_get_smi_gsi_pair_by_ca_name("mlx5_0", 0, raw, 0), 0);
+  const int port = umad_open_smi_port(nullptr, 0);
+  EXPECT_EQ(umad_register(port, 0x81, 1, 0, nullptr), 0);
+  umad_close_port(port);
+}
+
+TEST(Replacement, AnAdapterThatExecHasRuledOutIsNotListed) {
+  SitOn("node00001");
+  char names[2][UMAD_CA_NAME_LEN];
+  for (const auto& [chosen, count] : {std::pair("sim0", 1), {"mlx5_1", 0}}) {
+    setenv("MADRIGAL_UMAD_CA", chosen, 1);
+    EXPECT_EQ(umad_get_cas_names(names, 2), count);
+  }
+  unsetenv("MADRIGAL_UMAD_CA");
 }
 
 TEST(Replacement, APortHasAManagerWhileItsIssmPathIsOpen) {

@@ -9,5 +9,8 @@ interface_of() {
 
 # Stock programs may have another version of either.
 if objdump -p "$1" | grep -E 'NEEDED.*(absl|fmt)'; then exit 1; fi
-diff <(interface_of "$(gcc -print-file-name=libibumad.so.3)") <(interface_of "$1")
-[ "$(interface_of "$1" | grep -c umad_)" -eq 39 ]
+[ "$(interface_of "$1" | grep -c umad_)" -eq 42 ]
+# Whatever the machine's own library has is there too.
+[ -z "$(comm -23 <(interface_of "$(gcc -print-file-name=libibumad.so.3)" | sort) <(interface_of "$1" | sort))" ]
+current=$MADRIGAL_PEERS/rdma-core-65/lib/libibumad.so.3
+[ ! -e "$current" ] || diff <(interface_of "$current") <(interface_of "$1")

@@ -26,6 +26,7 @@ class SharedJoins : public ServiceFixture {
     uint8_t held = 0;
     Lid mlid{0xC001};
     int refusals = 0;
+    bool hides_states = false;
   };
 
   ~SharedJoins() override { users.clear(); }
@@ -86,6 +87,7 @@ class SharedJoins : public ServiceFixture {
   Packet Handle(size_t index) {
     Member record = QueryIn<Member>(Sent(index).bytes).record;
     const uint8_t states = record.Get(Member::kJoinState);
+    if (Sent(index).Get(Header::kMethod) == Method::kGet) return Describe(index, record);
     const bool is_join = Sent(index).Get(Header::kMethod) == Method::kSet;
     if (is_join ? (states & ~sa.accepted) != 0 : (states & sa.held) == 0) {
       ++sa.refusals;
@@ -94,6 +96,14 @@ class SharedJoins : public ServiceFixture {
     sa.held = static_cast<uint8_t>(is_join ? sa.held | states : sa.held & ~states);
     Packet response = ResponseTo(index);
     std::ranges::copy(record.Set(Member::kMlid, sa.mlid).bytes, &response.bytes[kSaDataOffset]);
+    return response;
+  }
+
+  Packet Describe(size_t index, Member record) {
+    if (sa.held == 0) return ResponseTo(index, MadStatus::kSaNoRecords);
+    Packet response = ResponseTo(index);
+    record.Set(Member::kJoinState, sa.hides_states ? 0 : sa.held);
+    std::ranges::copy(record.bytes, &response.bytes[kSaDataOffset]);
     return response;
   }
 
@@ -134,6 +144,27 @@ TEST_F(SharedJoins, ARefusedUserDoesNotKeepAnotherFromLeaving) {
   users.pop_front();
   Serve(1s);
   EXPECT_EQ(sa.held, 0);
+}
+
+TEST_F(SharedJoins, AStateThatThePortHeldBeforeIsNeverWithdrawn) {
+  sa.held = 1;
+  const User& user = Join(5);
+  Serve(1s);
+  EXPECT_OK(user.told.value());
+  EXPECT_EQ(sa.held, 5);
+  users.clear();
+  Serve(1min);
+  EXPECT_EQ(sa.held, 1);
+  EXPECT_EQ(sa.refusals, 0);
+}
+
+TEST_F(SharedJoins, NothingIsWithdrawnIfTheSaHidesWhichStatesThePortHeld) {
+  sa = {.held = 4, .hides_states = true};
+  Join(5);
+  Serve(1s);
+  users.clear();
+  Serve(1min);
+  EXPECT_EQ(sa.held, 5);
 }
 
 class SeededJoins : public SharedJoins, public testing::WithParamInterface<uint32_t> {};

@@ -1,0 +1,118 @@
+// Every command that uses a fabric, recorded and run again.
+
+#include <regex>
+
+#include <fmt/format.h>
+
+#include "madrigal/test/interop/ibsim.h"
+#include "madrigal/test/replay/helpers.h"
+
+namespace madrigal::testing_support {
+namespace {
+
+// Failures are repeated too, so LID 9999 is nobody's.
+constexpr const char* kCommands[] = {"ibstat",
+                                     "doctor",
+                                     "smpquery -D portinfo 0,1 1",
+                                     "smpquery nodedesc 9999",
+                                     "saquery -N",
+                                     "perfquery -x",
+                                     "perfquery -r",
+                                     "ibnetdiscover",
+                                     "iblinkinfo",
+                                     "ibqueryerrors --data",
+                                     "ibqueryerrors -k",
+                                     "ibtracert 1 14",
+                                     "check --interval 0.01",
+                                     "diff saved.topo",
+                                     "graph",
+                                     "events -n 3"};
+
+std::string WithoutWallClock(const std::string& output) {
+  if (output.starts_with("#\n# Topology file: generated"))
+    return output.substr(output.find('\n', 2));
+  if (!output.starts_with("20")) return output;
+  return std::regex_replace(output, std::regex(R"(20\d\d-\S+Z)"), "");
+}
+
+// `options` name the fabric. Returns how many of the commands failed.
+int ExpectEveryCommandToRepeat(const std::string& options, const std::string& timeout = "") {
+  OutputOf(Madrigal("ibnetdiscover --fabric demo saved.topo"));
+  int failures = 0;
+  for (std::string command : kCommands) {
+    if (!command.starts_with("ibstat") && !command.starts_with("events")) command += timeout;
+    SCOPED_TRACE(command + " " + options);
+    const Finished first = RunToEnd(Madrigal(command + " --trace run.trace " + options));
+    const Finished again = RunToEnd(Madrigal(command + " --fabric replay:run.trace"));
+    EXPECT_NE(first.status, 2) << first.err;
+    EXPECT_EQ(again.status, first.status) << again.err;
+    EXPECT_TRUE(WithoutWallClock(again.out) == WithoutWallClock(first.out))
+        << FirstDifference(again.out, first.out);
+    EXPECT_FALSE(Contains(again.err, "recording")) << again.err;
+    failures += first.status != 0 ? 1 : 0;
+  }
+  return failures;
+}
+
+TEST(EveryCommand, ThatUsesAFabricIsInTheList) {
+  std::istringstream overview(OutputOf(Madrigal("--help")));
+  std::string line;
+  while (std::getline(overview, line) && line != "Commands:") continue;
+  std::string others;
+  while (std::getline(overview, line) && !line.empty()) {
+    const std::string name = SplitWords(line)[0];
+    if (std::ranges::none_of(kCommands,
+                             [&](const char* each) { return SplitWords(each)[0] == name; }))
+      others += name + " ";
+  }
+  EXPECT_EQ(others, "exec ctl replay ");
+}
+
+TEST(EveryCommand, RepeatsOnTheDemo) { EXPECT_EQ(ExpectEveryCommandToRepeat("--fabric demo"), 1); }
+
+TEST(EveryCommand, RepeatsUnderLoss) {
+  for (const int loss : {3, 10, 30}) {
+    EXPECT_GT(
+        ExpectEveryCommandToRepeat(fmt::format(
+            "--fabric sim:fat-tree:6:3 --from node00020 --sim-loss {0} --sim-seed {0}", loss)),
+        1);
+  }
+}
+
+TEST(EveryCommand, RepeatsThroughADaemonWithAndWithoutLoss) {
+  const DaemonProcess daemon("--fabric sim:fat-tree:6:2");
+  ExpectEveryCommandToRepeat("--fabric " + daemon.fabric(), " -t 50");
+  daemon.Ctl("loss 10");
+  ExpectEveryCommandToRepeat("--fabric " + daemon.fabric(), " -t 20");
+}
+
+// Through a daemon, since check, diff and graph would read the file and send nothing.
+TEST(EveryCommand, RepeatsOnARealTopology) {
+  const std::optional<std::string> file = CorpusPath("topologies/topograph-ndr.txt");
+  if (!file) GTEST_SKIP() << "needs the corpus";
+  const DaemonProcess daemon("--fabric sim:" + *file);
+  ExpectEveryCommandToRepeat("--fabric " + daemon.fabric(), " -t 300");
+  OutputOf(Madrigal("ibnetdiscover --trace run.trace --fabric sim:" + *file));
+  EXPECT_EQ(CountOf(OutputOf(Madrigal("ibnetdiscover --fabric replay:run.trace")), "\nvendid="),
+            622U);
+}
+
+TEST(EveryCommand, BlamesTheRecordingAndNotTheFabricForWhatTheRecordingLacks) {
+  OutputOf(Madrigal("ibnetdiscover --fabric demo saved.topo"));
+  for (const char* recorded : {"ibstat", "smpquery -D nodeinfo 0", "iblinkinfo -D 0,1,3"}) {
+    OutputOf(Madrigal(std::string(recorded) + " --fabric demo --trace run.trace"));
+    for (const std::string command : kCommands) {
+      if (command == "ibstat" || command.starts_with("events")) continue;
+      const Finished run = RunToEnd(Madrigal(command + " --fabric replay:run.trace"));
+      if (run.status == 0 && command.starts_with("smpquery -D")) continue;
+      SCOPED_TRACE(command + " after " + recorded);
+      EXPECT_NE(run.status, 0);
+      EXPECT_TRUE(Contains(run.out + run.err, "not in the recording"));
+      for (const char* blame : {"no_answer", "not answer", "did not give", "missing_", "opensm"})
+        EXPECT_FALSE(Contains(run.out + run.err, blame)) << run.out << run.err;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace madrigal::testing_support
