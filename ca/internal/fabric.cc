@@ -153,7 +153,9 @@ absl::StatusOr<Al> Fabric::OpenAl(std::string_view from) const {
 
 absl::StatusOr<Port> Fabric::OpenPort(const PortChoice& choice, std::string_view from) const {
   ASSIGN_OR_RETURN(const auto opened, state_->OpenAl(from));
-  return Port::Open(opened.first, {choice.ca_name, choice.port ? choice.port : opened.second});
+  PortChoice seated = choice;
+  if (!seated.port) seated.port = opened.second;
+  return Port::Open(opened.first, seated);
 }
 
 EmbeddedFabric* FabricAccess::EmbeddedOf(const Fabric& fabric) {

@@ -63,7 +63,7 @@ TEST(Libibmad, PrintsTheSameForRandomPortsFromBeforeXdr) {
   for (int round = 0; round < 2000 && !HasFailure(); ++round) {
     PortInfo info = RandomAttribute<PortInfo>(random).Set(PortInfo::kLinkSpeedExt2Supported, 0);
     info.Set(PortInfo::kCapabilityMask2, info.Get(PortInfo::kCapabilityMask2) & 0x7FF);
-    EXPECT_EQ(cli::PortInfoLines(info.bytes, true), StockDump("mad_dump_portinfo", info.bytes));
+    EXPECT_EQ(cli::PortInfoLines(info.bytes, true, {}), StockDump("mad_dump_portinfo", info.bytes));
   }
   testing::internal::GetCapturedStderr();
 }

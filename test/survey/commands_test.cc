@@ -100,7 +100,7 @@ TEST(CheckCommand, OnAColdFabricSaysWhatItLeftOutAndShowsAFewOfEachKind) {
   EXPECT_TRUE(report.starts_with("error: manager: there is no master")) << report;
   EXPECT_EQ(CountOf(report, "error: port_state"), 20U);
   EXPECT_TRUE(Contains(report,
-                       "not checked, since no manager has brought the local port up: forwarding, "
+                       "not checked, since the local port is not Active: forwarding, "
                        "partitions, counters"));
   EXPECT_EQ(CountOf(RunToEnd(daemon.Ours("check --interval 0.001 --all")).out, "error: port_state"),
             36U + 9);

@@ -161,13 +161,11 @@ TEST(Window, HalvesOnceForABurstOfLossesAndGrowsBackSlowly) {
   Window window(32);
   for (int answer = 0; answer < 100; ++answer) window.NoteAnswer(10us);
   EXPECT_EQ(window.size(), 32U);
-  const Instant start;
-  window.NoteLoss(start, start + 20ms);
-  window.NoteLoss(start + 1ms, start + 21ms);
+  for (const uint64_t number : {window.NoteSend(), window.NoteSend()}) window.NoteLoss(number);
   EXPECT_EQ(window.size(), 16U);
   for (int answer = 0; answer < 17; ++answer) window.NoteAnswer(10us);
   EXPECT_EQ(window.size(), 17U);
-  for (int loss = 1; loss < 9; ++loss) window.NoteLoss(start + loss * 1s, start + loss * 1s);
+  for (int loss = 1; loss < 9; ++loss) window.NoteLoss(window.NoteSend());
   EXPECT_EQ(window.size(), 2U);
 }
 

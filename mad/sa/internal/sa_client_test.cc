@@ -42,6 +42,15 @@ class Sa : public ServiceFixture {
     Deliver(ResponseTo(adapter.sent.size() - 1, status), {.lid = Lid{9}});
   }
 
+  // Answers the Get that comes first, and forgets that it was sent.
+  Membership JoinAsNewMember() {
+    Membership membership = Must(sa.Join(group));
+    EXPECT_EQ(LastSent().Get(Header::kMethod), Method::kGet);
+    Answer(MadStatus::kSaNoRecords);
+    adapter.sent.erase(adapter.sent.begin());
+    return membership;
+  }
+
   std::vector<Method> Methods() const {
     std::vector<Method> methods(adapter.sent.size());
     for (size_t index = 0; index < methods.size(); ++index)
@@ -90,7 +99,7 @@ TEST_F(Sa, BlockingCallsAloneNoticeThatThePortHasComeUp) {
 }
 
 TEST_F(Sa, ThePortLeavesAGroupOnlyWithItsLastUserOfEachJoinState) {
-  Membership first = Must(sa.Join(group));
+  Membership first = JoinAsNewMember();
   EXPECT_EQ(LastSent().Get(SaHeader::kComponentMask), 0x10003U);
   Answer();
   Membership second = Must(Client().Join(group));
@@ -108,7 +117,7 @@ TEST_F(Sa, ThePortLeavesAGroupOnlyWithItsLastUserOfEachJoinState) {
 }
 
 TEST_F(Sa, AJoinWaitsForTheLeaveBeforeItAndThenForStrayCopiesToDie) {
-  Membership membership = Must(sa.Join(group));
+  Membership membership = JoinAsNewMember();
   Answer();
   membership = {};
   adapter.Run();
@@ -122,7 +131,7 @@ TEST_F(Sa, AJoinWaitsForTheLeaveBeforeItAndThenForStrayCopiesToDie) {
 }
 
 TEST_F(Sa, AnAnswerFromBeforeAReregisterConfirmsNothing) {
-  const Membership membership = Must(sa.Join(group));
+  const Membership membership = JoinAsNewMember();
   adapter.Run();
   adapter.Raise(DeviceEvent::kClientReregister);
   Answer();
@@ -181,8 +190,17 @@ TEST_F(Sa, EveryReportIsAcknowledgedButEachNoticeIsDeliveredOnce) {
 }
 
 TEST_F(Sa, ClosingTheAlStillSendsOneLeave) {
-  const Membership membership = Must(sa.Join(group));
+  const Membership membership = JoinAsNewMember();
   Answer();
+  ASSERT_OK(al.Destroy());
+  EXPECT_EQ(Methods(), (std::vector{Method::kSet, Method::kDelete}));
+}
+
+TEST_F(Sa, ALeaveThatIsOutIsNotRepeatedByClosingTheAl) {
+  Membership membership = JoinAsNewMember();
+  Answer();
+  membership = {};
+  adapter.Run();
   ASSERT_OK(al.Destroy());
   EXPECT_EQ(Methods(), (std::vector{Method::kSet, Method::kDelete}));
 }

@@ -122,7 +122,8 @@ const RegistrationUser* SharedRegistration::NextUserAlone() {
 void SharedRegistration::Inquire(const Packet& inquiry) {
   Send(inquiry, [this, generation = generation_](const absl::StatusOr<Mad>& answer) {
     if (generation != generation_) return;
-    if (answer.ok() || IsRefusal(answer.status())) {
+    // A recording of release 1.0 has the Set, but not this Get.
+    if (answer.ok() || IsRefusal(answer.status()) || absl::IsFailedPrecondition(answer.status())) {
       held_before_ = StatesHeldAccordingTo(answer);
     } else {
       OnNotEstablished(WantedStates(), answer.status());
