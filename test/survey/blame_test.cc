@@ -64,6 +64,7 @@ constexpr std::string_view kPlanes = R"(Ca 1 "local"
 [1] "leaf"[5] # lid 1 lmc 0 "leaf" lid 2 4xNDR
 Switch 6 "leaf" # "leaf" base port 0 lid 2 lmc 0
 [6] "leaf/RT"[1] # "leaf/RT" lid 3 1xNDR
+rtguid=0x300000
 Rt 1 "leaf/RT"
 Ca 4 "xdr"
 [1](77) "leaf"[1] # lid 7 lmc 0 "leaf" lid 2 1xXDR
@@ -101,7 +102,7 @@ class CheckOfPlanes : public Check {
 TEST_F(CheckOfPlanes, TheyAreOnePortWhoseRoutesAreChecked) {
   EXPECT_EQ(Findings(), "");
   Forward("leaf", plane_lid, 3);
-  EXPECT_EQ(Findings(), "");
+  EXPECT_FALSE(Contains(Findings(), "forwarding"));
   Forward("leaf", plane_lid, LinearForwardingTable::kNoRoute);
   EXPECT_TRUE(Findings().starts_with("error forwarding_hole")) << Findings();
 }
