@@ -229,6 +229,9 @@ std::optional<std::string> IdentityOfTry(ByteView mad, const Address& to) {
     return std::nullopt;
   Packet packet = Packet::FromBytes(mad).Set(Header::kTid, 0);
   BlankKeys(packet.bytes);
+  // The data of such a Get means nothing, and libibmad sends whatever its caller's buffer held.
+  if (IsSmpClass(packet.Get(Header::kClass)) && packet.Get(Header::kMethod) == Method::kGet)
+    std::ranges::fill(SmpData(ByteSpan(packet.bytes)), 0);
   std::vector<uint8_t> bytes(packet.bytes.begin(), packet.bytes.end());
   Encoder(bytes).Put(ToV1(to));
   return std::string(bytes.begin(), bytes.end());

@@ -65,7 +65,8 @@ TEST(EveryCommand, ThatUsesAFabricIsInTheList) {
                              [&](const char* each) { return SplitWords(each)[0] == name; }))
       others += name + " ";
   }
-  EXPECT_EQ(others, "exec ctl replay ");
+  EXPECT_EQ(others, "exec ctl replay ")
+      << "exec has a test of its own, and the others use no fabric";
 }
 
 TEST(EveryCommand, RepeatsOnTheDemo) { EXPECT_EQ(ExpectEveryCommandToRepeat("--fabric demo"), 1); }
@@ -84,6 +85,20 @@ TEST(EveryCommand, RepeatsThroughADaemonWithAndWithoutLoss) {
   ExpectEveryCommandToRepeat("--fabric " + daemon.fabric(), " -t 50");
   daemon.Ctl("loss 10");
   ExpectEveryCommandToRepeat("--fabric " + daemon.fabric(), " -t 20");
+}
+
+TEST(EveryCommand, AStockProgramUnderExecRepeatsToo) {
+  for (const char* words : {"smpquery nodedesc 2", "ibnetdiscover", "iblinkinfo", "saquery -N",
+                            "perfquery 2 1", "ibtracert 1 14"}) {
+    const auto output_on = [&](const std::string& fabric) {
+      CommandLine program = SplitWords(words);
+      program[0] = PeerPath("usr/sbin/" + program[0]);
+      return WithoutWallClock(OutputOf(CommandLine{"LD_LIBRARY_PATH=" + PeerPath("libraries")} +
+                                       Madrigal("exec --fabric " + fabric + " --") + program));
+    };
+    const std::string first = output_on("demo --trace run.trace");
+    EXPECT_EQ(output_on("replay:run.trace"), first) << words;
+  }
 }
 
 // Through a daemon, since check, diff and graph would read the file and send nothing.

@@ -93,8 +93,9 @@ absl::Status RouteWalk::Leave(PortNumber port) {
                     port, ToString(state));
   }
   if (path_.size() == kStopHopsMax) {
-    return RouteFault("the route goes on beyond {}, but only {} hops can be followed", name(),
-                      kStopHopsMax);
+    return Error(Code::kUnavailable,
+                 "the route goes on beyond {}, but only {} hops can be followed", name(),
+                 kStopHopsMax);
   }
   path_.push_back(port);
   return Arrive(port);
