@@ -17,11 +17,14 @@ constexpr uint32_t kSendDepth = 128;
 constexpr size_t kSendsWaitingMax = size_t{1} << 16;
 // Receives are numbered by their buffers, from 0.
 constexpr uint64_t kSendId = UINT64_MAX;
+// A QP that fails again at once must not keep the loop busy.
+constexpr Duration kRestartPause = std::chrono::milliseconds(100);
+constexpr Duration kRestartRetry = std::chrono::seconds(1);
 
 template <typename T>
 using Owned = std::unique_ptr<T, int (*)(T*)>;
 
-class VerbsChannel : public DatagramChannel {
+class VerbsChannel : public DatagramChannel, public VerbsObserver {
  public:
   VerbsChannel(EventLoop& loop, VerbsChannelPlan plan)
       : loop_(loop), plan_(std::move(plan)), addresses_(plan_.pd, plan_.port) {}
@@ -32,12 +35,11 @@ class VerbsChannel : public DatagramChannel {
 
   absl::Status Start() {
     RETURN_IF_ERROR(CreateQueues());
-    RETURN_IF_ERROR(MakeReady());
     while (receive_buffers_.size() < kReceiveDepth) {
       ASSIGN_OR_RETURN(std::unique_ptr<LentBuffer> buffer, plan_.lender());
       receive_buffers_.push_back(std::move(buffer));
-      RETURN_IF_ERROR(PostReceive(receive_buffers_.size() - 1));
     }
+    RETURN_IF_ERROR(MakeReady());
     return loop_.Watch(events_->fd, drain_);
   }
 
@@ -49,6 +51,7 @@ class VerbsChannel : public DatagramChannel {
 
   absl::Status Send(const Outgoing& outgoing) override {
     TRACE_CALL(kCa);
+    RETURN_IF_ERROR(outage_);
     if (sends_.size() >= kSendsWaitingMax)
       return absl::ResourceExhaustedError("the QP's send queue is full");
     PendingSend send{.qp = outgoing.to.qp, .q_key = outgoing.to.q_key, .tid_low = outgoing.tid_low};
@@ -66,7 +69,7 @@ class VerbsChannel : public DatagramChannel {
   }
   void UnregisterMethods(const MethodRegistration& /*registration*/) override {}
 
-  uint32_t number() const override { return qp_->qp_num; }
+  uint32_t number() const override { return outage_.ok() ? qp_->qp_num : 0; }
 
   absl::Status Attach(const Gid& group, Lid lid) override {
     const auto gid = std::bit_cast<ibv_gid>(ToBytes(group));
@@ -79,6 +82,26 @@ class VerbsChannel : public DatagramChannel {
   void Detach(const Gid& group, Lid lid) override {
     const auto gid = std::bit_cast<ibv_gid>(ToBytes(group));
     ibv_detach_mcast(qp_.get(), &gid, Raw(lid));
+  }
+
+  void OnVerbsEvent(const ibv_async_event& event) override {
+    switch (event.event_type) {
+      case IBV_EVENT_CQ_ERR:
+        if (event.element.cq != cq_.get()) return;
+        cq_has_failed_ = true;
+        return NoteFault("its completion queue failed");
+      case IBV_EVENT_QP_FATAL:
+      case IBV_EVENT_QP_REQ_ERR:
+      case IBV_EVENT_QP_ACCESS_ERR:
+        if (event.element.qp == qp_.get()) NoteFault(ibv_event_type_str(event.event_type));
+        return;
+      // A table that was set while the port was down may have had no event of its own.
+      case IBV_EVENT_PKEY_CHANGE:
+      case IBV_EVENT_PORT_ACTIVE:
+        return loop_.Post(check_p_key_);
+      default:
+        return;
+    }
   }
 
  private:
@@ -112,19 +135,63 @@ class VerbsChannel : public DatagramChannel {
   }
 
   absl::Status MakeReady() {
+    ASSIGN_OR_RETURN(p_key_index_, IndexOfPKey(plan_.p_keys, plan_.p_key));
     RETURN_IF_ERROR(MoveTo(IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_QKEY));
     RETURN_IF_ERROR(MoveTo(IBV_QPS_RTR, 0));
-    return MoveTo(IBV_QPS_RTS, IBV_QP_SQ_PSN);
+    RETURN_IF_ERROR(MoveTo(IBV_QPS_RTS, IBV_QP_SQ_PSN));
+    for (size_t index = 0; index < kReceiveDepth; ++index) RETURN_IF_ERROR(PostReceive(index));
+    return absl::OkStatus();
+  }
+
+  void CheckPKey() {
+    const absl::StatusOr<uint16_t> index = IndexOfPKey(plan_.p_keys, plan_.p_key);
+    if (outage_.ok() && index.ok() && *index == p_key_index_) return;
+    // With no pause, since the old index may now be another partition's.
+    fault_ = "the port's P_Key table changed";
+    restart_.Cancel();
+    Restart();
+  }
+
+  void NoteFault(std::string_view what) {
+    if (restart_.pending()) return;
+    fault_ = what;
+    loop_.ScheduleAt(restart_, std::max(loop_.now(), restart_not_before_));
+  }
+
+  // Only a reset leads out of the error state, and a QP that is ready cannot change its P_Key.
+  void Restart() {
+    const absl::Status status = ResetAndMakeReady();
+    restart_not_before_ = loop_.now() + kRestartPause;
+    outage_ = status.ok() ? status
+                          : Error(Code::kUnavailable, "the datagram QP is out of service: {}",
+                                  Message(status));
+    TRACE_ERROR(kCa, "datagram_qp_reset qp={} cause={} outcome={}", qp_->qp_num, fault_,
+                status.ok() ? "ready" : Message(status));
+    if (!status.ok() && !cq_has_failed_) loop_.Schedule(restart_, kRestartRetry);
+    posted_count_ = 0;
+    const absl::Status lost = Error(Code::kUnavailable, "the datagram QP was reset: {}", fault_);
+    for (const PendingSend& send : std::exchange(sends_, {})) {
+      if (listener() != nullptr) listener()->OnSendDone(send.tid_low, lost);
+    }
+  }
+
+  absl::Status ResetAndMakeReady() {
+    RETURN_IF_ERROR(MoveTo(IBV_QPS_RESET, 0));
+    // A new one would need a new QP, whose number no peer knows.
+    if (cq_has_failed_)
+      return absl::UnavailableError("its completion queue has failed, so create another QP");
+    // Not every driver takes a QP's completions away when it is reset.
+    ibv_wc stale{};
+    while (ibv_poll_cq(cq_.get(), 1, &stale) > 0) continue;
+    return MakeReady();
   }
 
   absl::Status MoveTo(ibv_qp_state state, int further_fields) {
-    ibv_qp_attr attributes{.qp_state = state,
-                           .qkey = plan_.q_key,
-                           .pkey_index = plan_.p_key_index,
-                           .port_num = plan_.port};
+    ibv_qp_attr attributes{
+        .qp_state = state, .qkey = plan_.q_key, .pkey_index = p_key_index_, .port_num = plan_.port};
     const int error_number = ibv_modify_qp(qp_.get(), &attributes, IBV_QP_STATE | further_fields);
     return error_number == 0 ? absl::OkStatus()
-                             : SystemError(error_number, "cannot make the UD QP ready");
+                             : SystemError(error_number, "cannot change the UD QP's state");
   }
 
   absl::Status PostReceive(size_t index) {
@@ -159,10 +226,11 @@ class VerbsChannel : public DatagramChannel {
       ibv_ack_cq_events(signalled, 1);
     // Asking first means that a completion which the poll misses is signalled.
     ibv_req_notify_cq(cq_.get(), 0);
+    if (!outage_.ok()) return;
     std::array<ibv_wc, 64> completions;
     const int count = ibv_poll_cq(cq_.get(), completions.size(), completions.data());
-    for (const ibv_wc& completion :
-         std::span(completions).first(static_cast<size_t>(std::max(count, 0)))) {
+    if (count < 0) return NoteFault("its completions could not be read");
+    for (const ibv_wc& completion : std::span(completions).first(static_cast<size_t>(count))) {
       if (completion.wr_id == kSendId) {
         OnSendCompleted(completion);
       } else {
@@ -191,8 +259,10 @@ class VerbsChannel : public DatagramChannel {
   void ResumeSending() {
     ibv_qp_attr now{};
     ibv_qp_init_attr unused{};
-    if (ibv_query_qp(qp_.get(), &now, IBV_QP_STATE, &unused) == 0 && now.qp_state == IBV_QPS_SQE)
-      MoveTo(IBV_QPS_RTS, 0).IgnoreError();
+    const bool goes_on = ibv_query_qp(qp_.get(), &now, IBV_QP_STATE, &unused) == 0 &&
+                         (now.qp_state == IBV_QPS_RTS ||
+                          (now.qp_state == IBV_QPS_SQE && MoveTo(IBV_QPS_RTS, 0).ok()));
+    if (!goes_on) NoteFault("a send failed");
   }
 
   void End(size_t index, const absl::Status& status) {
@@ -202,7 +272,7 @@ class VerbsChannel : public DatagramChannel {
   }
 
   void OnReceiveCompleted(const ibv_wc& completion) {
-    if (completion.status == IBV_WC_WR_FLUSH_ERR) return;  // Posting it again would flush it again.
+    if (completion.status == IBV_WC_WR_FLUSH_ERR) return NoteFault("its receives were flushed");
     const ByteSpan frame = receive_buffers_[completion.wr_id]->frame;
     if (completion.status == IBV_WC_SUCCESS && completion.byte_len >= LentBuffer::kGrhSize &&
         listener() != nullptr) {
@@ -211,7 +281,8 @@ class VerbsChannel : public DatagramChannel {
       from.p_key = plan_.p_key;
       listener()->OnReceive(frame.first(completion.byte_len).subspan(LentBuffer::kGrhSize), from);
     }
-    PostReceive(completion.wr_id).IgnoreError();
+    if (const absl::Status posted = PostReceive(completion.wr_id); !posted.ok())
+      NoteFault(Message(posted));
   }
 
   // In this order, so that the QP goes first and what it may still touch goes last.
@@ -221,18 +292,27 @@ class VerbsChannel : public DatagramChannel {
   std::vector<std::unique_ptr<LentBuffer>> receive_buffers_;
   std::deque<PendingSend> sends_;  // The first `posted_count_` are with the adapter.
   size_t posted_count_ = 0;
+  uint16_t p_key_index_ = 0;
+  std::string fault_;    // What the latest restart was for.
+  absl::Status outage_;  // Why that restart failed, if it did.
+  bool cq_has_failed_ = false;
+  Instant restart_not_before_ = loop_.now();
   Owned<ibv_comp_channel> events_{nullptr, ibv_destroy_comp_channel};
   Owned<ibv_cq> cq_{nullptr, ibv_destroy_cq};
   Owned<ibv_qp> qp_{nullptr, ibv_destroy_qp};
   Task drain_{[this] { Drain(); }};
+  Task check_p_key_{[this] { CheckPKey(); }};
+  Task restart_{[this] { Restart(); }, Task::Kind::kBackground};
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<DatagramChannel>> OpenVerbsChannel(EventLoop& loop,
-                                                                  VerbsChannelPlan plan) {
+                                                                  VerbsChannelPlan plan,
+                                                                  List<VerbsObserver>& observers) {
   auto channel = std::make_unique<VerbsChannel>(loop, std::move(plan));
   RETURN_IF_ERROR(channel->Start());
+  observers.PushBack(*channel);
   return channel;
 }
 

@@ -75,8 +75,8 @@ std::unique_ptr<VerbsDevice> VerbsDevice::Open(EventLoop& loop, const std::strin
 
 VerbsDevice::~VerbsDevice() { loop_.Unwatch(context_->async_fd); }
 
-absl::StatusOr<std::unique_ptr<Domain>> VerbsDevice::AllocateDomain(PKeysOfPort p_keys) const {
-  return OpenVerbsDomain(loop_, context_, std::move(p_keys));
+absl::StatusOr<std::unique_ptr<Domain>> VerbsDevice::AllocateDomain(PKeysOfPort p_keys) {
+  return OpenVerbsDomain(loop_, context_, std::move(p_keys), observers_);
 }
 
 // Some drivers send no event when they are removed, and instead wait until every user has let go.
@@ -103,6 +103,7 @@ void VerbsDevice::ReadEvents() {
   while (ibv_get_async_event(context_.get(), &raw) == 0) {
     const std::optional<DeviceEvent> event = Translate(raw.event_type);
     const auto port = static_cast<PortNumber>(raw.element.port_num);
+    for (VerbsObserver& observer : observers_) observer.OnVerbsEvent(raw);
     ibv_ack_async_event(&raw);
     if (event) listener_.OnDeviceEvent(*event, port);
   }

@@ -19,7 +19,7 @@ class VerbsDevice {
       : loop_(loop), context_(std::move(context)), listener_(listener) {}
   ~VerbsDevice();
 
-  absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain(PKeysOfPort p_keys) const;
+  absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain(PKeysOfPort p_keys);
   // Adds what libibumad does not report: the subnet timeout, the whole GID table and the need for a
   // GRH.
   void Complete(CaAttributes& attributes) const;
@@ -31,6 +31,7 @@ class VerbsDevice {
   EventLoop& loop_;
   const std::shared_ptr<ibv_context> context_;
   DeviceListener& listener_;
+  List<VerbsObserver> observers_;
   Task read_events_{[this] { ReadEvents(); }};
   Task check_presence_{[this] { CheckPresence(); }, Task::Kind::kBackground};
 };

@@ -3,7 +3,6 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/rdma/verbs_channel.h"
-#include "madrigal/mad/wire/internal/p_key_index.h"
 
 namespace madrigal::internal {
 namespace {
@@ -23,8 +22,9 @@ class VerbsRegistration : public MemoryRegistration {
 
 class VerbsDomain : public Domain {
  public:
-  VerbsDomain(EventLoop& loop, std::shared_ptr<ibv_pd> pd, PKeysOfPort p_keys)
-      : loop_(loop), pd_(std::move(pd)), p_keys_(std::move(p_keys)) {}
+  VerbsDomain(EventLoop& loop, std::shared_ptr<ibv_pd> pd, PKeysOfPort p_keys,
+              List<VerbsObserver>& observers)
+      : loop_(loop), pd_(std::move(pd)), p_keys_(std::move(p_keys)), observers_(observers) {}
 
   absl::StatusOr<std::shared_ptr<MemoryRegistration>> Register(ByteSpan memory) override {
     TRACE_CALL(kCa);
@@ -41,27 +41,29 @@ class VerbsDomain : public Domain {
     TRACE_CALL(kCa);
     if (p_keys_(port, false).empty())
       return Error(Code::kNotFound, "{} has no port {}", pd_->context->device->name, port);
-    ASSIGN_OR_RETURN(const uint16_t p_key_index,
-                     IndexOfPKey(std::bind_front(p_keys_, port), p_key));
-    return OpenVerbsChannel(loop_, {pd_, port, q_key, p_key, p_key_index, std::move(lender)});
+    return OpenVerbsChannel(
+        loop_, {pd_, port, q_key, p_key, std::bind_front(p_keys_, port), std::move(lender)},
+        observers_);
   }
 
  private:
   EventLoop& loop_;
   const std::shared_ptr<ibv_pd> pd_;
   const PKeysOfPort p_keys_;
+  List<VerbsObserver>& observers_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Domain>> OpenVerbsDomain(EventLoop& loop,
                                                         const std::shared_ptr<ibv_context>& context,
-                                                        PKeysOfPort p_keys) {
+                                                        PKeysOfPort p_keys,
+                                                        List<VerbsObserver>& observers) {
   ibv_pd* const pd = ibv_alloc_pd(context.get());
   if (pd == nullptr) return SystemError(errno, "cannot allocate a protection domain");
   return std::make_unique<VerbsDomain>(
       loop, std::shared_ptr<ibv_pd>(pd, [context](ibv_pd* done) { ibv_dealloc_pd(done); }),
-      std::move(p_keys));
+      std::move(p_keys), observers);
 }
 
 }  // namespace madrigal::internal

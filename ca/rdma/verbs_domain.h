@@ -6,13 +6,16 @@
 
 #include "madrigal/al/internal/event_loop.h"
 #include "madrigal/al/provider/provider.h"
+#include "madrigal/ca/rdma/verbs_observer.h"
 
 namespace madrigal::internal {
 
 using PKeysOfPort = std::function<std::span<const uint16_t>(PortNumber port, bool reread)>;
 
+// Its queue pairs add themselves to `observers`.
 absl::StatusOr<std::unique_ptr<Domain>> OpenVerbsDomain(EventLoop& loop,
                                                         const std::shared_ptr<ibv_context>& context,
-                                                        PKeysOfPort p_keys);
+                                                        PKeysOfPort p_keys,
+                                                        List<VerbsObserver>& observers);
 
 }  // namespace madrigal::internal

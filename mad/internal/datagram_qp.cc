@@ -26,7 +26,9 @@ absl::StatusOr<DatagramQp> DatagramQp::Create(const PoolKey& key, PortNumber por
 absl::StatusOr<uint32_t> DatagramQp::QueryNumber() const {
   return Enter<DatagramQpObject>(*this, [](DatagramQpObject& qp) -> absl::StatusOr<uint32_t> {
     if (qp.channel().number() == 0)
-      return absl::UnavailableError("the daemon has not given this queue pair back");
+      return absl::UnavailableError(
+          "this queue pair is out of service: its daemon is away, it has failed, or its P_Key has "
+          "left the port's table");
     return qp.channel().number();
   });
 }

@@ -5,6 +5,8 @@ madrigal_test(
     name = "in_guest",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    # recovery_test.cc harms the QP that the provider made.
+    linkopts = ["-Wl,--wrap=ibv_create_qp"],
     tags = ["in-guest"],
     deps = [
         "//test/contract",
