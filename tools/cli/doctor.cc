@@ -35,12 +35,15 @@ absl::StatusOr<std::string> FindManager(const StockSession& session, Lid sm_lid)
   const bool lacks_qp0 = failure.name == NameOf(Cause::kNoQp0);
   if (!CameFromTheFabric(info.status()) && !lacks_qp0) return info.status();
   const absl::Status sa = AskSa(session);
-  if (sa.ok()) {
-    return fmt::format("the subnet administrator at LID {} answers; {}", Raw(sm_lid),
-                       lacks_qp0 ? "the port has no QP0, so commands that send SMPs cannot use it"
-                                 : "its manager gave no SMInfo, so it wants an M_Key (-y) or "
-                                   "packets were lost");
+  const std::string answers =
+      fmt::format("the subnet administrator at LID {} answers", Raw(sm_lid));
+  if (sa.ok() && lacks_qp0) {
+    return DiagnosedError(
+        Cause::kNoQp0,
+        answers + ", but the port has no QP0, so commands that send SMPs cannot use it");
   }
+  if (sa.ok())
+    return answers + "; its manager gave no SMInfo, so it wants an M_Key (-y) or packets were lost";
   if (!CameFromTheFabric(sa)) return sa;
   return WhyNoSmInfo(info.status(), session, sm_lid);
 }
@@ -82,7 +85,8 @@ class Report {
             .Set("result", diagnosis.name)
             .Set("finding", diagnosis.finding)
             .Set("remedy", diagnosis.remedy.empty() ? Json::Null() : Json(diagnosis.remedy)));
-    usable_ = usable_ || outcome.ok();
+    // Without QP0 a port still serves for the SA and for counters.
+    usable_ = usable_ || outcome.ok() || diagnosis.name == NameOf(Cause::kNoQp0);
   }
 
   absl::Status Finish() {
