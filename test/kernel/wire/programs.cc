@@ -11,9 +11,10 @@ namespace {
 
 CommandLine WithTimeout(const std::string& text) {
   CommandLine words = SplitWords(text);
-  const bool takes_one = words[0] == "check" || words[0] == "sminfo" || words[0] == "ibroute" ||
-                         words[0] == "ibnetdiscover" || words[0] == "iblinkinfo" ||
-                         words[0] == "ibtracert" || CountOf(words[0], "query") > 0;
+  const bool takes_one = words[0] == "check" || words[0] == "doctor" || words[0] == "sminfo" ||
+                         words[0] == "ibroute" || words[0] == "ibnetdiscover" ||
+                         words[0] == "iblinkinfo" || words[0] == "ibtracert" ||
+                         CountOf(words[0], "query") > 0;
   if (takes_one && std::ranges::count(words, "-t") == 0)
     words.insert(words.begin() + 1, {"-t", "10000"});
   return words;
@@ -31,13 +32,16 @@ testing::AssertionResult Verdict(bool holds, const CommandLine& command, const F
          << run.out.substr(0, 2000) << run.err;
 }
 
-CommandLine OpenSmOn(const std::string& device, const std::string& folder,
-                     const std::string& settings) {
-  std::ofstream(folder + "/conf") << kPatientOpenSm << settings;
-  const std::string gid = ReadWholeFile("/sys/class/infiniband/" + device + "/ports/1/gids/0");
-  const Guid guid = ParseGid(gid.substr(0, gid.find('\n'))).value().guid;
-  return CommandLine{"OSM_CACHE_DIR=" + folder, "OSM_TMP_DIR=" + folder} + Stock("opensm -e -d2") +
-         CommandLine{"-g", ToString(guid), "-f", folder + "/log", "-F", folder + "/conf"};
+testing::AssertionResult AgreesWithStock(const CommandLine& command, const std::string& words,
+                                         int status) {
+  const Finished stock = RunToEnd(Stock(words));
+  if (stock.status != status) return Verdict(false, Stock(words), stock);
+  const Finished ours = RunToEnd(command);
+  if (ours.status != status) return Verdict(false, command, ours);
+  const std::string expected = SortedLines(stock.out);
+  const std::string actual = SortedLines(ours.out);
+  return testing::AssertionResult(actual == expected)
+         << words << ": " << FirstDifference(actual, expected);
 }
 
 }  // namespace
@@ -51,15 +55,18 @@ CommandLine Stock(const std::string& words) {
   return Peer("usr/sbin/" + command[0]) + CommandLine(command.begin() + 1, command.end());
 }
 
+CommandLine UnderExec(const std::string& options, const std::string& words) {
+  const CommandLine stock = Stock(words);
+  return CommandLine{stock[0]} + Ours("exec " + options + " --") +
+         CommandLine(stock.begin() + 1, stock.end());
+}
+
 testing::AssertionResult Agree(const std::string& words, int status) {
-  const Finished stock = RunToEnd(Stock(words));
-  if (stock.status != status) return Verdict(false, Stock(words), stock);
-  const Finished ours = RunToEnd(Ours(words));
-  if (ours.status != status) return Verdict(false, Ours(words), ours);
-  const std::string expected = SortedLines(stock.out);
-  const std::string actual = SortedLines(ours.out);
-  return testing::AssertionResult(actual == expected)
-         << words << ": " << FirstDifference(actual, expected);
+  return AgreesWithStock(Ours(words), words, status);
+}
+
+testing::AssertionResult AgreeThrough(const DaemonProcess& daemon, const std::string& words) {
+  return AgreesWithStock(UnderExec("--fabric " + daemon.fabric(), words), words, 0);
 }
 
 testing::AssertionResult BothFail(const std::string& words) {
@@ -86,17 +93,6 @@ std::vector<std::string> SteadyLines(const std::string& output) {
       lines.emplace_back(line);
   }
   return lines;
-}
-
-KernelOpenSm::KernelOpenSm(const std::string& device, const std::string& settings)
-    : process_(OpenSmOn(device, folder_, settings)) {
-  if (!WaitFor([&] { return CountOf(Log(), "SUBNET UP") > 0; }, 2min))
-    throw std::runtime_error("OpenSM did not bring the subnet up:\n" + Log());
-}
-
-bool AwaitActive(const std::string& device) {
-  const std::string state = "/sys/class/infiniband/" + device + "/ports/1/state";
-  return WaitFor([&] { return CountOf(ReadWholeFile(state), "ACTIVE") > 0; });
 }
 
 }  // namespace madrigal::testing_support

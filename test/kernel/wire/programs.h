@@ -1,7 +1,5 @@
-// Our commands, the stock tools and OpenSM, each straight on the guest's kernel.
+// Our commands and the stock tools, each straight on the guest's kernel.
 #pragma once
-
-#include <csignal>
 
 #include <gtest/gtest.h>
 
@@ -13,10 +11,14 @@ namespace madrigal::testing_support {
 // long one, since the guest stands still while the machine is busy.
 CommandLine Ours(const std::string& words);
 CommandLine Stock(const std::string& words);
+// A stock tool under 'madrigal exec', which gets `options`.
+CommandLine UnderExec(const std::string& options, const std::string& words);
 
 // Whether both end with `status` and print the same lines, in any order, leaving aside what changes
 // by being read. With several devices give -C, since the two choose differently.
 testing::AssertionResult Agree(const std::string& words, int status = 0);
+// The same for a stock tool, run directly and through the daemon.
+testing::AssertionResult AgreeThrough(const DaemonProcess& daemon, const std::string& words);
 testing::AssertionResult BothFail(const std::string& words);
 // Whether the command ends with status 0, or with another, and has `text` on the stream for that.
 testing::AssertionResult Prints(const CommandLine& command, std::string_view text);
@@ -24,23 +26,5 @@ testing::AssertionResult FailsWith(const CommandLine& command, std::string_view 
 
 // An output without its date and the counters of traffic.
 std::vector<std::string> SteadyLines(const std::string& output);
-
-class KernelOpenSm {
- public:
-  // Returns once the subnet is up. `settings` are lines of its configuration file.
-  explicit KernelOpenSm(const std::string& device, const std::string& settings = "");
-
-  std::string Log() const { return ReadWholeFile(folder_ + "/log"); }
-
- private:
-  const std::string folder_ = NewFolder();
-  Process process_;
-};
-
-// It sweeps only after a trap, and waits long for each answer.
-inline constexpr const char* kPatientOpenSm = "sweep_interval 0\ntransaction_timeout 5000\n";
-
-// Waits until the kernel says so of the device's first port.
-bool AwaitActive(const std::string& device);
 
 }  // namespace madrigal::testing_support

@@ -1,0 +1,92 @@
+// Devices other than a plain adapter: a virtual function, a pair that shares a port, and a switch.
+
+#include "madrigal/test/kernel/wire/programs.h"
+#include "madrigal/test/kernel/wire/rig.h"
+
+namespace madrigal::testing_support {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+// It has LID 3, and its leaf LID 2.
+class VirtualFunction : public testing::Test {
+ protected:
+  VirtualFunction() {
+    rig.Plug("vf0", "node00001", {.has_qp0 = false, .needs_grh = true});
+    EXPECT_OK(
+        rig.simulation().AddToCounter("leaf0000", 1, PortCountersExtended::kSymbolErrors, 77));
+  }
+
+  Rig rig;
+};
+
+TEST_F(VirtualFunction, TheAdministratorAndCountersAreAskedWithAGrh) {
+  EXPECT_EQ(CountOf(OutputOf(Ours("saquery -N")), "NodeRecord dump"), 14U);
+  EXPECT_TRUE(Prints(Ours("perfquery"), "# Port counters: Lid 3 port 1"));
+  EXPECT_TRUE(Prints(Ours("perfquery 2 1"), "SymbolErrorCounter:..............77\n"));
+  EXPECT_TRUE(Prints(Ours("perfquery -x -G 0x0002c9030010000f"), "Lid 14"));
+  OutputOf(Ours("perfquery -R 2 1"));
+  EXPECT_TRUE(Prints(Ours("perfquery -a 2"), "SymbolErrorCounter:..............0\n"));
+  const auto sent = rig.Sent("vf0", ManagementClass::kPerformance);
+  ASSERT_FALSE(sent.empty());
+  EXPECT_EQ(sent.back().destination_gid, rig.PortOf("leaf0000").gid());
+}
+
+TEST_F(VirtualFunction, TheMissingQp0IsNamedAndNoManagerIsBlamed) {
+  const std::string report = OutputOf(Ours("doctor"));
+  EXPECT_THAT(report, HasSubstr("(no_qp0)"));
+  EXPECT_THAT(report, Not(HasSubstr("Start a subnet manager")));
+  for (const char* words : {"smpquery -D nodeinfo 0", "ibqueryerrors", "check"})
+    EXPECT_TRUE(FailsWith(Ours(words), "has no QP0"));
+}
+
+TEST_F(VirtualFunction, SmpsGoByAWholeAdapterThoughItsNameComesLater) {
+  rig.Plug("wire0", "node00002");
+  EXPECT_TRUE(Prints(Ours("smpquery -D nodedesc 0"), "node00002"));
+  EXPECT_TRUE(Prints(Ours("check"), "14 nodes, 16 cables"));
+  EXPECT_TRUE(Prints(Ours("perfquery"), "Lid 3 port 1"));
+}
+
+// As an adapter with several planes appears.
+TEST(SlowDevicePair, EitherNameGivesBothQueuePairs) {
+  Rig rig;
+  rig.Plug("mlx5_0", "node00001", {.has_qp0 = false});
+  rig.Plug("smi0", "node00001", {.has_qp1 = false, .has_verbs = false});
+  for (const std::string adapter : {"", " -C mlx5_0", " -C smi0"}) {
+    EXPECT_TRUE(Prints(Ours("smpquery -D nodedesc 0,1" + adapter), "leaf0000"));
+    EXPECT_TRUE(Prints(Ours("saquery -L leaf0000" + adapter), "2\n"));
+    EXPECT_TRUE(Prints(Ours("perfquery 2 1" + adapter), "Lid 2 port 1"));
+  }
+  EXPECT_TRUE(Prints(Ours("doctor"), "mlx5_0 port 1: ok"));
+  EXPECT_TRUE(Prints(Ours("check"), "14 nodes, 16 cables: 0 errors"));
+  EXPECT_TRUE(Prints(UnderExec("", "ibqueryerrors"), "14 nodes checked"));
+}
+
+class SlowSwitchDevice : public testing::Test {
+ protected:
+  SlowSwitchDevice() { rig.Plug("switch0", "leaf0000"); }
+
+  Rig rig;
+};
+
+TEST_F(SlowSwitchDevice, TheToolsAgreeOnItsPortZero) {
+  for (const char* words : {"ibstat", "smpquery -D switchinfo 0", "smpquery -D portinfo 0 3",
+                            "smpquery nodedesc 14", "saquery -N"})
+    EXPECT_TRUE(Agree(words));
+  EXPECT_TRUE(Prints(Ours("doctor"), "switch0 port 0: ok"));
+}
+
+// ib_umad cannot name the port that a switch's directed route leaves by.
+TEST_F(SlowSwitchDevice, ASendThatTheKernelRefusesIsNotBlamedOnANode) {
+  for (const char* words :
+       {"ibtracert 2 14", "smpquery -D nodedesc 0,3", "ibnetdiscover", "check"}) {
+    const Finished run = RunToEnd(Ours(words));
+    EXPECT_NE(run.status, 0) << words;
+    EXPECT_THAT(run.out + run.err, HasSubstr("the kernel refused to send it")) << words;
+    EXPECT_THAT(run.out + run.err, Not(HasSubstr("hung"))) << words;
+  }
+}
+
+}  // namespace
+}  // namespace madrigal::testing_support
