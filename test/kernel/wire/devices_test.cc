@@ -6,9 +6,6 @@
 namespace madrigal::testing_support {
 namespace {
 
-using testing::HasSubstr;
-using testing::Not;
-
 // It has LID 3, and its leaf LID 2.
 class VirtualFunction : public testing::Test {
  protected:
@@ -35,8 +32,8 @@ TEST_F(VirtualFunction, TheAdministratorAndCountersAreAskedWithAGrh) {
 
 TEST_F(VirtualFunction, TheMissingQp0IsNamedAndNoManagerIsBlamed) {
   const std::string report = OutputOf(Ours("doctor"));
-  EXPECT_THAT(report, HasSubstr("(no_qp0)"));
-  EXPECT_THAT(report, Not(HasSubstr("Start a subnet manager")));
+  EXPECT_TRUE(Contains(report, "(no_qp0)"));
+  EXPECT_FALSE(Contains(report, "Start a subnet manager"));
   for (const char* words : {"smpquery -D nodeinfo 0", "ibqueryerrors", "check"})
     EXPECT_TRUE(FailsWith(Ours(words), "has no QP0"));
 }
@@ -83,8 +80,8 @@ TEST_F(SlowSwitchDevice, ASendThatTheKernelRefusesIsNotBlamedOnANode) {
        {"ibtracert 2 14", "smpquery -D nodedesc 0,3", "ibnetdiscover", "check"}) {
     const Finished run = RunToEnd(Ours(words));
     EXPECT_NE(run.status, 0) << words;
-    EXPECT_THAT(run.out + run.err, HasSubstr("the kernel refused to send it")) << words;
-    EXPECT_THAT(run.out + run.err, Not(HasSubstr("hung"))) << words;
+    EXPECT_TRUE(Contains(run.out + run.err, "the kernel refused to send it")) << words;
+    EXPECT_FALSE(Contains(run.out + run.err, "hung")) << words;
   }
 }
 

@@ -87,7 +87,7 @@ TEST_F(Groups, AGroupIsLeftOnceAndOnlyByTheDaemonThatBroughtThePortIn) {
   Stop(*first);
   EXPECT_FALSE(IsMember(kNotOfIpoib));
   EXPECT_EQ(Count(Method::kDelete, kNotOfIpoib), 1U);
-  EXPECT_THAT(manager.Log(), testing::Not(testing::HasSubstr("ERR 1B25")));
+  EXPECT_FALSE(Contains(manager.Log(), "ERR 1B25"));
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ TEST_F(SlowWithOpenSm, BeforeItRunsTheToolsAgreeAndDoctorAsksForIt) {
   EXPECT_TRUE(BothFail("saquery -C wire0 -t 100 -N"));
   const Finished doctor = RunToEnd(Ours("doctor -C wire0"));
   EXPECT_EQ(doctor.status, 1);
-  EXPECT_THAT(doctor.out, testing::HasSubstr("PROBLEM (no_subnet_manager)"));
+  EXPECT_TRUE(Contains(doctor.out, "PROBLEM (no_subnet_manager)"));
 }
 
 TEST_F(WithOpenSm, ItBringsAColdFabricUpThroughTheDaemon) {
@@ -86,8 +86,8 @@ TEST_F(SlowWithOpenSm, DoctorAsksForTheMKeyAndNotForAManager) {
   EXPECT_TRUE(Prints(Ours("doctor -C wire0 -y 0x1234"),
                      "the subnet manager at LID " + Lid(ColdRig::kManagerHost) + " answers"));
   const std::string without_key = OutputOf(Ours("doctor -C wire0 -t 1000"));
-  EXPECT_THAT(without_key, testing::HasSubstr("wants an M_Key (-y)"));
-  EXPECT_THAT(without_key, testing::Not(testing::HasSubstr("Start a subnet manager")));
+  EXPECT_TRUE(Contains(without_key, "wants an M_Key (-y)"));
+  EXPECT_FALSE(Contains(without_key, "Start a subnet manager"));
 }
 
 }  // namespace
