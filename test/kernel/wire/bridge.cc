@@ -47,6 +47,15 @@ std::vector<ibv_event_type> EventsBetween(const PortAttributes& old, const PortA
 
 }  // namespace
 
+Bridge::BridgedPort::BridgedPort(Nodes& nodes, PortRef port, const ModuleFile& module,
+                                 DeviceKind kind)
+    : cable(nodes, port, module) {
+  if (kind.has_qp1) cable.Connect(kGsiQp);
+  if (!kind.has_qp0) return;
+  cable.Connect(kSmiQp);
+  agent.emplace(nodes, port, module);
+}
+
 Bridge::Bridge(EmbeddedFabric& fabric, NodeIndex node, const ModuleFile& module,
                const std::string& name, DeviceKind kind)
     : loop_(fabric.event_loop()),
@@ -56,11 +65,7 @@ Bridge::Bridge(EmbeddedFabric& fabric, NodeIndex node, const ModuleFile& module,
       device_(Must(provider_->OpenDevice(Must(provider_->ListDevices()).at(0), *this))) {
   const CaAttributes adapter = Must(device_->Query());
   for (const PortAttributes& port : adapter.ports) {
-    Cable& cable =
-        ports_.try_emplace(port.number, fabric.nodes(), PortRef{node, port.number}, module)
-            .first->second.cable;
-    if (kind.has_qp0) cable.Connect(kSmiQp);
-    if (kind.has_qp1) cable.Connect(kGsiQp);
+    ports_.try_emplace(port.number, fabric.nodes(), PortRef{node, port.number}, module, kind);
     Refresh(port.number);
   }
   Register(name, adapter);
@@ -101,7 +106,7 @@ void Bridge::Refresh(PortNumber number) {
 void Bridge::Obey(const wire_frame& frame) {
   const auto number = static_cast<PortNumber>(frame.port);
   BridgedPort& port = ports_.at(number);
-  if (frame.kind == WIRE_LOCAL) port.agent.Ask(frame);
+  if (frame.kind == WIRE_LOCAL) port.agent.value().Ask(frame);
   if (frame.kind == WIRE_CAPS) SetIsSm(number, (frame.value & PortInfo::kIsSm) != 0);
   if (frame.kind != WIRE_PACKET) return;
   if (const std::optional<Datagram> datagram = port.cable.Transmit(frame.packet))

@@ -27,11 +27,10 @@ class Bridge final : private internal::DeviceListener {
 
  private:
   struct BridgedPort {
-    BridgedPort(internal::Nodes& nodes, PortRef port, const ModuleFile& module)
-        : cable(nodes, port, module), agent(nodes, port, module) {}
+    BridgedPort(internal::Nodes& nodes, PortRef port, const ModuleFile& module, DeviceKind kind);
 
     Cable cable;
-    LocalAgent agent;
+    std::optional<LocalAgent> agent;  // Of two devices on one port, only that with QP0 has it.
     PortAttributes told;
     std::unique_ptr<internal::ManagerRole> manager_role;
   };

@@ -40,6 +40,8 @@ TEST_F(VirtualFunction, TheMissingQp0IsNamedAndNoManagerIsBlamed) {
 
 TEST_F(VirtualFunction, SmpsGoByAWholeAdapterThoughItsNameComesLater) {
   rig.Plug("wire0", "node00002");
+  std::cout << RunToEnd(Ours("ibstat")).out
+            << RunToEnd(Ours("smpquery -d -D nodedesc 0")).err;  // DEBUG
   EXPECT_TRUE(Prints(Ours("smpquery -D nodedesc 0"), "node00002"));
   EXPECT_TRUE(Prints(Ours("check"), "14 nodes, 16 cables"));
   EXPECT_TRUE(Prints(Ours("perfquery"), "Lid 3 port 1"));
@@ -56,7 +58,7 @@ TEST(SlowDevicePair, EitherNameGivesBothQueuePairs) {
     EXPECT_TRUE(Prints(Ours("perfquery 2 1" + adapter), "Lid 2 port 1"));
   }
   EXPECT_TRUE(Prints(Ours("doctor"), "mlx5_0 port 1: ok"));
-  EXPECT_TRUE(Prints(Ours("check"), "14 nodes, 16 cables: 0 errors"));
+  EXPECT_TRUE(Prints(Ours("check"), "14 nodes, 16 cables: no fault found"));
   EXPECT_TRUE(Prints(UnderExec("", "ibqueryerrors"), "14 nodes checked"));
 }
 

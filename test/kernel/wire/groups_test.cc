@@ -12,10 +12,13 @@ namespace {
 
 constexpr const char* kBroadcast = "ff12:401b:ffff::ffff:ffff";
 constexpr const char* kAllHosts = "ff12:401b:ffff::1";
-constexpr const char* kNotOfIpoib = "ff12:a01b:ffff::1";
+constexpr const char* kNotOfIpoib = "ff12:0:ffff::1";
 
 class Groups : public testing::Test {
  protected:
+  // Or the kernel would wait long for the answers to its leaves when the device goes.
+  ~Groups() override { RunToEnd(SplitWords("ip link set ib0 down")); }
+
   // Returns once it is in all of them.
   static std::unique_ptr<DaemonProcess> StartDaemonIn(const std::vector<std::string>& groups) {
     const std::string config = NewFolder() + "/config";

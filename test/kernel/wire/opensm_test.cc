@@ -35,7 +35,7 @@ TEST_F(WithOpenSm, ItBringsAColdFabricUpThroughTheDaemon) {
   const KernelOpenSm manager(UnderExec("--fabric " + daemon.fabric(), "opensm"));
   EXPECT_EQ(ReadPortFile("wire0", "state"), "4: ACTIVE");
   EXPECT_TRUE(HasManager(ColdRig::kHost));
-  EXPECT_TRUE(Prints(Ours("check -C wire1"), "14 nodes, 16 cables: 0 errors"));
+  EXPECT_TRUE(Prints(Ours("check -C wire1"), "14 nodes, 16 cables: no fault found"));
   // From afar a table crosses the fabric, and on the manager's own port it turns round.
   EXPECT_TRUE(Agree("saquery -C wire1 -p"));
   EXPECT_TRUE(AgreeThrough(daemon, "saquery -C wire0 -N"));
@@ -70,7 +70,7 @@ TEST_F(SlowWithOpenSm, APortAnswersOnEveryLidOfItsLmc) {
                    "perfquery -C wire0 " + far, "saquery -C wire0 -p", "ibnetdiscover -C wire0",
                    fmt::format("ibtracert -C wire0 {} {}", own, far)})
     EXPECT_TRUE(Agree(words));
-  EXPECT_TRUE(Prints(Ours("check -C wire0"), "14 nodes, 16 cables: 0 errors"));
+  EXPECT_TRUE(Prints(Ours("check -C wire0"), "14 nodes, 16 cables: no fault found"));
 
   const DaemonProcess daemon("--fabric rdma");
   EXPECT_TRUE(WaitFor([&] { return Prints(Stock("ibping -C wire1 -c 1 " + own), "1 received"); }));

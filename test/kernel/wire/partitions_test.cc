@@ -55,7 +55,7 @@ TEST_F(SlowPartitions, TheDefaultPartitionIsFoundAtAnotherIndex) {
   Start("Default=0x7fff : ALL=full;" + Blue(), "0x8001 0xffff");
   EXPECT_EQ(KeyToSa(), 0xFFFF);
   EXPECT_EQ(KeyOf(CountersOf("leaf0000")), 0xFFFF);
-  EXPECT_TRUE(Prints(Ours("check -C wire0"), "14 nodes, 16 cables: 0 errors"));
+  EXPECT_TRUE(Prints(Ours("check -C wire0"), "14 nodes, 16 cables: no fault found"));
   // The stock tool takes index 0.
   EXPECT_NE(RunToEnd(Stock(CountersOf("leaf0000") + " -t 200")).status, 0);
 }

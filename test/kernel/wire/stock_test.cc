@@ -76,7 +76,7 @@ TEST_F(SlowStockTools, TheStepsForRealHardwareFindNothingAmiss) {
   OutputOf(Stock("ibnetdiscover stock.topo"));
   OutputOf(Ours("ibnetdiscover ours.topo"));
   EXPECT_TRUE(Prints(Ours("diff stock.topo ours.topo"), "no difference"));
-  EXPECT_TRUE(Prints(Ours("check"), "14 nodes, 16 cables: 0 errors"));
+  EXPECT_TRUE(Prints(Ours("check"), "14 nodes, 16 cables: no fault found"));
 }
 
 TEST_F(StockTools, ACommandThatWasRecordedRunsAgainAlike) {
