@@ -74,7 +74,7 @@ absl::StatusOr<std::vector<OpenExport>> OpenExports(const std::vector<NamedOutpu
     std::unique_ptr<Export> writer =
         option == "--perfetto" ? MakePerfettoExport(*file)
         : option == "--pcap"   ? MakePcapExport(*file)
-                           : MakeHtmlExport(*file, std::filesystem::path(log).filename());
+                               : MakeHtmlExport(*file, std::filesystem::path(log).filename());
     exports.push_back({std::move(file), std::move(writer)});
   }
   return exports;
@@ -106,14 +106,15 @@ absl::Status RunReplay(Invocation& invocation) {
   ASSIGN_OR_RETURN(const std::vector<OpenExport> exports, OpenExports(outputs, path));
   std::optional<Listing> listing;
   std::vector<Sink*> sinks;
-  if (form)
-    sinks.push_back(&listing.emplace(invocation, *form));
+  if (form) sinks.push_back(&listing.emplace(invocation, *form));
   for (const OpenExport& each : exports) sinks.push_back(each.writer.get());
 
   Model model(filter, sinks);
   RETURN_IF_ERROR(ReadLog(path, model));
   if (!listing) {
-    if (!invocation.wants_json() && std::ranges::none_of(outputs, IsStandardOutput, &NamedOutput::path)) invocation.Print("{}", ReportText(model, arguments.Has("all")));
+    if (!invocation.wants_json() &&
+        std::ranges::none_of(outputs, IsStandardOutput, &NamedOutput::path))
+      invocation.Print("{}", ReportText(model, arguments.Has("all")));
     invocation.PrintJson(ReportJson(model));
   } else if (listing->count() == 0) {
     invocation.Warn(fmt::format("there is nothing of that kind among the {} of this {}",
@@ -137,7 +138,8 @@ Command ReplayCommand() {
       .details =
           "It prints findings, worst first, and a summary. With a filter it lists the records that "
           "pass\n"
-          "instead, or exports only those. FILE may be - for standard input, and OUT for standard output.\nIt reads:\n  " +
+          "instead, or exports only those. FILE may be - for standard input, and OUT for standard "
+          "output.\nIt reads:\n  " +
           Join(KnownFormats(), "\n  ") + "\n",
       .options = {{"all", 0, nullptr, "show every finding with all its evidence"},
                   {"records", 0, nullptr, "list the records, in their true order"},

@@ -29,7 +29,8 @@ class Section {
   bool Has(const std::string& key) { return Find(key) != nullptr; }
 
   // TOML's integers end at 2^63, so a number may also be written as a string.
-  std::optional<uint64_t> Number(const std::string& key, uint64_t least, uint64_t most, std::string_view alternative = "") {
+  std::optional<uint64_t> Number(const std::string& key, uint64_t least, uint64_t most,
+                                 std::string_view alternative = "") {
     const toml::node* node = Find(key);
     if (node == nullptr) return std::nullopt;
     std::optional<uint64_t> number = ParseNumber(node->value_exact<std::string>().value_or(""));

@@ -71,8 +71,9 @@ struct LogQueue::State {
 
   void OwnUpToGap(Lock& lock) {
     if (gap == 0) return;
-    const std::string line = fmt::format("{} {} dropped here, since the log did not take them\n",
-                                         UtcNow(), internal::Counted(gap, "line was", "lines were"));
+    const std::string line =
+        fmt::format("{} {} dropped here, since the log did not take them\n", UtcNow(),
+                    internal::Counted(gap, "line was", "lines were"));
     if (Write(line, lock).empty()) gap = 0;
   }
 
@@ -130,7 +131,8 @@ void LogQueue::Add(std::string_view lines) {
 void LogQueue::Drain() {
   State::Lock lock(state_->mutex);
   const auto is_idle = [this] { return !state_->has_work && !state_->is_writing; };
-  for (uint64_t writes = state_->writes; !state_->changed.wait_for(lock, kReaderPatience, is_idle);) {
+  for (uint64_t writes = state_->writes;
+       !state_->changed.wait_for(lock, kReaderPatience, is_idle);) {
     if (std::exchange(writes, state_->writes) == state_->writes) return;
   }
 }

@@ -13,7 +13,8 @@ namespace madrigal::cli {
 
 class OutputFile {
  public:
-  // What is not a regular file, such as a pipe, is written to directly, and so is standard output, as "-" or by another name. A file that may not be written is not replaced either.
+  // What is not a regular file, such as a pipe, is written to directly, and so is standard output,
+  // as "-" or by another name. A file that may not be written is not replaced either.
   static absl::StatusOr<std::unique_ptr<OutputFile>> Create(const std::string& name,
                                                             mode_t mode = 0666);
   explicit OutputFile(std::string path) : path_(std::move(path)) {}

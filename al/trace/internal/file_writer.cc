@@ -46,9 +46,10 @@ FileWriter::FileWriter(std::string path, const RecordingOptions& options)
 
 absl::Status FileWriter::OpenPart() {
   // Opening standard output again would empty a file that it appends to, and fail for a socket.
-  file_ = Descriptor(path_ == "/dev/stdout" ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) :
-      open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
-                          start_.keeps_keys ? 0600 : 0666));
+  file_ = Descriptor(path_ == "/dev/stdout"
+                         ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                         : open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
+                                start_.keeps_keys ? 0600 : 0666));
   struct stat status{};
   if (!file_.valid() || lstat(path_.c_str(), &status) != 0)
     return SystemError(errno, "cannot write the trace to " + Quoted(path_));

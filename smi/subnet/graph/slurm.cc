@@ -144,8 +144,9 @@ std::string MadeUpTops(const std::vector<std::vector<NodeIndex>>& parts,
     if (std::ranges::any_of(tops, reaches_all)) continue;
     const ListedSwitch top{.name = fmt::format("switch-top-{}", ++count),
                            .below = {tops.begin(), tops.end()}};
-    text += fmt::format("# {} is made up, so that a job can span hosts that no real switch is above.\n{}",
-                        top.name, LinesOf(top, listed));
+    text += fmt::format(
+        "# {} is made up, so that a job can span hosts that no real switch is above.\n{}", top.name,
+        LinesOf(top, listed));
   }
   return text;
 }

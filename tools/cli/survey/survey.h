@@ -68,7 +68,8 @@ absl::StatusOr<NamedMap> MapOfFabric(const Invocation& invocation);
 // Puts the names of --node-name-map in place of descriptions.
 void ApplyNames(const internal::NameMap& names, SubnetMap& map);
 
-// The file that the operand names, or nothing for standard output. It is none of the inputs, nor the trace.
+// The file that the operand names, or nothing for standard output. It is none of the inputs, nor
+// the trace.
 absl::StatusOr<std::optional<std::string>> OutputOperand(Invocation& invocation);
 // To the file, whole or not at all, or without one to standard output.
 absl::Status WriteResult(const std::optional<std::string>& path, std::string_view bytes);

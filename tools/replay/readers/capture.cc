@@ -86,8 +86,9 @@ class FrameTaker {
                                 fmt::format("a frame of {} bytes, of which {} were captured",
                                             captured.size_on_wire, captured.bytes.size()));
     const bool is_mad = frame.kind == DecodedFrame::Kind::kMad;
-    const std::string text = is_mad ? Describe(frame.packet)
-                                    : fmt::format("{} bytes that are no MAD", captured.size_on_wire);
+    const std::string text = is_mad
+                                 ? Describe(frame.packet)
+                                 : fmt::format("{} bytes that are no MAD", captured.size_on_wire);
     Time time = TimeFrom(captured.seconds, captured.nanoseconds, 9);
     time.digits = 6;
     LogRecord& record = model_.Begin(position_, time, {}, LogRecord::Kind::kEvent, {}, text);
@@ -127,8 +128,10 @@ absl::Status ReadPcap(InputFile& file, FrameTaker& taker) {
     const int result = pcap_next_ex(capture.get(), &header, &bytes);
     if (result == PCAP_ERROR) taker.NoteBreak(pcap_geterr(capture.get()));
     if (result != 1) return absl::OkStatus();
-    RETURN_IF_ERROR(taker.Take({link_type, static_cast<uint32_t>(header->ts.tv_sec),
-                                static_cast<uint32_t>(header->ts.tv_usec), header->len,
+    RETURN_IF_ERROR(taker.Take({link_type,
+                                static_cast<uint32_t>(header->ts.tv_sec),
+                                static_cast<uint32_t>(header->ts.tv_usec),
+                                header->len,
                                 {bytes, header->caplen}}));
   }
 }

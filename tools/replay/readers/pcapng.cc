@@ -44,8 +44,9 @@ absl::StatusOr<uint64_t> TicksPerSecond(uint8_t resolution) {
   uint64_t ticks = 1;
   for (int count = 0; count < exponent; ++count) {
     if (ticks > UINT64_MAX / base)
-      return Error(Code::kDataLoss, "an interface counts time in units of {}^-{} s, which is too fine",
-                   base, exponent);
+      return Error(Code::kDataLoss,
+                   "an interface counts time in units of {}^-{} s, which is too fine", base,
+                   exponent);
     ticks *= base;
   }
   return ticks;
@@ -170,19 +171,21 @@ auto PcapngReader::InterfaceNumbered(uint64_t number) const -> absl::StatusOr<In
 absl::StatusOr<CapturedFrame> PcapngReader::TakePacket(size_t interface_width) {
   constexpr size_t kFixedSize = 20;
   if (body_.size() < kFixedSize) return TooShort("a frame");
-  ASSIGN_OR_RETURN(const Interface interface,
-                   InterfaceNumbered(interface_width == sizeof(uint32_t)
-                                         ? NumberAt<uint32_t>(body_, 0)
-                                         : NumberAt<uint16_t>(body_, 0)));
+  ASSIGN_OR_RETURN(
+      const Interface interface,
+      InterfaceNumbered(interface_width == sizeof(uint32_t) ? NumberAt<uint32_t>(body_, 0)
+                                                            : NumberAt<uint16_t>(body_, 0)));
   const size_t size = std::min<size_t>(NumberAt<uint32_t>(body_, 12), kBodyBytesKept - kFixedSize);
   if (size > body_.size() - kFixedSize) return TooShort("a frame");
-  const uint64_t ticks = uint64_t{NumberAt<uint32_t>(body_, 4)} << 32 | NumberAt<uint32_t>(body_, 8);
+  const uint64_t ticks =
+      uint64_t{NumberAt<uint32_t>(body_, 4)} << 32 | NumberAt<uint32_t>(body_, 8);
   const uint64_t rate = interface.ticks_per_second;
-  latest_ = {.link_type = interface.link_type,
-             .seconds = static_cast<uint32_t>(ticks / rate + interface.offset_seconds),
-             .nanoseconds = static_cast<uint32_t>(absl::uint128(ticks % rate) * 1'000'000'000 / rate),
-             .size_on_wire = NumberAt<uint32_t>(body_, 16),
-             .bytes = AsBytes(std::string_view(body_).substr(kFixedSize, size))};
+  latest_ = {
+      .link_type = interface.link_type,
+      .seconds = static_cast<uint32_t>(ticks / rate + interface.offset_seconds),
+      .nanoseconds = static_cast<uint32_t>(absl::uint128(ticks % rate) * 1'000'000'000 / rate),
+      .size_on_wire = NumberAt<uint32_t>(body_, 16),
+      .bytes = AsBytes(std::string_view(body_).substr(kFixedSize, size))};
   return latest_;
 }
 
