@@ -17,8 +17,6 @@ namespace madrigal::trace {
 //
 // The components are al, pnp, mad, smi and ca. Each level includes those before it: error, event,
 // call (entry and exit; the default) and reference (every change of an object's count).
-//
-// While a recording can no longer be written, it fails with the cause unless it selects nothing.
 absl::Status Select(std::string_view selection);
 
 // Sends the lines to `output` instead of standard error, or back there if it is empty. `output`

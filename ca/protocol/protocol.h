@@ -271,8 +271,11 @@ struct QueryStatus : Nothing {
     Traffic traffic;  // Of all clients, past ones included.
     std::vector<v1::CaAttributes> adapters;
     std::vector<Registration> registrations;  // Those in the configuration.
+    std::string trace_failure;                // Empty unless the trace file has stopped.
+    uint64_t log_lines_dropped = 0;
     MADRIGAL_FIELDS(m.version, m.pid, m.fabric, m.uptime_seconds, m.clients, m.traffic, m.adapters,
                     m.registrations)
+    MADRIGAL_TAIL(m.trace_failure, m.log_lines_dropped)
   };
 };
 

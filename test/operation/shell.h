@@ -1,6 +1,8 @@
 // Runs the programs from a shell, which can redirect and limit them.
 #pragma once
 
+#include <filesystem>
+
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/test/support/daemon_process.h"
 
@@ -13,6 +15,18 @@ inline CommandLine Script(const std::string& script) {
 }
 
 inline Finished RunScript(const std::string& script) { return RunToEnd(Script(script)); }
+
+inline CommandLine ScriptOn(const DaemonProcess& daemon, const std::string& script) {
+  return Script("export MADRIGAL_FABRIC=" + daemon.fabric() + "; " + script);
+}
+
+inline bool AwaitErrors(const Process& process, std::string_view text) {
+  return WaitFor([&] { return Contains(process.ErrorsSoFar(), text); });
+}
+
+inline bool HasTestFile(const std::string& name) {
+  return std::filesystem::exists(TestFolder() + "/" + name);
+}
 
 inline std::string ReadTestFile(const std::string& name) {
   return ReadWholeFile(TestFolder() + "/" + name);

@@ -53,7 +53,8 @@ TEST(Config, AMistakeIsNamedWithItsLine) {
            {"\n[[join]]\nq_key = 1", ":2: 'mgid' is missing"},
            {"[[join]]\nmgid = 'fe80::1'", "multicast GID"},
            {"[[join]]\nmgid = 'ff12::1'\nsl = 16", ":3: 'sl' must be a number from 0 to 15"},
-           {"[[subscription]]\ntrap = 'some'", "'trap' must be a number"},
+           {"[[subscription]]\ntrap = 'ALL'",
+            "'trap' must be a number from 0 to 65535, or \"all\""},
            {"\n\nping = ", ":3: "},
            {std::string(2000, 'a'), "1024 bytes"}}) {
     EXPECT_ERROR(Load(text), kInvalidArgument, complaint);

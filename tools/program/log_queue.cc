@@ -5,8 +5,7 @@
 
 #include <algorithm>
 #include <climits>
-#include <condition_variable>
-#include <mutex>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -39,107 +38,58 @@ ssize_t WriteWhenThereIsRoom(int descriptor, std::string_view bytes) {
   }
 }
 
-}  // namespace
-
-struct LogQueue::State {
-  using Lock = std::unique_lock<std::mutex>;
-
-  State(int output, size_t limit) : descriptor(output), bytes_max(limit) {}
-
-  void Run() {
-    Lock lock(mutex);
-    while (true) {
-      changed.wait(lock, [this] { return has_work || ended; });
-      if (!has_work) return;
-      WriteBatch(lock);
-    }
-  }
-
-  void WriteBatch(Lock& lock) {
-    const std::string batch = std::exchange(waiting, {});
-    const uint64_t dropped_after = std::exchange(dropped_after_waiting, 0);
-    has_work = false;
-    is_writing = true;
-    OwnUpToGap(lock);
-    const uint64_t unwritten = CountLines(Write(batch, lock));
-    dropped += unwritten;
-    gap += unwritten + dropped_after;
-    OwnUpToGap(lock);
-    is_writing = false;
-    changed.notify_all();
-  }
-
-  void OwnUpToGap(Lock& lock) {
-    if (gap == 0) return;
-    const std::string line =
-        fmt::format("{} {} dropped here, since the log did not take them\n", UtcNow(),
-                    internal::Counted(gap, "line was", "lines were"));
-    if (Write(line, lock).empty()) gap = 0;
-  }
-
-  // Returns what could not be written.
-  std::string_view Write(std::string_view text, Lock& lock) {
-    while (!text.empty()) {
-      lock.unlock();
-      const ssize_t count = WriteWhenThereIsRoom(descriptor, FirstPieceOf(text));
-      lock.lock();
-      if (count <= 0) break;
-      text.remove_prefix(static_cast<size_t>(count));
-      ++writes;
-    }
-    return text;
-  }
-
-  const int descriptor;
-  const size_t bytes_max;
-  std::mutex mutex;
-  std::condition_variable changed;
-  std::string waiting;
-  uint64_t dropped_after_waiting = 0;
-  uint64_t gap = 0;  // Lines dropped since the last that was written.
-  uint64_t dropped = 0;
-  uint64_t writes = 0;
-  bool has_work = false;
-  bool is_writing = false;
-  bool ended = false;
-};
-
-LogQueue::LogQueue(int descriptor, size_t bytes_max)
-    : state_(std::make_shared<State>(descriptor, bytes_max)) {
-  StartThreadWithoutSignals([state = state_] { state->Run(); });
+std::string GapLine(uint64_t line_count) {
+  return fmt::format("{} {} dropped here, since the log was not read in time\n", UtcNow(),
+                     internal::Counted(line_count, "line was", "lines were"));
 }
 
-LogQueue::~LogQueue() {
-  const std::lock_guard lock(state_->mutex);
-  state_->ended = true;
-  state_->changed.notify_all();
+}  // namespace
+
+LogQueue::LogQueue(int descriptor, size_t bytes_max)
+    : descriptor_(descriptor), bytes_max_(bytes_max) {
+  StartThreadWithoutSignals([this] {
+    while (true) Write(TakeBatch());
+  });
 }
 
 void LogQueue::Add(std::string_view lines) {
-  const std::lock_guard lock(state_->mutex);
-  if (state_->waiting.size() < state_->bytes_max) {
-    state_->waiting += lines;
+  const std::lock_guard lock(mutex_);
+  if (waiting_.size() < bytes_max_) {
+    waiting_ += lines;
+    changed_.notify_all();
   } else {
-    const uint64_t count = CountLines(lines);
-    state_->dropped_after_waiting += count;
-    state_->dropped += count;
+    gap_ += CountLines(lines);
+    lines_dropped_ += CountLines(lines);
   }
-  state_->has_work = true;
-  state_->changed.notify_all();
 }
 
 void LogQueue::Drain() {
-  State::Lock lock(state_->mutex);
-  const auto is_idle = [this] { return !state_->has_work && !state_->is_writing; };
-  for (uint64_t writes = state_->writes;
-       !state_->changed.wait_for(lock, kReaderPatience, is_idle);) {
-    if (std::exchange(writes, state_->writes) == state_->writes) return;
-  }
+  std::unique_lock lock(mutex_);
+  const auto is_idle = [this] { return waiting_.empty() && !is_writing_; };
+  uint64_t earlier_count = 0;
+  do {
+    earlier_count = write_count_;
+  } while (!changed_.wait_for(lock, kReaderPatience, is_idle) && write_count_ != earlier_count);
 }
 
-uint64_t LogQueue::lines_dropped() const {
-  const std::lock_guard lock(state_->mutex);
-  return state_->dropped;
+std::string LogQueue::TakeBatch() {
+  std::unique_lock lock(mutex_);
+  is_writing_ = false;
+  changed_.notify_all();
+  changed_.wait(lock, [this] { return !waiting_.empty(); });
+  is_writing_ = true;
+  if (gap_ > 0) waiting_ += GapLine(std::exchange(gap_, 0));
+  return std::exchange(waiting_, {});
+}
+
+void LogQueue::Write(std::string_view lines) {
+  while (!lines.empty()) {
+    const ssize_t count = WriteWhenThereIsRoom(descriptor_, FirstPieceOf(lines));
+    if (count <= 0) break;
+    lines.remove_prefix(static_cast<size_t>(count));
+    ++write_count_;
+  }
+  lines_dropped_ += CountLines(lines);
 }
 
 }  // namespace madrigal::cli

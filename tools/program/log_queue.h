@@ -1,8 +1,11 @@
 // Writes lines from a thread of its own, so that a reader who has stopped holds nobody else up.
 #pragma once
 
+#include <atomic>
+#include <condition_variable>
 #include <cstdint>
-#include <memory>
+#include <mutex>
+#include <string>
 #include <string_view>
 
 namespace madrigal::cli {
@@ -12,20 +15,29 @@ class LogQueue {
  public:
   // What comes while `bytes_max` are waiting is dropped. A line in its place says how much.
   LogQueue(int descriptor, size_t bytes_max);
-  LogQueue(const LogQueue&) = delete;
-  LogQueue& operator=(const LogQueue&) = delete;
-  ~LogQueue();
+  // The thread may be left behind in a write.
+  ~LogQueue() = delete;
 
   void Add(std::string_view lines);
   // Waits until all is written, or until the reader has taken nothing for a second.
   void Drain();
   // For want of room, or because they could not be written.
-  uint64_t lines_dropped() const;
+  uint64_t lines_dropped() const { return lines_dropped_; }
 
  private:
-  struct State;
-  // Shared with the thread, which may be left behind in a write.
-  const std::shared_ptr<State> state_;
+  // Waits until there is one.
+  std::string TakeBatch();
+  void Write(std::string_view lines);
+
+  const int descriptor_;
+  const size_t bytes_max_;
+  std::atomic<uint64_t> lines_dropped_ = 0;
+  std::atomic<uint64_t> write_count_ = 0;
+  std::mutex mutex_;  // For the members below.
+  std::condition_variable changed_;
+  std::string waiting_;
+  uint64_t gap_ = 0;  // The lines dropped after those that wait.
+  bool is_writing_ = false;
 };
 
 }  // namespace madrigal::cli

@@ -43,6 +43,7 @@ absl::StatusOr<std::optional<Signal>> Signals::RunUntilOne(const Loop& loop,
     if (signal || read(arrivals_.get(), &info, sizeof(info)) != sizeof(info)) return;
     signal = {static_cast<int>(info.ssi_signo), info.ssi_code <= 0};
     if (std::ranges::count(kept_pending_, signal->number) == 0) return;
+    // Reading took it away, so it is sent again.
     event_loop.Unwatch(arrivals_.get());
     kill(getpid(), signal->number);
   });

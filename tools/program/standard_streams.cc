@@ -14,16 +14,18 @@ namespace {
 
 constexpr size_t kQueuedBytesMax = size_t{4} << 20;
 
-// Never destroyed, since other threads and the trace may write during exit.
 LogQueue* error_queue = nullptr;
+
+bool IsClosed(int descriptor) { return fcntl(descriptor, F_GETFD) < 0; }
 
 }  // namespace
 
-// Not /dev/null, which /dev/stdout would open again for writing, and so lose output in silence.
+// Each is opened the wrong way round. /dev/stdout can open it again, and /dev/null would then lose
+// the output in silence.
 void ReserveStandardDescriptors() {
-  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(descriptor, F_GETFD) < 0) open("/", O_PATH | O_CLOEXEC);
-  }
+  if (IsClosed(STDIN_FILENO)) open("/dev/null", O_WRONLY);
+  if (IsClosed(STDOUT_FILENO)) open("/dev/full", O_RDONLY);
+  if (IsClosed(STDERR_FILENO)) open("/dev/full", O_RDONLY);
 }
 
 void WriteToStandardError(std::string_view lines) {

@@ -7,7 +7,7 @@
 namespace madrigal::cli {
 
 // Keeps a file that is opened later from taking the number of a closed one. Reading and writing it
-// still fail, and it is closed for a program that this one runs.
+// still fail, also in a program that this one runs.
 void ReserveStandardDescriptors();
 
 // Any thread may call it.

@@ -2,9 +2,10 @@
 
 #include <poll.h>
 
+#include <atomic>
+#include <future>
 #include <thread>
 
-#include "madrigal/al/trace/internal/failure.h"
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/tools/program/run.h"
 #include "madrigal/tools/program/standard_streams.h"
@@ -12,18 +13,27 @@
 namespace madrigal::cli {
 namespace {
 
-constexpr std::chrono::milliseconds kLastWordsTime(250);
+constexpr std::chrono::seconds kLastWordsTime(1);
 
-// It may wait for the very output that holds the program up.
-[[noreturn]] void SayLastWordsAndExit(const std::string& who, std::chrono::seconds grace) {
-  const absl::Status recorded = trace::StopRecording();
-  WriteToStandardError(
-      fmt::format("{}: warning: it could not end in good order within {} s of the signal; what it "
-                  "has registered may be left at the SA\n",
-                  who, grace.count()));
-  const int status = recorded.ok() ? 0 : Fail(who, recorded, 1);
-  DrainStandardError();
-  _exit(status);
+// Closing the trace and warning may wait for the very output that holds the program up, so they get
+// a thread and a time of their own.
+[[noreturn]] void ExitNow(const std::string& who, std::chrono::seconds grace) {
+  std::atomic<bool> trace_is_whole = !trace::IsRecording();
+  std::promise<void> said;
+  const std::future<void> all_said = said.get_future();
+  std::thread([&] {
+    const absl::Status recorded = trace::StopRecording();
+    trace_is_whole = recorded.ok();
+    WriteToStandardError(fmt::format(
+        "{}: warning: it could not end in good order within {} s of the signal; what it "
+        "has registered may be left at the SA\n",
+        who, grace.count()));
+    if (!recorded.ok()) Fail(who, recorded, 1);
+    DrainStandardError();
+    said.set_value();
+  }).detach();
+  all_said.wait_for(kLastWordsTime);
+  _exit(trace_is_whole ? 0 : 1);
 }
 
 }  // namespace
@@ -34,10 +44,7 @@ void EnforceStop(const Invocation& invocation, Signals& signals, const std::vect
     pollfd watched{pending.get(), POLLIN, 0};
     if (TEMP_FAILURE_RETRY(poll(&watched, 1, -1)) != 1) return;
     std::this_thread::sleep_for(grace);
-    const int status = trace::RecordingFailure().ok() ? 0 : 1;
-    std::thread(SayLastWordsAndExit, who, grace).detach();
-    std::this_thread::sleep_for(kLastWordsTime);
-    _exit(status);
+    ExitNow(who, grace);
   });
 }
 

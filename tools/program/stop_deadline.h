@@ -7,7 +7,7 @@
 namespace madrigal::cli {
 
 // If the process is still there `grace` after one of `stops` has come, it closes its trace, warns,
-// and exits with status 0, or 1 if the trace has failed. `signals` must take those signals.
+// and exits with status 0, or 1 if the trace is not whole. `signals` must take those signals.
 void EnforceStop(const Invocation& invocation, Signals& signals, const std::vector<int>& stops,
                  std::chrono::seconds grace);
 

@@ -3,10 +3,8 @@
 #include "madrigal/tools/server/connection.h"
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/al/trace/internal/failure.h"
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/protocol/socket_path.h"
-#include "madrigal/tools/program/standard_streams.h"
 #include "madrigal/tools/server/client_agent.h"
 #include "madrigal/tools/server/server.h"
 
@@ -154,12 +152,6 @@ absl::Status Connection::ServeOneOf(const Frame& frame) {
   return absl::OkStatus();
 }
 
-auto Connection::Do(const remote::QueryFullStatus& /*request*/) -> Result<remote::QueryFullStatus> {
-  ASSIGN_OR_RETURN(remote::QueryStatus::Answer status, Do(remote::QueryStatus()));
-  return remote::QueryFullStatus::Answer{std::move(status), Message(trace::RecordingFailure()),
-                                         cli::StandardErrorLinesDropped()};
-}
-
 absl::Status Connection::ServePosted(const Frame& frame) {
   TRACE_CALL(kCa);
   const std::optional<remote::Send> send = remote::Decode<remote::Send>(frame.message);
@@ -189,7 +181,7 @@ absl::Status Connection::Dispatch(const Frame& frame) {
     CatchUpOnPosted();
     return ServeOneOf<Send, Cancel, ListCas, QueryCa, OpenCa, OpenAgent, RegisterMethods,
                       UnregisterMethods, SetAttached, Register, OpenManagerFile, OpenDeliveries,
-                      OpenRings, Close, ChangeFabric, QueryFaults, QueryFullStatus, ListClients,
+                      OpenRings, Close, ChangeFabric, QueryFaults, QueryStatus, ListClients,
                       DumpTree, SelectTrace>(frame);
   }
   if (frame.type != Type::kHello || Decode<uint32_t>(frame.message) != kMagic)

@@ -1,7 +1,6 @@
 // One client: it takes the client's messages, trusting none, and carries them out.
 #pragma once
 
-#include "madrigal/ca/remote/full_status.h"
 #include "madrigal/tools/server/client_objects.h"
 #include "madrigal/tools/server/client_quota.h"
 #include "madrigal/tools/server/outbox.h"
@@ -64,7 +63,6 @@ class Connection {
   Result<remote::ChangeFabric> Do(const remote::ChangeFabric& request);
   Result<remote::QueryFaults> Do(const remote::QueryFaults& request);
   Result<remote::QueryStatus> Do(const remote::QueryStatus& request);
-  Result<remote::QueryFullStatus> Do(const remote::QueryFullStatus& request);
   Result<remote::ListClients> Do(const remote::ListClients& request);
   Result<remote::DumpTree> Do(const remote::DumpTree& request);
   Result<remote::SelectTrace> Do(const remote::SelectTrace& request);

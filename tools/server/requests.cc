@@ -3,6 +3,7 @@
 
 #include <sys/socket.h>
 
+#include "madrigal/al/trace/internal/failure.h"
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/ca/remote/read_only.h"
 #include "madrigal/tools/server/client_agent.h"
@@ -180,6 +181,9 @@ auto Connection::Do(const remote::DumpTree& /*request*/) -> Result<remote::DumpT
 
 auto Connection::Do(const remote::SelectTrace& request) -> Result<remote::SelectTrace> {
   RETURN_IF_ERROR(CheckFullAccess("switching the trace"));
+  if (const absl::Status failure = trace::RecordingFailure();
+      !failure.ok() && !request.selection.empty())
+    return WithContext("the trace has stopped", failure);
   return Done(trace::Select(request.selection));
 }
 

@@ -4,7 +4,9 @@
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/internal/tree.h"
+#include "madrigal/al/trace/internal/failure.h"
 #include "madrigal/al/trace/internal/point.h"
+#include "madrigal/tools/program/standard_streams.h"
 #include "madrigal/tools/program/version.h"
 
 namespace madrigal::daemon {
@@ -186,7 +188,9 @@ remote::QueryStatus::Answer Server::Status() const {
       .fabric = options_.fabric_name,
       .uptime_seconds = static_cast<uint64_t>((loop().now() - started_) / std::chrono::seconds(1)),
       .clients = load.clients,
-      .traffic = load.traffic};
+      .traffic = load.traffic,
+      .trace_failure = Message(trace::RecordingFailure()),
+      .log_lines_dropped = cli::StandardErrorLinesDropped()};
   for (const std::string& name : home().ListCas().value_or(std::vector<std::string>())) {
     const absl::StatusOr<CaAttributes> adapter = home().OpenCa(name).value_or(Ca()).Query();
     if (adapter.ok()) status.adapters.push_back(ToV1(*adapter));

@@ -6,11 +6,11 @@
 
 namespace madrigal::trace {
 
-// Why the current recording has stopped, if it has. It never waits for the output.
+// Why the current recording has stopped, if it has.
 absl::Status RecordingFailure();
 
-// `listener` is called when the current recording stops, or at once if it has. That may be on any
-// thread, and it must not trace. It replaces the one before.
+// `listener` is called once, when the current recording stops, or at once if it has. That may be on
+// any thread, and it must not trace. It replaces the one before.
 void OnRecordingFailure(absl::AnyInvocable<void(const absl::Status&)> listener);
 
 }  // namespace madrigal::trace

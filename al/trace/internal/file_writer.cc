@@ -19,6 +19,12 @@ constexpr uint64_t kBytesMin = uint64_t{256} << 10;
 // A part may pass its limit by one record, with its point, and by its end.
 constexpr uint64_t kReserve = uint64_t{48} << 10;
 
+// Opening standard output again would empty a file that it appends to, and fail for a socket.
+Descriptor OpenForWriting(const std::string& path, mode_t mode) {
+  if (path == "/dev/stdout") return Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+  return Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode));
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<FileWriter>> FileWriter::Create(const std::string& path,
@@ -45,11 +51,7 @@ FileWriter::FileWriter(std::string path, const RecordingOptions& options)
              .keeps_keys = options.keep_keys} {}
 
 absl::Status FileWriter::OpenPart() {
-  // Opening standard output again would empty a file that it appends to, and fail for a socket.
-  file_ = Descriptor(path_ == "/dev/stdout"
-                         ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                         : open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
-                                start_.keeps_keys ? 0600 : 0666));
+  file_ = OpenForWriting(path_, start_.keeps_keys ? 0600 : 0666);
   struct stat status{};
   if (!file_.valid() || lstat(path_.c_str(), &status) != 0)
     return SystemError(errno, "cannot write the trace to " + Quoted(path_));

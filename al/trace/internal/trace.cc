@@ -39,15 +39,11 @@ struct Collector {
   uint64_t line_count = 0;
   std::unique_ptr<FileWriter> file;
   absl::AnyInvocable<void(const absl::Status&)> on_failure;
-  // Apart from `mutex`, which is held while the output is written.
-  std::mutex failure_mutex;
-  absl::Status failure;
 };
 
 std::atomic<bool> anything_written = false;
 std::atomic<uint64_t> last_sequence = 0;
 std::atomic<bool> recording = false;
-std::atomic<bool> has_failed = false;
 std::atomic<bool> keeping_keys = false;
 std::atomic<uint64_t> dropped_at_thread_ends = 0;
 std::atomic<int64_t> skipped_ns = 0;
@@ -74,7 +70,6 @@ Collector& TheCollector() {
                      for (const auto& ring : TheCollector().rings) ring->PopAll(discarded);
                      if (recording.exchange(false)) SelectNothing();
                      TheCollector().file.reset();
-                     has_failed = false;
                      TheCollector().mutex.unlock();
                    });
     return new Collector;
@@ -116,13 +111,9 @@ void Print(Collector& collector, const std::vector<Record>& records, uint64_t dr
   }
 }
 
-void NoteFailure(Collector& collector) {
-  {
-    const std::lock_guard lock(collector.failure_mutex);
-    collector.failure = collector.file->failure();
-  }
-  has_failed = true;
-  if (collector.on_failure) collector.on_failure(collector.file->failure());
+void TellOfFailure(Collector& collector) {
+  if (collector.on_failure && collector.file != nullptr && !collector.file->failure().ok())
+    std::exchange(collector.on_failure, nullptr)(collector.file->failure());
 }
 
 void Drain(Collector& collector) {
@@ -139,7 +130,7 @@ void Drain(Collector& collector) {
   if (!std::ranges::is_sorted(records, {}, sequence)) std::ranges::sort(records, {}, sequence);
   if (collector.file != nullptr) {
     collector.file->Write(std::move(records), dropped);
-    if (!collector.file->failure().ok() && !has_failed) NoteFailure(collector);
+    TellOfFailure(collector);
   } else {
     Print(collector, records, dropped);
   }
@@ -152,7 +143,6 @@ absl::Status CloseFile(Ending ending) {
   const std::lock_guard lock(collector.mutex);
   collector.on_failure = nullptr;
   Drain(collector);
-  has_failed = false;
   return std::exchange(collector.file, nullptr)->Close(ending);
 }
 
@@ -197,8 +187,6 @@ absl::StatusOr<Levels> ParseSelection(std::string_view selection) {
 
 absl::Status Select(std::string_view selection) {
   ASSIGN_OR_RETURN(const Levels levels, ParseSelection(selection));
-  if (const absl::Status failure = RecordingFailure(); !failure.ok() && levels != Levels{})
-    return internal::WithContext("the trace has stopped", failure);
   std::ranges::copy(levels, selected_levels.begin());
   return absl::OkStatus();
 }
@@ -233,15 +221,16 @@ absl::Status StartRecording(const std::string& path, const RecordingOptions& opt
 absl::Status StopRecording() { return CloseFile(Ending::kStopped); }
 
 absl::Status RecordingFailure() {
-  if (!has_failed) return absl::OkStatus();
-  const std::lock_guard lock(TheCollector().failure_mutex);
-  return TheCollector().failure;
+  Collector& collector = TheCollector();
+  const std::lock_guard lock(collector.mutex);
+  return collector.file != nullptr ? collector.file->failure() : absl::OkStatus();
 }
 
 void OnRecordingFailure(absl::AnyInvocable<void(const absl::Status&)> listener) {
-  const std::lock_guard lock(TheCollector().mutex);
-  TheCollector().on_failure = std::move(listener);
-  if (has_failed) TheCollector().on_failure(RecordingFailure());
+  Collector& collector = TheCollector();
+  const std::lock_guard lock(collector.mutex);
+  collector.on_failure = std::move(listener);
+  TellOfFailure(collector);
 }
 
 bool IsRecording() { return recording.load(std::memory_order_relaxed); }

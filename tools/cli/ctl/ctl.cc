@@ -30,7 +30,7 @@ absl::StatusOr<std::vector<std::string>> SplitIntoWords(std::string_view line) {
 
 // The whole script is checked before any of it runs.
 absl::StatusOr<std::vector<Step>> ReadScript(const std::string& path) {
-  // A closed one would be opened again as what holds its place.
+  // /dev/stdin would open what holds the place of a closed one, and find an empty script.
   if (path == "-" && read(STDIN_FILENO, nullptr, 0) < 0 && errno == EBADF)
     return SystemError(errno, "cannot read standard input");
   ASSIGN_OR_RETURN(const std::string text,

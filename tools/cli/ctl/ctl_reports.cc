@@ -1,7 +1,6 @@
 #include "madrigal/tools/cli/ctl/ctl_reports.h"
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/ca/remote/full_status.h"
 
 namespace madrigal::cli {
 namespace {
@@ -56,7 +55,7 @@ absl::StatusOr<Json> ShowFaults(const Invocation& invocation, remote::DaemonCont
   return Json::Object().Set("loss_percent", faults.loss_percent).Set("delay_per_hop_us", delay_us);
 }
 
-void ShowLostOutput(const Invocation& invocation, const remote::QueryFullStatus::Answer& status,
+void ShowLostOutput(const Invocation& invocation, const remote::QueryStatus::Answer& status,
                     Json& result) {
   const std::string& failure = status.trace_failure;
   if (!failure.empty()) invocation.Print("Trace:    stopped: {}\n", Escaped(failure));
@@ -69,7 +68,7 @@ void ShowLostOutput(const Invocation& invocation, const remote::QueryFullStatus:
 }  // namespace
 
 absl::Status ShowStatus(const Invocation& invocation, remote::DaemonControl& daemon) {
-  ASSIGN_OR_RETURN(const auto status, daemon.Call(remote::QueryFullStatus()));
+  ASSIGN_OR_RETURN(const auto status, daemon.Call(remote::QueryStatus()));
   const remote::Traffic& traffic = status.traffic;
   invocation.Print("Daemon:   madrigald {}, pid {}, up for {} s\nFabric:   {}\n", status.version,
                    status.pid, status.uptime_seconds, Escaped(status.fabric));
