@@ -32,7 +32,7 @@ TEST(Signal, EndsEveryCommandThatWaitsForAStoppedDaemon) {
   DaemonProcess daemon("--fabric demo");
   daemon.process().Signal(SIGSTOP);
   for (const SampleCall& call : CallsThatUseAFabric()) {
-    Process process(ScriptOn(daemon, "exec " + call.With()));
+    Process process(daemon.Ours(call.name + " " + call.arguments));
     ASSERT_TRUE(AwaitDescriptor(process, "socket:")) << call.name;
     const Finished run = process.Stop(SIGTERM);
     // A signal is the usual end of `events`.
