@@ -76,7 +76,9 @@ TEST(TwoOutputs, MayShareADevice) {
 
 TEST(TwoOutputs, NoCommandTracesToWhereItPrints) {
   const DaemonProcess daemon("--fabric demo");
-  for (const SampleCall& call : CallsThatUseAFabric()) {
+  std::vector<SampleCall> calls = CallsThatUseAFabric();
+  calls.push_back({"check", "--fabric sim:saved.topo"});
+  for (const SampleCall& call : calls) {
     for (const std::string& line : {call.With("--trace -"), call.With("--trace both") + " >both"})
       ExpectClash(RunToEnd(ScriptOn(daemon, line)), line);
     EXPECT_EQ(ReadTestFile("both"), "") << call.name;
@@ -85,7 +87,7 @@ TEST(TwoOutputs, NoCommandTracesToWhereItPrints) {
 
 TEST(ADash, IsStandardOutputForEveryResult) {
   for (const std::string& way : WaysToWriteAResult()) {
-    OutputOf(Script(way + "named"));
+    OutputOf(Script("rm -f named; " + way + "named"));
     EXPECT_TRUE(OutputOf(Script(way + "- | cat")) == ReadTestFile("named")) << way;
     EXPECT_FALSE(HasTestFile("-")) << way;
   }
@@ -95,7 +97,7 @@ TEST(ADash, IsStandardOutputForATraceIfNothingElseGoesThere) {
   const auto matched = [](const std::string& script) {
     return nlohmann::json::parse(OutputOf(Script(script)))["mads"]["matched"].get<int>();
   };
-  EXPECT_GT(matched("madrigal graph named --trace - | madrigal replay --json -"), 0);
+  EXPECT_GT(matched("madrigal graph map.dot --trace - | madrigal replay --json -"), 0);
   DaemonProcess daemon("--fabric demo --trace -");
   OutputOf(daemon.Ours("smpquery nodedesc 2"));
   WriteTestFile("daemons.trace", daemon.process().Stop(SIGTERM).out);

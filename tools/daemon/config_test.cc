@@ -24,7 +24,7 @@ TEST(Config, TheSamplesExamplesWorkOnceUncommented) {
   const Config config = Must(
       Load(std::regex_replace(sample.str(), std::regex(R"(\n# (\[\[|(?!group)\w+ = ))"), "\n$1")));
   ASSERT_EQ(config.registrations.size(), 3U);
-  EXPECT_EQ(ToString(config.registrations[0]), "join ff12:401b:ffff::1");
+  EXPECT_EQ(ToString(config.registrations[0]), "join ff12:a01b:ffff::1");
   EXPECT_EQ(std::get<GroupOptions>(config.registrations[0].subject).mask | 0x10002, 0x130C7U)
       << "enough to make the group";
   EXPECT_EQ(ToString(config.registrations[1]), "service 0x1000000000000042");

@@ -13,6 +13,7 @@
 #include "madrigal/ca/protocol/socket_path.h"
 #include "madrigal/tools/program/progress.h"
 #include "madrigal/tools/program/standard_streams.h"
+#include "madrigal/tools/program/stop_deadline.h"
 
 namespace madrigal::cli {
 
@@ -231,7 +232,7 @@ absl::Status Invocation::StartTrace() const {
 }
 
 absl::Status Invocation::Finish() const {
-  absl::Status recorded = trace::StopRecording();
+  absl::Status recorded = StopTraceOnce();
   trace::Flush();
   RETURN_IF_ERROR(FlushOutput());
   return recorded;

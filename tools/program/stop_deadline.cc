@@ -17,12 +17,12 @@ constexpr std::chrono::seconds kLastWordsTime(1);
 
 // Closing the trace and warning may wait for the very output that holds the program up, so they get
 // a thread and a time of their own.
-[[noreturn]] void ExitNow(const std::string& who, std::chrono::seconds grace) {
-  std::atomic<bool> trace_is_whole = !trace::IsRecording();
+[[noreturn]] void ExitNow(const std::string& who, bool has_trace, std::chrono::seconds grace) {
+  std::atomic<bool> trace_is_whole = !has_trace;
   std::promise<void> said;
   const std::future<void> all_said = said.get_future();
   std::thread([&] {
-    const absl::Status recorded = trace::StopRecording();
+    const absl::Status recorded = StopTraceOnce();
     trace_is_whole = recorded.ok();
     WriteToStandardError(fmt::format(
         "{}: warning: it could not end in good order within {} s of the signal; what it "
@@ -38,13 +38,18 @@ constexpr std::chrono::seconds kLastWordsTime(1);
 
 }  // namespace
 
+absl::Status StopTraceOnce() {
+  static const absl::Status* const recorded = new absl::Status(trace::StopRecording());
+  return *recorded;
+}
+
 void EnforceStop(const Invocation& invocation, Signals& signals, const std::vector<int>& stops,
                  std::chrono::seconds grace) {
-  StartThreadWithoutSignals([who = invocation.who(), pending = signals.KeepPending(stops), grace] {
+  StartThreadWithoutSignals([who = invocation.who(), has_trace = invocation.arguments().Has("trace"), pending = signals.KeepPending(stops), grace] {
     pollfd watched{pending.get(), POLLIN, 0};
     if (TEMP_FAILURE_RETRY(poll(&watched, 1, -1)) != 1) return;
     std::this_thread::sleep_for(grace);
-    ExitNow(who, grace);
+    ExitNow(who, has_trace, grace);
   });
 }
 

@@ -67,6 +67,7 @@ absl::Status RunCtl(Invocation& invocation) {
     return UsageError(fmt::format(
         "ctl needs a running madrigald, as --fabric daemon[:SOCKET], not {}", Quoted(fabric)));
   ASSIGN_OR_RETURN(const std::vector<Step> steps, StepsOf(invocation.arguments().operands()));
+  RETURN_IF_ERROR(invocation.StartTrace());
   ASSIGN_OR_RETURN(const Loop loop, LoopAccess::Create());
   ASSIGN_OR_RETURN(const auto daemon, remote::DaemonControl::Connect(loop, *socket));
   for (const Step& step : steps) RETURN_IF_ERROR(step(invocation, *daemon));

@@ -128,6 +128,7 @@ std::optional<std::string> FileOfFabric(const Invocation& invocation) {
 
 absl::StatusOr<NamedMap> LoadNamedMap(const Invocation& invocation, const std::string& path) {
   ASSIGN_OR_RETURN(SubnetMap map, LoadMap(invocation, path));
+  RETURN_IF_ERROR(invocation.StartTrace());
   NameMap names = ReadNames(invocation);
   ApplyNames(names, map);
   return NamedMap{std::move(map), std::move(names)};
