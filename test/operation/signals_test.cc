@@ -65,7 +65,9 @@ TEST(Signal, EndsEventsWithAFailureIfItsTraceIsNotTaken) {
   Process events(Script("exec madrigal events --interval 1 --trace " + pipe.path()));
   ASSERT_TRUE(WaitFor([&] { return pipe.Read(), Contains(events.OutputSoFar(), "port_active"); }));
   pipe.Fill();
-  EXPECT_EQ(events.Stop(SIGHUP).status, 1);
+  const Finished run = events.Stop(SIGHUP);
+  EXPECT_EQ(run.status, 1);
+  EXPECT_TRUE(Contains(run.err, "the trace is incomplete"));
 }
 
 TEST(Signal, ReachesTheProgramUnderExecWhileTheDaemonIsStopped) {

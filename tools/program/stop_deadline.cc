@@ -2,7 +2,7 @@
 
 #include <poll.h>
 
-#include <atomic>
+#include <functional>
 #include <future>
 #include <thread>
 
@@ -13,27 +13,30 @@
 namespace madrigal::cli {
 namespace {
 
-constexpr std::chrono::seconds kLastWordsTime(1);
+constexpr std::chrono::seconds kLastStepTime(1);
 
-// Closing the trace and warning may wait for the very output that holds the program up, so they get
-// a thread and a time of their own.
-[[noreturn]] void ExitNow(const std::string& who, bool has_trace, std::chrono::seconds grace) {
-  std::atomic<bool> trace_is_whole = !has_trace;
-  std::promise<void> said;
-  const std::future<void> all_said = said.get_future();
-  std::thread([&] {
-    const absl::Status recorded = StopTraceOnce();
-    trace_is_whole = recorded.ok();
+// A last step may wait for the very output that holds the program up. Returns whether it has ended.
+bool TryLastStep(std::function<void()> step) {
+  std::packaged_task<void()> task(std::move(step));
+  const std::future<void> ended = task.get_future();
+  std::thread(std::move(task)).detach();
+  return ended.wait_for(kLastStepTime) == std::future_status::ready;
+}
+
+[[noreturn]] void ExitNow(const std::string& who, std::chrono::seconds grace) {
+  const absl::Status recorded =
+      TryLastStep([] { StopTraceOnce().IgnoreError(); })
+          ? StopTraceOnce()
+          : absl::DeadlineExceededError("the trace is incomplete, since its end was not taken");
+  TryLastStep([&] {
     WriteToStandardError(fmt::format(
         "{}: warning: it could not end in good order within {} s of the signal; what it "
         "has registered may be left at the SA\n",
         who, grace.count()));
     if (!recorded.ok()) Fail(who, recorded, 1);
     DrainStandardError();
-    said.set_value();
-  }).detach();
-  all_said.wait_for(kLastWordsTime);
-  _exit(trace_is_whole ? 0 : 1);
+  });
+  _exit(recorded.ok() ? 0 : 1);
 }
 
 }  // namespace
@@ -45,11 +48,11 @@ absl::Status StopTraceOnce() {
 
 void EnforceStop(const Invocation& invocation, Signals& signals, const std::vector<int>& stops,
                  std::chrono::seconds grace) {
-  StartThreadWithoutSignals([who = invocation.who(), has_trace = invocation.arguments().Has("trace"), pending = signals.KeepPending(stops), grace] {
+  StartThreadWithoutSignals([who = invocation.who(), pending = signals.KeepPending(stops), grace] {
     pollfd watched{pending.get(), POLLIN, 0};
     if (TEMP_FAILURE_RETRY(poll(&watched, 1, -1)) != 1) return;
     std::this_thread::sleep_for(grace);
-    ExitNow(who, has_trace, grace);
+    ExitNow(who, grace);
   });
 }
 
