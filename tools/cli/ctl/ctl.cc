@@ -30,7 +30,7 @@ absl::StatusOr<std::vector<std::string>> SplitIntoWords(std::string_view line) {
 
 // The whole script is checked before any of it runs.
 absl::StatusOr<std::vector<Step>> ReadScript(const std::string& path) {
-  // A closed one would be opened again as what holds its place.
+  // /dev/stdin would open what holds the place of a closed one, and find an empty script.
   if (path == "-" && read(STDIN_FILENO, nullptr, 0) < 0 && errno == EBADF)
     return SystemError(errno, "cannot read standard input");
   ASSIGN_OR_RETURN(const std::string text,
@@ -67,6 +67,7 @@ absl::Status RunCtl(Invocation& invocation) {
     return UsageError(fmt::format(
         "ctl needs a running madrigald, as --fabric daemon[:SOCKET], not {}", Quoted(fabric)));
   ASSIGN_OR_RETURN(const std::vector<Step> steps, StepsOf(invocation.arguments().operands()));
+  RETURN_IF_ERROR(invocation.StartTrace());
   ASSIGN_OR_RETURN(const Loop loop, LoopAccess::Create());
   ASSIGN_OR_RETURN(const auto daemon, remote::DaemonControl::Connect(loop, *socket));
   for (const Step& step : steps) RETURN_IF_ERROR(step(invocation, *daemon));
