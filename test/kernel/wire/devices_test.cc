@@ -40,8 +40,6 @@ TEST_F(VirtualFunction, TheMissingQp0IsNamedAndNoManagerIsBlamed) {
 
 TEST_F(VirtualFunction, SmpsGoByAWholeAdapterThoughItsNameComesLater) {
   rig.Plug("wire0", "node00002");
-  std::cout << RunToEnd(Ours("ibstat")).out
-            << RunToEnd(Ours("smpquery -d -D nodedesc 0")).err;  // DEBUG
   EXPECT_TRUE(Prints(Ours("smpquery -D nodedesc 0"), "node00002"));
   EXPECT_TRUE(Prints(Ours("check"), "14 nodes, 16 cables"));
   EXPECT_TRUE(Prints(Ours("perfquery"), "Lid 3 port 1"));
