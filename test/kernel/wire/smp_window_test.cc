@@ -11,11 +11,6 @@ constexpr size_t kKernelSmpsMax = 128;
 
 class SmpWindow : public testing::Test {
  protected:
-  SmpWindow() {
-    rig_.Plug("wire0", "node00001");
-    port_ = Must(Must(Fabric::Open("rdma")).OpenPort());
-  }
-
   SmpClient AskNobody(size_t count, Duration timeout) const {
     const SmpClient smp = Must(
         port_.OpenSmpClient({.send = {.timeout = timeout, .retries = 0}, .in_flight_max = count}));
@@ -33,8 +28,13 @@ class SmpWindow : public testing::Test {
   const Port& port() const { return port_; }
 
  private:
+  Port PlugAndOpen() {
+    rig_.Plug("wire0", "node00001");
+    return Must(Must(Fabric::Open("rdma")).OpenPort());
+  }
+
   Rig rig_;
-  Port port_;
+  const Port port_ = PlugAndOpen();
 };
 
 TEST_F(SmpWindow, HoldsNoMoreThanTheKernelsLimitEvenOnceTheyAreCancelled) {
