@@ -1,5 +1,7 @@
 // Devices other than a plain adapter: a virtual function, a pair that shares a port, and a switch.
 
+#include <ranges>
+
 #include "madrigal/test/kernel/wire/programs.h"
 #include "madrigal/test/kernel/wire/rig.h"
 
@@ -60,10 +62,27 @@ TEST(SlowDevicePair, EitherNameGivesBothQueuePairs) {
   EXPECT_TRUE(Prints(UnderExec("", "ibqueryerrors"), "14 nodes checked"));
 }
 
+// ib_cm numbers ports from 1, and writes outside its array for a switch's port 0.
+class WithoutCm {
+ public:
+  WithoutCm() {
+    for (const std::string& module : modules_ | std::views::reverse)
+      OutputOf({PeerPath("guest/busybox"), "rmmod", module});
+  }
+  ~WithoutCm() {
+    for (const std::string& module : modules_)
+      OutputOf({PeerPath("guest/busybox"), "insmod", PeerPath("guest/" + module + ".ko")});
+  }
+
+ private:
+  const std::vector<std::string> modules_{"ib_cm", "rdma_cm", "rdma_ucm", "ib_ipoib"};
+};
+
 class SlowSwitchDevice : public testing::Test {
  protected:
   SlowSwitchDevice() { rig.Plug("switch0", "leaf0000"); }
 
+  const WithoutCm without_cm;
   Rig rig;
 };
 

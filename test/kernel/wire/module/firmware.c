@@ -61,9 +61,6 @@ static int get_port_immutable(struct ib_device *ib, u32 number, struct ib_port_i
 	};
 	if (!wire->info.has_qp0)
 		out->core_cap_flags &= ~RDMA_CORE_CAP_IB_SMI;
-	/* ib_cm numbers ports from 1, and writes outside its array for a switch's port 0. */
-	if (ib->is_switch)
-		out->core_cap_flags &= ~RDMA_CORE_CAP_IB_CM;
 	if (wire->info.needs_grh)
 		out->core_cap_flags |= RDMA_CORE_CAP_IB_GRH_REQUIRED;
 	return 0;
