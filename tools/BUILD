@@ -5,7 +5,7 @@ package(default_visibility = ["//:__subpackages__"])
 madrigal_binary(
     name = "madrigal",
     srcs = ["//tools/cli:main.cc"],
-    data = ["//tools/dropin/umad:libibumad.so.3"],
+    data = ["//tools/dropin/umad:replacement"],
     deps = ["//tools/cli"],
 )
 
@@ -23,7 +23,7 @@ filegroup(
     srcs = [
         ":madrigal",
         ":madrigald",
-        "//tools/dropin/umad:libibumad.so.3",
+        "//tools/dropin/umad:replacement",
     ],
 )
 

@@ -40,6 +40,9 @@ constexpr Entry kCauses[] = {
      "Use a physical function, or on a multi-plane adapter add its SMI device (rdma dev add)"},
     {"no_answer", Code::kUnavailable,
      "Try again, since packets may have been lost. If the subnet has an M_Key, give it with -y"},
+    {"no_route", Code::kUnavailable,
+     "Check that part of the fabric, and the manager's host. The manager may still be running "
+     "beyond it"},
 };
 
 }  // namespace

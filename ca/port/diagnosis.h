@@ -19,6 +19,7 @@ enum class Cause {
   kNoSubnetManager,
   kNoQp0,
   kNoAnswer,
+  kNoRoute,
 };
 
 struct Diagnosis {

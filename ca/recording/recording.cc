@@ -117,12 +117,16 @@ class Loader {
     int64_t al_opened_at = 0;
     std::map<TidLow, Sent> by_tid;
     Sent latest;
+    bool notes_overdues = false;
+    Try* before_repeats = nullptr;  // While the latest tries are repeats that had no event.
   };
 
   void TakeTry(OpenQp& qp, const Packet& packet, const Address& to) {
     const std::optional<std::string> identity = IdentityOfTry(packet.bytes, to);
     if (!identity) return;
     Tries& tries = qp.recording->tries[*identity];
+    const bool is_like_an_open_try =
+        !tries.all.empty() && tries.all.back().outcomes.empty() && !tries.all.back().is_repeat;
     Try& attempt = tries.all.emplace_back();
     Sent& before = qp.by_tid[TidLowOf(packet.bytes)];
     // A libibumad client may use a TID again for another request.
@@ -130,8 +134,25 @@ class Loader {
       AddCue(before.attempt->outcomes, before, {.kind = Cue::Kind::kExpiry});
       before.attempt->retry = &attempt;
       attempt.keeps_tid = !before.is_renewed;
+    } else {
+      attempt.is_repeat = is_like_an_open_try;
+    }
+    if (attempt.is_repeat && !qp.notes_overdues) {
+      InferOverdue(qp);
+    } else {
+      qp.before_repeats = nullptr;
     }
     qp.latest = before = {&attempt, now_, &tries};
+  }
+
+  // Release 1.0 wrote no such event, but its sweeps too repeated each request that was overdue.
+  void InferOverdue(OpenQp& qp) {
+    if (qp.before_repeats == nullptr ||
+        qp.before_repeats->overdues.back().order + 1 != cue_count_) {
+      qp.before_repeats = qp.latest.attempt;
+      AddCue(qp.before_repeats->overdues, qp.latest, {.kind = Cue::Kind::kOverdue});
+    }
+    ++qp.before_repeats->overdues.back().overdue_count;
   }
 
   static bool HasEnded(const Try& attempt) {
@@ -171,6 +192,7 @@ class Loader {
   void TakeOverdue(uint32_t number, size_t count) {
     const auto qp = qps_.find(number);
     if (qp == qps_.end() || qp->second.latest.attempt == nullptr) return;
+    qp->second.notes_overdues = true;
     const Sent& latest = qp->second.latest;
     AddCue(latest.attempt->overdues, latest, {.kind = Cue::Kind::kOverdue, .overdue_count = count});
   }
@@ -258,7 +280,7 @@ absl::StatusOr<std::shared_ptr<Recording>> Recording::Load(const std::string& pa
   if (reader->ending() == trace::Ending::kCutShort ||
       loader.damaged() + reader->damaged() + reader->dropped() + reader->rotated_away() > 0)
     recording->warnings.push_back(
-        Escaped(path) + " is not the whole recording, so requests may go unanswered that were not");
+        Escaped(path) + " is not the whole recording, so it may lack requests and answers");
   return recording;
 }
 

@@ -48,6 +48,7 @@ struct Try {
   std::vector<Cue> overdues;  // Those that came before the queue pair's next try.
   Try* retry = nullptr;
   bool keeps_tid = false;  // Of the try before it, so only that try leads here.
+  bool is_repeat = false;  // It went out beside an open request just like it.
   bool is_played = false;
 };
 

@@ -1,6 +1,7 @@
 #include "madrigal/ca/recording/replay_channel.h"
 
 #include "madrigal/al/base/status.h"
+#include "madrigal/mad/internal/response_error.h"
 #include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::recording {
@@ -76,10 +77,10 @@ class ReplayChannel : public DatagramChannel, private CuePlayer {
   }
 
   void Enqueue(const Try& attempt, bool in_order, TidLow tid_low, Duration timeout) {
-    static const Cue kExpiry{.kind = Cue::Kind::kExpiry};
     const Instant now = cues_->loop().now();
+    // A timeout has its own record, so this try was cancelled or its end was not written.
     if (attempt.outcomes.empty() && timeout > Duration::zero())
-      cues_->Add({this, &kExpiry, tid_low, now + timeout}, /*in_order=*/false);
+      cues_->Add({this, &unrecorded_end_, tid_low, now + timeout}, /*in_order=*/false);
     // A process that is held up takes a response for timely that a virtual clock would not.
     const Duration first = attempt.outcomes.empty() ? Duration() : attempt.outcomes[0].delay;
     const Duration excess = timeout > Duration::zero() ? first - timeout + Duration(1) : Duration();
@@ -126,6 +127,8 @@ class ReplayChannel : public DatagramChannel, private CuePlayer {
   const uint32_t number_;
   Capabilities capabilities_;
   const Instant began_;
+  const Cue unrecorded_end_{.kind = Cue::Kind::kFailure,
+                            .failure = NotRecorded("what became of this request")};
   std::map<TidLow, Retry> retries_;  // What the next try with each TID gets.
   size_t next_request_ = 0;
   Task play_request_{[this] { PlayRequest(); }};
@@ -133,15 +136,10 @@ class ReplayChannel : public DatagramChannel, private CuePlayer {
 
 }  // namespace
 
-absl::Status NotRecorded(std::string_view what) {
-  return Error(Code::kFailedPrecondition, "{} is not in the recording", what);
-}
-
 absl::StatusOr<std::unique_ptr<DatagramChannel>> OpenReplayChannel(std::shared_ptr<CueQueue> cues,
                                                                    RecordedQp& recording,
                                                                    Instant began) {
-  if (recording.openings.empty())
-    return NotRecorded("any use of this queue pair, and so of this request,");
+  if (recording.openings.empty()) return NotRecorded("this kind of request");
   const QpOpened& opening = recording.openings.Next();
   RETURN_IF_ERROR(ToStatus(opening.outcome));
   return std::make_unique<ReplayChannel>(std::move(cues), recording, opening, began);

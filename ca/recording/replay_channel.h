@@ -10,6 +10,4 @@ namespace madrigal::recording {
 absl::StatusOr<std::unique_ptr<internal::DatagramChannel>> OpenReplayChannel(
     std::shared_ptr<CueQueue> cues, RecordedQp& recording, Instant began);
 
-absl::Status NotRecorded(std::string_view what);
-
 }  // namespace madrigal::recording

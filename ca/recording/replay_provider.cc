@@ -3,6 +3,7 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/ca/recording/replay_channel.h"
+#include "madrigal/mad/internal/response_error.h"
 
 namespace madrigal::recording {
 namespace {

@@ -27,6 +27,12 @@ uint16_t PKeyForSelf(const PortAttributes& local) {
 
 }  // namespace
 
+bool IsLimitedMemberForOthers(const PortAttributes& local) {
+  const auto has = [&](uint16_t key) { return std::ranges::count(local.p_keys, key) > 0; };
+  const uint16_t partition = PartitionOf(PKeyForOthers(local));
+  return has(partition) && !has(AsFullMember(partition));
+}
+
 Address SaAddressFrom(const PortAttributes& local) {
   constexpr Guid kWellKnownSaGuid{0x0200'0000'0000'0002};
   return AgentAddressFrom(local, local.sm_lid, kWellKnownSaGuid, local.sm_sl);

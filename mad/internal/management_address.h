@@ -12,5 +12,7 @@ Address SaAddressFrom(const PortAttributes& local);
 
 // Of an agent at another port or at `local` itself. `guid` matters only where a GRH is required.
 Address AgentAddressFrom(const PortAttributes& local, Lid lid, Guid guid, uint8_t sl);
+// In the partition that those choose for other ports.
+bool IsLimitedMemberForOthers(const PortAttributes& local);
 
 }  // namespace madrigal::internal

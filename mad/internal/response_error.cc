@@ -8,6 +8,7 @@
 namespace madrigal::internal {
 namespace {
 
+constexpr std::string_view kNotRecorded = "is not in the recording";
 constexpr absl::string_view kPayloadName = "madrigal/mad_status";
 
 Code CodeFor(ManagementClass management_class, MadStatus status) {
@@ -50,6 +51,14 @@ std::optional<MadStatus> StatusCarriedBy(const absl::Status& error) {
 bool CameFromTheFabric(const absl::Status& error) {
   return absl::IsDeadlineExceeded(error) || absl::IsDataLoss(error) || absl::IsAborted(error) ||
          StatusCarriedBy(error).has_value();
+}
+
+absl::Status NotRecorded(std::string_view what) {
+  return Error(Code::kFailedPrecondition, "{} {}", what, kNotRecorded);
+}
+
+bool IsNotRecorded(const absl::Status& error) {
+  return absl::IsFailedPrecondition(error) && Message(error).ends_with(kNotRecorded);
 }
 
 }  // namespace madrigal::internal

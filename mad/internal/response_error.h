@@ -16,4 +16,8 @@ std::optional<MadStatus> StatusCarriedBy(const absl::Status& error);
 // such as a refused send, a daemon that has gone or a request that a recording lacks.
 bool CameFromTheFabric(const absl::Status& error);
 
+// For a recording that is run again and lacks `what`.
+absl::Status NotRecorded(std::string_view what);
+bool IsNotRecorded(const absl::Status& error);
+
 }  // namespace madrigal::internal

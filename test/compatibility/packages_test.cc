@@ -104,6 +104,21 @@ TEST_P(ReleasedPackage, OurLibibumadWorksOnItsDaemon) {
 
 TEST_P(ReleasedPackage, WeReadItsTraces) { ExpectTraceIsRead(theirs, ours); }
 
+TEST_P(ReleasedPackage, WeRunItsSweepsAgain) {
+  const std::string trace = NewFolder() + "/sweep.trace";
+  for (const std::string words : {"iblinkinfo", "ibqueryerrors --data", "check --interval 0.01"}) {
+    for (const std::string loss : {"0", "10", "20", "30"}) {
+      const Finished first =
+          RunToEnd(On("demo", theirs, words) + CommandLine{"--sim-loss", loss, "--trace", trace});
+      const Finished again = RunToEnd(On("replay:" + trace, ours, words));
+      EXPECT_EQ(again.status, first.status) << words << " " << loss << again.err;
+      if (words != "iblinkinfo" && loss != "0")
+        continue;  // What we say of loss has been corrected.
+      EXPECT_EQ(again.out, first.out) << words << " " << loss;
+    }
+  }
+}
+
 TEST_P(ReleasedPackage, ItReadsOurTraces) { ExpectTraceIsRead(ours, theirs); }
 
 // A daemon without Cancel keeps the requests until their timeout, which is longer than all the

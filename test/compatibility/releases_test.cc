@@ -121,6 +121,12 @@ TEST_P(Release, EveryOptionIsStillThere) {
     ExpectAll(block, OptionsIn(Run(block.line).out));
 }
 
+TEST_P(Release, AnAbbreviationThatALaterOptionAlsoFitsMeansWhatItDid) {
+  for (const char* line : {"madrigal ibnetdiscover --p", "madrigal saquery --pk 0xffff",
+                           "madrigal saquery --pkey-idx=0 -N"})
+    EXPECT_EQ(Run(line, {"MADRIGAL_FABRIC=demo"}).status, 0) << line;
+}
+
 TEST_P(Release, EveryCommandLineEndsAsItDidAndKeepsItsJsonKeys) {
   const DaemonProcess daemon("--fabric demo --config release/madrigald.toml");
   for (Block block : BlocksOf("commands.txt")) {

@@ -46,9 +46,23 @@ TEST_F(CurrentStock, AlsoWhenMadrigalIsInAFolderWhoseNameTheLoaderWouldSplit) {
   const fs::path folder = NewFolder() + "/my tools:$LIB";
   fs::create_directories(folder / "dropin/umad");
   fs::copy_file(DataPath("tools/madrigal"), folder / "madrigal");
-  fs::copy_file(DataPath("tools/dropin/umad/libibumad.so.3"),
-                folder / "dropin/umad/libibumad.so.3");
+  for (const std::string file : {"dropin/umad/libibumad.so", "dropin/umad/libibumad.so.3"})
+    fs::copy_file(DataPath("tools/" + file), folder / file);
   EXPECT_TRUE(Contains(OnDemo("smpquery -D nodedesc 0,1", folder / "madrigal").out, "leaf0000\n"));
+}
+
+// Perl's DynaLoader is dlopen().
+TEST(Exec, AProgramThatLoadsTheLibraryByEitherNameGetsTheReplacement) {
+  for (const char* name : {"libibumad.so", "libibumad.so.3"}) {
+    const std::string maps = OutputOf(
+        {DataPath("tools/madrigal"), "exec", "--fabric", "demo", "--", "env", "-u",
+         "LD_LIBRARY_PATH", "perl", "-MDynaLoader", "-e",
+         R"(DynaLoader::dl_find_symbol(DynaLoader::dl_load_file($ARGV[0]), "umad_init") or die;
+            open MAPS, "/proc/self/maps"; print <MAPS>)",
+         name});
+    EXPECT_EQ(CountOf(maps, "libibumad"), CountOf(maps, "dropin/umad/libibumad")) << maps;
+    EXPECT_FALSE(Contains(maps, "libstdc++"));
+  }
 }
 
 TEST_F(CurrentStock, PrintsWhatOursDoWhenTheyFollowItsVersion) {

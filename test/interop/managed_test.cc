@@ -48,6 +48,10 @@ TEST_F(UnderOpenSm, ALimitedMemberReachesSwitchesAndItselfButNoOtherLimitedMembe
   EXPECT_NE(OnAHost("perfquery " + other).status, 0);
   EXPECT_EQ(OnAHost("perfquery -Y 1 " + other).status, 0);
   EXPECT_TRUE(Contains(OnAHost("perfquery -Y 2 " + other).err, "no key at index 2"));
+  const Finished check = OnAHost("check -t 100 --interval 0.01");
+  EXPECT_TRUE(Contains(check.out, "only full members answer: counters in 6 places"));
+  EXPECT_FALSE(Contains(check.out, "no_answer")) << check.out;
+  EXPECT_TRUE(Contains(OnAHost("ibqueryerrors -t 100").err, "limited member"));
 }
 
 TEST_F(UnderOpenSm, AMembershipThatAnotherProgramMadeOutlivesOurs) {

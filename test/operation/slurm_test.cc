@@ -159,6 +159,22 @@ TEST(Slurm, OneSwitchReachesAllHostsOfEachRealFabric) {
   EXPECT_GE(most_listed, 469U);
 }
 
+TEST(Slurm, AMakersDescriptionIsNoHost) {
+  for (const std::string description : {"QLogic Infiniband HCA", "ConnectX-5 HCA", "mlx5_0"}) {
+    const Finished run = SlurmOf(WriteTestFile(
+        "makers.net", "Switch 2 \"s\"\n[1] \"a\"[1]\n[2] \"b\"[1]\nCa 1 \"a\"\nCa 1 \"b\" # \"" +
+                          description + "\"\n"));
+    EXPECT_TRUE(Contains(run.out, "Nodes=a\n"));
+    EXPECT_TRUE(Contains(run.err, description));
+  }
+}
+
+TEST(Slurm, AFileThatMayLackHostsSaysSo) {
+  const DaemonProcess daemon("--fabric demo");
+  daemon.Ctl("silence leaf0002");
+  EXPECT_TRUE(Contains(OutputOf(daemon.Ours("graph --slurm -t 50")), "hosts may be missing"));
+}
+
 TEST(Slurm, AFatTreeGetsNoMadeUpSwitch) {
   EXPECT_EQ(SlurmOf("fat-tree:4:2").out, R"(# For TopologyPlugin=topology/tree.
 SwitchName=leaf0000 Nodes=node[00000-00001]

@@ -18,6 +18,15 @@ TEST(ASavedTopology, HasNoUseForTheOptionsOfALiveFabricAndSaysSo) {
   }
 }
 
+TEST(ATrace, ThatCannotBeRunAgainIsAWarning) {
+  OutputOf(Script("madrigal ibnetdiscover map.topo"));
+  EXPECT_TRUE(Contains(RunScript("madrigal check --fabric sim:map.topo --trace run.trace").err,
+                       "cannot be run again"));
+  const DaemonProcess daemon("--fabric demo");
+  EXPECT_TRUE(Contains(RunToEnd(daemon.Ours("exec --trace run.trace -- true")).err,
+                       "give madrigald --trace"));
+}
+
 Finished NodeListWith(const std::string& name_map) {
   return RunScript("madrigal ibnetdiscover -S --node-name-map " + WriteTestFile("names", name_map));
 }

@@ -41,8 +41,9 @@ int ExpectEveryCommandToRepeat(const std::string& options, const std::string& ti
   int failures = 0;
   for (std::string command : kCommands) {
     if (!command.starts_with("ibstat") && !command.starts_with("events")) command += timeout;
-    SCOPED_TRACE(command + " " + options);
-    const Finished first = RunToEnd(Madrigal(command + " --trace run.trace " + options));
+    const std::string recorded = fmt::format("{} --trace run.trace {}", command, options);
+    SCOPED_TRACE(recorded);
+    const Finished first = RunToEnd(Madrigal(recorded));
     const Finished again = RunToEnd(Madrigal(command + " --fabric replay:run.trace"));
     EXPECT_NE(first.status, 2) << first.err;
     EXPECT_EQ(again.status, first.status) << again.err;
@@ -126,6 +127,17 @@ TEST(EveryCommand, BlamesTheRecordingAndNotTheFabricForWhatTheRecordingLacks) {
       for (const char* blame : {"no_answer", "not answer", "did not give", "missing_", "opensm"})
         EXPECT_FALSE(Contains(run.out + run.err, blame)) << run.out << run.err;
     }
+  }
+}
+
+TEST(EveryCommand, BlamesTheRecordingAndNotTheFabricWhereverTheRecordingIsCut) {
+  OutputOf(Madrigal("check --fabric demo --interval 0.01 --trace run.trace"));
+  const std::string whole = ReadWholeFile("run.trace");
+  for (size_t percent = 5; percent < 100; percent += 5) {
+    const std::string cut = WriteTestFile("cut", whole.substr(0, whole.size() * percent / 100));
+    const Finished run = RunToEnd(Madrigal("check --interval 0.01 --fabric replay:" + cut));
+    EXPECT_EQ(run.status, 2) << percent << run.out;
+    EXPECT_TRUE(Contains(run.err, "is not in the recording")) << percent;
   }
 }
 

@@ -21,6 +21,7 @@ madrigal_test(
     name = "commands_test",
     srcs = [
         "commands_test.cc",
+        "cut_off_test.cc",
         "metrics_test.cc",
     ],
     data = ["//tools/daemon/metrics:alerts.yml"],

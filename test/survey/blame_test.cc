@@ -45,7 +45,7 @@ TEST_F(CheckOfHdrAndNdr, AnAdapterAtHalfItsClaimedRateIsListedAsNotChecked) {
   Train("hdr-host", LinkWidth::k4x, LinkSpeed::kEdr);
   Train("ndr-host", LinkWidth::k2x, LinkSpeed::kNdr);
   EXPECT_EQ(Findings(), "");
-  EXPECT_EQ(not_checked, "the rates of 2 links; ");
+  EXPECT_EQ(not_checked, "link rates @ hdr-leaf 2 @ ndr-leaf 2; ");
   Train("hdr-host", LinkWidth::k2x, LinkSpeed::kHdr);
   Train("ndr-host", LinkWidth::k4x, LinkSpeed::kHdr);
   EXPECT_EQ(Findings(), "");
@@ -139,6 +139,14 @@ TEST_F(Check, WhatLiesBeyondASilentPortIsUnseenAndBeyondADownPortIsMissing) {
       counts,
       (std::map<std::string_view, int>{
           {"missing_node", 1}, {"missing_cable", 1}, {"unseen_node", 3}, {"unseen_cable", 4}}));
+}
+
+TEST_F(Check, WhatLiesBeyondTheLocalCableIsUnseenWhenThatIsOut) {
+  ASSERT_OK(net.simulation.SetLinkUp("node00000", 1, false));
+  std::map<std::string_view, int> counts;
+  for (const MapChange& change : CompareMaps(map, net.Discover())) ++counts[NameOf(change)];
+  EXPECT_EQ(counts, (std::map<std::string_view, int>{
+                        {"missing_cable", 1}, {"unseen_node", 13}, {"unseen_cable", 15}}));
 }
 
 // A host on each switch.

@@ -25,7 +25,11 @@ class Check : public testing::Test {
     std::string text;
     const CheckReport report = Must(CheckSubnet({query_service, perf, 2s}, now));
     not_checked.clear();
-    for (const auto& [check, reason] : report.not_checked) not_checked += check + "; ";
+    for (const auto& [check, reason, ports] : report.not_checked) {
+      not_checked += check;
+      for (const PortRef ref : ports) not_checked += " @ " + name(ref);
+      not_checked += "; ";
+    }
     for (const Finding& finding : report.findings) {
       text +=
           fmt::format("{} {}: {}", NameOf(finding.severity), NameOf(finding.kind), finding.text);

@@ -7,8 +7,8 @@ interface_of() {
   nm -D --defined-only "$1" | awk '{ print $3 }' | sort
 }
 
-# Stock programs may have another version of either.
-if objdump -p "$1" | grep -E 'NEEDED.*(absl|fmt)'; then exit 1; fi
+# Stock programs may have another version of each.
+if objdump -p "$1" | grep -E 'NEEDED.*(absl|fmt|stdc|gcc_s)'; then exit 1; fi
 [ "$(interface_of "$1" | grep -c umad_)" -eq 42 ]
 # Whatever the machine's own library has is there too.
 [ -z "$(comm -23 <(interface_of "$(gcc -print-file-name=libibumad.so.3)" | sort) <(interface_of "$1" | sort))" ]

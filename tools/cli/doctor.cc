@@ -34,7 +34,7 @@ absl::StatusOr<std::string> FindManager(const StockSession& session, Lid sm_lid)
   const Diagnosis failure = Diagnose(info.status());
   const bool lacks_qp0 = failure.name == NameOf(Cause::kNoQp0);
   if (!CameFromTheFabric(info.status()) && !lacks_qp0) return info.status();
-  const absl::Status sa = AskSa(session);
+  absl::Status sa = AskSa(session);
   const std::string answers =
       fmt::format("the subnet administrator at LID {} answers", Raw(sm_lid));
   if (sa.ok() && lacks_qp0) {

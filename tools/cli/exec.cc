@@ -126,6 +126,9 @@ absl::Status RunExec(Invocation& invocation) {
   PrivateDaemon private_daemon;
   const std::optional<std::string> socket = remote::SocketNamedBy(invocation.fabric_name());
   if (!socket) RETURN_IF_ERROR(private_daemon.Start(fabric, invocation));
+  if (socket && arguments.Has("trace"))
+    invocation.Warn(
+        "the program's MADs go straight to the daemon; to record them, give madrigald --trace");
   replacements.ApplyToChildren();
   SetEnvironment(socket.value_or(private_daemon.path()),
                  socket ? remote::CompleteAttachmentName(from) : from, port);

@@ -14,6 +14,7 @@ using namespace internal;
 namespace {
 
 constexpr std::string_view kUmadLibrary = "libibumad.so.3";
+constexpr std::string_view kUmadAlias = "libibumad.so";
 
 void PrependToVariable(const char* name, const std::string& first) {
   const char* rest = std::getenv(name);
@@ -50,7 +51,8 @@ absl::StatusOr<Replacements> Replacements::In(const std::string& folder) {
 void Replacements::ApplyToChildren() const {
   // A program's DT_RPATH comes before LD_LIBRARY_PATH, but nothing comes before a preloaded
   // library.
-  PrependToVariable("LD_PRELOAD", fmt::format("{}/{}", folder_, kUmadLibrary));
+  PrependToVariable("LD_PRELOAD",
+                    fmt::format("{0}/{1}:{0}/{2}", folder_, kUmadLibrary, kUmadAlias));
   // For a script that sets an LD_PRELOAD of its own.
   PrependToVariable("LD_LIBRARY_PATH", folder_);
   // AddressSanitizer refuses to start behind a preloaded library, though ours replaces no malloc().

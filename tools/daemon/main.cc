@@ -27,7 +27,7 @@ using cli::Arguments;
 using cli::Invocation;
 using cli::UsageError;
 
-// Time enough for all tries of withdrawing from an SA that does not answer.
+// Well within the time after which systemd kills a service.
 constexpr std::chrono::seconds kStopGrace(10);
 
 void Log(const std::string& line) {

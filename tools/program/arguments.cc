@@ -19,12 +19,19 @@ constexpr absl::string_view kUsagePayload = "madrigal/usage";
 // What getopt_long returns for the first long option. Letters are below it.
 constexpr int kFirstLongCode = 256;
 
+bool IsSpelledOut(const Option& option, const std::vector<std::string>& words) {
+  const std::string whole = std::string("--") + option.name;
+  return std::ranges::any_of(
+      words, [&](const std::string& word) { return SplitOnce(word, '=').first == whole; });
+}
+
 struct GetoptTables {
-  explicit GetoptTables(const std::vector<Option>& options) {
+  GetoptTables(const std::vector<Option>& options, const std::vector<std::string>& words) {
     for (const Option& each : options) {
       const int code = kFirstLongCode + static_cast<int>(&each - options.data());
-      longs.push_back(
-          {each.name, each.argument != nullptr ? required_argument : no_argument, nullptr, code});
+      const int value = each.argument != nullptr ? required_argument : no_argument;
+      if (each.can_be_abbreviated || IsSpelledOut(each, words))
+        longs.push_back({each.name, value, nullptr, code});
       if (each.letter == 0 || letters.find(each.letter) != std::string::npos) continue;
       letters += each.letter;
       if (each.argument != nullptr) letters += ':';
@@ -50,7 +57,7 @@ bool IsUsageError(const absl::Status& status) {
 
 absl::StatusOr<Arguments> Arguments::Parse(const std::vector<Option>& options,
                                            std::vector<std::string> words, bool stop_at_operand) {
-  GetoptTables tables(options);
+  GetoptTables tables(options, words);
   if (stop_at_operand) tables.letters.insert(0, "+");
   std::string program = "madrigal";
   std::vector<char*> argv{program.data()};

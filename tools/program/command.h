@@ -20,6 +20,7 @@ struct Option {
   bool does_nothing = false;
   bool is_output = false;
   bool changes_the_fabric = false;
+  bool can_be_abbreviated = true;
 
   // No output may replace such a file.
   bool names_an_input() const {
@@ -30,6 +31,12 @@ struct Option {
 // Marks an option that clears or sets something. With it, the command guesses at no operand.
 constexpr Option Changing(Option option) {
   option.changes_the_fabric = true;
+  return option;
+}
+
+// Marks an option that would make an earlier release's abbreviation of another one ambiguous.
+constexpr Option Unabbreviated(Option option) {
+  option.can_be_abbreviated = false;
   return option;
 }
 

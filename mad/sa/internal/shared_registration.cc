@@ -1,6 +1,7 @@
 #include "madrigal/mad/sa/internal/shared_registration.h"
 
 #include "madrigal/al/trace/internal/point.h"
+#include "madrigal/mad/internal/response_error.h"
 #include "madrigal/mad/sa/internal/session.h"
 
 namespace madrigal::internal {
@@ -123,7 +124,7 @@ void SharedRegistration::Inquire(const Packet& inquiry) {
   Send(inquiry, [this, generation = generation_](const absl::StatusOr<Mad>& answer) {
     if (generation != generation_) return;
     // A recording of release 1.0 has the Set, but not this Get.
-    if (answer.ok() || IsRefusal(answer.status()) || absl::IsFailedPrecondition(answer.status())) {
+    if (answer.ok() || IsRefusal(answer.status()) || IsNotRecorded(answer.status())) {
       held_before_ = StatesHeldAccordingTo(answer);
     } else {
       OnNotEstablished(WantedStates(), answer.status());
@@ -139,9 +140,11 @@ void SharedRegistration::Establish() {
   request_ = (alone != nullptr ? alone : users_.front())->request;
   uint8_t states = WantedStates();
   if (alone != nullptr) states &= confirmed_.states | alone->states;
-  maybe_held_ |= static_cast<uint8_t>(states & ~held_before_.value_or(0));
+  const auto added = static_cast<uint8_t>(states & ~held_before_.value_or(0) & ~maybe_held_);
+  maybe_held_ |= added;
   Send(request_->Establish(session_.port().gid(), states, values_to_repeat_),
-       [this, states, generation = generation_](const absl::StatusOr<Mad>& response) {
+       [this, states, added, generation = generation_](const absl::StatusOr<Mad>& response) {
+         if (IsRefusal(response.status())) maybe_held_ &= static_cast<uint8_t>(~added);
          if (generation != generation_) return;
          if (response.ok()) return OnEstablished(states, *response);
          OnNotEstablished(states, response.status());

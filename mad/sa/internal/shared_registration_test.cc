@@ -158,6 +158,16 @@ TEST_F(SharedJoins, AStateThatThePortHeldBeforeIsNeverWithdrawn) {
   EXPECT_EQ(sa.refusals, 0);
 }
 
+TEST_F(SharedJoins, AJoinThatWasRefusedIsNotWithdrawn) {
+  sa.accepted = 0;
+  Join(1);
+  Serve(1s);
+  sa.held = 1;  // By another program.
+  users.clear();
+  Serve(1min);
+  EXPECT_EQ(sa.held, 1);
+}
+
 TEST_F(SharedJoins, NothingIsWithdrawnIfTheSaHidesWhichStatesThePortHeld) {
   sa = {.held = 4, .hides_states = true};
   Join(5);

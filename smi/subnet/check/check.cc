@@ -42,7 +42,7 @@ absl::Status LookAgainAtPorts(SmpQueryService& smp, SubnetMap& map) {
 }
 
 // It comes after the sweeps by SMP, whose own losses would count.
-absl::Status SampleCountersTwice(const LiveCheck& live, const SubnetMap& map, Findings& findings) {
+absl::Status SampleCountersTwice(const LiveCheck& live, const SubnetMap& map, CheckReport& report) {
   CounterReader reader(live.perf, map, {}, live.p_key);
   const CounterRequest request{.includes = [&](PortRef ref) {
     return ref.port != 0 && StateOf(map.port(ref)) > PortState::kDown &&
@@ -52,7 +52,7 @@ absl::Status SampleCountersTwice(const LiveCheck& live, const SubnetMap& map, Fi
   ASSIGN_OR_RETURN(const CounterSample first, reader.Read(request));
   RETURN_IF_ERROR(live.smp.Pause(live.interval));
   ASSIGN_OR_RETURN(const CounterSample second, reader.Read(request));
-  CheckCounters(first, second, map, findings);
+  CheckCounters(reader, first, second, map, report);
   return absl::OkStatus();
 }
 
@@ -67,7 +67,7 @@ absl::Status CheckWhatAManagerSets(const LiveCheck& live, const SubnetMap& map,
   }
   RETURN_IF_ERROR(CheckForwarding(live.smp, map, report.findings));
   RETURN_IF_ERROR(CheckPartitions(live.smp, map, report.findings));
-  return SampleCountersTwice(live, map, report.findings);
+  return SampleCountersTwice(live, map, report);
 }
 
 void CheckWhatTheMapShows(const SubnetMap& map, const std::set<PortRef>& fdr10_disabled,

@@ -10,6 +10,7 @@ struct CheckReport {
   struct Omission {
     std::string check;
     std::string reason;
+    std::vector<PortRef> ports{};  // If only these were left out.
   };
 
   Findings findings;  // Worst first.

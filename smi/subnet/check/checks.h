@@ -17,7 +17,6 @@ void CheckRates(const SubnetMap& map, const std::set<PortRef>& fdr10_disabled, C
 void CheckMtus(const SubnetMap& map, Findings& findings);
 void CheckPortStates(const SubnetMap& map, Findings& findings);
 
-bool IsLocalPortDown(const SubnetMap& map);
 // The ports that have a link, or are trying to get one, and are not Active.
 std::vector<PortRef> PortsShortOfActive(const SubnetMap& map);
 
@@ -31,7 +30,7 @@ absl::Status CheckManagers(SmpQueryService& smp, const SubnetMap& map, CheckRepo
 absl::Status CheckForwarding(SmpQueryService& smp, const SubnetMap& map, Findings& findings);
 absl::Status CheckPartitions(SmpQueryService& smp, const SubnetMap& map, Findings& findings);
 
-void CheckCounters(const CounterSample& first, const CounterSample& second, const SubnetMap& map,
-                   Findings& findings);
+void CheckCounters(const CounterReader& reader, const CounterSample& first,
+                   const CounterSample& second, const SubnetMap& map, CheckReport& report);
 
 }  // namespace madrigal::internal

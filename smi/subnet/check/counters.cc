@@ -39,14 +39,14 @@ void CheckSaturation(PortRef ref, const PortReading& reading, Findings& findings
     if (!narrow || !narrow->is_saturated) continue;
     saturated.push_back(fmt::format("{} is stuck at {}", counter.label, narrow->value));
     if (wide && wide->value > narrow->value)
-      saturated.back() += fmt::format(" (the 64-bit counter reads {})", wide->value);
+      saturated.back() += fmt::format(" (the 64-bit counter goes on, and reads {})", wide->value);
   }
   if (saturated.empty()) return;
   findings.push_back(
       {Severity::kWarning,
        Finding::Kind::kCounterSaturated,
        {ref},
-       Join(saturated, ", ") + " at this end, and shows no more until it is cleared"});
+       Join(saturated, ", ") + " at this end; a full counter shows no more until it is cleared"});
 }
 
 PortRef AnyPortOf(const SubnetMap& map, NodeIndex index) {
@@ -58,8 +58,10 @@ PortRef AnyPortOf(const SubnetMap& map, NodeIndex index) {
 
 }  // namespace
 
-void CheckCounters(const CounterSample& first, const CounterSample& second, const SubnetMap& map,
-                   Findings& findings) {
+void CheckCounters(const CounterReader& reader, const CounterSample& first,
+                   const CounterSample& second, const SubnetMap& map, CheckReport& report) {
+  Findings& findings = report.findings;
+  CheckReport::Omission out_of_reach{"counters", CounterReader::kMembershipReason};
   for (NodeIndex index = 0; index < second.size(); ++index) {
     const std::vector<PortReading>& before = first[index].ports;
     const std::vector<PortReading>& after = second[index].ports;
@@ -72,12 +74,16 @@ void CheckCounters(const CounterSample& first, const CounterSample& second, cons
       if (place < before.size()) CheckRises(ref, before[place], after[place], findings);
       CheckSaturation(ref, after[place], findings);
     }
-    if (status.ok()) continue;
-    findings.push_back({Severity::kWarning,
-                        Finding::Kind::kNoAnswer,
-                        {AnyPortOf(map, index)},
-                        "the node's counters cannot be read: " + Message(status)});
+    if (reader.IsExplainedByMembership(status)) {
+      out_of_reach.ports.push_back(AnyPortOf(map, index));
+    } else if (!status.ok()) {
+      findings.push_back({Severity::kWarning,
+                          Finding::Kind::kNoAnswer,
+                          {AnyPortOf(map, index)},
+                          "the node's counters cannot be read: " + Message(status)});
+    }
   }
+  if (!out_of_reach.ports.empty()) report.not_checked.push_back(std::move(out_of_reach));
 }
 
 }  // namespace madrigal::internal

@@ -52,10 +52,6 @@ std::vector<PortRef> PortsShortOfActive(const SubnetMap& map) {
   return ports;
 }
 
-bool IsLocalPortDown(const SubnetMap& map) {
-  return map.origin && map.origin.port != 0 && StateOf(map.port(map.origin)) == PortState::kDown;
-}
-
 void CheckPortStates(const SubnetMap& map, Findings& findings) {
   if (IsLocalPortDown(map) && !IsShortOfActive(map.port(map.origin))) {
     findings.push_back({.kind = Kind::kPortState,

@@ -157,24 +157,22 @@ void CheckRates(const SubnetMap& map, const std::set<PortRef>& fdr10_disabled,
                 CheckReport& report) {
   const std::vector<Cable> cables = CablesOf(map);
   absl::flat_hash_set<PortRef> reported;
-  size_t doubtful_count = 0;
+  CheckReport::Omission doubtful{
+      "link rates",
+      "HDR100 and NDR200 adapters, XDR planes and built-in routers claim more than they have"};
   for (const auto& [near, far] : cables) {
     const std::optional<LinkRate> rate = map.port(near).rate;
     std::optional<Finding> finding =
         rate ? CompareWithSupported(map, near, *rate, fdr10_disabled) : std::nullopt;
     if (!finding) continue;
     if (MayBeBuiltForItsRate(map, near)) {
-      ++doubtful_count;
+      doubtful.ports.push_back(near);
       continue;
     }
     report.findings.push_back(*std::move(finding));
     reported.insert({near, far});
   }
-  if (doubtful_count > 0) {
-    report.not_checked.push_back(
-        {fmt::format("the rates of {}", Counted(doubtful_count, "link", "links")),
-         "HDR100 and NDR200 adapters, XDR planes and built-in routers claim more than they have"});
-  }
+  if (!doubtful.ports.empty()) report.not_checked.push_back(std::move(doubtful));
   const std::vector<size_t> unknown_counts = CountUnknownLinks(map);
   for (NodeIndex index = 0; index < map.nodes.size(); ++index) {
     if (map.nodes[index].is_switch())

@@ -27,10 +27,13 @@ bool IsPlainName(std::string_view name) {
 
 // An adapter has its maker's description until its host has started.
 std::optional<std::string> HostNameOf(const SubnetNode& node) {
+  static constexpr std::string_view kNotHosts[] = {"HCA-",   "localhost", "ConnectX", "QLogic",
+                                                   "OpenIB", "mlx4_",     "mlx5_"};
   const std::vector<std::string_view> words = Words(node.description);
   if (node.type != NodeType::kCa || words.empty() || !IsPlainName(words[0]) ||
       node.description.find("Mellanox Technologies") != std::string::npos ||
-      words[0].starts_with("HCA-") || words[0].starts_with("localhost")) {
+      std::ranges::any_of(kNotHosts,
+                          [&](std::string_view start) { return words[0].starts_with(start); })) {
     return std::nullopt;
   }
   return std::string(words[0]);
@@ -158,6 +161,8 @@ SlurmTopology WriteSlurmTopology(const SubnetMap& map) {
   std::ranges::stable_sort(switches, {}, &TieredSwitch::tier);
   std::map<NodeIndex, std::string> names = NameSwitches(map, switches);
   SlurmTopology result{.text = "# For TopologyPlugin=topology/tree.\n"};
+  if (!map.gaps.empty())
+    result.text += "# Part of the fabric did not answer, so hosts may be missing.\n";
   std::set<std::string> listed_hosts;
   ListedSwitches listed;
   for (const TieredSwitch& tiered : switches) {

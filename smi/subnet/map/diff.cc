@@ -105,7 +105,7 @@ class Comparison {
       if (!backward_.HasCable(cable) && !moved_.contains(cable.near))
         changes_.push_back({Kind::kNewCable, {}, cable});
     }
-    if (!after_.gaps.empty()) MarkUnseen();
+    MarkUnseen();
     std::ranges::stable_sort(changes_, {}, [](const MapChange& change) {
       return std::pair(change.is_unseen, change.kind);
     });
@@ -113,8 +113,8 @@ class Comparison {
   }
 
  private:
-  // The old map's ports that lead into a gap of the new map, and all that the new map lacks beyond
-  // those.
+  // The old map's ports that lead into a gap of the new map, the local port if it has lost its
+  // cable, and all that the new map lacks beyond those.
   absl::flat_hash_set<PortRef> PortsInTheDark() const {
     std::vector<PortRef> queue;
     for (const SubnetGap& gap : after_.gaps) {
@@ -122,6 +122,9 @@ class Comparison {
       if (old && gap.kind != SubnetGap::Kind::kDuplicateGuid && !after_.port(gap.port).peer)
         queue.push_back(old);
     }
+    if (const PortRef local = after_.origin;
+        local && local.port != 0 && !after_.port(local).peer && backward_.PortOf(local))
+      queue.push_back(backward_.PortOf(local));
     absl::flat_hash_set<PortRef> dark(queue.begin(), queue.end());
     for (size_t next = 0; next < queue.size(); ++next) {
       const PortRef far = before_.port(queue[next]).peer;

@@ -89,6 +89,10 @@ std::optional<PortState> StateOf(const SubnetPort& port) {
   return port.info ? std::optional(port.info->Get(PortInfo::kState)) : std::nullopt;
 }
 
+bool IsLocalPortDown(const SubnetMap& map) {
+  return map.origin && map.origin.port != 0 && StateOf(map.port(map.origin)) == PortState::kDown;
+}
+
 std::string DescribeNode(const SubnetNode& node) {
   return DescribeNode(node.description, node.guid);
 }

@@ -34,6 +34,7 @@ std::vector<uint32_t> HopsFrom(const SubnetMap& map, const std::vector<NodeIndex
 absl::StatusOr<Route> RouteTo(const SubnetMap& map, PortRef ref);
 // Nothing if the port did not tell.
 std::optional<PortState> StateOf(const SubnetPort& port);
+bool IsLocalPortDown(const SubnetMap& map);
 
 // "'leaf0001' (0x0002c90200400001)", and the same with " port 3".
 std::string DescribeNode(const SubnetNode& node);

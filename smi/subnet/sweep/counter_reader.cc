@@ -1,7 +1,11 @@
 #include "madrigal/smi/subnet/sweep/counter_reader.h"
 
+#include <set>
+
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/mad/internal/management_address.h"
+#include "madrigal/mad/internal/response_error.h"
+#include "madrigal/mad/wire/internal/p_keys.h"
 #include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
@@ -134,25 +138,32 @@ class CounterReader::Reading {
 
   void Ask(QueryBatch::Target target, PortReading& reading) {
     reading.features = features_;
-    if (request_.errors || (request_.traffic && !features_.wide_traffic))
-      AskFor(target, reading, reading.narrow);
-    if ((request_.errors && features_.wide_errors) || (request_.traffic && features_.wide_traffic))
-      AskFor(target, reading, reading.wide);
+    const bool narrow = request_.errors || (request_.traffic && !features_.wide_traffic);
+    const bool wide =
+        (request_.errors && features_.wide_errors) || (request_.traffic && features_.wide_traffic);
+    if (narrow) AskFor(target, reading, reading.narrow, wide);
+    if (wide) AskFor(target, reading, reading.wide, narrow);
   }
 
+  // Release 1.0 asked for only one of the two attributes, so its recordings lack the other.
   template <typename Attribute>
-  void AskFor(QueryBatch::Target target, PortReading& reading, std::optional<Attribute>& place) {
+  void AskFor(QueryBatch::Target target, PortReading& reading, std::optional<Attribute>& place,
+              bool is_one_of_two) {
     ++open_count_;
-    batch_.Get<Attribute>(target, {.data = {0, reading.port}},
+    batch_.Get<Attribute>(target, {.data = {0, reading.port}, .may_be_unrecorded = is_one_of_two},
                           [this, &reading, &place](const absl::StatusOr<Attribute>& counters) {
-                            reading.status.Update(counters.status());
                             if (counters.ok()) place = *counters;
-                            OnAnswer(reading);
+                            OnAnswer(reading, counters.status());
                           });
   }
 
   // An agent that refuses the sum may still tell each port.
-  void OnAnswer(const PortReading& reading) {
+  void OnAnswer(PortReading& reading, const absl::Status& status) {
+    if (!IsNotRecorded(status)) {
+      reading.status.Update(status);
+    } else if (!unrecorded_.insert(reading.port).second) {
+      return batch_.Abandon(status);
+    }
     --open_count_;
     if (open_count_ > 0 || reading.port != kAllPorts) return;
     if (reading.status.ok() ? request_.is_worth_details(reading)
@@ -168,6 +179,7 @@ class CounterReader::Reading {
   std::vector<std::pair<PortNumber, QueryBatch::Target>> ports_;
   AgentFeatures features_;
   size_t open_count_ = 0;
+  std::set<PortNumber> unrecorded_;  // The ports of which a recording lacks one attribute.
 };
 
 Address CounterReader::AddressOf(PortRef ref, const PortAttributes& local) const {
@@ -181,6 +193,7 @@ Address CounterReader::AddressOf(PortRef ref, const PortAttributes& local) const
 absl::StatusOr<CounterSample> CounterReader::Read(const CounterRequest& request) {
   TRACE_CALL(kSmi);
   ASSIGN_OR_RETURN(const PortAttributes local, perf_.QueryLocalPort());
+  is_limited_member_ = p_key_ ? !IsFullMember(*p_key_) : IsLimitedMemberForOthers(local);
   CounterSample sample(map_.nodes.size());
   std::deque<Reading> readings;
   RETURN_IF_ERROR(perf_.Run([&](PerfBatch& batch) {

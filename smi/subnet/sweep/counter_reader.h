@@ -83,6 +83,13 @@ class CounterReader {
   absl::StatusOr<std::vector<std::pair<PortRef, absl::Status>>> Clear(const CounterSample& sample,
                                                                       bool errors, bool traffic);
 
+  // Whether the latest Read() may have failed so only because two limited members cannot talk.
+  bool IsExplainedByMembership(const absl::Status& failure) const {
+    return is_limited_member_ && absl::IsDeadlineExceeded(failure);
+  }
+  static constexpr const char* kMembershipReason =
+      "the local port is a limited member of its partition, which only full members answer";
+
  private:
   class Reading;
 
@@ -92,6 +99,7 @@ class CounterReader {
   const SubnetMap& map_;
   const std::vector<uint8_t> service_levels_;
   const std::optional<uint16_t> p_key_;
+  bool is_limited_member_ = false;
   std::vector<std::optional<AgentFeatures>> features_;  // By node, kept from sample to sample.
 };
 

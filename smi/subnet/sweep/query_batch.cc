@@ -142,13 +142,16 @@ void QueryBatch::Conclude(InFlight& flight, bool by_repeat, const absl::StatusOr
     flight.Unlink();
     --in_window_count_;
   }
-  if (TargetState& target = *flight.target; flight.asked.request.beyond == 0) {
+  const SweepRequest& request = flight.asked.request;
+  const bool is_excused = request.may_be_unrecorded && IsNotRecorded(response.status());
+  if (TargetState& target = *flight.target; request.beyond == 0 && !is_excused) {
     const bool timed_out = absl::IsDeadlineExceeded(response.status());
     target.timeouts_in_a_row = timed_out ? target.timeouts_in_a_row + 1 : 0;
     if (timed_out) target.last_timeout = response.status();
   }
   LeaveTarget(flight);
-  if (!response.ok() && !CameFromTheFabric(response.status())) Abandon(response.status());
+  if (!response.ok() && !CameFromTheFabric(response.status()) && !is_excused)
+    Abandon(response.status());
   Deliver(flight.asked, response);
 }
 

@@ -38,6 +38,8 @@ struct SweepRequest {
   std::vector<uint8_t> data;
   // Asked when its turn comes. A request that is no longer wanted gets no answer.
   absl::AnyInvocable<bool() const> is_wanted;
+  // The batch goes on if a recording lacks it.
+  bool may_be_unrecorded = false;
 };
 
 // All of it runs with the loop's lock held.
@@ -65,6 +67,8 @@ class QueryBatch : private OverdueListener {
   // Waits until every question is answered. It fails if the service is destroyed first, or if a
   // request fails on this side of the fabric, since that says nothing about the request's target.
   absl::Status Finish();
+  // Gives no more answers, and makes Finish() fail with `cause`.
+  void Abandon(const absl::Status& cause);
 
  protected:
   QueryBatch(ServiceObject& service, const SweepOptions& options, LatencyHistogram& latencies)
@@ -116,7 +120,6 @@ class QueryBatch : private OverdueListener {
   void LeaveTarget(InFlight& flight);
   void HandleOverdue();
   void OnOverdue(size_t count) override;
-  void Abandon(const absl::Status& cause);
   void ReportProgress();
   bool goes_on() const { return service_.alive() && failure_.ok(); }
   bool finished() const { return open_count_ == 0 && (line_.empty() || !goes_on()); }

@@ -64,9 +64,9 @@ absl::Status RouteWalk::Arrive(PortNumber left_by) {
     const std::string who = stops_.empty()
                                 ? "the local port"
                                 : fmt::format("the node beyond port {} of {}", left_by, name());
-    return Error(
-        Code::kDeadlineExceeded,
-        "{} does not answer: it is hung, the link loses packets, or it wants an M_Key (-y)", who);
+    return Error(Code::kDeadlineExceeded,
+                 "{} does not answer: it is hung{} or it wants an M_Key (-y) that it was not given",
+                 who, stops_.empty() ? "," : ", the link loses packets,");
   }
   RETURN_IF_ERROR(info.status());
   const NodeDescription description = smp_.Get<NodeDescription>(here()).value_or(NodeDescription());

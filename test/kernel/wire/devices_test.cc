@@ -1,6 +1,7 @@
 // Devices other than a plain adapter: a virtual function, a pair that shares a port, and a switch.
 
 #include <ranges>
+#include <set>
 
 #include "madrigal/test/kernel/wire/programs.h"
 #include "madrigal/test/kernel/wire/rig.h"
@@ -45,6 +46,22 @@ TEST_F(VirtualFunction, SmpsGoByAWholeAdapterThoughItsNameComesLater) {
   EXPECT_TRUE(Prints(Ours("smpquery -D nodedesc 0"), "node00002"));
   EXPECT_TRUE(Prints(Ours("check"), "14 nodes, 16 cables"));
   EXPECT_TRUE(Prints(Ours("perfquery"), "Lid 3 port 1"));
+}
+
+TEST_F(VirtualFunction, TheDaemonsMetricsGoByAWholeAdapterToo) {
+  rig.Plug("wire0", "node00002");
+  const DaemonProcess daemon("--fabric rdma --metrics 0");
+  EXPECT_TRUE(WaitFor([&] { return !rig.Sent("wire0", ManagementClass::kPerformance).empty(); }));
+}
+
+TEST(AnAdapterThatNeedsAGrh, HasOneOnEachRequestOfASweepOfCounters) {
+  Rig rig;
+  rig.Plug("wire0", "node00001", {.needs_grh = true});
+  EXPECT_TRUE(Prints(Ours("check --interval 0.01"), "14 nodes, 16 cables: no fault found"));
+  std::set<Guid> asked;
+  for (const auto& request : rig.Sent("wire0", ManagementClass::kPerformance))
+    asked.insert(request.destination_gid.value().guid);
+  EXPECT_EQ(asked.size(), 14U);
 }
 
 // As an adapter with several planes appears.

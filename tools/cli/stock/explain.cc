@@ -30,7 +30,7 @@ absl::StatusOr<RouteCause> FollowToCause(const StockSession& session, const Rout
     return RouteCause{Message(health), true};
   ASSIGN_OR_RETURN(SmpClient smp, session.port.OpenSmpClient(session.smp_options));
   RouteWalk walk(std::move(smp));
-  if (const absl::Status end = walk.Follow(route); !end.ok()) {
+  if (absl::Status end = walk.Follow(route); !end.ok()) {
     if (!walk.saw_fault() && !CameFromTheFabric(end)) return end;
     return RouteCause{Message(end), walk.saw_fault()};
   }
@@ -73,22 +73,25 @@ absl::Status ExplainedSa(const absl::Status& error, const StockSession& session)
 }
 
 absl::Status WhyNoSmInfo(const absl::Status& failure, const StockSession& session, Lid lid) {
-  const auto conclude = [lid](bool has_gone, std::string_view why) {
-    return DiagnosedError(has_gone ? Cause::kNoSubnetManager : Cause::kNoAnswer,
-                          fmt::format("the subnet manager at LID {} {}: {}", Raw(lid),
-                                      has_gone ? "has gone" : "does not answer", why));
+  const auto conclude = [lid](Cause cause, std::string_view why) {
+    const char* const state = cause == Cause::kNoSubnetManager ? "has gone"
+                              : cause == Cause::kNoRoute       ? "cannot be reached"
+                                                               : "does not answer";
+    return DiagnosedError(cause,
+                          fmt::format("the subnet manager at LID {} {}: {}", Raw(lid), state, why));
   };
   if (!CameFromTheFabric(failure))
-    return conclude(false, "the cause is not known, since " + Diagnose(failure).finding);
+    return conclude(Cause::kNoAnswer, "the cause is not known, since " + Diagnose(failure).finding);
   ASSIGN_OR_RETURN(const SmpClient smp, session.port.OpenSmpClient(session.smp_options));
   const absl::StatusOr<PortInfo> port = smp.Get<PortInfo>(lid);
   if (!port.ok()) {
     const RouteCause cause = FindCause(session, lid);
-    return conclude(cause.is_seen_fault, cause.text);
+    return conclude(cause.is_seen_fault ? Cause::kNoRoute : Cause::kNoAnswer, cause.text);
   }
   if ((port->Get(PortInfo::kCapabilityMask) & PortInfo::kIsSm) != 0)
-    return conclude(false, "the port there answers, and says that it runs one");
-  return conclude(true, "the port there answers, but no subnet manager runs on it");
+    return conclude(Cause::kNoAnswer, "the port there answers, and says that it runs one");
+  return conclude(Cause::kNoSubnetManager,
+                  "the port there answers, but no subnet manager runs on it");
 }
 
 }  // namespace madrigal::cli

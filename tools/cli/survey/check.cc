@@ -40,13 +40,33 @@ absl::StatusOr<Checked> CheckLive(const Invocation& invocation, Duration interva
   return Checked{std::move(map), std::move(report)};
 }
 
+void PrintPort(const Invocation& invocation, const SubnetMap& map, PortRef ref) {
+  invocation.Print("    at {}\n", DescribePort(map, ref));
+  if (const PortRef peer = map.port(ref).peer)
+    invocation.Print("    to {}\n", DescribePort(map, peer));
+}
+
 void PrintFinding(const Invocation& invocation, const SubnetMap& map, const Finding& finding) {
   invocation.Print("{}: {}: {}\n", NameOf(finding.severity), NameOf(finding.kind), finding.text);
-  for (const PortRef ref : finding.ports) {
-    invocation.Print("    at {}\n", DescribePort(map, ref));
-    if (const PortRef peer = map.port(ref).peer)
-      invocation.Print("    to {}\n", DescribePort(map, peer));
+  for (const PortRef ref : finding.ports) PrintPort(invocation, map, ref);
+}
+
+void PrintOmissions(const Invocation& invocation, const SubnetMap& map, const CheckReport& report,
+                    size_t shown_max) {
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const auto& [check, reason, ports] : report.not_checked) {
+    if (ports.empty()) {
+      by_reason[reason].push_back(check);
+      continue;
+    }
+    invocation.Print("not checked, since {}: {} in {}\n", reason, check,
+                     Counted(ports.size(), "place", "places"));
+    for (const PortRef ref : std::span(ports).first(std::min(ports.size(), shown_max)))
+      PrintPort(invocation, map, ref);
+    if (ports.size() > shown_max) invocation.Print("    and more; --all shows them\n");
   }
+  for (const auto& [reason, checks] : by_reason)
+    invocation.Print("not checked, since {}: {}\n", reason, Join(checks, ", "));
 }
 
 void PrintReport(const Invocation& invocation, const SubnetMap& map, const CheckReport& report) {
@@ -59,10 +79,7 @@ void PrintReport(const Invocation& invocation, const SubnetMap& map, const Check
     if (count > shown_max)
       invocation.Print("and {} more of {}; --all shows them\n", count - shown_max, NameOf(kind));
   }
-  std::map<std::string, std::vector<std::string>> by_reason;
-  for (const auto& [check, reason] : report.not_checked) by_reason[reason].push_back(check);
-  for (const auto& [reason, checks] : by_reason)
-    invocation.Print("not checked, since {}: {}\n", reason, Join(checks, ", "));
+  PrintOmissions(invocation, map, report, shown_max);
   const auto errors = static_cast<size_t>(
       std::ranges::count(report.findings, Finding::Severity::kError, &Finding::severity));
   const std::string outcome =
@@ -74,20 +91,28 @@ void PrintReport(const Invocation& invocation, const SubnetMap& map, const Check
                    Counted(CablesOf(map).size(), "cable", "cables"), outcome);
 }
 
+Json PortsJson(const SubnetMap& map, const std::vector<PortRef>& refs) {
+  Json ports = Json::Array();
+  for (const PortRef ref : refs) ports.Append(LinkJson(map, ref));
+  return ports;
+}
+
 Json ReportJson(const SubnetMap& map, const CheckReport& report) {
   Json findings = Json::Array();
   for (const Finding& finding : report.findings) {
-    Json ports = Json::Array();
-    for (const PortRef ref : finding.ports) ports.Append(LinkJson(map, ref));
     findings.Append(Json::Object()
                         .Set("severity", NameOf(finding.severity))
                         .Set("kind", NameOf(finding.kind))
                         .Set("text", finding.text)
-                        .Set("ports", std::move(ports)));
+                        .Set("ports", PortsJson(map, finding.ports)));
   }
   Json not_checked = Json::Array();
-  for (const auto& [check, reason] : report.not_checked)
-    not_checked.Append(Json::Object().Set("check", check).Set("reason", reason));
+  for (const auto& [check, reason, ports] : report.not_checked) {
+    not_checked.Append(Json::Object()
+                           .Set("check", check)
+                           .Set("reason", reason)
+                           .Set("ports", PortsJson(map, ports)));
+  }
   return Json::Object()
       .Set("node_count", map.nodes.size())
       .Set("cable_count", CablesOf(map).size())

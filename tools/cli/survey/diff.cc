@@ -49,7 +49,7 @@ Json SideJson(const SubnetMap& map, const Cable& cable, bool is_node) {
 }
 
 std::string SummaryText(size_t change_count, size_t unseen_count) {
-  const std::string changes =
+  std::string changes =
       change_count == 0 ? "no difference" : Counted(change_count, "difference", "differences");
   if (unseen_count == 0) return changes;
   return fmt::format("{} in what answered; {} not seen", changes,

@@ -20,7 +20,8 @@ namespace {
 absl::StatusOr<std::string> SlurmText(const Invocation& invocation, const SubnetMap& map) {
   SlurmTopology topology = WriteSlurmTopology(map);
   if (topology.text.find("SwitchName=") == std::string::npos)
-    return absl::NotFoundError("no switch has a host whose description begins with its name");
+    return absl::NotFoundError(
+        "no switch was seen with a host whose description begins with its name");
   if (!topology.unnamed_hosts.empty()) {
     invocation.Warn(
         fmt::format("left out {} whose description begins with no host name, such as {}",

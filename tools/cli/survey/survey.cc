@@ -104,6 +104,8 @@ absl::StatusOr<Survey::Part> Survey::DiscoverPart(uint32_t hops) {
 
 void WarnOfGaps(const Invocation& invocation, const SubnetMap& map) {
   constexpr size_t kNamedMax = 20;
+  if (IsLocalPortDown(map))
+    invocation.Warn("the local port is down, so nothing beyond it can be seen");
   for (const SubnetGap& gap : std::span(map.gaps).first(std::min(map.gaps.size(), kNamedMax)))
     invocation.Warn(DescribeGap(map, gap));
   if (map.gaps.size() > kNamedMax)
@@ -129,6 +131,8 @@ std::optional<std::string> FileOfFabric(const Invocation& invocation) {
 absl::StatusOr<NamedMap> LoadNamedMap(const Invocation& invocation, const std::string& path) {
   ASSIGN_OR_RETURN(SubnetMap map, LoadMap(invocation, path));
   RETURN_IF_ERROR(invocation.StartTrace());
+  if (invocation.arguments().Has("trace"))
+    invocation.Warn("a file is read and nothing is sent, so the trace cannot be run again");
   NameMap names = ReadNames(invocation);
   ApplyNames(names, map);
   return NamedMap{std::move(map), std::move(names)};

@@ -14,10 +14,11 @@ madrigal_binary(
     features = ["-supports_start_end_lib"],
     linkopts = [
         "-nodefaultlibs",  # Or a sanitizer's --linkopt, which comes later, would add its runtime.
-        "-lstdc++",
+        # Static, since a preloaded runtime would take the place of a newer one that the program needs.
+        "-l:libstdc++.a",
         "-lm",
         "-lpthread",  # Part of libc only since glibc 2.34.
-        "-lgcc_s",
+        "-lgcc_eh",
         "-lgcc",
         "-lc",
         "-fuse-ld=bfd",  # gold exports parts of std::string whatever the map says.
@@ -30,6 +31,23 @@ madrigal_binary(
         ":headers",
         "//ca/protocol:unsanitized",
         "//third_party:abseil_headers",
+    ],
+)
+
+# It has no code. Once it is preloaded, dlopen() of this name finds the replacement too.
+genrule(
+    name = "alias",
+    srcs = [":libibumad.so.3"],
+    outs = ["libibumad.so"],
+    cmd = "$(CC) -shared -nostdlib -Wl,-soname,libibumad.so,-rpath,'$$ORIGIN',--no-as-needed $< -o $@",
+    toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
+)
+
+filegroup(
+    name = "replacement",
+    srcs = [
+        ":libibumad.so",
+        ":libibumad.so.3",
     ],
 )
 
