@@ -116,6 +116,7 @@ class Loader {
     RecordedQp* recording = nullptr;
     int64_t al_opened_at = 0;
     std::map<TidLow, Sent> by_tid;
+    // No retry, since playback leaves a retry out if it cancels the request a moment sooner.
     Sent latest;
     bool notes_overdues = false;
     Try* before_repeats = nullptr;  // While the latest tries are repeats that had no event.
@@ -134,9 +135,10 @@ class Loader {
       AddCue(before.attempt->outcomes, before, {.kind = Cue::Kind::kExpiry});
       before.attempt->retry = &attempt;
       attempt.keeps_tid = !before.is_renewed;
-    } else {
-      attempt.is_repeat = is_like_an_open_try;
+      before = {&attempt, now_, &tries};
+      return;
     }
+    attempt.is_repeat = is_like_an_open_try;
     if (attempt.is_repeat && !qp.notes_overdues) {
       InferOverdue(qp);
     } else {

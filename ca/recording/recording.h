@@ -45,7 +45,7 @@ struct Cue {
 // One try of a request.
 struct Try {
   std::vector<Cue> outcomes;  // What answered it or ended it.
-  std::vector<Cue> overdues;  // Those that came before the queue pair's next try.
+  std::vector<Cue> overdues;  // Those that came before the queue pair's next request.
   Try* retry = nullptr;
   bool keeps_tid = false;  // Of the try before it, so only that try leads here.
   bool is_repeat = false;  // It went out beside an open request just like it.

@@ -122,7 +122,7 @@ TEST_P(Release, EveryOptionIsStillThere) {
 }
 
 TEST_P(Release, AnAbbreviationThatALaterOptionAlsoFitsMeansWhatItDid) {
-  for (const char* line : {"madrigal ibnetdiscover --p", "madrigal saquery --pk 0xffff",
+  for (const char* line : {"madrigal ibnetdiscover --p", "madrigal saquery --pke 0xffff",
                            "madrigal saquery --pkey-idx=0 -N"})
     EXPECT_EQ(Run(line, {"MADRIGAL_FABRIC=demo"}).status, 0) << line;
 }

@@ -153,7 +153,8 @@ TEST(Slurm, OneSwitchReachesAllHostsOfEachRealFabric) {
     const Finished run = SlurmOf(file.path());
     const Reach reach = ReachOf(run.out);
     EXPECT_EQ(reach.under_one_switch, reach.listed) << file;
-    EXPECT_TRUE(reach.listed > 0 || Contains(run.err, "no switch has a host")) << file << run.err;
+    EXPECT_TRUE(reach.listed > 0 || Contains(run.err, "no switch was seen with a host"))
+        << file << run.err;
     most_listed = std::max(most_listed, reach.listed);
   }
   EXPECT_GE(most_listed, 469U);

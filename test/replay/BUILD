@@ -22,6 +22,7 @@ madrigal_test(
     name = "every_command_test",
     srcs = ["every_command_test.cc"],
     hdrs = ["helpers.h"],
+    data = ["late-retry.trace"],
     shard_count = 2,
     tags = ["optimised"],
     deps = [

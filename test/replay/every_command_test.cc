@@ -88,6 +88,14 @@ TEST(EveryCommand, RepeatsThroughADaemonWithAndWithoutLoss) {
   ExpectEveryCommandToRepeat("--fabric " + daemon.fabric(), " -t 20");
 }
 
+// It is of 'iblinkinfo -t 20' through a lossy daemon, on a busy machine. A request was tried again
+// between the arrival of its repeat's answer and the callback, and others then became overdue.
+TEST(EveryCommand, RepeatsARunThatSentARetryWhichPlaybackLeavesOut) {
+  const std::string trace = DataPath("test/replay/late-retry.trace");
+  EXPECT_EQ(CountOf(OutputOf(Madrigal("iblinkinfo -t 20 --fabric replay:" + trace)), "Switch: "),
+            6U);
+}
+
 TEST(EveryCommand, AStockProgramUnderExecRepeatsToo) {
   for (const char* words : {"smpquery nodedesc 2", "ibnetdiscover", "iblinkinfo", "saquery -N",
                             "perfquery 2 1", "ibtracert 1 14"}) {
@@ -132,7 +140,7 @@ TEST(EveryCommand, BlamesTheRecordingAndNotTheFabricForWhatTheRecordingLacks) {
 
 TEST(EveryCommand, BlamesTheRecordingAndNotTheFabricWhereverTheRecordingIsCut) {
   OutputOf(Madrigal("check --fabric demo --interval 0.01 --trace run.trace"));
-  const std::string whole = ReadWholeFile("run.trace");
+  const std::string whole = ReadWholeFile(TestFolder() + "/run.trace");
   for (size_t percent = 5; percent < 100; percent += 5) {
     const std::string cut = WriteTestFile("cut", whole.substr(0, whole.size() * percent / 100));
     const Finished run = RunToEnd(Madrigal("check --interval 0.01 --fabric replay:" + cut));

@@ -285,7 +285,8 @@ TEST_F(Check, CountersThatRiseOrAreSaturatedButNotOldErrors) {
       "error counter_rising: SymbolErrorCounter rose by 12 at this end @ spine0001 2 - leaf0001 4\n"
       "warning counter_rising: PortXmitDiscards rose by 1 at this end @ spine0000 1 - leaf0000 3\n"
       "warning counter_saturated: LinkErrorRecoveryCounter is stuck at 255 (the 64-bit counter "
-      "reads 300) at this end, and shows no more until it is cleared @ node00007 1 - leaf0003 2\n");
+      "goes on, and reads 300) at this end; a full counter shows no more until it is cleared @ "
+      "node00007 1 - leaf0003 2\n");
 }
 
 TEST_F(Check, CountersThatOnlyTheSecondSampleGotAreNotPassedOver) {

@@ -60,7 +60,7 @@ TEST(AnAdapterThatNeedsAGrh, HasOneOnEachRequestOfASweepOfCounters) {
   EXPECT_TRUE(Prints(Ours("check --interval 0.01"), "14 nodes, 16 cables: no fault found"));
   std::set<Guid> asked;
   for (const auto& request : rig.Sent("wire0", ManagementClass::kPerformance))
-    asked.insert(request.destination_gid.value().guid);
+    asked.insert(request.destination_gid.guid);
   EXPECT_EQ(asked.size(), 14U);
 }
 

@@ -25,6 +25,7 @@ madrigal_binary(
         "-Wl,-soname,libibumad.so.3",
         "-Wl,--version-script=$(location libibumad.map)",
         "-Wl,-z,defs",
+        "-Wl,--as-needed",  # Bazel adds the shared C++ runtime at the end.
     ],
     linkshared = True,
     deps = [
