@@ -41,6 +41,10 @@ class Loader {
 
   size_t damaged() const { return damaged_; }
 
+  void NoteLostRecords() {
+    for (auto& [number, qp] : qps_) qp.recording->may_lack_tries = true;
+  }
+
   void Take(const trace::Record& record) {
     now_ = record.header.unix_time_ns;
     if (IsNote(record)) {
@@ -280,9 +284,11 @@ absl::StatusOr<std::shared_ptr<Recording>> Recording::Load(const std::string& pa
                      : "record from the start, with mad:event or more selected");
   }
   if (reader->ending() == trace::Ending::kCutShort ||
-      loader.damaged() + reader->damaged() + reader->dropped() + reader->rotated_away() > 0)
+      loader.damaged() + reader->damaged() + reader->dropped() + reader->rotated_away() > 0) {
+    loader.NoteLostRecords();
     recording->warnings.push_back(
         Escaped(path) + " is not the whole recording, so it may lack requests and answers");
+  }
   return recording;
 }
 

@@ -69,6 +69,7 @@ struct RecordedQp {
   Answers<QpOpened> openings;
   std::map<std::string, Tries> tries;
   std::vector<Cue> requests;
+  bool may_lack_tries = false;
 };
 
 struct RecordedCa {

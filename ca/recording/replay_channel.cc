@@ -48,6 +48,7 @@ class ReplayChannel : public DatagramChannel, private CuePlayer {
     if (tries == recording_.tries.end()) return NotRecorded("this request");
     const TidLow tid_low = TidLowOf(outgoing.mad);
     Try* const attempt = TakeTry(tid_low, tries->second);
+    if (attempt == nullptr && recording_.may_lack_tries) return NotRecorded("this request");
     // A request that is made more often than it was gets its last answer, after all other cues.
     Enqueue(attempt != nullptr ? *attempt : tries->second.all.back(), attempt != nullptr, tid_low,
             outgoing.response_timeout);

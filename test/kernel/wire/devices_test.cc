@@ -54,12 +54,14 @@ TEST_F(VirtualFunction, TheDaemonsMetricsGoByAWholeAdapterToo) {
   EXPECT_TRUE(WaitFor([&] { return !rig.Sent("wire0", ManagementClass::kPerformance).empty(); }));
 }
 
-TEST(AnAdapterThatNeedsAGrh, HasOneOnEachRequestOfASweepOfCounters) {
+// The kernel refuses an SMP on a port that needs a GRH, so the sweep's SMPs go by the twin.
+TEST(DevicePair, ASweepOfCountersHasAGrhIfTheDeviceWithQp1NeedsOne) {
   Rig rig;
-  rig.Plug("wire0", "node00001", {.needs_grh = true});
-  EXPECT_TRUE(Prints(Ours("check --interval 0.01"), "14 nodes, 16 cables: no fault found"));
+  rig.Plug("mlx5_0", "node00001", {.has_qp0 = false, .needs_grh = true});
+  rig.Plug("smi0", "node00001", {.has_qp1 = false, .has_verbs = false});
+  EXPECT_TRUE(Prints(Ours("check --interval 0.01 -C mlx5_0"), "16 cables: no fault found"));
   std::set<Guid> asked;
-  for (const auto& request : rig.Sent("wire0", ManagementClass::kPerformance))
+  for (const auto& request : rig.Sent("mlx5_0", ManagementClass::kPerformance))
     asked.insert(request.destination_gid.guid);
   EXPECT_EQ(asked.size(), 14U);
 }

@@ -50,11 +50,10 @@ TEST_F(StockTools, FailAlike) {
 
 TEST_F(SlowStockTools, AgreeOnMoreQueries) {
   PlantErrors();
-  for (const std::string route :
-       {"-D nodeinfo 0", "-D pkeys 0", "-c nodedesc 2 0", "-c nodedesc 3 0"})
+  for (const std::string route : {"-D nodeinfo 0", "-D pkeys 0", "-c nodedesc 2 0"})
     EXPECT_TRUE(Agree("smpquery " + route));
-  for (const std::string route :
-       {"-t 100 -c nodedesc 3 0,1", "-t 100 -D nodedesc 0,1,1,1", "-t 100 -D nodedesc 0,1,9"})
+  for (const std::string route : {"-t 100 -c nodedesc 3 0", "-t 100 -c nodedesc 3 0,1",
+                                  "-t 100 -D nodedesc 0,1,1,1", "-t 100 -D nodedesc 0,1,9"})
     EXPECT_TRUE(BothFail("smpquery " + route));
   for (const std::string query : {"-p", "-s", "-c", "LR", "PIR", "-g", "NR 99"})
     EXPECT_TRUE(Agree("saquery " + query));
