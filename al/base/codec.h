@@ -37,6 +37,10 @@
 
 namespace madrigal::internal {
 
+inline ByteView AsBytes(std::string_view text) {
+  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
+}
+
 // Longer than libibumad's longest timeout, and short enough that no sum overflows a clock.
 inline constexpr Duration kDurationMax = std::chrono::days(60);
 

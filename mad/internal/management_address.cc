@@ -33,15 +33,16 @@ bool IsLimitedMemberForOthers(const PortAttributes& local) {
   return has(partition) && !has(AsFullMember(partition));
 }
 
-Address SaAddressFrom(const PortAttributes& local) {
+Address SaAddressFrom(const PortAttributes& local, std::optional<uint16_t> p_key) {
   constexpr Guid kWellKnownSaGuid{0x0200'0000'0000'0002};
-  return AgentAddressFrom(local, local.sm_lid, kWellKnownSaGuid, local.sm_sl);
+  return AgentAddressFrom(local, local.sm_lid, kWellKnownSaGuid, local.sm_sl, p_key);
 }
 
-Address AgentAddressFrom(const PortAttributes& local, Lid lid, Guid guid, uint8_t sl) {
+Address AgentAddressFrom(const PortAttributes& local, Lid lid, Guid guid, uint8_t sl,
+                         std::optional<uint16_t> p_key) {
   const bool is_self = InLidRange(lid, local.lid, local.lmc);
-  Address address{
-      .lid = lid, .p_key = is_self ? PKeyForSelf(local) : PKeyForOthers(local), .sl = sl};
+  if (!p_key) p_key = is_self ? PKeyForSelf(local) : PKeyForOthers(local);
+  Address address{.lid = lid, .p_key = *p_key, .sl = sl};
   if (local.needs_global_route)
     address.global = GlobalRoute{.gid = {local.subnet_prefix, guid}, .hop_limit = 0};
   return address;

@@ -7,12 +7,14 @@
 
 namespace madrigal::internal {
 
-// Of the SA at the port's manager.
-Address SaAddressFrom(const PortAttributes& local);
+// Of the SA at the port's manager. Without a `p_key`, one is chosen from the port's table.
+Address SaAddressFrom(const PortAttributes& local, std::optional<uint16_t> p_key = {});
 
-// Of an agent at another port or at `local` itself. `guid` matters only where a GRH is required.
-Address AgentAddressFrom(const PortAttributes& local, Lid lid, Guid guid, uint8_t sl);
-// In the partition that those choose for other ports.
+// The same for an agent at any port, `local` included. `guid` matters only where a GRH is required.
+Address AgentAddressFrom(const PortAttributes& local, Lid lid, Guid guid, uint8_t sl,
+                         std::optional<uint16_t> p_key = {});
+
+// In the partition that is chosen for other ports.
 bool IsLimitedMemberForOthers(const PortAttributes& local);
 
 }  // namespace madrigal::internal

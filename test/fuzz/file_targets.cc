@@ -1,5 +1,6 @@
 // Topology files, and the files that map GUIDs to names and keys.
 
+#include "madrigal/al/base/codec.h"
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/ca/fabric.h"
@@ -14,10 +15,6 @@ namespace madrigal::fuzz {
 namespace {
 
 using namespace internal;
-
-ByteView BytesOf(const std::string& text) {
-  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
-}
 
 void BringUp(const std::string& path) {
   const absl::StatusOr<Fabric> fabric = Fabric::Open("sim:" + path);
@@ -36,7 +33,7 @@ void ReadTopology(ByteView bytes) {
   if (!map.ok()) return RequireInert(Message(map.status()));
 
   const std::string saved = FormatSubnetMap(*map);
-  const SubnetMap again = Must(LoadSubnetMap(MemoryFile(BytesOf(saved)).path()));
+  const SubnetMap again = Must(LoadSubnetMap(MemoryFile(AsBytes(saved)).path()));
   Require(CompareMaps(*map, again).empty() && map->gaps.size() == again.gaps.size(),
           "what is saved loads as it was");
   for (const std::string& text :

@@ -16,7 +16,7 @@ using namespace internal;
 
 namespace {
 
-// Someone is waiting at a terminal, and a daemon or an SA that is there answers in far less.
+// Someone is waiting at a terminal, and a daemon that is there answers in far less.
 constexpr std::chrono::seconds kEventsStopGrace(2);
 
 class Printer {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "madrigal/al/base/codec.h"
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 
@@ -12,10 +13,6 @@ using namespace internal;
 
 constexpr size_t kPointsMax = size_t{1} << 16;
 constexpr size_t kPointBytesMax = 1024;
-
-ByteView AsBytes(std::string_view text) {
-  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
-}
 
 // Opening anything else, such as a pipe, could block.
 std::optional<InputFile> OpenIfRegular(const std::string& path) {

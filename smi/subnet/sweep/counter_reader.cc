@@ -185,9 +185,7 @@ class CounterReader::Reading {
 Address CounterReader::AddressOf(PortRef ref, const PortAttributes& local) const {
   const SubnetPort& port = map_.end_port(ref);
   const uint8_t sl = Raw(port.lid) < service_levels_.size() ? service_levels_[Raw(port.lid)] : 0;
-  Address address = AgentAddressFrom(local, port.lid, port.guid, sl);
-  address.p_key = p_key_.value_or(address.p_key);
-  return address;
+  return AgentAddressFrom(local, port.lid, port.guid, sl, p_key_);
 }
 
 absl::StatusOr<CounterSample> CounterReader::Read(const CounterRequest& request) {

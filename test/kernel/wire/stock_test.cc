@@ -78,15 +78,21 @@ TEST_F(SlowStockTools, TheStepsForRealHardwareFindNothingAmiss) {
   EXPECT_TRUE(Prints(Ours("check"), "14 nodes, 16 cables: no fault found"));
 }
 
+// Returns the recorded run.
+Finished ExpectToRunAgainAlike(const std::string& words) {
+  Finished live = RunToEnd(Ours(words + " --trace run.trace"));
+  const Finished again = RunToEnd(Ours(words + " --fabric replay:run.trace"));
+  EXPECT_EQ(again.status, live.status) << words << again.err;
+  EXPECT_EQ(SteadyLines(again.out), SteadyLines(live.out)) << words;
+  return live;
+}
+
 TEST_F(StockTools, ACommandThatWasRecordedRunsAgainAlike) {
   PlantErrors();
   for (const std::string words :
        {"ibnetdiscover", "check --interval 0.01", "saquery -N", "smpquery -t 100 nodedesc 99"}) {
-    const Finished live = RunToEnd(Ours(words + " --trace run.trace"));
-    const Finished again = RunToEnd(Ours(words + " --fabric replay:run.trace"));
+    const Finished live = ExpectToRunAgainAlike(words);
     EXPECT_EQ(live.out.empty(), words.starts_with("smpquery")) << words << live.err;
-    EXPECT_EQ(again.status, live.status) << words << again.err;
-    EXPECT_EQ(SteadyLines(again.out), SteadyLines(live.out)) << words;
   }
 }
 
@@ -97,10 +103,7 @@ TEST_F(SlowStockTools, EveryOtherCommandThatWasRecordedRunsAgainAlike) {
         "perfquery -x -G 0x0002c9030010000f", "saquery -p", "smpquery -D portinfo 0",
         "smpquery -c nodedesc 2 0,3", "smpquery -D nodedesc 0,2", "ibnetdiscover -o 1",
         "graph --slurm"}) {
-    const Finished live = RunToEnd(Ours(words + " --trace run.trace"));
-    const Finished again = RunToEnd(Ours(words + " --fabric replay:run.trace"));
-    EXPECT_EQ(again.status, live.status) << words << again.err;
-    EXPECT_EQ(SteadyLines(again.out), SteadyLines(live.out)) << words;
+    ExpectToRunAgainAlike(words);
   }
 }
 

@@ -99,9 +99,7 @@ absl::StatusOr<Address> AgentAddressOf(const StockSession& session, const Target
   const Lid lid = target.route.lid.value_or(Lid{0});
   ASSIGN_OR_RETURN(const Guid guid,
                    local.needs_global_route ? GuidAt(session, local, lid) : Guid{0});
-  Address address = AgentAddressFrom(local, lid, guid, target.sl);
-  address.p_key = session.p_key.value_or(address.p_key);
-  return address;
+  return AgentAddressFrom(local, lid, guid, target.sl, session.p_key);
 }
 
 absl::Status RunPerfquery(Invocation& invocation) {

@@ -102,9 +102,7 @@ absl::Status ChooseAddresses(const Arguments& arguments, StockSession& session) 
     local.sm_lid = static_cast<Lid>(*sm_lid);
     local.sm_sl = 0;
   }
-  Address sa = SaAddressFrom(local);
-  sa.p_key = session.p_key.value_or(sa.p_key);
-  if (IsUnicast(sa.lid)) session.sa_options.sa_address = sa;
+  if (IsUnicast(local.sm_lid)) session.sa_options.sa_address = SaAddressFrom(local, session.p_key);
   return absl::OkStatus();
 }
 

@@ -5,6 +5,15 @@
 
 namespace madrigal::replay {
 
+// As either format of capture gives it.
+struct CapturedFrame {
+  int link_type = 0;
+  uint32_t seconds = 0;
+  uint32_t nanoseconds = 0;
+  uint32_t size_on_wire = 0;
+  ByteView bytes;  // Valid until the next frame is read.
+};
+
 struct DecodedFrame {
   enum class Kind : uint8_t { kMad, kOther, kCutShort };
   Kind kind;

@@ -8,10 +8,6 @@
 namespace madrigal::replay {
 namespace {
 
-ByteView AsBytes(std::string_view text) {
-  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
-}
-
 using namespace internal;
 
 constexpr uint32_t kSectionBlock = 0x0A0D'0D0A;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "madrigal/al/base/input_file.h"
-#include "madrigal/tools/replay/readers/captured_frame.h"
+#include "madrigal/tools/replay/readers/frames.h"
 
 namespace madrigal::replay {
 
