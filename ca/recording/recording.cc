@@ -82,7 +82,9 @@ class Loader {
     if (ca == nullptr) return;
     RecordedQp& qp = ca->qps[{note.port, note.type}];
     qp.openings.Add(note);
-    qps_[note.qp] = {.recording = &qp, .al_opened_at = opened_at_[attachments_[note.al]]};
+    qps_[note.qp] = {.recording = &qp,
+                     .opening = qp.openings.size(),
+                     .al_opened_at = opened_at_[attachments_[note.al]]};
   }
 
   void operator()(const RecordedMad& note) {
@@ -118,6 +120,7 @@ class Loader {
 
   struct OpenQp {
     RecordedQp* recording = nullptr;
+    size_t opening = 0;
     int64_t al_opened_at = 0;
     std::map<TidLow, Sent> by_tid;
     // No retry, since playback leaves a retry out if it cancels the request a moment sooner.
@@ -130,9 +133,8 @@ class Loader {
     const std::optional<std::string> identity = IdentityOfTry(packet.bytes, to);
     if (!identity) return;
     Tries& tries = qp.recording->tries[*identity];
-    const bool is_like_an_open_try =
-        !tries.all.empty() && tries.all.back().outcomes.empty() && !tries.all.back().is_repeat;
-    Try& attempt = tries.all.emplace_back();
+    const bool is_like_an_open_try = !tries.all.empty() && CanBeRepeatedBy(qp, tries.all.back());
+    Try& attempt = tries.all.emplace_back(Try{.opening = qp.opening});
     Sent& before = qp.by_tid[TidLowOf(packet.bytes)];
     // A libibumad client may use a TID again for another request.
     if (before.siblings == &tries && (before.is_renewed || !HasEnded(*before.attempt))) {
@@ -149,6 +151,10 @@ class Loader {
       qp.before_repeats = nullptr;
     }
     qp.latest = before = {&attempt, now_, &tries};
+  }
+
+  static bool CanBeRepeatedBy(const OpenQp& qp, const Try& attempt) {
+    return attempt.opening == qp.opening && attempt.outcomes.empty() && !attempt.is_repeat;
   }
 
   // Release 1.0 wrote no such event, but its sweeps too repeated each request that was overdue.

@@ -47,6 +47,7 @@ struct Try {
   std::vector<Cue> outcomes;  // What answered it or ended it.
   std::vector<Cue> overdues;  // Those that came before the queue pair's next request.
   Try* retry = nullptr;
+  size_t opening = 0;      // Each client of a daemon opens the queue pair for itself.
   bool keeps_tid = false;  // Of the try before it, so only that try leads here.
   bool is_repeat = false;  // It went out beside an open request just like it.
   bool is_played = false;
