@@ -45,7 +45,8 @@ class ReplayChannel : public DatagramChannel, private CuePlayer {
     const std::optional<std::string> identity = IdentityOfTry(outgoing.mad, outgoing.to);
     if (!identity) return absl::OkStatus();
     const auto tries = recording_.tries.find(*identity);
-    if (tries == recording_.tries.end()) return NotRecorded("this request");
+    if (tries == recording_.tries.end())
+      return recording_.may_lack_tries ? NotRecorded("this request") : NeverRequested();
     const TidLow tid_low = TidLowOf(outgoing.mad);
     Try* const attempt = TakeTry(tid_low, tries->second);
     if (attempt == nullptr && recording_.may_lack_tries) return NotRecorded("this request");

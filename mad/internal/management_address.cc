@@ -27,10 +27,9 @@ uint16_t PKeyForSelf(const PortAttributes& local) {
 
 }  // namespace
 
-bool IsLimitedMemberForOthers(const PortAttributes& local) {
+bool SendsAsLimitedMember(const PortAttributes& local, uint16_t p_key) {
   const auto has = [&](uint16_t key) { return std::ranges::count(local.p_keys, key) > 0; };
-  const uint16_t partition = PartitionOf(PKeyForOthers(local));
-  return has(partition) && !has(AsFullMember(partition));
+  return has(PartitionOf(p_key)) && !(IsFullMember(p_key) && has(p_key));
 }
 
 Address SaAddressFrom(const PortAttributes& local, std::optional<uint16_t> p_key) {

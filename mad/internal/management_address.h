@@ -14,7 +14,7 @@ Address SaAddressFrom(const PortAttributes& local, std::optional<uint16_t> p_key
 Address AgentAddressFrom(const PortAttributes& local, Lid lid, Guid guid, uint8_t sl,
                          std::optional<uint16_t> p_key = {});
 
-// In the partition that is chosen for other ports.
-bool IsLimitedMemberForOthers(const PortAttributes& local);
+// Whether `local` sends as a limited member when it is told to use `p_key`.
+bool SendsAsLimitedMember(const PortAttributes& local, uint16_t p_key);
 
 }  // namespace madrigal::internal

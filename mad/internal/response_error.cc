@@ -9,7 +9,8 @@ namespace madrigal::internal {
 namespace {
 
 constexpr std::string_view kNotRecorded = "is not in the recording";
-constexpr absl::string_view kPayloadName = "madrigal/mad_status";
+constexpr absl::string_view kStatusPayload = "madrigal/mad_status";
+constexpr absl::string_view kNeverRequestedPayload = "madrigal/never_requested";
 
 Code CodeFor(ManagementClass management_class, MadStatus status) {
   const MadStatus common{static_cast<uint8_t>(Raw(status))};
@@ -38,12 +39,12 @@ absl::Status ResponseError(ByteView request, const Address& to, MadStatus status
   absl::Status error = Error(CodeFor(ClassOf(request), status), "{} answered {} with {}",
                              DescribeTarget(request, to), DescribeOperation(request),
                              DescribeStatus(ClassOf(request), status));
-  error.SetPayload(kPayloadName, absl::Cord(absl::string_view(std::to_string(Raw(status)))));
+  error.SetPayload(kStatusPayload, absl::Cord(absl::string_view(std::to_string(Raw(status)))));
   return error;
 }
 
 std::optional<MadStatus> StatusCarriedBy(const absl::Status& error) {
-  const auto payload = error.GetPayload(kPayloadName);
+  const auto payload = error.GetPayload(kStatusPayload);
   if (!payload) return std::nullopt;
   return static_cast<MadStatus>(ParseNumber(std::string(*payload)).value_or(0));
 }
@@ -59,6 +60,16 @@ absl::Status NotRecorded(std::string_view what) {
 
 bool IsNotRecorded(const absl::Status& error) {
   return absl::IsFailedPrecondition(error) && Message(error).ends_with(kNotRecorded);
+}
+
+absl::Status NeverRequested() {
+  absl::Status error = NotRecorded("this request");
+  error.SetPayload(kNeverRequestedPayload, absl::Cord());
+  return error;
+}
+
+bool WasNeverRequested(const absl::Status& error) {
+  return error.GetPayload(kNeverRequestedPayload).has_value();
 }
 
 }  // namespace madrigal::internal

@@ -20,4 +20,8 @@ bool CameFromTheFabric(const absl::Status& error);
 absl::Status NotRecorded(std::string_view what);
 bool IsNotRecorded(const absl::Status& error);
 
+// The kind of NotRecorded() in which the recording is whole, so the request was never made.
+absl::Status NeverRequested();
+bool WasNeverRequested(const absl::Status& error);
+
 }  // namespace madrigal::internal

@@ -110,6 +110,20 @@ TEST(EveryCommand, AStockProgramUnderExecRepeatsToo) {
   }
 }
 
+TEST(EveryCommand, ARecordingOfTwoProgramsThatAwaitTheSameAnswerRepeats) {
+  const std::string smpquery = PeerPath("usr/sbin/smpquery") + " nodedesc 99";
+  const auto run_on = [&](const std::string& fabric) {
+    return RunToEnd(CommandLine{"LD_LIBRARY_PATH=" + PeerPath("libraries")} +
+                    Madrigal("exec --fabric " + fabric + " -- sh -c") +
+                    CommandLine{fmt::format("{0} -t 300 & {0} -t 300; wait", smpquery)});
+  };
+  const Finished first = run_on("demo --trace run.trace");
+  const Finished again = run_on("replay:run.trace");
+  EXPECT_EQ(again.status, 0) << again.err;
+  EXPECT_EQ(CountOf(again.out, "query failed"), 2U) << again.out;
+  EXPECT_EQ(again.out, first.out);
+}
+
 // Through a daemon, since check, diff and graph would read the file and send nothing.
 TEST(EveryCommand, RepeatsOnARealTopology) {
   const std::optional<std::string> file = CorpusPath("topologies/topograph-ndr.txt");
@@ -138,14 +152,20 @@ TEST(EveryCommand, BlamesTheRecordingAndNotTheFabricForWhatTheRecordingLacks) {
   }
 }
 
+size_t ResponseCountIn(const std::string& trace) { return Analyse(trace)["mads"]["matched"]; }
+
 TEST(EveryCommand, BlamesTheRecordingAndNotTheFabricWhereverTheRecordingIsCut) {
   OutputOf(Madrigal("check --fabric demo --interval 0.01 --trace run.trace"));
   const std::string whole = ReadWholeFile(TestFolder() + "/run.trace");
-  for (size_t percent = 5; percent < 100; percent += 5) {
-    const std::string cut = WriteTestFile("cut", whole.substr(0, whole.size() * percent / 100));
+  const size_t response_count = ResponseCountIn("run.trace");
+  // Most cuts are near the end, where only one of a port's two counter attributes may be lost.
+  for (size_t lost = whole.size() * 19 / 20; lost > 0; lost = lost * 4 / 5) {
+    const std::string cut = WriteTestFile("cut", whole.substr(0, whole.size() - lost));
+    // A response is recorded before it is matched.
+    if (ResponseCountIn(cut) + 1 >= response_count) break;
     const Finished run = RunToEnd(Madrigal("check --interval 0.01 --fabric replay:" + cut));
-    EXPECT_EQ(run.status, 2) << percent << run.out;
-    EXPECT_TRUE(Contains(run.err, "is not in the recording")) << percent;
+    EXPECT_EQ(run.status, 2) << lost << run.out;
+    EXPECT_TRUE(Contains(run.err, "is not in the recording")) << lost;
   }
 }
 

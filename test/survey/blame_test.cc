@@ -130,6 +130,26 @@ TEST_F(Check, AManagerThatIsSilentOrUnseenIsNotSaidToBeMissing) {
   EXPECT_EQ(not_checked, "managers; ");
 }
 
+TEST_F(Check, ALimitedMemberExcusesTheSilenceOfLimitedMembersAlone) {
+  for (const char* node : {"node00000", "node00003", "leaf0002"})
+    Alter<PKeyTable>(node, 0, [](PKeyTable& table) { table.Put(0, 0x7FFF); });
+  Alter<PKeyTable>("node00000", 0, [](PKeyTable& table) { table.Put(1, 0x8005); });
+  Alter<PKeyTable>("node00001", 0, [](PKeyTable& table) { table.Put(1, 0x8005); });
+  net.Settle();
+  EXPECT_EQ(Findings(), "");
+  const std::string limited_members = not_checked;
+  EXPECT_EQ(limited_members, "counters @ leaf0002 0 @ node00003 1; ");
+
+  for (const int answer_count : {30, 0}) {
+    net.tap = [left = answer_count](Packet& mad) mutable {
+      return mad.Get(Header::kClass) != ManagementClass::kPerformance || !IsReply(mad) ||
+             left-- > 0;
+    };
+    EXPECT_TRUE(Contains(Findings(), "warning no_answer: the node's counters cannot be read"));
+    EXPECT_EQ(not_checked, limited_members);
+  }
+}
+
 TEST_F(Check, WhatLiesBeyondASilentPortIsUnseenAndBeyondADownPortIsMissing) {
   ASSERT_OK(net.simulation.SetSilent("leaf0002", true));
   ASSERT_OK(net.simulation.SetLinkUp("node00007", 1, false));

@@ -28,6 +28,10 @@ TEST(CutOff, AtTheLocalCableEverySurveySaysSo) {
     EXPECT_TRUE(Contains(run.out + run.err, " is down")) << command << run.err;
     EXPECT_FALSE(Contains(run.out, "missing_node")) << command;
   }
+  OutputOf(daemon.Ours("ibnetdiscover --from node00005 alone.topo"));
+  const Finished saved = RunToEnd(daemon.Ours("diff whole.topo alone.topo"));
+  EXPECT_EQ(saved.status, 1);
+  EXPECT_TRUE(Contains(saved.err, "no cable at the port from which it was discovered"));
 }
 
 }  // namespace

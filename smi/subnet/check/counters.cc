@@ -58,10 +58,11 @@ PortRef AnyPortOf(const SubnetMap& map, NodeIndex index) {
 
 }  // namespace
 
-void CheckCounters(const CounterReader& reader, const CounterSample& first,
-                   const CounterSample& second, const SubnetMap& map, CheckReport& report) {
+void CheckCounters(const CounterSample& first, const CounterSample& second,
+                   const std::set<NodeIndex>& out_of_reach, const SubnetMap& map,
+                   CheckReport& report) {
   Findings& findings = report.findings;
-  CheckReport::Omission out_of_reach{"counters", CounterReader::kMembershipReason};
+  CheckReport::Omission omission{"counters", CounterReader::kMembershipReason};
   for (NodeIndex index = 0; index < second.size(); ++index) {
     const std::vector<PortReading>& before = first[index].ports;
     const std::vector<PortReading>& after = second[index].ports;
@@ -74,8 +75,8 @@ void CheckCounters(const CounterReader& reader, const CounterSample& first,
       if (place < before.size()) CheckRises(ref, before[place], after[place], findings);
       CheckSaturation(ref, after[place], findings);
     }
-    if (reader.IsExplainedByMembership(status)) {
-      out_of_reach.ports.push_back(AnyPortOf(map, index));
+    if (out_of_reach.contains(index)) {
+      omission.ports.push_back(AnyPortOf(map, index));
     } else if (!status.ok()) {
       findings.push_back({Severity::kWarning,
                           Finding::Kind::kNoAnswer,
@@ -83,7 +84,7 @@ void CheckCounters(const CounterReader& reader, const CounterSample& first,
                           "the node's counters cannot be read: " + Message(status)});
     }
   }
-  if (!out_of_reach.ports.empty()) report.not_checked.push_back(std::move(out_of_reach));
+  if (!omission.ports.empty()) report.not_checked.push_back(std::move(omission));
 }
 
 }  // namespace madrigal::internal

@@ -43,7 +43,7 @@ void AskForKeys(SmpBatch& batch, QueryBatch::Target target, PortNumber switch_po
   }
 }
 
-void AskHost(SmpBatch& batch, const SubnetMap& map, PortRef ref, KeyTable& table) {
+void AskEndPort(SmpBatch& batch, const SubnetMap& map, PortRef ref, KeyTable& table) {
   const QueryBatch::Target target = batch.AddTarget(RouteTo(map, ref));
   batch.Get<NodeInfo>(target, {}, [&batch, target, &table](const absl::StatusOr<NodeInfo>& info) {
     table.is_whole = info.ok();
@@ -58,7 +58,7 @@ absl::Status ReadKeyTables(SmpQueryService& smp, const SubnetMap& map, KeyTables
     EndPortTargets switches(batch, map);
     for (const PortRef ref : EndPortsOf(map)) {
       if (ref.port == 0 || StateOf(map.port(ref)) != PortState::kActive) continue;
-      AskHost(batch, map, ref, hosts[ref]);
+      AskEndPort(batch, map, ref, hosts[ref]);
       const PortRef peer = map.port(ref).peer;
       if (!peer || !Enforces(map, peer)) continue;
       const SubnetNode& node = map.nodes[peer.node];
@@ -136,6 +136,24 @@ absl::Status CheckPartitions(SmpQueryService& smp, const SubnetMap& map, Finding
   }
   if (map.gaps.empty()) CheckCompany(hosts, findings);
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::set<NodeIndex>> FindNodesOutOfReach(SmpQueryService& smp, const SubnetMap& map,
+                                                        const CounterSample& sample) {
+  std::map<NodeIndex, KeyTable> tables;  // Of the port at which each node's counters are read.
+  RETURN_IF_ERROR(smp.Run([&](SmpBatch& batch) {
+    for (const PortRef ref : EndPortsOf(map)) {
+      const bool is_up = ref.port == 0 || StateOf(map.port(ref)) == PortState::kActive;
+      if (is_up && sample[ref.node].MayBeOutOfReach() && !tables.contains(ref.node))
+        AskEndPort(batch, map, ref, tables[ref.node]);
+    }
+  }));
+  std::set<NodeIndex> found;
+  for (const auto& [index, table] : tables) {
+    const uint16_t full_key = AsFullMember(sample[index].limited_partition.value_or(0));
+    if (table.is_whole && !table.keys.contains(full_key)) found.insert(index);
+  }
+  return found;
 }
 
 }  // namespace madrigal::internal

@@ -162,7 +162,7 @@ SlurmTopology WriteSlurmTopology(const SubnetMap& map) {
   std::map<NodeIndex, std::string> names = NameSwitches(map, switches);
   SlurmTopology result{.text = "# For TopologyPlugin=topology/tree.\n"};
   if (!map.gaps.empty())
-    result.text += "# Part of the fabric did not answer, so hosts may be missing.\n";
+    result.text += "# The map of the fabric is incomplete, so hosts may be missing.\n";
   std::set<std::string> listed_hosts;
   ListedSwitches listed;
   for (const TieredSwitch& tiered : switches) {

@@ -107,6 +107,8 @@ class CounterReader::Reading {
                                         : batch_.AddTarget(reader_.AddressOf(ref, local)));
     }
     if (ports_.empty()) return;
+    const uint16_t p_key = reader_.AddressOf({index_, ports_[0].first}, local).p_key;
+    if (SendsAsLimitedMember(local, p_key)) result_.limited_partition = PartitionOf(p_key);
     if (const std::optional<AgentFeatures>& known = reader_.features_[index_]) {
       OnFeatures(*known);
     } else {
@@ -141,16 +143,17 @@ class CounterReader::Reading {
     const bool narrow = request_.errors || (request_.traffic && !features_.wide_traffic);
     const bool wide =
         (request_.errors && features_.wide_errors) || (request_.traffic && features_.wide_traffic);
-    if (narrow) AskFor(target, reading, reading.narrow, wide);
-    if (wide) AskFor(target, reading, reading.wide, narrow);
+    if (narrow) AskFor(target, reading, reading.narrow, wide && features_.wide_errors);
+    if (wide) AskFor(target, reading, reading.wide, !request_.traffic);
   }
 
-  // Release 1.0 asked for only one of the two attributes, so its recordings lack the other.
+  // Release 1.0 asked for one attribute where one holds all that is wanted, so its recordings lack
+  // the other.
   template <typename Attribute>
   void AskFor(QueryBatch::Target target, PortReading& reading, std::optional<Attribute>& place,
-              bool is_one_of_two) {
+              bool other_suffices) {
     ++open_count_;
-    batch_.Get<Attribute>(target, {.data = {0, reading.port}, .may_be_unrecorded = is_one_of_two},
+    batch_.Get<Attribute>(target, {.data = {0, reading.port}, .may_be_unrecorded = other_suffices},
                           [this, &reading, &place](const absl::StatusOr<Attribute>& counters) {
                             if (counters.ok()) place = *counters;
                             OnAnswer(reading, counters.status());
@@ -159,7 +162,7 @@ class CounterReader::Reading {
 
   // An agent that refuses the sum may still tell each port.
   void OnAnswer(PortReading& reading, const absl::Status& status) {
-    if (!IsNotRecorded(status)) {
+    if (!WasNeverRequested(status)) {
       reading.status.Update(status);
     } else if (!unrecorded_.insert(reading.port).second) {
       return batch_.Abandon(status);
@@ -191,7 +194,6 @@ Address CounterReader::AddressOf(PortRef ref, const PortAttributes& local) const
 absl::StatusOr<CounterSample> CounterReader::Read(const CounterRequest& request) {
   TRACE_CALL(kSmi);
   ASSIGN_OR_RETURN(const PortAttributes local, perf_.QueryLocalPort());
-  is_limited_member_ = p_key_ ? !IsFullMember(*p_key_) : IsLimitedMemberForOthers(local);
   CounterSample sample(map_.nodes.size());
   std::deque<Reading> readings;
   RETURN_IF_ERROR(perf_.Run([&](PerfBatch& batch) {

@@ -49,7 +49,11 @@ struct PortReading {
 };
 
 struct NodeReading {
-  absl::Status status;  // Of asking what its agent has.
+  // Whether the node may have never answered only because two limited members cannot talk.
+  bool MayBeOutOfReach() const { return limited_partition && absl::IsDeadlineExceeded(status); }
+
+  std::optional<uint16_t> limited_partition;  // If the local port asked as a limited member.
+  absl::Status status;                        // Of asking what its agent has.
   std::optional<PortReading> sum;
   std::vector<PortReading> ports;  // In the order of their numbers.
 };
@@ -83,10 +87,6 @@ class CounterReader {
   absl::StatusOr<std::vector<std::pair<PortRef, absl::Status>>> Clear(const CounterSample& sample,
                                                                       bool errors, bool traffic);
 
-  // Whether the latest Read() may have failed so only because two limited members cannot talk.
-  bool IsExplainedByMembership(const absl::Status& failure) const {
-    return is_limited_member_ && absl::IsDeadlineExceeded(failure);
-  }
   static constexpr const char* kMembershipReason =
       "the local port is a limited member of its partition, which only full members answer";
 
@@ -99,7 +99,6 @@ class CounterReader {
   const SubnetMap& map_;
   const std::vector<uint8_t> service_levels_;
   const std::optional<uint16_t> p_key_;
-  bool is_limited_member_ = false;
   std::vector<std::optional<AgentFeatures>> features_;  // By node, kept from sample to sample.
 };
 

@@ -143,7 +143,7 @@ void QueryBatch::Conclude(InFlight& flight, bool by_repeat, const absl::StatusOr
     --in_window_count_;
   }
   const SweepRequest& request = flight.asked.request;
-  const bool is_excused = request.may_be_unrecorded && IsNotRecorded(response.status());
+  const bool is_excused = request.may_be_unrecorded && WasNeverRequested(response.status());
   if (TargetState& target = *flight.target; request.beyond == 0 && !is_excused) {
     const bool timed_out = absl::IsDeadlineExceeded(response.status());
     target.timeouts_in_a_row = timed_out ? target.timeouts_in_a_row + 1 : 0;

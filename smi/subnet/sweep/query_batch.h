@@ -38,7 +38,7 @@ struct SweepRequest {
   std::vector<uint8_t> data;
   // Asked when its turn comes. A request that is no longer wanted gets no answer.
   absl::AnyInvocable<bool() const> is_wanted;
-  // The batch goes on if a recording lacks it.
+  // The batch goes on if the run that was recorded never made it.
   bool may_be_unrecorded = false;
 };
 

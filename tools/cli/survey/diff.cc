@@ -3,6 +3,7 @@
 #include "madrigal/smi/subnet/map/diff.h"
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 #include "madrigal/tools/cli/survey/survey.h"
@@ -91,6 +92,10 @@ absl::Status RunDiff(Invocation& invocation) {
     invocation.Warn("the old topology is incomplete, so what seems new may have been there");
   WarnOfGaps(invocation, after);
   const std::vector<MapChange> changes = CompareMaps(before, after);
+  // A file holds no port's state, so it cannot tell a pulled cable from a silent neighbour.
+  if (after.gaps.empty() && !IsLocalPortDown(after) &&
+      std::ranges::any_of(changes, &MapChange::is_unseen))
+    invocation.Warn("the new topology shows no cable at the port from which it was discovered");
   PrintChanges(invocation, before, after, changes);
   invocation.set_exit_status(changes.empty() ? 0 : 1);
   return absl::OkStatus();
