@@ -119,6 +119,22 @@ TEST_P(ReleasedPackage, WeRunItsSweepsAgain) {
   }
 }
 
+TEST_P(ReleasedPackage, WeRunItsCheckFromALimitedMemberAgain) {
+  const DaemonProcess daemon("--fabric demo");
+  const Port port = Must(Must(Fabric::Open(daemon.fabric())).OpenPort());
+  const SmpClient smp = Must(port.OpenSmpClient());
+  PKeyTable limited;
+  limited.Put(0, 0x7FFF);
+  for (const Lid lid : {Lid{1}, Lid{2}}) ASSERT_OK(smp.Set(lid, 0, limited));
+  const std::string trace = NewFolder() + "/limited.trace";
+  const std::string words = "check --interval 0.01 -t 100";
+  const Finished first = RunToEnd(On(daemon.fabric(), theirs, words + " --trace " + trace));
+  const Finished again = RunToEnd(On("replay:" + trace, ours, words));
+  EXPECT_EQ(again.status, first.status) << again.err;
+  for (const Finished& run : {first, again})
+    EXPECT_TRUE(Contains(run.out, "no response from LID 2")) << run.out;
+}
+
 TEST_P(ReleasedPackage, ItReadsOurTraces) { ExpectTraceIsRead(ours, theirs); }
 
 // A daemon without Cancel keeps the requests until their timeout, which is longer than all the

@@ -150,6 +150,57 @@ TEST_F(Check, ALimitedMemberExcusesTheSilenceOfLimitedMembersAlone) {
   }
 }
 
+class CheckOfDualPorts : public Check {
+ protected:
+  CheckOfDualPorts()
+      : Check("sim:" + WriteTestFile("dual", R"(Ca 2 "local"
+[1] "leaf"[1]
+[2] "leaf"[2]
+Ca 2 "far"
+[1] "leaf"[3]
+[2] "leaf"[4]
+Switch 4 "leaf"
+)")) {
+    SetKeys(Route::Directed({}), 0x7FFF, 0x8005);
+    SetKeys(BeyondLeaf(3), 0xFFFF, 0x8005);
+  }
+
+  Lid BeyondLeaf(PortNumber port) const {
+    return map.port(map.port({NodeCalled(map, "leaf"), port}).peer).lid;
+  }
+
+  void SetKeys(const Route& route, uint16_t first, uint16_t second) {
+    PKeyTable table;
+    table.Put(0, first);
+    table.Put(1, second);
+    ASSERT_OK(smp.Set(route, 0, table));
+    net.Settle();
+  }
+};
+
+TEST_F(CheckOfDualPorts, ALimitedMemberJudgesEachPortByItsOwnTable) {
+  SetKeys(BeyondLeaf(2), 0x7FFF, 0);
+  SetKeys(BeyondLeaf(4), 0x7FFF, 0);
+  EXPECT_EQ(Findings(), "");
+  EXPECT_EQ(not_checked, "counters @ local 2 @ far 2; ");
+
+  SetKeys(BeyondLeaf(4), 0xFFFF, 0);
+  net.tap = [](Packet& mad) {
+    constexpr size_t kPortSelectOffset = 65;
+    return mad.Get(Header::kClass) != ManagementClass::kPerformance || !IsReply(mad) ||
+           mad.bytes[kPortSelectOffset] != 2;
+  };
+  EXPECT_TRUE(Contains(Findings(), fmt::format("counters cannot be read: no response from LID {} ",
+                                               Raw(BeyondLeaf(4)))));
+  EXPECT_EQ(not_checked, "counters @ local 2; ");
+}
+
+TEST_F(CheckOfDualPorts, APortThatIsNotAskedForWantOfTheFirstIsListedToo) {
+  SetKeys(BeyondLeaf(3), 0x7FFF, 0x8005);
+  EXPECT_EQ(Findings(), "");
+  EXPECT_EQ(not_checked, "counters @ far 1 @ far 2; ");
+}
+
 TEST_F(Check, WhatLiesBeyondASilentPortIsUnseenAndBeyondADownPortIsMissing) {
   ASSERT_OK(net.simulation.SetSilent("leaf0002", true));
   ASSERT_OK(net.simulation.SetLinkUp("node00007", 1, false));

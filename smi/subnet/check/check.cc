@@ -52,8 +52,8 @@ absl::Status SampleCountersTwice(const LiveCheck& live, const SubnetMap& map, Ch
   ASSIGN_OR_RETURN(const CounterSample first, reader.Read(request));
   RETURN_IF_ERROR(live.smp.Pause(live.interval));
   ASSIGN_OR_RETURN(const CounterSample second, reader.Read(request));
-  ASSIGN_OR_RETURN(const std::set<NodeIndex> out_of_reach,
-                   FindNodesOutOfReach(live.smp, map, second));
+  ASSIGN_OR_RETURN(const std::set<PortRef> out_of_reach,
+                   FindPortsOutOfReach(live.smp, map, second));
   CheckCounters(first, second, out_of_reach, map, report);
   return absl::OkStatus();
 }

@@ -30,13 +30,13 @@ absl::Status CheckManagers(SmpQueryService& smp, const SubnetMap& map, CheckRepo
 absl::Status CheckForwarding(SmpQueryService& smp, const SubnetMap& map, Findings& findings);
 absl::Status CheckPartitions(SmpQueryService& smp, const SubnetMap& map, Findings& findings);
 
-// The nodes that were silent to a limited member, and by their own P_Key tables had to be.
-absl::StatusOr<std::set<NodeIndex>> FindNodesOutOfReach(SmpQueryService& smp, const SubnetMap& map,
-                                                        const CounterSample& sample);
+// The end ports that were silent to a limited member, and by their own P_Key tables had to be.
+absl::StatusOr<std::set<PortRef>> FindPortsOutOfReach(SmpQueryService& smp, const SubnetMap& map,
+                                                      const CounterSample& sample);
 
-// Silence is no finding in the nodes of `out_of_reach`.
+// Silence is no finding at the ports of `out_of_reach`.
 void CheckCounters(const CounterSample& first, const CounterSample& second,
-                   const std::set<NodeIndex>& out_of_reach, const SubnetMap& map,
+                   const std::set<PortRef>& out_of_reach, const SubnetMap& map,
                    CheckReport& report);
 
 }  // namespace madrigal::internal

@@ -2,6 +2,7 @@
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/check/checks.h"
+#include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/smi/subnet/sweep/counter_total.h"
 
 namespace madrigal::internal {
@@ -56,35 +57,63 @@ PortRef AnyPortOf(const SubnetMap& map, NodeIndex index) {
   return {index, static_cast<PortNumber>(port != ports.end() ? port - ports.begin() : 0)};
 }
 
+// A node whose first port cannot tell what the agent has is asked at no other port.
+std::set<PortRef> PortsLeftUnread(const std::set<PortRef>& out_of_reach,
+                                  const CounterSample& sample, const SubnetMap& map) {
+  std::set<PortRef> unread = out_of_reach;
+  for (const auto [index, port] : out_of_reach) {
+    if (port == 0 || !sample[index].ports.empty()) continue;
+    for (size_t number = port; number < map.nodes[index].ports.size(); ++number) {
+      const PortRef ref{index, static_cast<PortNumber>(number)};
+      if (StateOf(map.port(ref)) == PortState::kActive) unread.insert(ref);
+    }
+  }
+  return unread;
+}
+
+// The first failure in `node` that membership does not explain.
+absl::Status FailureIn(const NodeReading& node, NodeIndex index,
+                       const std::set<PortRef>& out_of_reach) {
+  const auto is_out_of_reach = [&](PortNumber port) {
+    return out_of_reach.contains({index, port});
+  };
+  const auto& silent = node.silent_to_limited_member;
+  if (node.ports.empty() && !silent.empty() && is_out_of_reach(silent.begin()->first))
+    return absl::OkStatus();
+  absl::Status status = node.status;
+  for (const PortReading& reading : node.ports) {
+    if (!is_out_of_reach(reading.port)) status.Update(reading.status);
+  }
+  return status;
+}
+
 }  // namespace
 
 void CheckCounters(const CounterSample& first, const CounterSample& second,
-                   const std::set<NodeIndex>& out_of_reach, const SubnetMap& map,
+                   const std::set<PortRef>& out_of_reach, const SubnetMap& map,
                    CheckReport& report) {
   Findings& findings = report.findings;
-  CheckReport::Omission omission{"counters", CounterReader::kMembershipReason};
   for (NodeIndex index = 0; index < second.size(); ++index) {
     const std::vector<PortReading>& before = first[index].ports;
     const std::vector<PortReading>& after = second[index].ports;
-    absl::Status status = second[index].status;
-    status.Update(first[index].status);
-    for (const PortReading& reading : before) status.Update(reading.status);
     for (size_t place = 0; place < after.size(); ++place) {
-      status.Update(after[place].status);
       const PortRef ref{index, after[place].port};
       if (place < before.size()) CheckRises(ref, before[place], after[place], findings);
       CheckSaturation(ref, after[place], findings);
     }
-    if (out_of_reach.contains(index)) {
-      omission.ports.push_back(AnyPortOf(map, index));
-    } else if (!status.ok()) {
+    absl::Status status = FailureIn(second[index], index, out_of_reach);
+    status.Update(FailureIn(first[index], index, out_of_reach));
+    if (!status.ok()) {
       findings.push_back({Severity::kWarning,
                           Finding::Kind::kNoAnswer,
                           {AnyPortOf(map, index)},
                           "the node's counters cannot be read: " + Message(status)});
     }
   }
-  if (!omission.ports.empty()) report.not_checked.push_back(std::move(omission));
+  if (out_of_reach.empty()) return;
+  const std::set<PortRef> unread = PortsLeftUnread(out_of_reach, second, map);
+  report.not_checked.push_back(
+      {"counters", CounterReader::kMembershipReason, {unread.begin(), unread.end()}});
 }
 
 }  // namespace madrigal::internal

@@ -14,6 +14,7 @@ namespace {
 struct KeyTable {
   std::set<uint16_t> keys;
   bool is_whole = true;
+  bool may_be_unrecorded = false;
 
   bool Has(uint16_t partition) const {
     return keys.contains(partition) || keys.contains(AsFullMember(partition));
@@ -32,7 +33,9 @@ bool Enforces(const SubnetMap& map, PortRef ref) {
 void AskForKeys(SmpBatch& batch, QueryBatch::Target target, PortNumber switch_port,
                 uint32_t capacity, KeyTable& table) {
   for (uint32_t block = 0; block * PKeyTable::kEntryCount < capacity; ++block) {
-    batch.Get<PKeyTable>(target, {.modifier = uint32_t{switch_port} << 16 | block},
+    batch.Get<PKeyTable>(target,
+                         {.modifier = uint32_t{switch_port} << 16 | block,
+                          .may_be_unrecorded = table.may_be_unrecorded},
                          [&table](const absl::StatusOr<PKeyTable>& keys) {
                            table.is_whole = table.is_whole && keys.ok();
                            for (size_t index = 0; keys.ok() && index < PKeyTable::kEntryCount;
@@ -45,10 +48,12 @@ void AskForKeys(SmpBatch& batch, QueryBatch::Target target, PortNumber switch_po
 
 void AskEndPort(SmpBatch& batch, const SubnetMap& map, PortRef ref, KeyTable& table) {
   const QueryBatch::Target target = batch.AddTarget(RouteTo(map, ref));
-  batch.Get<NodeInfo>(target, {}, [&batch, target, &table](const absl::StatusOr<NodeInfo>& info) {
-    table.is_whole = info.ok();
-    if (info.ok()) AskForKeys(batch, target, 0, info->Get(NodeInfo::kPartitionCap), table);
-  });
+  batch.Get<NodeInfo>(target, {.may_be_unrecorded = table.may_be_unrecorded},
+                      [&batch, target, &table](const absl::StatusOr<NodeInfo>& info) {
+                        table.is_whole = info.ok();
+                        if (info.ok())
+                          AskForKeys(batch, target, 0, info->Get(NodeInfo::kPartitionCap), table);
+                      });
 }
 
 // Those of each Active host port, and of the switch port that it faces if that enforces them.
@@ -138,20 +143,20 @@ absl::Status CheckPartitions(SmpQueryService& smp, const SubnetMap& map, Finding
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::set<NodeIndex>> FindNodesOutOfReach(SmpQueryService& smp, const SubnetMap& map,
-                                                        const CounterSample& sample) {
-  std::map<NodeIndex, KeyTable> tables;  // Of the port at which each node's counters are read.
+absl::StatusOr<std::set<PortRef>> FindPortsOutOfReach(SmpQueryService& smp, const SubnetMap& map,
+                                                      const CounterSample& sample) {
+  KeyTables tables;
   RETURN_IF_ERROR(smp.Run([&](SmpBatch& batch) {
     for (const PortRef ref : EndPortsOf(map)) {
-      const bool is_up = ref.port == 0 || StateOf(map.port(ref)) == PortState::kActive;
-      if (is_up && sample[ref.node].MayBeOutOfReach() && !tables.contains(ref.node))
-        AskEndPort(batch, map, ref, tables[ref.node]);
+      if (!sample[ref.node].silent_to_limited_member.contains(ref.port)) continue;
+      tables[ref].may_be_unrecorded = true;  // Release 1.0 never asked a switch for its own table.
+      AskEndPort(batch, map, ref, tables[ref]);
     }
   }));
-  std::set<NodeIndex> found;
-  for (const auto& [index, table] : tables) {
-    const uint16_t full_key = AsFullMember(sample[index].limited_partition.value_or(0));
-    if (table.is_whole && !table.keys.contains(full_key)) found.insert(index);
+  std::set<PortRef> found;
+  for (const auto& [ref, table] : tables) {
+    const uint16_t partition = sample[ref.node].silent_to_limited_member.at(ref.port);
+    if (table.is_whole && !table.keys.contains(AsFullMember(partition))) found.insert(ref);
   }
   return found;
 }

@@ -102,13 +102,9 @@ class CounterReader::Reading {
         continue;
       }
       const bool shares_target = node.is_switch() && !ports_.empty();
-      ports_.emplace_back(ref.port, shares_target
-                                        ? ports_[0].second
-                                        : batch_.AddTarget(reader_.AddressOf(ref, local)));
+      ports_.emplace_back(ref.port, shares_target ? ports_[0].second : AddTarget(ref, local));
     }
     if (ports_.empty()) return;
-    const uint16_t p_key = reader_.AddressOf({index_, ports_[0].first}, local).p_key;
-    if (SendsAsLimitedMember(local, p_key)) result_.limited_partition = PartitionOf(p_key);
     if (const std::optional<AgentFeatures>& known = reader_.features_[index_]) {
       OnFeatures(*known);
     } else {
@@ -117,10 +113,25 @@ class CounterReader::Reading {
   }
 
  private:
+  QueryBatch::Target AddTarget(PortRef ref, const PortAttributes& local) {
+    const Address address = reader_.AddressOf(ref, local);
+    if (SendsAsLimitedMember(local, address.p_key))
+      limited_partitions_[ref.port] = PartitionOf(address.p_key);
+    return batch_.AddTarget(address);
+  }
+
+  void NoteIfSilent(PortNumber port, const absl::Status& status) {
+    const auto partition = limited_partitions_.find(port);
+    if (partition == limited_partitions_.end() || !absl::IsDeadlineExceeded(status)) return;
+    const PortNumber end_port = reader_.map_.nodes[index_].is_switch() ? 0 : port;
+    result_.silent_to_limited_member[end_port] = partition->second;
+  }
+
   void AskFeatures() {
     batch_.Get<ClassPortInfo>(ports_[0].second, {},
                               [this](const absl::StatusOr<ClassPortInfo>& info) {
                                 result_.status.Update(info.status());
+                                NoteIfSilent(ports_[0].first, info.status());
                                 if (info.ok())
                                   OnFeatures(reader_.features_[index_].emplace(FeaturesIn(*info)));
                               });
@@ -164,6 +175,8 @@ class CounterReader::Reading {
   void OnAnswer(PortReading& reading, const absl::Status& status) {
     if (!WasNeverRequested(status)) {
       reading.status.Update(status);
+      // The first port has told what the agent has, so membership is not why it is silent.
+      if (reading.port != ports_[0].first) NoteIfSilent(reading.port, status);
     } else if (!unrecorded_.insert(reading.port).second) {
       return batch_.Abandon(status);
     }
@@ -180,6 +193,8 @@ class CounterReader::Reading {
   const NodeIndex index_;
   NodeReading& result_;
   std::vector<std::pair<PortNumber, QueryBatch::Target>> ports_;
+  // By the first port of each target that is asked as a limited member.
+  std::map<PortNumber, uint16_t> limited_partitions_;
   AgentFeatures features_;
   size_t open_count_ = 0;
   std::set<PortNumber> unrecorded_;  // The ports of which a recording lacks one attribute.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "madrigal/mad/perf/internal/counters.h"
 #include "madrigal/smi/subnet/subnet_map.h"
@@ -49,13 +50,11 @@ struct PortReading {
 };
 
 struct NodeReading {
-  // Whether the node may have never answered only because two limited members cannot talk.
-  bool MayBeOutOfReach() const { return limited_partition && absl::IsDeadlineExceeded(status); }
-
-  std::optional<uint16_t> limited_partition;  // If the local port asked as a limited member.
-  absl::Status status;                        // Of asking what its agent has.
+  absl::Status status;  // Of asking what its agent has.
   std::optional<PortReading> sum;
   std::vector<PortReading> ports;  // In the order of their numbers.
+  // The end ports that never answered the local port as a limited member, each with the partition.
+  std::map<PortNumber, uint16_t> silent_to_limited_member;
 };
 
 using CounterSample = std::vector<NodeReading>;  // By node.

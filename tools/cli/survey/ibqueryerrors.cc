@@ -104,7 +104,8 @@ absl::Status RunIbqueryerrors(Invocation& invocation) {
   CounterReader reader(perf, map, ServiceLevels(invocation, survey.session(), part),
                        survey.session().p_key);
   ASSIGN_OR_RETURN(const CounterSample sample, reader.Read(request));
-  if (std::ranges::any_of(sample, &NodeReading::MayBeOutOfReach))
+  if (std::ranges::any_of(
+          sample, [](const NodeReading& node) { return !node.silent_to_limited_member.empty(); }))
     invocation.Warn(CounterReader::kMembershipReason);
   if (PrintErrorReport(invocation, map, survey.session().names, filter, nodes, sample) > 0)
     invocation.set_exit_status(1);
