@@ -77,7 +77,11 @@ std::string Process::OutputSoFar() const { return ReadWholeFile(out_path_); }
 
 std::string Process::ErrorsSoFar() const { return ReadWholeFile(err_path_); }
 
-void Process::Signal(int signal) const { kill(pid_, signal); }
+void Process::Signal(int signal) const {
+  // To kill(2), 0 means the test's whole process group.
+  if (pid_ == 0) throw std::runtime_error("the process has ended");
+  kill(pid_, signal);
+}
 
 Finished Process::Wait() {
   close(input_);
