@@ -30,8 +30,10 @@ struct FabricOptions {
   SimFaults faults{};
   uint64_t seed = 1;
   // Without its manager an embedded fabric starts cold, with no LID or route, for another to bring
-  // up.
+  // up. A snapshot stays as it was, but with none of its managers.
   bool start_manager = true;
+  // The path of a partitions.conf in OpenSM's format, for the built-in manager.
+  std::string partitions_file{};
 };
 
 // Copies share one fabric and one loop. What is opened from it keeps it going. Any thread may call
@@ -40,7 +42,7 @@ class Fabric {
  public:
   //   rdma                        the machine's adapters
   //   demo                        a small embedded fabric
-  //   sim:FILE                    an embedded fabric from a saved topology
+  //   sim:FILE                    an embedded fabric from a snapshot, a dump or a saved topology
   //   sim:fat-tree:RADIX:LEVELS   an embedded fat tree
   //   daemon[:SOCKET]             whatever a running madrigald serves
   //   replay:FILE                 the answers in a recording

@@ -34,6 +34,22 @@ struct SimFaults {
   bool operator==(const SimFaults&) const = default;
 };
 
+// Traffic that one port sends all the time. It moves the counters, and takes no room from MADs.
+struct LinkLoad {
+  double percent = 0;  // Of the link's data rate.
+  // The share of the time that the port waits to send. A tick of PortXmitWait is the time of 4
+  // bytes.
+  double wait_percent = 0;
+};
+
+// Ways in which real performance agents differ. Later releases may add values.
+enum class AgentQuirk : uint8_t {
+  kRedirects = 0,  // To another QP on the same port.
+  kLacksAllPortSelect = 1,
+  kLacksExtendedCounters = 2,
+  kCountsLikeConnectX7 = 3,  // Symbol errors count only in 16 bits, and the 64-bit counter reads 0.
+};
+
 // Changes an embedded fabric while it runs, in this process or in a daemon. Nodes are named by GUID
 // or description. Any thread may call any method, and none waits for the fabric: traps, sweeps and
 // events follow as the loop runs. kNotFound is for a node that is not there, and a daemon gives
@@ -53,10 +69,33 @@ class Simulation {
   // its link again. Both ends must support the value, and go on saying that they support more.
   absl::Status SetLinkWidth(std::string_view node, PortNumber port, LinkWidth width) const;
   absl::Status SetLinkSpeed(std::string_view node, PortNumber port, LinkSpeed speed) const;
+  // A flaky cable loses this share of the packets in each direction. Both its ends count errors,
+  // also while it is idle, and raise traps 129 and 130.
+  absl::Status SetLinkLoss(std::string_view node, PortNumber port, double percent) const;
+  absl::Status SetLinkLoad(std::string_view node, PortNumber port, const LinkLoad& load) const;
+
+  // kFailedPrecondition if a port that is to take a cable has one. A new cable carries all that its
+  // ends support. MoveCable() takes the end in the first port to the second.
+  absl::Status ConnectCable(std::string_view node, PortNumber port, std::string_view other_node,
+                            PortNumber other_port) const;
+  absl::Status MoveCable(std::string_view node, PortNumber port, std::string_view to_node,
+                         PortNumber to_port) const;
+  absl::Status RemoveCable(std::string_view node, PortNumber port) const;
+
+  // Any value may be another node's too. The built-in manager gives the port its own LID again at
+  // its next sweep. The node's port GUIDs move with its GUID, and it keeps its old one as a name.
+  absl::Status SetLid(std::string_view node, Lid lid) const;
+  absl::Status SetGuid(std::string_view node, Guid guid) const;
+
+  // The node drops this share of the requests for one attribute. Either SMP class stands for both.
+  absl::Status SetAttributeLoss(std::string_view node, ManagementClass management_class,
+                                AttributeId attribute, double percent) const;
+  absl::Status SetAgentQuirk(std::string_view node, AgentQuirk quirk, bool on) const;
   // A silent node drops all that is addressed to it. Its links stay up, and a switch still
   // forwards.
   absl::Status SetSilent(std::string_view node, bool silent) const;
-  // Takes a host's adapter away, with everything that is open on it, or brings it back.
+  // Takes a host's adapter away, with everything that is open on it, or brings it back. A switch
+  // goes likewise, as when it loses power, but comes back with its tables.
   absl::Status SetAdapterPresent(std::string_view node, bool present) const;
 
   // A new manager takes over there. It keeps the LIDs, knows no registration, and asks every port
@@ -65,10 +104,14 @@ class Simulation {
   // Leaves the fabric without one until the next MoveManager().
   absl::Status StopManager() const;
 
-  // Counters are named by their 64-bit fields, and the 32-bit ones follow.
+  // Counters are named by their 64-bit fields, and the 32-bit ones follow. Link integrity errors
+  // and buffer overruns raise traps 129 and 130.
   absl::Status AddToCounter(std::string_view node, PortNumber port,
                             const Field<PortCountersExtended, uint64_t>& counter,
                             uint64_t amount) const;
+  // `counter` is such a field, or one of PortRcvErrorDetails or PortXmitDiscardDetails.
+  absl::Status SetCounter(std::string_view node, PortNumber port, const FieldInfo& counter,
+                          uint64_t value) const;
 
  private:
   friend class Fabric;

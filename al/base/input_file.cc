@@ -41,6 +41,13 @@ absl::StatusOr<InputFile> InputFile::Adopt(int descriptor, const std::string& pa
 
 std::string InputFile::NameInErrors() const { return named_ ? Escaped(path_) : "it"; }
 
+absl::StatusOr<size_t> InputFile::Read(std::span<char> room) {
+  if (source_) return source_(room);
+  const ssize_t count = TEMP_FAILURE_RETRY(read(file_.get(), room.data(), room.size()));
+  if (count < 0) return SystemError(errno, "cannot read " + NameInErrors());
+  return static_cast<size_t>(count);
+}
+
 absl::StatusOr<std::string_view> InputFile::Peek(size_t size) {
   constexpr size_t kReadSize = size_t{256} << 10;
   if (end_ - start_ < size && !ended_) {
@@ -49,9 +56,8 @@ absl::StatusOr<std::string_view> InputFile::Peek(size_t size) {
     buffer_.resize(std::max({buffer_.size(), size, kReadSize}));
   }
   while (end_ - start_ < size && !ended_) {
-    const ssize_t count = read(file_.get(), &buffer_[end_], buffer_.size() - end_);
-    if (count < 0 && errno != EINTR) return SystemError(errno, "cannot read " + NameInErrors());
-    if (count > 0) end_ += static_cast<size_t>(count);
+    ASSIGN_OR_RETURN(const size_t count, Read(std::span(buffer_).subspan(end_)));
+    end_ += count;
     ended_ = count == 0;
   }
   return std::string_view(buffer_).substr(start_, end_ - start_);

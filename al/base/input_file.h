@@ -1,8 +1,10 @@
 // Reads a file or a pipe of any length from start to end, in bounded memory.
 #pragma once
 
+#include <span>
 #include <string>
 
+#include <absl/functional/any_invocable.h>
 #include <absl/status/statusor.h>
 
 #include "madrigal/al/base/descriptor.h"
@@ -20,6 +22,12 @@ class InputFile {
   // For a caller that names the file in errors itself: errors say "it". "-" is an ordinary name.
   static absl::StatusOr<InputFile> OpenUnnamed(const std::string& path);
 
+  // Fills the start of `room`, and returns how many bytes that took. None means the end.
+  using Source = absl::AnyInvocable<absl::StatusOr<size_t>(std::span<char> room)>;
+  // From now on the bytes come from `source`, which may read descriptor() and unpack what is there.
+  void ReadThrough(Source source) { source_ = std::move(source); }
+  int descriptor() const { return file_.get(); }
+
   const std::string& path() const { return path_; }
 
   // The next bytes: at least `size`, unless the file ends first. The view is valid until the next
@@ -30,14 +38,19 @@ class InputFile {
  private:
   static absl::StatusOr<InputFile> Adopt(int descriptor, const std::string& path, bool named);
   std::string NameInErrors() const;
+  absl::StatusOr<size_t> Read(std::span<char> room);
 
   std::string path_;
   bool named_ = true;
   Descriptor file_;
+  Source source_;
   std::string buffer_;
   size_t start_ = 0;
   size_t end_ = 0;
   bool ended_ = false;
 };
+
+// InputFile::OpenUnnamed(), or a program's own that unpacks: the library has no compression.
+using FileOpener = absl::StatusOr<InputFile> (*)(const std::string& path);
 
 }  // namespace madrigal::internal

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "madrigal/al/base/input_file.h"
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/base/text_decoder.h"
@@ -16,11 +15,13 @@ absl::Status TooLarge(size_t bytes_max) {
   return Error(Code::kResourceExhausted, "it is larger than the limit of {} MiB", bytes_max >> 20);
 }
 
-absl::StatusOr<std::string> ReadWholeText(const std::string& path, size_t bytes_max) {
-  ASSIGN_OR_RETURN(InputFile file, InputFile::OpenUnnamed(path));
+}  // namespace
+
+absl::StatusOr<std::string> ReadText(InputFile& file, size_t bytes_max) {
   // A pipe has no size, so the bytes are counted as well.
   std::error_code no_size;
-  if (std::filesystem::file_size(path, no_size) > bytes_max && !no_size) return TooLarge(bytes_max);
+  if (std::filesystem::file_size(file.path(), no_size) > bytes_max && !no_size)
+    return TooLarge(bytes_max);
   ASSIGN_OR_RETURN(const std::string_view start, file.Peek(TextDecoder::kStartBytes));
   if (start.starts_with("\x1F\x8B"))
     return absl::InvalidArgumentError("it is compressed with gzip; unpack it first");
@@ -41,10 +42,9 @@ absl::StatusOr<std::string> ReadWholeText(const std::string& path, size_t bytes_
   return text;
 }
 
-}  // namespace
-
 absl::StatusOr<std::string> ReadTextFile(const std::string& path, size_t bytes_max) {
-  absl::StatusOr<std::string> text = ReadWholeText(path, bytes_max);
+  absl::StatusOr<InputFile> file = InputFile::OpenUnnamed(path);
+  absl::StatusOr<std::string> text = file.ok() ? ReadText(*file, bytes_max) : file.status();
   if (!text.ok()) return WithContext(Escaped(path), text.status());
   return text;
 }
@@ -68,13 +68,15 @@ absl::Status ForEachLine(std::string_view name, std::string_view text,
 
 bool IsPasteDebris(std::string_view line) {
   if (line.starts_with("```") || line.starts_with("PS ")) return true;
-  // "$ cmd", "user@host:~$ cmd", "[user@host dir]# cmd" or "host:~ # cmd".
+  // "$ cmd", "user@host:~$ cmd", "[user@host dir]# cmd" "host:~ # cmd", or a switch's
+  // "name (config) # cmd".
   const size_t mark = line.find_first_of("$#%>");
   if (mark == std::string_view::npos || (mark + 1 < line.size() && line[mark + 1] != ' ')) {
     return false;
   }
   const std::string_view before = line.substr(0, mark);
   if (before.find('"') != std::string_view::npos) return false;
+  if (before.ends_with("(config) ")) return true;
   return (before.empty() && line[0] != '#') || before.find_first_of("@~") != std::string_view::npos;
 }
 

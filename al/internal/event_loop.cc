@@ -35,7 +35,9 @@ std::optional<Instant> Sooner(std::optional<Instant> left, std::optional<Instant
 absl::Status EventLoop::Guard::MayBlock() const {
   if (outermost_ && loop_.driver_ != ThisThread()) return absl::OkStatus();
   return absl::FailedPreconditionError(
-      "a blocking call from a callback would wait for itself; use the form that takes a callback");
+      "a blocking call from a callback would wait for itself; call it from outside the loop, or "
+      "use a "
+      "form that takes a callback if it has one");
 }
 
 absl::StatusOr<std::shared_ptr<EventLoop>> EventLoop::Create(bool virtual_time) {

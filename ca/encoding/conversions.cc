@@ -2,8 +2,6 @@
 
 #include <absl/strings/cord.h>
 
-#include "madrigal/ca/protocol/protocol.h"
-
 namespace madrigal::internal {
 namespace {
 
@@ -52,22 +50,31 @@ MethodRegistration FromV1(const v1::MethodRegistration& value) {
 v1::SimFaults ToV1(const SimFaults& value) { return CopySimFaults<v1::SimFaults>(value); }
 SimFaults FromV1(const v1::SimFaults& value) { return CopySimFaults<SimFaults>(value); }
 
-v1::FabricChange ToV1(const FabricChange& value) {
-  return {.kind = Raw(value.kind),
-          .node = value.node,
-          .port = value.port,
-          .value = value.value,
-          .counter = value.counter,
-          .faults = ToV1(value.faults)};
+remote::ChangeFabric ToMessage(const FabricChange& value) {
+  return {.change = {.kind = Raw(value.kind),
+                     .node = value.node,
+                     .port = value.port,
+                     .value = value.value,
+                     .counter = value.counter,
+                     .faults = ToV1(value.faults)},
+          .other_node = value.other_node,
+          .other_port = value.other_port,
+          .percent = value.percent,
+          .wait_percent = value.wait_percent};
 }
 
-FabricChange FromV1(const v1::FabricChange& value) {
+FabricChange FromMessage(const remote::ChangeFabric& message) {
+  const v1::FabricChange& value = message.change;
   return {.kind = FabricChange::Kind{value.kind},
           .node = value.node,
           .port = value.port,
           .value = value.value,
           .counter = value.counter,
-          .faults = FromV1(value.faults)};
+          .faults = FromV1(value.faults),
+          .other_node = message.other_node,
+          .other_port = message.other_port,
+          .percent = message.percent,
+          .wait_percent = message.wait_percent};
 }
 
 v1::SaOptions ToV1(const SaOptions& value) {

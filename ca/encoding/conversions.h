@@ -5,6 +5,7 @@
 #include "madrigal/al/provider/provider.h"
 #include "madrigal/ca/encoding/attributes.h"
 #include "madrigal/ca/encoding/fabric_change.h"
+#include "madrigal/ca/protocol/protocol.h"
 #include "madrigal/mad/sa/sa_client.h"
 
 namespace madrigal::internal {
@@ -15,8 +16,8 @@ MethodRegistration FromV1(const v1::MethodRegistration& value);
 v1::SimFaults ToV1(const SimFaults& value);
 SimFaults FromV1(const v1::SimFaults& value);
 
-v1::FabricChange ToV1(const FabricChange& value);
-FabricChange FromV1(const v1::FabricChange& value);
+remote::ChangeFabric ToMessage(const FabricChange& value);
+FabricChange FromMessage(const remote::ChangeFabric& message);
 
 v1::SaOptions ToV1(const SaOptions& value);
 SaOptions FromV1(const v1::SaOptions& value);

@@ -17,14 +17,30 @@ struct FabricChange {
     kMoveManager = 7,
     kStopManager = 8,
     kAddToCounter = 9,
+    kSetCounter = 10,
+    kLinkLoss = 11,
+    kLinkLoad = 12,
+    kConnectCable = 13,
+    kMoveCable = 14,
+    kRemoveCable = 15,
+    kLid = 16,
+    kGuid = 17,
+    kAttributeLoss = 18,
+    kAddQuirk = 19,
+    kRemoveQuirk = 20,
   };
 
   Kind kind{};
   std::string node;
   PortNumber port = 0;
-  uint64_t value = 0;   // A flag, a width, a speed or an amount.
+  // A flag, a width, a speed, an amount, a LID, a GUID, a quirk, or class << 16 | attribute.
+  uint64_t value = 0;
   std::string counter;  // Its field's name.
   SimFaults faults;
+  std::string other_node;
+  PortNumber other_port = 0;
+  double percent = 0;
+  double wait_percent = 0;
 };
 
 // An embedded fabric, wherever it runs. Any thread may call these.

@@ -10,6 +10,7 @@
 #include "madrigal/ca/remote/daemon_control.h"
 #include "madrigal/ca/remote/remote_provider.h"
 #include "madrigal/ca/sim/changes.h"
+#include "madrigal/ca/sim/manager/sm/partitions_file.h"
 #include "madrigal/ca/sim/model/fat_tree.h"
 #include "madrigal/smi/internal/fresh_source.h"
 #include "madrigal/smi/subnet/formats/topology_file.h"
@@ -20,8 +21,14 @@ using namespace internal;
 
 namespace {
 
-absl::StatusOr<SubnetMapBuilder> TopologyNamed(std::string_view name) {
-  if (name == "demo") return MakeFatTree(4, 2);
+// A generated fabric stands for no real one, so it lacks nothing.
+absl::StatusOr<Snapshot> GenerateFatTree(uint64_t radix, uint64_t levels) {
+  ASSIGN_OR_RETURN(SubnetMapBuilder tree, MakeFatTree(radix, levels));
+  return Snapshot{.topology = std::move(tree), .held = Part::kAll};
+}
+
+absl::StatusOr<Snapshot> SavedFabricNamed(std::string_view name, FabricAccess::Load load) {
+  if (name == "demo") return GenerateFatTree(4, 2);
   const auto [kind, source] = SplitOnce(name, ':');
   if (kind != "sim" || source.empty()) {
     return Error(Code::kInvalidArgument,
@@ -30,10 +37,10 @@ absl::StatusOr<SubnetMapBuilder> TopologyNamed(std::string_view name) {
                  Quoted(name));
   }
   const auto [generator, shape] = SplitOnce(source, ':');
-  if (generator != "fat-tree") return LoadTopology(std::string(source));
+  if (generator != "fat-tree") return load(std::string(source));
   const auto [radix, levels] = SplitOnce(shape, ':');
-  absl::StatusOr<SubnetMapBuilder> tree =
-      MakeFatTree(ParseNumber(radix).value_or(0), ParseNumber(levels).value_or(0));
+  absl::StatusOr<Snapshot> tree =
+      GenerateFatTree(ParseNumber(radix).value_or(0), ParseNumber(levels).value_or(0));
   if (!tree.ok()) return WithContext(Quoted(name), tree.status());
   return tree;
 }
@@ -44,12 +51,27 @@ absl::Status OnlyWhenEmbedded(std::string_view what) {
 }
 
 absl::Status CheckNothingIsSimulated(const FabricOptions& options, bool is_daemon) {
-  if (options.faults == SimFaults() && options.start_manager) return absl::OkStatus();
-  const std::string_view what =
-      options.start_manager ? "simulated loss or delay" : "leaving out the manager";
+  const bool has_faults = options.faults != SimFaults();
+  if (!has_faults && options.start_manager && options.partitions_file.empty())
+    return absl::OkStatus();
+  const std::string_view what = !options.start_manager ? "leaving out the manager"
+                                : has_faults           ? "simulated loss or delay"
+                                                       : "a file of partitions";
   if (!is_daemon) return OnlyWhenEmbedded(what);
   return Error(Code::kInvalidArgument,
                "{} is up to the daemon, not its client; see 'madrigal ctl --help'", what);
+}
+
+absl::StatusOr<EmbeddedFabric::Options> EmbeddedOptionsOf(const FabricOptions& options) {
+  EmbeddedFabric::Options result{options.faults, options.seed, options.start_manager};
+  if (options.partitions_file.empty()) return result;
+  if (!options.start_manager) {
+    return absl::InvalidArgumentError(
+        "a file of partitions is for the built-in manager; give it to the one that you run "
+        "instead");
+  }
+  ASSIGN_OR_RETURN(result.partitions, LoadPartitions(options.partitions_file));
+  return result;
 }
 
 }  // namespace
@@ -61,6 +83,7 @@ struct Fabric::State {
   std::optional<std::string> socket;
   std::shared_ptr<recording::Recording> recording;
   std::vector<std::string> warnings;
+  PartSet made_up = 0;
 
   // Each comes with the port that `from` names, if it names one.
   template <typename T>
@@ -75,15 +98,26 @@ std::string internal::CompleteFabricName(std::string_view name) {
   return std::string(name.empty() ? "rdma" : name);
 }
 
-absl::StatusOr<Fabric> Fabric::Open(std::string_view given_name, const FabricOptions& options) {
+absl::StatusOr<Fabric> Fabric::Open(std::string_view name, const FabricOptions& options) {
+  return FabricAccess::Open(name, options,
+                            [](const std::string& path) { return LoadSavedFabric(path); });
+}
+
+absl::StatusOr<Fabric> FabricAccess::Open(std::string_view given_name, const FabricOptions& options,
+                                          Load load) {
   TRACE_CALL(kCa);
+  using State = Fabric::State;
   const std::string name = CompleteFabricName(given_name);
   if (const std::optional<std::string> socket = remote::SocketNamedBy(name);
       socket || name == "rdma") {
     RETURN_IF_ERROR(CheckNothingIsSimulated(options, socket.has_value()));
     ASSIGN_OR_RETURN(const Loop loop, LoopAccess::Create({.own_thread = options.own_thread}));
-    if (socket) RETURN_IF_ERROR(remote::DaemonControl::Connect(loop, *socket).status());
-    return Fabric(std::make_shared<State>(State{.loop = loop, .socket = socket}));
+    State state{.loop = loop, .socket = socket};
+    if (socket) {
+      ASSIGN_OR_RETURN(const auto control, remote::DaemonControl::Connect(loop, *socket));
+      state.made_up = control->made_up();
+    }
+    return Fabric(std::make_shared<State>(std::move(state)));
   }
   ASSIGN_OR_RETURN(const Loop loop, LoopAccess::Create({options.own_thread, !options.real_time}));
   // The recording has its faults in it, so the options that caused them may be given again.
@@ -92,13 +126,17 @@ absl::StatusOr<Fabric> Fabric::Open(std::string_view given_name, const FabricOpt
     return Fabric(std::make_shared<State>(
         State{.loop = loop, .recording = recording, .warnings = recording->warnings}));
   }
-  ASSIGN_OR_RETURN(SubnetMapBuilder topology, TopologyNamed(name));
+  ASSIGN_OR_RETURN(EmbeddedFabric::Options embedded_options, EmbeddedOptionsOf(options));
+  ASSIGN_OR_RETURN(Snapshot saved, SavedFabricNamed(name, load));
   ASSIGN_OR_RETURN(const auto embedded,
-                   EmbeddedFabric::Create(loop, std::move(topology),
-                                          {options.faults, options.seed, options.start_manager}));
-  return Fabric(std::make_shared<State>(
-      State{.loop = loop, .embedded = embedded, .warnings = embedded->warnings()}));
+                   EmbeddedFabric::Create(loop, std::move(saved), std::move(embedded_options)));
+  return Fabric(std::make_shared<State>(State{.loop = loop,
+                                              .embedded = embedded,
+                                              .warnings = embedded->warnings(),
+                                              .made_up = embedded->made_up()}));
 }
+
+PartSet FabricAccess::MadeUpIn(const Fabric& fabric) { return fabric.state_->made_up; }
 
 const Loop& Fabric::loop() const { return state_->loop; }
 

@@ -84,6 +84,13 @@ absl::StatusOr<ChosenPort> ChoosePort(const Al& al, const PortChoice& choice) {
   return PortSearch(choice, adapters).Run(al, names).value_or(std::move(chosen));
 }
 
+std::optional<std::string> ListedNameOf(const Al& al, const std::string& other_name) {
+  const absl::StatusOr<Ca> ca = al.OpenCa(other_name);
+  const absl::StatusOr<CaAttributes> attributes = ca.ok() ? ca->Query() : ca.status();
+  if (!attributes.ok() || attributes->name == other_name) return std::nullopt;
+  return attributes->name;
+}
+
 absl::StatusOr<std::vector<std::string>> SelectCas(const Al& al, const std::string& name) {
   ASSIGN_OR_RETURN(std::vector<std::string> names, al.ListCas());
   if (names.empty()) {
@@ -92,6 +99,7 @@ absl::StatusOr<std::vector<std::string>> SelectCas(const Al& al, const std::stri
   }
   if (name.empty()) return names;
   if (std::ranges::find(names, name) != names.end()) return std::vector{name};
+  if (const std::optional<std::string> listed = ListedNameOf(al, name)) return std::vector{*listed};
   return Error(Code::kNotFound, "no adapter is called {}; there is {}", Quoted(name),
                Join(names, ", "));
 }

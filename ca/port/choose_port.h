@@ -20,4 +20,7 @@ absl::StatusOr<std::vector<std::string>> SelectCas(const Al& al, const std::stri
 // Why a port cannot carry all traffic, or OK.
 absl::Status CheckPortHealth(const std::string& ca_name, const PortAttributes& port);
 
+// An embedded adapter also goes by the name in its description, which no list shows.
+std::optional<std::string> ListedNameOf(const Al& al, const std::string& other_name);
+
 }  // namespace madrigal::internal

@@ -91,8 +91,9 @@ struct Hello {
     bool embedded = false;
     std::optional<PortNumber> port;  // The port that `from` names.
     uint64_t features = 0;           // Those that both ends know.
+    uint32_t made_up = 0;            // The parts of the fabric that its file does not hold.
     MADRIGAL_FIELDS(m.version, m.read_only, m.embedded, m.port)
-    MADRIGAL_TAIL(m.features)
+    MADRIGAL_TAIL(m.features, m.made_up)
   };
 };
 
@@ -237,7 +238,13 @@ struct Close {
 struct ChangeFabric {
   static constexpr Type kType = Type::kChangeFabric;
   v1::FabricChange change;
+  // Only for kinds of change that release 1.0 refuses as unknown.
+  std::string other_node;
+  PortNumber other_port = 0;
+  double percent = 0;
+  double wait_percent = 0;
   MADRIGAL_FIELDS(m.change)
+  MADRIGAL_TAIL(m.other_node, m.other_port, m.percent, m.wait_percent)
   using Answer = Nothing;
 };
 

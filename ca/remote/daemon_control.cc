@@ -11,6 +11,7 @@ absl::StatusOr<std::shared_ptr<DaemonControl>> DaemonControl::Connect(const Loop
   const EventLoop::Guard guard(control->event_loop());
   ASSIGN_OR_RETURN(control->link_, DaemonLink::Connect(control->event_loop(), socket, ""));
   control->embedded_ = control->link_->welcome().embedded;
+  control->made_up_ = control->link_->welcome().made_up;
   return control;
 }
 
@@ -24,7 +25,7 @@ DaemonControl::~DaemonControl() {
 }
 
 absl::Status DaemonControl::Apply(const internal::FabricChange& change) {
-  return Call(ChangeFabric{internal::ToV1(change)}).status();
+  return Call(internal::ToMessage(change)).status();
 }
 
 absl::StatusOr<SimFaults> DaemonControl::QueryFaults() {

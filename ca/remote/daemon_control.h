@@ -14,6 +14,7 @@ class DaemonControl : public internal::SimulationTarget {
   ~DaemonControl() override;
 
   bool serves_embedded_fabric() const { return embedded_; }
+  uint32_t made_up() const { return made_up_; }
 
   template <typename Request>
   absl::StatusOr<typename Request::Answer> Call(const Request& request) {
@@ -31,6 +32,7 @@ class DaemonControl : public internal::SimulationTarget {
   const Loop loop_;
   std::unique_ptr<DaemonLink> link_;
   bool embedded_ = false;
+  uint32_t made_up_ = 0;
 };
 
 }  // namespace madrigal::remote

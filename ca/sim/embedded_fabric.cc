@@ -3,6 +3,7 @@
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/port.h"
+#include "madrigal/ca/sim/model/restore.h"
 #include "madrigal/ca/sim/sim_provider.h"
 #include "madrigal/smi/internal/fresh_source.h"
 
@@ -21,32 +22,94 @@ std::vector<NodeIndex> NodesCalled(const SubnetMapBuilder& topology, std::string
   return whole.empty() ? by_first_word : whole;
 }
 
+// Where the built-in manager goes on: in the place of the master that the origin follows. A file
+// that does not say gets one at its origin, if that port was up.
+PortRef HomeOfMaster(const Snapshot& saved, const SimSubnet& subnet) {
+  const PortRef origin = subnet.topology().origin();
+  PortRef home;
+  for (const auto& [port, info] : saved.managers) {
+    const bool is_followed =
+        subnet.port(port).lid() == subnet.port(origin).info.Get(PortInfo::kSmLid);
+    if (info.Get(SmInfo::kState) == SmState::kMaster && (!home || is_followed)) home = port;
+  }
+  if (home || saved.Holds(Part::kManagers)) return home;
+  const bool was_up = origin.port == 0 || subnet.port(origin).state() == PortState::kActive;
+  return was_up && IsUnicast(subnet.port(origin).lid()) ? origin : PortRef();
+}
+
+void ClearIsSm(SimSubnet& subnet) {
+  for (NodeIndex index = 0; index < subnet.node_count(); ++index) {
+    for (PortData& port : subnet.node(index).ports) {
+      port.info.Set(PortInfo::kCapabilityMask,
+                    port.info.Get(PortInfo::kCapabilityMask) & ~PortInfo::kIsSm);
+    }
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<EmbeddedFabric>> EmbeddedFabric::Create(const Loop& loop,
-                                                                       SubnetMapBuilder topology,
-                                                                       const Options& options) {
+                                                                       Snapshot saved,
+                                                                       Options options) {
   TRACE_CALL(kCa);
   RETURN_IF_ERROR(CheckFaults(options.faults));
-  std::shared_ptr<EmbeddedFabric> fabric(
-      new EmbeddedFabric(loop, std::move(topology), options.seed));
+  const bool with_manager = options.start_manager;
+  // Whatever a manager of the user's own sets, or the user's partitions, is not made up here.
+  const PartSet given =
+      (with_manager ? 0 : Part::kSetByManager) | (options.partitions ? Part::kPartitions : 0);
+  const NodeIndex stand_in_count = AddStandIns(saved);
+  std::shared_ptr<EmbeddedFabric> fabric(new EmbeddedFabric(
+      loop, SimSubnet(std::move(saved.topology), stand_in_count), std::move(options)));
   const EventLoop::Guard guard(HandleAccess::LoopOf(loop));
-  const SubnetMapBuilder& loaded = fabric->nodes_->subnet().topology();
-  fabric->nodes_->network().set_faults(options.faults);
-  fabric->warnings_ = loaded.warnings();
-  if (!options.start_manager) return fabric;
-  RETURN_IF_ERROR(fabric->StartManager(loaded.origin()));
-  const std::vector<std::string> unmanaged =
-      fabric->subnet_manager_.Warnings(fabric->manager_->managed_ports());
-  fabric->warnings_.insert(fabric->warnings_.end(), unmanaged.begin(), unmanaged.end());
+  fabric->made_up_ = Part::kAll & ~saved.held & ~given;
+  if (saved.has_state()) {
+    RETURN_IF_ERROR(fabric->Restore(saved, with_manager));
+  } else if (with_manager) {
+    RETURN_IF_ERROR(fabric->BringUp());
+  }
   return fabric;
 }
 
-EmbeddedFabric::EmbeddedFabric(const Loop& loop, SubnetMapBuilder topology, uint64_t seed)
+EmbeddedFabric::EmbeddedFabric(const Loop& loop, SimSubnet subnet, Options options)
     : loop_(loop),
       nodes_(std::make_shared<Nodes>(HandleAccess::LoopOf(loop).shared_from_this(),
-                                     std::move(topology), seed)),
-      subnet_manager_(nodes_->subnet()) {}
+                                     std::move(subnet), options.seed)),
+      subnet_manager_(nodes_->subnet(), std::move(options.partitions)),
+      warnings_(nodes_->subnet().topology().warnings()) {
+  nodes_->network().set_faults(options.faults);
+  std::ranges::move(subnet_manager_.PartitionWarnings(), std::back_inserter(warnings_));
+}
+
+absl::Status EmbeddedFabric::BringUp() {
+  RETURN_IF_ERROR(StartManager(nodes_->subnet().topology().origin()));
+  std::ranges::move(subnet_manager_.Warnings(manager_->managed_ports()),
+                    std::back_inserter(warnings_));
+  return absl::OkStatus();
+}
+
+absl::Status EmbeddedFabric::Restore(Snapshot& saved, bool with_managers) {
+  SimSubnet& subnet = nodes_->subnet();
+  RestoreNodes(saved, subnet);
+  nodes_->agent_faults().Restore(saved, subnet);
+  const PortRef home = with_managers ? HomeOfMaster(saved, subnet) : PortRef();
+  const PortRef start = home ? home : subnet.topology().origin();
+  const bool has_every_route = HasEveryRoute(saved, subnet);
+  if (with_managers && !has_every_route) subnet_manager_.MakeUpRoutes(start);
+  RestoreRoutes(saved, subnet);
+  if (with_managers || has_every_route) subnet_manager_.AdoptRoutes(start);
+  if (!with_managers || !saved.Holds(Part::kManagers)) ClearIsSm(subnet);
+  for (const auto& [port, info] : saved.managers) {
+    if (with_managers && port != home) nodes_->AddSavedManager(port, info);
+  }
+  if (!home) return absl::OkStatus();
+  // A file that does not name its managers has ports that name none, or one that is not here.
+  if (!saved.Holds(Part::kManagers)) {
+    for (const PortRef port : subnet_manager_.PortsWithLids(home))
+      subnet.port(port).info.Set(PortInfo::kSmLid, subnet.port(home).lid());
+  }
+  ASSIGN_OR_RETURN(ManagerPort manager_port, PrepareManager(home));
+  return manager_->Resume(std::move(manager_port), saved);
+}
 
 // The last owner may be any thread, or the last task of an AL.
 EmbeddedFabric::~EmbeddedFabric() {
@@ -65,10 +128,20 @@ EmbeddedFabric::~EmbeddedFabric() {
 }
 
 absl::Status EmbeddedFabric::StartManager(PortRef home) {
+  nodes_->RemoveSavedManager(home);
   if (home != manager_home() && nodes_->HasManager(home)) {
     return Error(Code::kAlreadyExists, "another subnet manager runs on {}",
                  nodes_->subnet().Describe(home.node));
   }
+  ASSIGN_OR_RETURN(ManagerPort manager_port, PrepareManager(home));
+  return manager_->Start(std::move(manager_port));
+}
+
+void EmbeddedFabric::SweepSoon() {
+  if (manager_ != nullptr) manager_->SweepSoon();
+}
+
+absl::StatusOr<ManagerPort> EmbeddedFabric::PrepareManager(PortRef home) {
   StopManager();
   ASSIGN_OR_RETURN(ManagerPort manager_port, OpenManagerPort(home));
   manager_ = std::make_unique<Manager>(event_loop(), nodes_->subnet(), subnet_manager_,
@@ -77,7 +150,7 @@ absl::Status EmbeddedFabric::StartManager(PortRef home) {
                                          for (const PortRef port : reregister)
                                            nodes_->Notify(port, DeviceEvent::kClientReregister);
                                        });
-  return manager_->Start(std::move(manager_port));
+  return manager_port;
 }
 
 // The AL goes first, so that no request can reach a manager that has gone.
@@ -92,7 +165,7 @@ absl::Status EmbeddedFabric::SetAdapterPresent(NodeIndex node, bool present) {
     StopManager();
     removed_manager_home_ = home;
   }
-  nodes_->SetRemoved(node, !present);
+  nodes_->cabling().SetRemoved(node, !present);
   return present && node == removed_manager_home_.node ? StartManager(removed_manager_home_)
                                                        : absl::OkStatus();
 }

@@ -13,14 +13,16 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
     SimFaults faults;
     uint64_t seed;
     bool start_manager;
+    std::optional<PartitionPlan> partitions;
   };
 
-  static absl::StatusOr<std::shared_ptr<EmbeddedFabric>> Create(const Loop& loop,
-                                                                SubnetMapBuilder topology,
-                                                                const Options& options);
+  static absl::StatusOr<std::shared_ptr<EmbeddedFabric>> Create(const Loop& loop, Snapshot saved,
+                                                                Options options);
   ~EmbeddedFabric();
 
   const std::vector<std::string>& warnings() const { return warnings_; }
+  // What the fabric shows although its file does not hold it.
+  PartSet made_up() const { return made_up_; }
 
   // The end port that a GUID or a description names, or the topology's origin for an empty name.
   absl::StatusOr<PortRef> FindAttachment(std::string_view name) const;
@@ -33,11 +35,16 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
   PortRef manager_home() const { return manager_ != nullptr ? manager_->home() : PortRef(); }
   absl::Status StartManager(PortRef home);
   void StopManager();
+  void SweepSoon();
   // A manager that runs on the adapter goes and comes back with it.
   absl::Status SetAdapterPresent(NodeIndex node, bool present);
 
  private:
-  EmbeddedFabric(const Loop& loop, SubnetMapBuilder topology, uint64_t seed);
+  EmbeddedFabric(const Loop& loop, SimSubnet subnet, Options options);
+  absl::Status BringUp();
+  absl::Status Restore(Snapshot& saved, bool with_managers);
+  // Replaces the one that runs, and does not start it.
+  absl::StatusOr<ManagerPort> PrepareManager(PortRef home);
   absl::StatusOr<ManagerPort> OpenManagerPort(PortRef home);
 
   const Loop loop_;
@@ -47,6 +54,7 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
   Al manager_al_;
   PortRef removed_manager_home_;
   std::vector<std::string> warnings_;
+  PartSet made_up_ = 0;
 };
 
 }  // namespace madrigal::internal

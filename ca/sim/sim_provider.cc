@@ -3,6 +3,7 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/provider/qp_number.h"
+#include "madrigal/ca/sim/node/vendor_agent.h"
 #include "madrigal/ca/sim/sim_channel.h"
 #include "madrigal/mad/wire/internal/p_keys.h"
 
@@ -36,6 +37,13 @@ absl::Status CheckPort(const NodeState& node, PortNumber number) {
   if (node.is_switch() ? number == 0 : number >= 1 && number <= node.port_count())
     return absl::OkStatus();
   return Error(Code::kNotFound, "{} has no port {}", kDeviceName, number);
+}
+
+// A host puts its adapter's name after its own, as in "node07 mlx5_0".
+bool IsDescribedAs(const NodeState& node, std::string_view name) {
+  const std::string description = node.description.Get(NodeDescription::kText);
+  const std::vector<std::string_view> words = Words(description);
+  return !node.is_switch() && words.size() > 1 && words.back() == name;
 }
 
 // Datagrams are copied here, so memory needs no registering.
@@ -85,7 +93,7 @@ class SimDevice : public Device {
                             .node_guid = node().info.Get(NodeInfo::kNodeGuid),
                             .system_image_guid = node().info.Get(NodeInfo::kSystemImageGuid),
                             .model = "madrigal-sim",
-                            .firmware_version = "0.0.0",
+                            .firmware_version = FirmwareVersionOf(node()),
                             .hardware_version = "0"};
     for (PortNumber number = 0; number <= node().port_count(); ++number) {
       if (CheckPort(node(), number).ok())
@@ -101,6 +109,7 @@ class SimDevice : public Device {
 
   absl::StatusOr<std::unique_ptr<ManagerRole>> TakeManagerRole(PortNumber port) override {
     RETURN_IF_ERROR(CheckPort(node(), port));
+    nodes_.RemoveSavedManager({index_, port});
     if (nodes_.HasManager({index_, port}))
       return absl::AlreadyExistsError("the port has a subnet manager already");
     return std::make_unique<SimManagerRole>(nodes_, PortRef{index_, port});
@@ -129,7 +138,8 @@ class SimProvider : public Provider {
 
   absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const std::string& name,
                                                      DeviceListener& listener) override {
-    if (name != kDeviceName || nodes_->IsRemoved(node_))
+    if ((name != kDeviceName && !IsDescribedAs(nodes_->subnet().node(node_), name)) ||
+        nodes_->IsRemoved(node_))
       return Error(Code::kNotFound, "no adapter is called {}", Quoted(name));
     return std::make_unique<SimDevice>(*nodes_, node_, listener);
   }

@@ -11,8 +11,12 @@ enum class Trap : uint16_t {
   kGroupCreated = 66,
   kGroupDeleted = 67,
   kLinkStateChanged = 128,
+  kLocalLinkIntegrity = 129,
+  kExcessiveBufferOverrun = 130,
   kCapabilitiesChanged = 144,
   kBadMKey = 256,
+  kBadPKey = 257,
+  kBadPKeyAtSwitch = 259,
   kAll = 0xFFFF,  // In a subscription.
 };
 
@@ -45,7 +49,8 @@ struct Notice : Layout<Notice, 80> {
   static constexpr F<Gid> kSubjectGid{"subject_gid", "GID", 128, 128,
                                       FieldFormat::kGid};                        // 64 to 67.
   static constexpr F<Lid> kSwitchLid{"switch_lid", "NoticeDataLID", 80, 16};     // 128.
-  static constexpr F<Lid> kPortLid{"port_lid", "NoticeDataTrap144LID", 96, 16};  // 144.
+  static constexpr F<Lid> kPortLid{"port_lid", "NoticeDataTrap144LID", 96, 16};  // 129, 130, 144.
+  static constexpr F<PortNumber> kPortNumber{"port", "PortNo", 112, 8};          // 129 and 130.
   static constexpr F<uint32_t> kNewCapabilityMask{"capability_mask", "NoticeDataTrap144CapMask",
                                                   128, 32, FieldFormat::kHex};  // 144.
   static constexpr F<Lid> kViolatorLid{"violator_lid", "LID", 96, 16};  // 256, like the next four.

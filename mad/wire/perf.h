@@ -62,6 +62,50 @@ struct PortCounters : Layout<PortCounters, 44> {
       kReceiveData, kTransmitPackets, kReceivePackets, kTransmitWait);
 };
 
+// IBA 16.1.4.1. The causes of receive errors. An agent need not have it.
+struct PortRcvErrorDetails : Layout<PortRcvErrorDetails, 16> {
+  static constexpr AttributeId kId{0x0015};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kPerformance;
+
+  static constexpr F<PortNumber> kPort{"port", "PortSelect", 8, 8};
+  static constexpr F<uint16_t> kCounterSelect{"counter_select", "CounterSelect", 16, 16,
+                                              FieldFormat::kHex};
+  static constexpr F<uint16_t> kLocalPhysicalErrors{"local_physical_errors",
+                                                    "PortLocalPhysicalErrors", 32, 16};
+  static constexpr F<uint16_t> kMalformedPacketErrors{"malformed_packet_errors",
+                                                      "PortMalformedPktErrors", 48, 16};
+  static constexpr F<uint16_t> kBufferOverrunErrors{"buffer_overrun_errors",
+                                                    "PortBufferOverrunErrors", 64, 16};
+  static constexpr F<uint16_t> kDlidMappingErrors{"dlid_mapping_errors", "PortDLIDMappingErrors",
+                                                  80, 16};
+  static constexpr F<uint16_t> kVlMappingErrors{"vl_mapping_errors", "PortVLMappingErrors", 96, 16};
+  static constexpr F<uint16_t> kLoopingErrors{"looping_errors", "PortLoopingErrors", 112, 16};
+  static constexpr auto kFields = internal::FieldList(
+      internal::Reserved(0, 8), kPort, kCounterSelect, kLocalPhysicalErrors, kMalformedPacketErrors,
+      kBufferOverrunErrors, kDlidMappingErrors, kVlMappingErrors, kLoopingErrors);
+};
+
+// IBA 16.1.4.2. The causes of discards. An agent need not have it.
+struct PortXmitDiscardDetails : Layout<PortXmitDiscardDetails, 12> {
+  static constexpr AttributeId kId{0x0016};
+  static constexpr ManagementClass kManagementClass = ManagementClass::kPerformance;
+
+  static constexpr F<PortNumber> kPort{"port", "PortSelect", 8, 8};
+  static constexpr F<uint16_t> kCounterSelect{"counter_select", "CounterSelect", 16, 16,
+                                              FieldFormat::kHex};
+  static constexpr F<uint16_t> kInactiveDiscards{"inactive_discards", "PortInactiveDiscards", 32,
+                                                 16};
+  static constexpr F<uint16_t> kNeighborMtuDiscards{"neighbor_mtu_discards",
+                                                    "PortNeighborMTUDiscards", 48, 16};
+  static constexpr F<uint16_t> kLifetimeDiscards{"lifetime_discards", "PortSwLifetimeLimitDiscards",
+                                                 64, 16};
+  static constexpr F<uint16_t> kHoqLifetimeDiscards{"hoq_lifetime_discards",
+                                                    "PortSwHOQLifetimeLimitDiscards", 80, 16};
+  static constexpr auto kFields =
+      internal::FieldList(internal::Reserved(0, 8), kPort, kCounterSelect, kInactiveDiscards,
+                          kNeighborMtuDiscards, kLifetimeDiscards, kHoqLifetimeDiscards);
+};
+
 // IBA 16.1.4.11. The counters from the symbol errors on need kExtendedErrorCounters.
 struct PortCountersExtended : Layout<PortCountersExtended, 184> {
   static constexpr AttributeId kId{0x001D};

@@ -35,7 +35,35 @@ Block NodeState::ReadBlock(const BlockKey& key) const {
   if (key.attribute == VlArbitrationTable::kId && key.block == VlArbitrationTable::kFirstLowBlock) {
     return DefaultLowArbitration().bytes;
   }
-  return {};
+  return key.attribute == SlToVlTable::kId ? BlockOf(usual_sl_to_vl.bytes) : Block();
+}
+
+void NodeState::WriteBlock(const BlockKey& key, const Block& block) {
+  changed_blocks.erase(key);
+  if (ReadBlock(key) != block) changed_blocks.emplace(key, block);
+}
+
+std::optional<uint16_t> NodeState::FindPKey(PortNumber port,
+                                            absl::FunctionRef<bool(uint16_t)> fits) const {
+  const uint32_t capacity = PKeyCapacityOf(port);
+  PKeyTable table;
+  for (uint32_t index = 0; index < capacity; ++index) {
+    if (index % PKeyTable::kEntryCount == 0)
+      table.bytes = ReadBlock({PKeyTable::kId, port, index / 32});
+    if (IsValidPKey(table.At(index)) && fits(table.At(index))) return table.At(index);
+  }
+  return std::nullopt;
+}
+
+void NodeState::SetPKeys(PortNumber port, std::span<const uint16_t> keys) {
+  const size_t capacity = PKeyCapacityOf(port);
+  for (uint32_t block = 0; block * PKeyTable::kEntryCount < capacity; ++block) {
+    const size_t first = block * PKeyTable::kEntryCount;
+    const size_t end = std::min({keys.size(), capacity, first + PKeyTable::kEntryCount});
+    PKeyTable table;
+    for (size_t index = first; index < end; ++index) table.Put(index, keys[index]);
+    WriteBlock({PKeyTable::kId, port, block}, table.bytes);
+  }
 }
 
 uint16_t NodeState::PKeyCapacityOf(PortNumber port) const {
@@ -75,7 +103,7 @@ std::vector<uint16_t> NodeState::PKeysOf(PortNumber port) const {
 }
 
 MlnxExtPortInfo NodeState::MellanoxInfoOf(PortNumber port) const {
-  return MlnxExtPortInfo()
+  return MlnxExtPortInfo::FromBytes(ReadBlock({MlnxExtPortInfo::kId, port}))
       .Set(MlnxExtPortInfo::kLinkSpeedSupported, ports[port].fdr10_supported)
       .Set(MlnxExtPortInfo::kLinkSpeedEnabled, ports[port].fdr10_enabled)
       .Set(MlnxExtPortInfo::kLinkSpeedActive, ports[port].fdr10_active);

@@ -5,8 +5,12 @@
 #include <memory>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "madrigal/mad/perf/internal/counters.h"
-#include "madrigal/mad/wire/smp.h"
+#include "madrigal/mad/wire/internal/general_info.h"
+#include "madrigal/mad/wire/internal/p_keys.h"
+#include "madrigal/smi/agent/block.h"
 
 namespace madrigal::internal {
 
@@ -33,17 +37,6 @@ struct PortData {
   bool Owns(Lid other) const { return InLidRange(other, lid(), info.Get(PortInfo::kLmc)); }
 };
 
-// One block of a table.
-struct BlockKey {
-  AttributeId attribute;
-  PortNumber port = 0;
-  uint32_t block = 0;
-
-  auto operator<=>(const BlockKey&) const = default;
-};
-
-using Block = std::array<uint8_t, 64>;
-
 struct NodeState {
   NodeInfo info;
   NodeDescription description;
@@ -51,6 +44,10 @@ struct NodeState {
   SwitchInfo switch_info;
   std::vector<PortNumber> linear_forwarding;  // By LID, as far as it has been written.
   std::map<BlockKey, Block> changed_blocks;   // The other tables. Most nodes keep the defaults.
+  SlToVlTable usual_sl_to_vl;                 // Of each pair of ports that has no changed block.
+  // What a snapshot held of the node's other agents.
+  std::optional<ClassPortInfo> performance_agent;
+  std::optional<GeneralInfo> firmware;
 
   bool is_switch() const { return info.Get(NodeInfo::kNodeType) == NodeType::kSwitch; }
   PortNumber port_count() const { return info.Get(NodeInfo::kPortCount); }
@@ -70,6 +67,12 @@ struct NodeState {
   Block ReadBlock(const BlockKey& key) const;
   uint16_t PKeyCapacityOf(PortNumber port) const;
   std::vector<uint16_t> PKeysOf(PortNumber port) const;
+  // The first valid key in the port's table that `fits`.
+  std::optional<uint16_t> FindPKey(PortNumber port, absl::FunctionRef<bool(uint16_t)> fits) const;
+  // Keys past the table's capacity are left out.
+  void SetPKeys(PortNumber port, std::span<const uint16_t> keys);
+  // Stores nothing for a block that is as after power-on.
+  void WriteBlock(const BlockKey& key, const Block& block);
   std::vector<PortNumber> MulticastPortsFor(Lid mlid) const;
   void SetMulticastPort(Lid mlid, PortNumber port, bool included);
   MlnxExtPortInfo MellanoxInfoOf(PortNumber port) const;

@@ -122,9 +122,10 @@ MadStatus ServePortInfoExtended(const SmaRequest& request) {
   const uint16_t capabilities =
       request.node.EndPort(request.arrival_port).info.Get(PortInfo::kCapabilityMask2);
   if ((capabilities & PortInfo::kHasPortInfoExtended) == 0) return MadStatus::kBadAttribute;
-  if (!request.NamedPort(request.modifier)) return MadStatus::kBadValue;
-  // Error correction is not modelled, which is what a capability mask of zero says.
-  return request.Answer(PortInfoExtended().bytes);
+  const std::optional<PortNumber> number = request.NamedPort(request.modifier);
+  if (!number) return MadStatus::kBadValue;
+  // Error correction is not modelled. Except in a snapshot, a capability mask of zero says so.
+  return request.Answer(request.node.ReadBlock({PortInfoExtended::kId, *number}));
 }
 
 MadStatus ServeMlnxExtPortInfo(const SmaRequest& request) {

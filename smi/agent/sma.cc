@@ -125,8 +125,17 @@ SmaEffects HandleSmp(NodeState& node, PortNumber arrival_port, Instant now, Byte
                            .modifier = Read(smp, Header::kModifier),
                            .data = SmpData(smp),
                            .effects = effects};
+  const auto routing = [&] {
+    const PortInfo& own = node.EndPort(arrival_port).info;
+    return std::tuple(own.Get(PortInfo::kLid), own.Get(PortInfo::kLmc),
+                      node.switch_info.Get(SwitchInfo::kLinearFdbTop));
+  };
+  const auto before = request.is_set ? routing() : decltype(routing())();
   const MadStatus status = Serve(request, smp);
   effects.changed = request.is_set && status == MadStatus::kOk;
+  effects.changed_routing =
+      effects.changed &&
+      (Read(smp, Header::kAttribute) == LinearForwardingTable::kId || routing() != before);
   MakeResponse(smp, status);
   return effects;
 }

@@ -11,7 +11,8 @@ struct SmaEffects {
   bool respond = false;          // The SMP has become its response.
   bool m_key_violation = false;  // Raise trap 256.
   bool trap_repressed = false;
-  bool changed = false;  // A Set has altered the node.
+  bool changed = false;          // A Set has altered the node.
+  bool changed_routing = false;  // It may have altered a LID or a route.
   bool client_reregister = false;
   // Once the response has left, take this port's link down and let it train again, unless
   // `retrain_from` is Disabled.

@@ -47,11 +47,9 @@ MadStatus ServeSlToVlTable(const SmaRequest& request) {
 MadStatus ServeVlArbitrationTable(const SmaRequest& request) {
   const std::optional<PortNumber> port = TablePort(request, request.modifier & 0xFFFF);
   const uint32_t block = request.modifier >> 16;
-  // No port here has enough entries for the second block of either table.
-  if (!port || (block != VlArbitrationTable::kFirstLowBlock &&
-                block != VlArbitrationTable::kFirstHighBlock)) {
-    return MadStatus::kBadValue;
-  }
+  if (!port) return MadStatus::kBadValue;
+  const std::vector<uint32_t> blocks = ArbitrationBlocksOf(request.node.ports[*port].info);
+  if (std::ranges::find(blocks, block) == blocks.end()) return MadStatus::kBadValue;
   return ServeBlock(request, {VlArbitrationTable::kId, *port, block});
 }
 

@@ -37,7 +37,8 @@ struct SubnetPort {
   uint8_t lmc = 0;
   std::optional<LinkRate> rate{};  // Of its link, if it has one whose rate is known.
   PortRef peer{};
-  // Only discovery gives these. It reaches just those ports of an adapter that are in the subnet.
+  // Discovery gives these, and so do a snapshot and ibdiagnet's database. They reach just those
+  // ports of an adapter that are in the subnet.
   std::optional<PortInfo> info{};
   bool supports_fdr10 = false;  // Asked only of ports that run at QDR or FDR10.
 };
@@ -90,9 +91,9 @@ struct SubnetMap {
   }
 };
 
-// Reads the output of ibnetdiscover (with or without -p), an ibdiagnet topology or an ibsim net
-// file. An error gives the line and the cause. What could be left out without changing the rest is
-// added to `warnings`.
+// Reads the output of ibnetdiscover or iblinkinfo, a dump of ibdiagnet or OpenSM, an ibsim net
+// file, or a snapshot that has been unpacked with gzip. An error gives the line and the cause. What
+// could be left out without changing the rest is added to `warnings`.
 absl::StatusOr<SubnetMap> LoadSubnetMap(const std::string& path,
                                         std::vector<std::string>* warnings = nullptr);
 

@@ -83,7 +83,7 @@ absl::Status RunEvents(Invocation& invocation) {
   ASSIGN_OR_RETURN(const std::optional<uint64_t> count, arguments.Number("count", UINT64_MAX));
   ASSIGN_OR_RETURN(const std::optional<uint64_t> interval_ms,
                    arguments.Number("interval", 86'400'000, /*least=*/1));
-  ASSIGN_OR_RETURN(const PortChoice choice, invocation.ChosenPort());
+  ASSIGN_OR_RETURN(PortChoice choice, invocation.ChosenPort());
   // So that the subscription is withdrawn before the command ends.
   const std::vector<int> stops{SIGINT, SIGTERM, SIGHUP};
   Signals stop(stops);
@@ -94,7 +94,12 @@ absl::Status RunEvents(Invocation& invocation) {
   // It ends as if it were told to, and then reports the failure.
   trace::OnRecordingFailure([](const absl::Status&) { kill(getpid(), SIGTERM); });
   ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(arguments.Value("from").value_or("")));
-  if (!arguments.Has("wait")) RETURN_IF_ERROR(SelectCas(al, choice.ca_name).status());
+  if (!arguments.Has("wait") || !choice.ca_name.empty()) {
+    const absl::StatusOr<std::vector<std::string>> listed = SelectCas(al, choice.ca_name);
+    if (!arguments.Has("wait")) RETURN_IF_ERROR(listed.status());
+    // Events carry the name under which the adapter is listed.
+    if (listed.ok() && !choice.ca_name.empty()) choice.ca_name = listed->front();
+  }
   ASSIGN_OR_RETURN(const PnpRegistration registration,
                    PnpRegistration::Create(
                        al, std::bind_front(&Printer::OnEvent, &printer),

@@ -84,6 +84,7 @@ absl::Status ShowAdapter(const Invocation& invocation, const Al& al, const std::
                          std::optional<int64_t> only_port, Json& adapters) {
   ASSIGN_OR_RETURN(const Ca handle, al.OpenCa(name));
   ASSIGN_OR_RETURN(CaAttributes ca, handle.Query());
+  ca.name = name;
   if (invocation.arguments().Has("port_list")) {
     for (const PortAttributes& port : ca.ports) {
       if (port.guid != Guid{0}) invocation.Print("{}\n", ToString(port.guid));
@@ -116,7 +117,9 @@ absl::Status RunIbstat(Invocation& invocation) {
                                                : std::optional<int64_t>(choice.port);
   ASSIGN_OR_RETURN(const StockVersion version, StockVersion::Of(arguments));
   ASSIGN_OR_RETURN(const Al al, invocation.OpenAl());
-  const absl::StatusOr<std::vector<std::string>> names = SelectCas(al, wanted);
+  absl::StatusOr<std::vector<std::string>> names = SelectCas(al, wanted);
+  // An adapter with two names is shown under the one that was asked for.
+  if (names.ok() && !wanted.empty()) *names = {wanted};
   // Scripts loop over these lists, so an empty one is a result.
   const bool may_be_empty =
       wanted.empty() && (arguments.Has("list_of_cas") || arguments.Has("port_list"));

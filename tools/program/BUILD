@@ -3,4 +3,5 @@ load("//tools/build:defs.bzl", "madrigal_folder")
 madrigal_folder(deps = [
     "//ca/internal",
     "//third_party:json",
+    "//third_party:zlib",
 ])

@@ -11,7 +11,10 @@
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/ca/internal/fabric_access.h"
 #include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/smi/subnet/formats/topology_file.h"
+#include "madrigal/tools/program/gzip.h"
 #include "madrigal/tools/program/progress.h"
+#include "madrigal/tools/program/shown_parts.h"
 #include "madrigal/tools/program/standard_streams.h"
 #include "madrigal/tools/program/stop_deadline.h"
 
@@ -55,6 +58,8 @@ std::vector<Option> CommonOptions() {
       {"from", 0, "NODE", "on an embedded fabric, the GUID or description of the node to sit on"},
       {"sim-loss", 0, "PERCENT", "on an embedded fabric, the share of packets to lose"},
       {"sim-seed", 0, "NUMBER", "on an embedded fabric, the seed that picks them"},
+      Unabbreviated(
+          {"sim-partitions", 0, "FILE", "for its manager, a partitions.conf in OpenSM's format"}),
       {"json", 0, nullptr, "print the result as JSON"},
       {.name = "trace",
        .argument = "FILE",
@@ -161,8 +166,10 @@ std::string Invocation::fabric_name() const {
   return CompleteFabricName(arguments_.Value("fabric").value_or(""));
 }
 
-absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
-  FabricOptions options{.real_time = real_time};
+absl::StatusOr<FabricOptions> Invocation::ChosenFabricOptions() const {
+  FabricOptions options{.partitions_file = arguments_.Value("sim-partitions").value_or("")};
+  if (arguments_.Has("sim-partitions") && options.partitions_file.empty())
+    return UsageError("--sim-partitions needs a file");
   ASSIGN_OR_RETURN(options.faults.loss_percent,
                    ParseLoss(arguments_.Value("sim-loss").value_or("0")));
   ASSIGN_OR_RETURN(const std::optional<uint64_t> seed, arguments_.Number("sim-seed", UINT64_MAX));
@@ -172,6 +179,7 @@ absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
   if (fabric_name().starts_with("replay:")) {
     for (const char* option : {"sim-loss", "sim-seed"})
       WarnIfGiven(option, "on a recording, which has the losses that were recorded");
+    WarnIfGiven("sim-partitions", "on a recording");
   }
   const std::string manager = arguments_.Value(kManagerOption.name).value_or("builtin");
   if (manager != "builtin" && manager != "none")
@@ -180,10 +188,42 @@ absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
     return UsageError(
         "the built-in manager is only for embedded fabrics; run opensm on real adapters");
   options.start_manager = manager == "builtin" || uses_real_adapters();
+  return options;
+}
+
+PartSet Invocation::ShownParts() const {
+  const std::string_view command = std::string_view(who_).substr(who_.rfind(' ') + 1);
+  std::vector<std::string> words = arguments_.operands();
+  if (command == "exec" && !words.empty())
+    return PartsShownBy(std::filesystem::path(words[0]).filename().string(), words);
+  for (const auto& [option, value] : arguments_.given())
+    words.push_back(fmt::format("{}{}", option.name[1] == 0 ? "-" : "--", option.name));
+  return PartsShownBy(command, words);
+}
+
+absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
+  ASSIGN_OR_RETURN(FabricOptions options, ChosenFabricOptions());
+  options.real_time = real_time;
   RETURN_IF_ERROR(StartTrace());
-  ASSIGN_OR_RETURN(Fabric fabric, Fabric::Open(fabric_name(), options));
+  const PartSet shown = loaded_ ? 0 : ShownParts();
+  const auto load = [this](const std::string& path) -> absl::StatusOr<Snapshot> {
+    if (std::optional<Snapshot> loaded = std::exchange(loaded_, {})) return *std::move(loaded);
+    return LoadSavedFabric(path, OpenUnpacking);
+  };
+  ASSIGN_OR_RETURN(Fabric fabric, FabricAccess::Open(fabric_name(), options, load));
   for (const std::string& warning : fabric.warnings()) Warn(warning);
+  made_up_ = FabricAccess::MadeUpIn(fabric);
+  if ((made_up_ & shown) != 0) {
+    Warn(fmt::format("the {} are made up, since the fabric's file does not hold them",
+                     DescribeParts(made_up_ & shown)));
+  }
   return fabric;
+}
+
+absl::StatusOr<Snapshot> Invocation::LoadSaved(const std::string& path) const {
+  ASSIGN_OR_RETURN(Snapshot saved, LoadSavedFabric(path, OpenUnpacking));
+  for (const std::string& warning : saved.topology.warnings()) Warn(warning);
+  return saved;
 }
 
 absl::StatusOr<Al> Invocation::OpenAl() const {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "madrigal/ca/fabric.h"
+#include "madrigal/smi/subnet/map/snapshot.h"
 #include "madrigal/tools/program/arguments.h"
 #include "madrigal/tools/program/json.h"
 #include "madrigal/tools/program/output_names.h"
@@ -66,7 +67,15 @@ class Invocation {
 
   std::string fabric_name() const;
   bool uses_real_adapters() const { return fabric_name() == "rdma"; }
+  // It warns of what the command is going to show although the fabric's file does not hold it.
   absl::StatusOr<Fabric> OpenFabric(bool real_time = false) const;
+  // Of the fabric that was opened.
+  internal::PartSet made_up() const { return made_up_; }
+  // Any saved form, compressed or not. It warns of what was left out.
+  absl::StatusOr<internal::Snapshot> LoadSaved(const std::string& path) const;
+  // For a command that has loaded the file of sim:FILE, which may be a pipe, and itself reports
+  // what the file lacks. OpenFabric() then serves this.
+  void ServeLoaded(internal::Snapshot saved) { loaded_ = std::move(saved); }
   absl::StatusOr<Al> OpenAl() const;
   // From -C and -P, with `defaults` for what they leave open.
   absl::StatusOr<PortChoice> ChosenPort(PortChoice defaults = {}) const;
@@ -80,12 +89,16 @@ class Invocation {
 
  private:
   absl::Status CheckTraceIsApart() const;
+  absl::StatusOr<FabricOptions> ChosenFabricOptions() const;
+  internal::PartSet ShownParts() const;
 
   std::string who_;
   Arguments arguments_;
   bool wants_json_;
   NamedOutput output_{"the output", kStandardOutput};
   int exit_status_ = 0;
+  mutable std::optional<internal::Snapshot> loaded_;
+  mutable internal::PartSet made_up_ = 0;
   mutable bool trace_started_ = false;
   mutable std::set<std::string> warnings_;  // A list of targets can have one cause many times.
 };

@@ -37,8 +37,12 @@ auto Connection::Do(const remote::Hello& request) -> Result<remote::Hello> {
   node_ = context.attachment.node;
   features_ = request.features & remote::kKnownFeatures;
   too_late_.Cancel();
-  return remote::Hello::Answer{std::min(request.version, remote::kProtocolVersion), read_only(),
-                               server_.simulation().ok(), context.attachment.port, features_};
+  return remote::Hello::Answer{std::min(request.version, remote::kProtocolVersion),
+                               read_only(),
+                               server_.simulation().ok(),
+                               context.attachment.port,
+                               features_,
+                               server_.made_up()};
 }
 
 auto Connection::Do(const remote::ListCas& /*request*/) -> Result<remote::ListCas> {
@@ -157,7 +161,7 @@ auto Connection::Do(const remote::Close& request) -> Result<remote::Close> {
 auto Connection::Do(const remote::ChangeFabric& request) -> Result<remote::ChangeFabric> {
   RETURN_IF_ERROR(CheckFullAccess("changing the fabric"));
   ASSIGN_OR_RETURN(const Simulation simulation, server_.simulation());
-  return Done(FabricAccess::TargetOf(simulation).Apply(FromV1(request.change)));
+  return Done(FabricAccess::TargetOf(simulation).Apply(FromMessage(request)));
 }
 
 auto Connection::Do(const remote::QueryFaults& /*request*/) -> Result<remote::QueryFaults> {

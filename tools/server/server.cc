@@ -6,6 +6,7 @@
 #include "madrigal/al/internal/tree.h"
 #include "madrigal/al/trace/internal/failure.h"
 #include "madrigal/al/trace/internal/point.h"
+#include "madrigal/ca/port/choose_port.h"
 #include "madrigal/tools/program/standard_streams.h"
 #include "madrigal/tools/program/version.h"
 
@@ -145,9 +146,13 @@ absl::StatusOr<NodeContext> Server::AttachTo(const std::string& from) {
 }
 
 // A provider may make a path of the name, so only one that it has listed reaches it.
-absl::StatusOr<Ca> Server::OpenCa(const Al& al, const std::string& name) {
+absl::StatusOr<Ca> Server::OpenCa(const Al& al, const std::string& name) const {
   ASSIGN_OR_RETURN(const std::vector<std::string> names, al.ListCas());
   if (std::ranges::find(names, name) != names.end()) return al.OpenCa(name);
+  // All clients share one object for an adapter, under whichever name they ask for it.
+  if (const std::optional<std::string> listed =
+          simulation_.ok() ? ListedNameOf(al, name) : std::nullopt)
+    return al.OpenCa(*listed);
   return Error(Code::kNotFound, "no adapter is called {}", Quoted(name));
 }
 

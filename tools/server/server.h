@@ -51,8 +51,9 @@ class Server {
   }
   size_t& busy_clients() { return busy_clients_; }
   const absl::StatusOr<Simulation>& simulation() const { return simulation_; }
+  uint32_t made_up() const { return internal::FabricAccess::MadeUpIn(fabric_); }
   absl::StatusOr<NodeContext> AttachTo(const std::string& from);
-  static absl::StatusOr<Ca> OpenCa(const Al& al, const std::string& name);
+  absl::StatusOr<Ca> OpenCa(const Al& al, const std::string& name) const;
   void Forget(uint64_t connection);
   void Log(const std::string& line);
   remote::QueryStatus::Answer Status() const;

@@ -1,6 +1,7 @@
 #include "madrigal/ca/sim/manager/manager.h"
 
 #include "madrigal/al/trace/internal/point.h"
+#include "madrigal/ca/sim/manager/sm/partitions_file.h"
 
 namespace madrigal::internal {
 namespace {
@@ -9,6 +10,15 @@ namespace {
 constexpr Duration kSweepDelay = std::chrono::milliseconds(100);
 // As in OpenSM. It finds the changes whose traps cannot get through.
 constexpr Duration kSweepInterval = std::chrono::seconds(10);
+
+// Even one that means nothing to an SA gets its status. Send, Trap, Report and TrapRepress are not
+// requests to an SA, and the port's own subscribers take Reports.
+std::vector<Method> SaMethods() {
+  std::vector<Method> methods{Method::kGet, Method::kSet};
+  for (uint8_t method = Raw(Method::kTrapRepress) + 1; method < kResponseBit; ++method)
+    methods.push_back(Method{method});
+  return methods;
+}
 
 }  // namespace
 
@@ -19,7 +29,8 @@ Manager::Manager(EventLoop& loop, SimSubnet& subnet, SubnetManager& subnet_manag
       subnet_manager_(subnet_manager),
       after_sweep_(std::move(after_sweep)),
       directory_{subnet, subnet_manager.lids()},
-      administrator_(directory_, std::bind_front(&Manager::Announce, this)) {}
+      administrator_(directory_, std::bind_front(&Manager::Announce, this),
+                     std::bind_front(&Manager::ListManagers, this)) {}
 
 Manager::~Manager() {
   if (!manager_port_.home) return;
@@ -28,14 +39,46 @@ Manager::~Manager() {
 }
 
 absl::Status Manager::Start(ManagerPort port) {
+  RETURN_IF_ERROR(OpenServices(std::move(port)));
+  for (NodeIndex index = 0; index < subnet_.node_count(); ++index)
+    ClearMulticastRoutes(subnet_.node(index));
+  AddPermanentGroups();
+  Sweep().RunToEnd();
+  return absl::OkStatus();
+}
+
+absl::Status Manager::Resume(ManagerPort port, const Snapshot& saved) {
+  RETURN_IF_ERROR(OpenServices(std::move(port)));
+  for (const ManagerSnapshot& manager : saved.managers) {
+    if (manager.port == home()) status_ = manager.info;
+    if (manager.port != home()) other_managers_.push_back(manager);
+  }
+  swept_changes_ = subnet_.changes();
+  List(subnet_manager_.PortsWithLids(home()));
+  administrator_.groups().Restore(saved.groups);
+  for (const ServiceRecord& service : saved.services) administrator_.services().Restore(service);
+  if (!saved.Holds(Part::kGroups) || subnet_manager_.partitions()) AddPermanentGroups();
+  if (subnet_manager_.partitions()) Sweep().RunToEnd();
+  return absl::OkStatus();
+}
+
+// With no partitions given there is IPoIB's broadcast group, as in OpenSM.
+void Manager::AddPermanentGroups() {
+  const std::optional<PartitionPlan>& plan = subnet_manager_.partitions();
+  for (const McMemberRecord& group :
+       plan ? plan->groups : std::vector{BroadcastGroupOf(kDefaultPartition)})
+    administrator_.groups().AddPermanent(group);
+}
+
+absl::Status Manager::OpenServices(ManagerPort port) {
   manager_port_ = std::move(port);
   ASSIGN_OR_RETURN(smp_service_, OpenService(manager_port_.smi, ManagementClass::kSubnetLidRouted,
                                              {Method::kGet, Method::kTrap}, &Manager::OnSmp));
   ASSIGN_OR_RETURN(sa_service_,
                    OpenService(manager_port_.gsi, ManagementClass::kSubnetAdministration,
-                               {Method::kGet, Method::kSet, Method::kGetTable, Method::kDelete},
-                               &Manager::OnSaRequest));
-  Sweep();
+                               SaMethods(), &Manager::OnSaRequest));
+  PortInfo& own = subnet_.port(home()).info;
+  own.Set(PortInfo::kCapabilityMask, own.Get(PortInfo::kCapabilityMask) | PortInfo::kIsSm);
   loop_.Schedule(sweep_periodically_, kSweepInterval);
   return absl::OkStatus();
 }
@@ -61,8 +104,7 @@ void Manager::OnTrap(const MadService& service, Mad trap) {
   TRACE_STORED(kTrapReceived, notice.Get(Notice::kTrap), trap.source().lid);
   const PortRef issuer = subnet_manager_.lids().OwnerOf(trap.source().lid);
   if (!issuer) return;
-  if (notice.Get(Notice::kTrap) == Trap::kLinkStateChanged && !sweep_soon_.pending())
-    loop_.Schedule(sweep_soon_, kSweepDelay);
+  if (notice.Get(Notice::kTrap) == Trap::kLinkStateChanged) SweepSoon();
   Report(notice.Set(Notice::kIssuerGid, subnet_.port(issuer).gid()));
   service
       .Reply(std::move(trap.Set(SmpHeader::kMKey, subnet_.port(issuer).info.Get(PortInfo::kMKey))))
@@ -70,44 +112,84 @@ void Manager::OnTrap(const MadService& service, Mad trap) {
 }
 
 void Manager::OnSaRequest(const MadService& service, Mad request) {
-  const auto manager = SmInfoRecord()
-                           .Set(SmInfoRecord::kLid, subnet_.port(manager_port_.home).lid())
-                           .Set(SmInfoRecord::kSmInfo, Status());
-  if (const std::optional<MadStatus> status = administrator_.Serve(loop_.now(), manager, request)) {
-    service.Reply(std::move(request), *status).IgnoreError();
-  }
+  sa_queue_.Take(service, std::move(request));
 }
 
 SmInfo Manager::Status() {
-  return SmInfo()
-      .Set(SmInfo::kGuid, subnet_.port(manager_port_.home).guid)
-      .Set(SmInfo::kActivityCount, ++activity_count_)
-      .Set(SmInfo::kState, SmState::kMaster);
+  return status_.Set(SmInfo::kGuid, subnet_.port(home()).guid)
+      .Set(SmInfo::kActivityCount, status_.Get(SmInfo::kActivityCount) + 1);
+}
+
+std::vector<SmInfoRecord> Manager::ListManagers() {
+  std::vector<SmInfoRecord> records;
+  const auto add = [&](PortRef port, const SmInfo& info) {
+    records.push_back(SmInfoRecord()
+                          .Set(SmInfoRecord::kLid, subnet_.port(port).lid())
+                          .Set(SmInfoRecord::kSmInfo, info));
+  };
+  add(home(), Status());
+  for (const auto& [port, info] : other_managers_) {
+    if (directory_.Find(subnet_.port(port).gid())) add(port, info);
+  }
+  return records;
+}
+
+void Manager::SweepSoon() {
+  if (!sweep_soon_.pending()) loop_.Schedule(sweep_soon_, kSweepDelay);
 }
 
 void Manager::SweepIfChanged() {
-  if (subnet_.link_changes() != swept_link_changes_) Sweep();
   loop_.Schedule(sweep_periodically_, kSweepInterval);
+  if (subnet_.changes() == swept_changes_ || !sweep_.done()) return;
+  sweep_ = Sweep();
+  ContinueSweep();
 }
 
-void Manager::Sweep() {
-  swept_link_changes_ = subnet_.link_changes();
-  const std::vector<PortRef> before = directory_.ports;
-  const std::map<Guid, PortRef> known = std::exchange(directory_.by_guid, {});
-  directory_.ports = subnet_manager_.Sweep(manager_port_.home);
-  std::ranges::sort(directory_.ports, {}, [&](PortRef port) { return subnet_.port(port).lid(); });
-  std::vector<PortRef> arrived;
-  for (const PortRef port : directory_.ports) {
-    directory_.by_guid.emplace(subnet_.port(port).guid, port);
-    if (!known.contains(subnet_.port(port).guid)) arrived.push_back(port);
-  }
-  std::vector<PortRef> gone = before;
-  std::erase_if(gone,
-                [&](PortRef port) { return directory_.by_guid.contains(subnet_.port(port).guid); });
-  administrator_.Refresh(gone);
+// Scheduled and not posted, so that the loop looks at its descriptors between two slices.
+void Manager::ContinueSweep() {
+  TRACE_CALL(kSmi);
+  sweep_.RunSlice();
+  if (!sweep_.done()) return loop_.Schedule(continue_sweep_, Duration::zero());
+  if (subnet_.changes() != swept_changes_) SweepSoon();
+}
+
+Steps Manager::Sweep() {
+  constexpr size_t kNoticeCost = 200;
+  swept_changes_ = subnet_.changes();
+  std::vector<PortRef> managed;
+  co_yield subnet_manager_.Sweep(home(), managed);
+  const absl::flat_hash_map<Guid, PortRef> known = std::move(directory_.by_guid);
+  std::vector<Gid> gone = listed_gids_;
+  List(managed);
+  std::vector<PortRef> arrived = directory_.ports;
+  std::erase_if(arrived, [&](PortRef port) { return known.contains(subnet_.port(port).guid); });
+  std::erase_if(gone, [&](const Gid& gid) { return directory_.by_guid.contains(gid.guid); });
+  co_yield 16 * managed.size();
+  co_yield administrator_.Refresh(gone);
   after_sweep_(arrived);
-  for (const PortRef port : gone) Announce(Trap::kPortOutOfService, subnet_.port(port).gid());
-  for (const PortRef port : arrived) Announce(Trap::kPortInService, subnet_.port(port).gid());
+  for (const Gid& gid : gone) {
+    Announce(Trap::kPortOutOfService, gid);
+    co_yield kNoticeCost;
+  }
+  for (const PortRef port : arrived) {
+    Announce(Trap::kPortInService, subnet_.port(port).gid());
+    co_yield kNoticeCost;
+  }
+}
+
+void Manager::List(const std::vector<PortRef>& ports) {
+  std::vector<std::pair<Lid, PortRef>> by_lid;
+  by_lid.reserve(ports.size());
+  for (const PortRef port : ports) by_lid.emplace_back(subnet_.port(port).lid(), port);
+  std::ranges::sort(by_lid);
+  directory_.ports.clear();
+  directory_.by_guid = absl::flat_hash_map<Guid, PortRef>(2 * ports.size());
+  listed_gids_.clear();
+  for (const auto& [lid, port] : by_lid) {
+    directory_.ports.push_back(port);
+    listed_gids_.push_back(subnet_.port(port).gid());
+    directory_.by_guid.emplace(listed_gids_.back().guid, port);
+  }
 }
 
 void Manager::Announce(Trap trap, const Gid& subject) {

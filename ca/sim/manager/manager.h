@@ -2,9 +2,9 @@
 // Used with the loop's lock held.
 #pragma once
 
-#include "madrigal/ca/sim/manager/sa/administrator.h"
+#include "madrigal/ca/sim/manager/sa_queue.h"
 #include "madrigal/ca/sim/manager/sm/subnet_manager.h"
-#include "madrigal/mad/internal/service.h"
+#include "madrigal/smi/subnet/map/snapshot.h"
 
 namespace madrigal::internal {
 
@@ -29,10 +29,14 @@ class Manager {
 
   // Sweeps, and starts to answer.
   absl::Status Start(ManagerPort port);
+  // Goes on where a snapshot's master left off, and sweeps only once something has changed.
+  absl::Status Resume(ManagerPort port, const Snapshot& saved);
+  void SweepSoon();
   PortRef home() const { return manager_port_.home; }
   const std::vector<PortRef>& managed_ports() const { return directory_.ports; }
 
  private:
+  absl::Status OpenServices(ManagerPort port);
   absl::StatusOr<MadService> OpenService(const Qp& qp, ManagementClass management_class,
                                          std::vector<Method> methods,
                                          void (Manager::*handle)(const MadService&, Mad));
@@ -40,9 +44,14 @@ class Manager {
   void OnTrap(const MadService& service, Mad trap);
   void OnSaRequest(const MadService& service, Mad request);
   SmInfo Status();
+  std::vector<SmInfoRecord> ListManagers();
+  void AddPermanentGroups();
 
   void SweepIfChanged();
-  void Sweep();
+  void ContinueSweep();
+  Steps Sweep();
+  // Makes these the ports that the SA knows.
+  void List(const std::vector<PortRef>& ports);
   void Announce(Trap trap, const Gid& subject);
   void Report(const Notice& notice);
 
@@ -52,12 +61,17 @@ class Manager {
   const AfterSweep after_sweep_;
   Directory directory_;
   Administrator administrator_;
-  uint64_t swept_link_changes_ = 0;
-  uint32_t activity_count_ = 0;
+  SaQueue sa_queue_{loop_, administrator_};
+  std::vector<Gid> listed_gids_;  // Of the directory's ports, as the last sweep found them.
+  uint64_t swept_changes_ = 0;
+  Steps sweep_;
+  SmInfo status_ = SmInfo().Set(SmInfo::kState, SmState::kMaster);
+  std::vector<ManagerSnapshot> other_managers_;
 
   ManagerPort manager_port_;
   MadService smp_service_;
   MadService sa_service_;
+  Task continue_sweep_{[this] { ContinueSweep(); }};
   Task sweep_soon_{[this] { SweepIfChanged(); }};
   Task sweep_periodically_{[this] { SweepIfChanged(); }, Task::Kind::kBackground};
 };

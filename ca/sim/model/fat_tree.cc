@@ -1,11 +1,11 @@
 #include "madrigal/ca/sim/model/fat_tree.h"
 
 #include "madrigal/al/base/status.h"
+#include "madrigal/mad/wire/internal/general_info.h"
 
 namespace madrigal::internal {
 namespace {
 
-constexpr uint32_t kMellanox = 0x0002C9;
 constexpr uint16_t kConnectX5 = 0x1017;
 constexpr uint16_t kSwitchIb2 = 0xCF08;
 constexpr uint64_t kFirstHostGuid = 0x0002'C903'0010'0000;
@@ -34,7 +34,7 @@ absl::Status AddNode(SubnetMapBuilder& topology, NodeType type, uint64_t guid,
                    topology.AddNode({.type = type,
                                      .guid = Guid{guid},
                                      .system_image_guid = Guid{guid},
-                                     .vendor_id = kMellanox,
+                                     .vendor_id = kMellanoxVendorId,
                                      .device_id = is_switch ? kSwitchIb2 : kConnectX5,
                                      .enhanced_port0 = is_switch,
                                      .description = std::move(description)},

@@ -93,6 +93,18 @@ PortData PowerOnPort(const SubnetNode& node, size_t number, LinkRate best) {
   return port;
 }
 
+// Tools ask whether QDR is really FDR10 only of the models that can have it.
+void NameAModelWithFdr10(const SubnetNode& node, NodeInfo& info) {
+  constexpr uint16_t kSwitchX = 0xC738;
+  constexpr uint16_t kConnectX3 = 0x1003;
+  const auto runs_fdr10 = [](const SubnetPort& port) {
+    return port.peer && BestRateOf(port).speed == LinkSpeed::kFdr10;
+  };
+  if (node.device_id != 0 || std::ranges::none_of(node.ports, runs_fdr10)) return;
+  info.Set(NodeInfo::kDeviceId, node.is_switch() ? kSwitchX : kConnectX3);
+  if (node.vendor_id == 0) info.Set(NodeInfo::kVendorId, kMellanoxVendorId);
+}
+
 }  // namespace
 
 NodeState PowerOn(const SubnetNode& node) {
@@ -106,6 +118,7 @@ NodeState PowerOn(const SubnetNode& node) {
       .Set(NodeInfo::kPartitionCap, node.is_switch() ? 8 : 128)
       .Set(NodeInfo::kDeviceId, node.device_id)
       .Set(NodeInfo::kVendorId, node.vendor_id);
+  NameAModelWithFdr10(node, state.info);
   state.description.Set(NodeDescription::kText, node.description);
   state.ports.resize(node.ports.size());
   const LinkRate best = BestRate(node);

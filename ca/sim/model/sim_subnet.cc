@@ -2,16 +2,21 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/ca/sim/model/power_on.h"
-#include "madrigal/mad/wire/internal/link_codes.h"
 #include "madrigal/smi/subnet/map/link_limits.h"
 
 namespace madrigal::internal {
 namespace {
 
-RateMasks EnabledRatesOf(const SimSubnet& subnet, PortRef ref) {
+RateMasks RatesOf(const SimSubnet& subnet, PortRef ref, Ability ability) {
   const PortData& port = subnet.port(ref);
-  return RateMasksOf(port.info, subnet.port(subnet.EndPortOf(ref)).info, port.fdr10_enabled,
-                     Ability::kEnabled);
+  return RateMasksOf(port.info, subnet.port(subnet.EndPortOf(ref)).info,
+                     ability == Ability::kEnabled ? port.fdr10_enabled : port.fdr10_supported,
+                     ability);
+}
+
+std::optional<LinkRate> BestRateBetween(const SimSubnet& subnet, PortRef one, PortRef other,
+                                        Ability ability, std::optional<LinkRate> cable = {}) {
+  return BestCommonRate(RatesOf(subnet, one, ability), RatesOf(subnet, other, ability), cable);
 }
 
 bool IsDisabled(const PortData& port) {
@@ -20,7 +25,10 @@ bool IsDisabled(const PortData& port) {
 
 }  // namespace
 
-SimSubnet::SimSubnet(SubnetMapBuilder topology) : topology_(std::move(topology)) {
+SimSubnet::SimSubnet(SubnetMapBuilder topology, NodeIndex stand_in_count)
+    : topology_(std::move(topology)),
+      first_stand_in_(static_cast<NodeIndex>(topology_.nodes().size()) - stand_in_count) {
+  topology_.set_origin(topology_.origin());  // So that it stays when its cable is removed.
   nodes_.reserve(topology_.nodes().size());
   for (const SubnetNode& node : topology_.nodes()) nodes_.push_back(PowerOn(node));
 }
@@ -39,12 +47,10 @@ LinkRate SimSubnet::CableRateOf(PortRef ref) const {
   return changed != changed_cables_.end() ? changed->second : BestRateOf(topology_.map().port(ref));
 }
 
-// Both ends support the topology's speed and all below it.
 absl::Status SimSubnet::SetCableRate(PortRef ref, LinkRate rate) {
-  const LinkRate best = BestRateOf(topology_.map().port(ref));
-  const auto* width = std::ranges::find(kWidthCodes, rate.width, &WidthCode::width);
-  if (width == kWidthCodes.end() || rate.speed > best.speed ||
-      (port(ref).info.Get(PortInfo::kLinkWidthSupported) & width->bit) == 0) {
+  if (BestRateBetween(*this, ref, PeerOf(ref), Ability::kSupported, rate) != rate) {
+    const LinkRate best =
+        BestRateBetween(*this, ref, PeerOf(ref), Ability::kSupported).value_or(LinkRate());
     return Error(Code::kInvalidArgument, "port {} of {} does not support that; its best is {}{}",
                  ref.port, Describe(ref.node), ToString(best),
                  rate.width == LinkWidth::k2x ? ", and 2x came with HDR" : "");
@@ -53,10 +59,30 @@ absl::Status SimSubnet::SetCableRate(PortRef ref, LinkRate rate) {
   return absl::OkStatus();
 }
 
+void SimSubnet::AddCable(PortRef one, PortRef other) {
+  topology_.Connect(one, other, BestRateBetween(*this, one, other, Ability::kSupported));
+}
+
+void SimSubnet::RemoveCable(PortRef end) {
+  changed_cables_.erase(end);
+  changed_cables_.erase(PeerOf(end));
+  topology_.Disconnect(end);
+}
+
+void SimSubnet::SetGuid(NodeIndex index, Guid guid) {
+  NodeState& changed = node(index);
+  const uint64_t shift = Raw(guid) - Raw(changed.info.Get(NodeInfo::kNodeGuid));
+  changed.info.Set(NodeInfo::kNodeGuid, guid);
+  for (PortData& each : changed.ports) {
+    if (each.guid != Guid{0}) each.guid = Guid{Raw(each.guid) + shift};
+  }
+  ++changes_;
+}
+
 void SimSubnet::TakeLinkDown(PortRef ref, PhysicalState state) {
   for (const PortRef end : {ref, PeerOf(ref)}) {
     if (!end || !port(end).link_up()) continue;
-    ++link_changes_;
+    ++changes_;
     port(end).Counters().Add(PortCountersExtended::kLinkDowns, 1);
     port(end)
         .info.Set(PortInfo::kState, PortState::kDown)
@@ -70,9 +96,9 @@ bool SimSubnet::Train(PortRef ref) {
   const PortRef peer = PeerOf(ref);
   if (!peer || port(ref).link_up() || IsDisabled(port(ref)) || IsDisabled(port(peer))) return false;
   const std::optional<LinkRate> rate =
-      BestCommonRate(EnabledRatesOf(*this, ref), EnabledRatesOf(*this, peer), CableRateOf(ref));
+      BestRateBetween(*this, ref, peer, Ability::kEnabled, CableRateOf(ref));
   if (!rate) return false;
-  ++link_changes_;
+  ++changes_;
   for (const PortRef end : {ref, peer}) {
     BringLinkUp(port(end), *rate);
     node(end.node).switch_info.Set(SwitchInfo::kPortStateChange, true);

@@ -9,10 +9,12 @@ namespace madrigal::internal {
 class SimSubnet {
  public:
   // As after power-on: each cabled port is in Init at the topology's rate, with no LID or route.
-  explicit SimSubnet(SubnetMapBuilder topology);
+  // The last `stand_in_count` nodes stand for neighbours that a snapshot could not see.
+  explicit SimSubnet(SubnetMapBuilder topology, NodeIndex stand_in_count = 0);
 
   const SubnetMapBuilder& topology() const { return topology_; }
   NodeIndex node_count() const { return static_cast<NodeIndex>(nodes_.size()); }
+  bool IsStandIn(NodeIndex index) const { return index >= first_stand_in_; }
   NodeState& node(NodeIndex index) { return nodes_[index]; }
   const NodeState& node(NodeIndex index) const { return nodes_[index]; }
   PortData& port(PortRef ref) { return nodes_[ref.node].ports[ref.port]; }
@@ -36,19 +38,32 @@ class SimSubnet {
   LinkRate CableRateOf(PortRef ref) const;
   absl::Status SetCableRate(PortRef ref, LinkRate rate);
 
+  // A new cable carries all that both its ends support. Its link is down until it is trained.
+  void AddCable(PortRef one, PortRef other);
+  // The link must be down.
+  void RemoveCable(PortRef end);
+
+  // The node's port GUIDs keep their distance from its own.
+  void SetGuid(NodeIndex index, Guid guid);
+
   // Takes both ends of a link down. A port that is set Disabled stays down until it is set Polling.
   void TakeLinkDown(PortRef ref, PhysicalState state = PhysicalState::kNoChange);
   // Brings both ends to Init at the best rate that both have enabled and the cable carries. Returns
   // whether it could.
   bool Train(PortRef ref);
-  // How often a link has gone down or come up.
-  uint64_t link_changes() const { return link_changes_; }
+  // How often something has happened that calls for a sweep, such as a link going down.
+  uint64_t changes() const { return changes_; }
+  // How often an SMP has changed a LID or a route, as the built-in manager never does.
+  uint64_t outside_routing_changes() const { return outside_routing_changes_; }
+  void NoteOutsideRoutingChange() { ++outside_routing_changes_; }
 
  private:
   SubnetMapBuilder topology_;
   std::vector<NodeState> nodes_;
   std::map<PortRef, LinkRate> changed_cables_;  // By both ends.
-  uint64_t link_changes_ = 0;
+  NodeIndex first_stand_in_;
+  uint64_t changes_ = 0;
+  uint64_t outside_routing_changes_ = 0;
 };
 
 }  // namespace madrigal::internal

@@ -11,30 +11,62 @@ namespace {
 
 using Action = Hop::Action;
 
-// Counts the packet at both ends and returns the far one, or counts a discard and returns nothing.
-PortRef CrossLink(SimSubnet& subnet, PortRef from, const Datagram& datagram) {
-  const PortRef to = subnet.LinkedPeerOf(from);
-  const bool passes =
-      to && (datagram.is_smp() || (subnet.port(from).state() == PortState::kActive &&
-                                   subnet.port(to).state() >= PortState::kArmed));
-  if (!passes) {
-    if (from.port < subnet.node(from.node).ports.size())
-      subnet.port(from).Counters().Add(PortCountersExtended::kTransmitDiscards, 1);
-    return {};
-  }
+using Fault = ForwardingResult::Fault;
+
+// A limited member must not pass for a full one, so a full key needs its own entry on the way in.
+// On the way out only the partition counts, and the destination judges the membership.
+bool SwitchPortRefuses(const SimSubnet& subnet, PortRef port, uint16_t p_key, bool inbound) {
+  const NodeState& node = subnet.node(port.node);
+  const auto& enforces =
+      inbound ? PortInfo::kPartitionEnforcementInbound : PortInfo::kPartitionEnforcementOutbound;
+  return node.ports[port.port].info.Get(enforces) && node.is_switch() &&
+         node.PKeyCapacityOf(port.port) > 0 && !node.FindPKey(port.port, [&](uint16_t entry) {
+           return inbound && IsFullMember(p_key) ? entry == p_key : InSamePartition(entry, p_key);
+         });
+}
+
+void CountCrossing(PortData& port, bool transmitted, const Datagram& datagram) {
   // LRH, BTH, DETH, the MAD and the ICRC, and perhaps a GRH.
   const uint64_t words = (8 + 12 + 8 + kMadSize + 4 + (datagram.global ? 40 : 0)) / 4;
-  subnet.port(from).Counters().CountPacket(/*transmitted=*/true, words,
-                                           IsMulticast(datagram.destination_lid));
-  subnet.port(to).Counters().CountPacket(/*transmitted=*/false, words,
-                                         IsMulticast(datagram.destination_lid));
+  port.Counters().CountPackets(transmitted, 1, words, IsMulticast(datagram.destination_lid));
+}
+
+// Counts the packet at both ends and returns the far one. Otherwise `result` says why not.
+PortRef CrossLink(SimSubnet& subnet, CableConditions& cables, PortRef from,
+                  const Datagram& datagram, ForwardingResult& result) {
+  const auto drop = [&](std::string_view reason, Fault fault = Fault::kNone, PortRef at = {}) {
+    result.dropped_because = reason;
+    result.fault = fault;
+    result.faulted_at = at;
+    return PortRef();
+  };
+  const PortRef to = subnet.LinkedPeerOf(from);
+  const bool is_smp = datagram.is_smp();
+  if (!to || (!is_smp && (subnet.port(from).state() != PortState::kActive ||
+                          subnet.port(to).state() < PortState::kArmed))) {
+    if (from.port < subnet.node(from.node).ports.size())
+      subnet.port(from).Counters().Add(PortXmitDiscardDetails::kInactiveDiscards, 1);
+    return drop(to ? "the link is not Active" : "the output port has no link");
+  }
+  if (!is_smp && SwitchPortRefuses(subnet, from, datagram.p_key, /*inbound=*/false))
+    return drop("the output port is not in that partition", Fault::kBadPKeyOutbound, from);
+  CountCrossing(subnet.port(from), /*transmitted=*/true, datagram);
+  CountCrossing(subnet.port(to), /*transmitted=*/false, datagram);
+  if (cables.Corrupts(from)) return drop("the cable is flaky", Fault::kCorrupted, to);
+  if (!is_smp && SwitchPortRefuses(subnet, to, datagram.p_key, /*inbound=*/true))
+    return drop("the switch's input port lacks that P_Key", Fault::kBadPKeyInbound, to);
   return to;
 }
 
 class Carrier {
  public:
-  Carrier(SimSubnet& subnet, Datagram& datagram, ForwardingResult& forwarding)
-      : subnet_(subnet), datagram_(datagram), smp_(datagram.mad.bytes), forwarding_(forwarding) {}
+  Carrier(SimSubnet& subnet, CableConditions& cables, Datagram& datagram,
+          ForwardingResult& forwarding)
+      : subnet_(subnet),
+        cables_(cables),
+        datagram_(datagram),
+        smp_(datagram.mad.bytes),
+        forwarding_(forwarding) {}
 
   void Run() {
     if (!datagram_.is_smp() || !IsDirected(smp_)) {
@@ -53,12 +85,7 @@ class Carrier {
   void Drop(std::string_view reason) { forwarding_.dropped_because = reason; }
 
   // Returns the port at the link's other end, or drops the datagram and returns no port.
-  PortRef Cross(PortRef out) {
-    const PortRef to = CrossLink(subnet_, out, datagram_);
-    if (!to)
-      Drop(subnet_.LinkedPeerOf(out) ? "the link is not Active" : "the output port has no link");
-    return to;
-  }
+  PortRef Cross(PortRef out) { return CrossLink(subnet_, cables_, out, datagram_, forwarding_); }
 
   // Returns whether the datagram has reached the port that owns its destination LID.
   bool FollowLid() {
@@ -70,7 +97,7 @@ class Carrier {
     if (end == WalkEnd::kWrongAdapter) Drop("it reached an adapter with another LID");
     if (end == WalkEnd::kTooManyHops) Drop("the forwarding tables form a loop");
     if (end == WalkEnd::kNoRoute) {
-      subnet_.port(position.at).Counters().Add(PortCountersExtended::kReceiveSwitchRelayErrors, 1);
+      subnet_.port(position.at).Counters().Add(PortRcvErrorDetails::kDlidMappingErrors, 1);
       Drop("the switch has no route to that LID");
     }
     return end == WalkEnd::kArrived;
@@ -120,6 +147,7 @@ class Carrier {
   }
 
   SimSubnet& subnet_;
+  CableConditions& cables_;
   Datagram& datagram_;
   ByteSpan smp_;
   ForwardingResult& forwarding_;
@@ -127,13 +155,14 @@ class Carrier {
 
 }  // namespace
 
-ForwardingResult Carry(SimSubnet& subnet, PortRef from, Datagram& datagram) {
+ForwardingResult Carry(SimSubnet& subnet, CableConditions& cables, PortRef from,
+                       Datagram& datagram) {
   ForwardingResult forwarding{from};
-  Carrier(subnet, datagram, forwarding).Run();
+  Carrier(subnet, cables, datagram, forwarding).Run();
   return forwarding;
 }
 
-std::vector<ForwardingResult> CarryToGroup(SimSubnet& subnet, PortRef from,
+std::vector<ForwardingResult> CarryToGroup(SimSubnet& subnet, CableConditions& cables, PortRef from,
                                            const Datagram& datagram) {
   std::vector<ForwardingResult> arrivals{{from}};
   std::vector<ForwardingResult> moving{{from}};
@@ -150,11 +179,11 @@ std::vector<ForwardingResult> CarryToGroup(SimSubnet& subnet, PortRef from,
     for (const PortNumber port : node.is_switch() ? node.MulticastPortsFor(datagram.destination_lid)
                                                   : std::vector{from.port}) {
       if (node.is_switch() && port == here.at.port) continue;
-      if (port == 0) {
-        arrivals.push_back(here);
-      } else if (const PortRef next = CrossLink(subnet, {here.at.node, port}, datagram)) {
-        moving.push_back({next, here.hops + 1});
-      }
+      ForwardingResult copy = here;
+      const PortRef next =
+          port != 0 ? CrossLink(subnet, cables, {here.at.node, port}, datagram, copy) : PortRef();
+      if (next) moving.push_back({next, here.hops + 1});
+      if (port == 0 || copy.fault != Fault::kNone) arrivals.push_back(copy);
     }
   }
   return arrivals;

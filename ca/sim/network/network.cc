@@ -15,14 +15,15 @@ bool MeetsFaults(const Datagram& datagram, const ForwardingResult& forwarding) {
 
 }  // namespace
 
+absl::Status CheckPercent(double percent) {
+  if (percent >= 0 && percent <= 100) return absl::OkStatus();
+  return Error(Code::kInvalidArgument, "a chance must be from 0 to 100 percent, not {}", percent);
+}
+
 absl::Status CheckFaults(const SimFaults& faults) {
   for (const double percent :
-       {faults.loss_percent, faults.duplicate_percent, faults.reorder_percent}) {
-    if (!(percent >= 0 && percent <= 100)) {
-      return Error(Code::kInvalidArgument, "a chance must be from 0 to 100 percent, not {}",
-                   percent);
-    }
-  }
+       {faults.loss_percent, faults.duplicate_percent, faults.reorder_percent})
+    RETURN_IF_ERROR(CheckPercent(percent));
   for (const Duration delay :
        {faults.reorder_delay_max, faults.delay_per_hop, faults.agent_delay}) {
     if (delay < Duration::zero() || delay > std::chrono::hours(1)) {
@@ -36,10 +37,10 @@ void Network::Transmit(PortRef from, const Datagram& datagram) {
   TRACE_CALL(kCa);
   if (!IsMulticast(datagram.destination_lid)) {
     if (InFlight* flight = NewInFlight(datagram))
-      Finish(*flight, Carry(subnet_, from, flight->datagram));
+      Finish(*flight, Carry(subnet_, cables_, from, flight->datagram));
     return;
   }
-  for (const ForwardingResult& forwarding : CarryToGroup(subnet_, from, datagram)) {
+  for (const ForwardingResult& forwarding : CarryToGroup(subnet_, cables_, from, datagram)) {
     if (InFlight* flight = NewInFlight(datagram)) Finish(*flight, forwarding);
   }
 }
@@ -67,17 +68,19 @@ bool Network::QueueAtAgent(PortRef at, const Datagram& request) {
 
 void Network::Finish(InFlight& flight, ForwardingResult forwarding) {
   if (forwarding.dropped_because.empty() && MeetsFaults(flight.datagram, forwarding) &&
-      Chance(faults_.loss_percent)) {
+      dice_.Chance(faults_.loss_percent)) {
     forwarding.dropped_because = "simulated loss";
-    subnet_.port(forwarding.at).Counters().Add(PortCountersExtended::kReceiveErrors, 1);
+    subnet_.port(forwarding.at).Counters().Add(PortRcvErrorDetails::kLocalPhysicalErrors, 1);
   }
   if (!forwarding.dropped_because.empty()) {
     TRACE_STORED(kDropAtNode, flight.datagram.mad.Get(Header::kTid),
                  subnet_.Describe(forwarding.at.node), forwarding.dropped_because);
+    if (forwarding.fault != ForwardingResult::Fault::kNone)
+      receiver_.OnFault(forwarding.fault, forwarding.faulted_at, flight.datagram);
     return spare_flights_.PushFront(flight);
   }
   Launch(flight, forwarding);
-  if (MeetsFaults(flight.datagram, forwarding) && Chance(faults_.duplicate_percent)) {
+  if (MeetsFaults(flight.datagram, forwarding) && dice_.Chance(faults_.duplicate_percent)) {
     if (InFlight* twin = NewInFlight(flight.datagram)) Launch(*twin, forwarding);
   }
 }
@@ -96,8 +99,8 @@ Network::InFlight* Network::NewInFlight(const Datagram& datagram) {
 void Network::Launch(InFlight& flight, const ForwardingResult& forwarding) {
   flight.destination = forwarding.at;
   Duration delay = forwarding.hops * faults_.delay_per_hop;
-  if (MeetsFaults(flight.datagram, forwarding) && Chance(faults_.reorder_percent)) {
-    delay += Duration(random_() % static_cast<uint64_t>(faults_.reorder_delay_max.count() + 1));
+  if (MeetsFaults(flight.datagram, forwarding) && dice_.Chance(faults_.reorder_percent)) {
+    delay += Duration(dice_.Below(static_cast<uint64_t>(faults_.reorder_delay_max.count() + 1)));
   }
   if (delay > Duration::zero()) {
     loop_.Schedule(flight.arrive, delay);
@@ -109,12 +112,6 @@ void Network::Launch(InFlight& flight, const ForwardingResult& forwarding) {
 void Network::Land(InFlight& flight) {
   receiver_.OnArrival(flight.destination, flight.datagram);
   spare_flights_.PushFront(flight);
-}
-
-// The standard distributions differ between libraries, and a seed should not.
-bool Network::Chance(double percent) {
-  constexpr uint64_t kSteps = 100'000'000;
-  return percent > 0 && static_cast<double>(random_() % kSteps) < percent * (kSteps / 100.0);
 }
 
 }  // namespace madrigal::internal

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <deque>
-#include <random>
 
 #include "madrigal/al/internal/event_loop.h"
 #include "madrigal/ca/sim/network/forwarding.h"
@@ -11,6 +10,7 @@
 
 namespace madrigal::internal {
 
+absl::Status CheckPercent(double percent);
 absl::Status CheckFaults(const SimFaults& faults);
 
 class Network {
@@ -19,6 +19,7 @@ class Network {
    public:
     // It may change the datagram, which is its own until it returns.
     virtual void OnArrival(PortRef at, Datagram& datagram) = 0;
+    virtual void OnFault(ForwardingResult::Fault fault, PortRef at, const Datagram& datagram) = 0;
 
    protected:
     ~Receiver() = default;
@@ -28,10 +29,16 @@ class Network {
   static constexpr size_t kInFlightMax = size_t{1} << 20;
 
   Network(EventLoop& loop, SimSubnet& subnet, Receiver& receiver, uint64_t seed)
-      : loop_(loop), subnet_(subnet), receiver_(receiver), random_(seed) {}
+      : loop_(loop),
+        subnet_(subnet),
+        receiver_(receiver),
+        dice_(seed),
+        cables_(loop, subnet, ~seed) {}
 
   const SimFaults& faults() const { return faults_; }
   void set_faults(const SimFaults& faults) { faults_ = faults; }
+  CableConditions& cables() { return cables_; }
+  Dice& dice() { return dice_; }
 
   // The arrival is always a later task.
   void Transmit(PortRef from, const Datagram& datagram);
@@ -52,13 +59,13 @@ class Network {
   void Finish(InFlight& flight, ForwardingResult forwarding);
   void Launch(InFlight& flight, const ForwardingResult& forwarding);
   void Land(InFlight& flight);
-  bool Chance(double percent);
 
   EventLoop& loop_;
   SimSubnet& subnet_;
   Receiver& receiver_;
   SimFaults faults_;
-  std::mt19937_64 random_;
+  Dice dice_;
+  CableConditions cables_;
   std::deque<InFlight> flights_;
   List<InFlight> spare_flights_;
   std::vector<Instant> agent_idle_from_;  // By node.

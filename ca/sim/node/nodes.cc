@@ -2,7 +2,7 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/trace/internal/point.h"
-#include "madrigal/ca/sim/node/pma.h"
+#include "madrigal/ca/sim/node/vendor_agent.h"
 #include "madrigal/mad/wire/internal/p_key_index.h"
 #include "madrigal/mad/wire/internal/p_keys.h"
 #include "madrigal/mad/wire/internal/rules.h"
@@ -11,10 +11,8 @@
 
 namespace madrigal::internal {
 
-Nodes::Nodes(std::shared_ptr<EventLoop> loop, SubnetMapBuilder topology, uint64_t seed)
-    : loop_(std::move(loop)),
-      subnet_(std::move(topology)),
-      network_(*loop_, subnet_, *this, seed) {}
+Nodes::Nodes(std::shared_ptr<EventLoop> loop, SimSubnet subnet, uint64_t seed)
+    : loop_(std::move(loop)), subnet_(std::move(subnet)), network_(*loop_, subnet_, *this, seed) {}
 
 void Nodes::Attach(NodeIndex node, Endpoint& endpoint) {
   endpoint.client = ++last_client_;
@@ -41,27 +39,66 @@ void Nodes::Notify(PortRef port, DeviceEvent event) {
 
 void Nodes::OnArrival(PortRef at, Datagram& datagram) {
   TRACE_CALL(kCa);
-  if (silent_.contains(at.node)) {
-    TRACE_STORED(kDropAtNode, datagram.mad.Get(Header::kTid), subnet_.Describe(at.node),
-                 "the node is silent");
-    return;
-  }
-  if (datagram.is_smp() && IsForSma(datagram.mad.bytes)) return RunSma(at, datagram);
   const PortRef port = subnet_.EndPortOf(at);
-  if (!datagram.is_smp()) {
-    const std::optional<uint16_t> own = PKeyToReceive(port, datagram.p_key);
-    if (!own) {
-      TRACE_STORED(kDropForPKey, datagram.mad.Get(Header::kTid), subnet_.Describe(at.node),
-                   datagram.p_key);
-      return;
-    }
-    datagram.p_key = *own;
-  }
+  const ByteView mad = datagram.mad.bytes;
+  if (!PassPartitionCheck(port, datagram) || !PassAgentFaults(at, datagram)) return;
+  if (datagram.is_smp() && IsForSma(mad)) return RunSma(at, datagram);
+  if (datagram.destination_qp == kRedirectedPmaQp && IsForPma(mad) &&
+      agent_faults_.QuirksOf(at.node).Has(AgentQuirk::kRedirects))
+    return RunPma(at, datagram);
   if (datagram.destination_qp > kGsiQp) return DeliverToDatagramQps(port, datagram);
   if (!datagram.is_smp() && datagram.q_key != kGsiQKey) return;
-  if (!datagram.is_smp() && IsForPma(datagram.mad.bytes)) return RunPma(at, datagram);
+  if (!datagram.is_smp() && IsForPma(mad) && IsKnownToPma(mad)) return RunPma(at, datagram);
   if (Endpoint* endpoint = FindEndpoint(port, datagram)) return endpoint->Deliver(datagram);
-  if (MakeUnclaimedResponse(datagram.mad.bytes)) SendBack(port, datagram);
+  AnswerUnclaimed(at, datagram);
+}
+
+bool Nodes::PassPartitionCheck(PortRef port, Datagram& datagram) {
+  if (datagram.is_smp()) return true;
+  if (const std::optional<uint16_t> own = PKeyToReceive(port, datagram.p_key)) {
+    datagram.p_key = *own;
+    return true;
+  }
+  TRACE_STORED(kDropForPKey, datagram.mad.Get(Header::kTid), subnet_.Describe(port.node),
+               datagram.p_key);
+  // A limited member's own multicast comes back to it, which is nobody's fault.
+  if (!IsMulticast(datagram.destination_lid))
+    port_errors_.NoteBadPKey(port, datagram, /*inbound=*/true);
+  return false;
+}
+
+bool Nodes::PassAgentFaults(PortRef at, Datagram& datagram) {
+  if (datagram.has_queued) return true;  // It was judged when it first came.
+  const PortRef port = subnet_.EndPortOf(at);
+  const auto [dropped_because, refusal] =
+      agent_faults_.Judge(at.node, port.port, datagram.mad.bytes, network_.dice());
+  if (refusal) {
+    MakeResponse(datagram.mad.bytes, *refusal);
+    SendBack(port, datagram);
+  } else if (!dropped_because.empty()) {
+    TRACE_STORED(kDropAtNode, datagram.mad.Get(Header::kTid), subnet_.Describe(at.node),
+                 dropped_because);
+  }
+  return !refusal && dropped_because.empty();
+}
+
+void Nodes::AnswerUnclaimed(PortRef at, Datagram& datagram) {
+  const PortRef port = subnet_.EndPortOf(at);
+  const ByteSpan mad = datagram.mad.bytes;
+  if (!datagram.is_smp() && IsForPma(mad)) return RunPma(at, datagram);
+  if (const auto saved = saved_managers_.find(port);
+      saved != saved_managers_.end() && datagram.is_smp() && MethodOf(mad) == Method::kGet) {
+    std::ranges::copy(saved->second.bytes, SmpData(mad).begin());
+    MakeResponse(mad, MadStatus::kOk);
+  } else if (!HandleVendorMad(subnet_.node(at.node), mad) && !MakeUnclaimedResponse(mad)) {
+    return;
+  }
+  SendBack(port, datagram);
+}
+
+void Nodes::OnFault(ForwardingResult::Fault fault, PortRef at, const Datagram& datagram) {
+  if (fault == ForwardingResult::Fault::kCorrupted) return port_errors_.NoteCorrupted(at);
+  port_errors_.NoteBadPKey(at, datagram, fault == ForwardingResult::Fault::kBadPKeyInbound);
 }
 
 void Nodes::RunSma(PortRef at, Datagram& datagram) {
@@ -71,18 +108,18 @@ void Nodes::RunSma(PortRef at, Datagram& datagram) {
   if (effects.respond) SendBack(subnet_.EndPortOf(at), datagram);
   if (effects.m_key_violation) traps_.RaiseBadMKey(subnet_.EndPortOf(at), datagram);
   if (effects.trap_repressed) traps_.Repress(subnet_.EndPortOf(at), datagram.mad.Get(Header::kTid));
-  if (effects.retrain) Retrain({at.node, *effects.retrain}, effects.retrain_from);
+  if (effects.changed_routing) subnet_.NoteOutsideRoutingChange();
+  if (effects.retrain) cabling_.Retrain({at.node, *effects.retrain}, effects.retrain_from);
   if (effects.changed) Notify(at, DeviceEvent::kPortChanged);
   if (effects.client_reregister) Notify(at, DeviceEvent::kClientReregister);
 }
 
 void Nodes::RunPma(PortRef at, Datagram& datagram) {
   if (network_.QueueAtAgent(at, datagram)) return;
-  NodeState& node = subnet_.node(at.node);
-  const auto counters = [&](PortNumber port) -> PortCounterSet& {
-    return node.ports[port].Counters();
-  };
-  HandlePerfMad({node.EndPortNumber(1), node.port_count(), at.port, counters}, datagram.mad.bytes);
+  network_.cables().CatchUp(at.node);
+  HandlePerfMad(
+      {subnet_.node(at.node), at.port, datagram.destination_qp, agent_faults_.QuirksOf(at.node)},
+      datagram.mad.bytes);
   SendBack(subnet_.EndPortOf(at), datagram);
 }
 
@@ -104,38 +141,10 @@ void Nodes::NotifyAllOfChange() {
   for (const auto& [node, host] : hosts_) Notify({node, 1}, DeviceEvent::kPortChanged);
 }
 
-void Nodes::SetCablePlugged(PortRef port, bool plugged) {
-  for (const PortRef end : {port, subnet_.PeerOf(port)}) {
-    if (plugged) unplugged_.erase(end);
-    if (!plugged) unplugged_.insert(end);
-  }
-  if (plugged) {
-    TrainLink(port);
-  } else {
-    TakeLinkDown(port);
-  }
-}
-
-void Nodes::SetRemoved(NodeIndex node, bool removed) {
-  if (removed ? !removed_.insert(node).second : removed_.erase(node) == 0) return;
-  if (removed) Notify({node, 1}, DeviceEvent::kRemoved);
-  for (PortNumber port = 1; port <= subnet_.node(node).port_count(); ++port) {
-    if (removed) {
-      TakeLinkDown({node, port});
-    } else {
-      TrainLink({node, port});
-    }
-  }
-}
-
-void Nodes::SetSilent(NodeIndex node, bool silent) {
-  if (silent) silent_.insert(node);
-  if (!silent) silent_.erase(node);
-}
-
-void Nodes::Retrain(PortRef port, PhysicalState from) {
-  TakeLinkDown(port, from);
-  TrainLink(port);
+void Nodes::RemoveSavedManager(PortRef port) {
+  if (saved_managers_.erase(port) == 0) return;
+  PortInfo& info = subnet_.port(port).info;
+  info.Set(PortInfo::kCapabilityMask, info.Get(PortInfo::kCapabilityMask) & ~PortInfo::kIsSm);
 }
 
 bool Nodes::HasManager(PortRef port) const {
@@ -149,42 +158,17 @@ void Nodes::SetHasManager(PortRef port, bool has_manager) {
   traps_.RaiseCapabilityChange(port);
 }
 
-void Nodes::TakeLinkDown(PortRef port, PhysicalState state) {
-  const bool was_up = subnet_.port(port).link_up();
-  subnet_.TakeLinkDown(port, state);
-  if (was_up) AnnounceLinkChange(port, DeviceEvent::kPortDown);
-}
-
-void Nodes::TrainLink(PortRef port) {
-  const bool possible =
-      !unplugged_.contains(port) && !IsRemoved(port.node) && !IsRemoved(subnet_.PeerOf(port).node);
-  if (possible && subnet_.Train(port)) AnnounceLinkChange(port, DeviceEvent::kPortChanged);
-}
-
-// A switch tells the manager, and an adapter tells its host.
-void Nodes::AnnounceLinkChange(PortRef port, DeviceEvent event) {
-  for (const PortRef end : {port, subnet_.PeerOf(port)}) {
-    if (subnet_.node(end.node).is_switch()) {
-      traps_.RaiseLinkChange(end.node);
-    } else {
-      Notify(end, event);
-    }
-  }
-}
-
 std::optional<uint16_t> Nodes::PKeyToReceive(PortRef port, uint16_t p_key) const {
   const NodeState& node = subnet_.node(port.node);
   if (node.changed_blocks.empty())
     return PKeysMatch(kDefaultPKey, p_key) ? std::optional(kDefaultPKey) : std::nullopt;
-  for (const uint16_t own : node.PKeysOf(port.port)) {
-    if (PKeysMatch(own, p_key)) return own;
-  }
-  return std::nullopt;
+  return node.FindPKey(port.port, [&](uint16_t own) { return PKeysMatch(own, p_key); });
 }
 
 absl::StatusOr<uint16_t> Nodes::PKeyToSend(PortRef port, uint16_t p_key) const {
   const NodeState& node = subnet_.node(port.node);
   if (node.changed_blocks.empty() && InSamePartition(p_key, kDefaultPKey)) return kDefaultPKey;
+  if (node.FindPKey(port.port, [&](uint16_t own) { return own == p_key; })) return p_key;
   const std::vector<uint16_t> table = node.PKeysOf(port.port);
   ASSIGN_OR_RETURN(const uint16_t index,
                    IndexOfPKey([&](bool /*reread*/) { return std::span(table); }, p_key));

@@ -6,7 +6,9 @@
 #include <set>
 
 #include "madrigal/al/provider/provider.h"
-#include "madrigal/ca/sim/node/traps.h"
+#include "madrigal/ca/sim/node/agent_faults.h"
+#include "madrigal/ca/sim/node/cabling.h"
+#include "madrigal/ca/sim/node/port_errors.h"
 
 namespace madrigal::internal {
 
@@ -37,11 +39,14 @@ struct DeviceWatcher : ListNode<DeviceWatcher> {
 
 class Nodes final : private Network::Receiver {
  public:
-  Nodes(std::shared_ptr<EventLoop> loop, SubnetMapBuilder topology, uint64_t seed);
+  Nodes(std::shared_ptr<EventLoop> loop, SimSubnet subnet, uint64_t seed);
 
   EventLoop& loop() const { return *loop_; }
   SimSubnet& subnet() { return subnet_; }
   Network& network() { return network_; }
+  Cabling& cabling() { return cabling_; }
+  AgentFaults& agent_faults() { return agent_faults_; }
+  PortErrors& port_errors() { return port_errors_; }
 
   // Each leaves again when it is destroyed.
   void Attach(NodeIndex node, Endpoint& endpoint);
@@ -57,14 +62,13 @@ class Nodes final : private Network::Receiver {
   void Notify(PortRef port, DeviceEvent event);
   void NotifyAllOfChange();
 
-  void SetCablePlugged(PortRef port, bool plugged);
-  bool IsRemoved(NodeIndex node) const { return removed_.contains(node); }
-  void SetRemoved(NodeIndex node, bool removed);
-  void SetSilent(NodeIndex node, bool silent);
-  // Takes the link down and lets it come up again, if it can.
-  void Retrain(PortRef port, PhysicalState from = PhysicalState::kNoChange);
+  bool IsRemoved(NodeIndex node) const { return cabling_.IsRemoved(node); }
   bool HasManager(PortRef port) const;
   void SetHasManager(PortRef port, bool has_manager);
+  // A snapshot's other managers do no more than tell their SMInfo, until a real one takes the port.
+  void AddSavedManager(PortRef port, const SmInfo& info) { saved_managers_[port] = info; }
+  // Takes away the one on `port`, if there is one.
+  void RemoveSavedManager(PortRef port);
 
  private:
   // The software on a node. Most nodes have none.
@@ -74,12 +78,14 @@ class Nodes final : private Network::Receiver {
   };
 
   void OnArrival(PortRef at, Datagram& datagram) override;
+  void OnFault(ForwardingResult::Fault fault, PortRef at, const Datagram& datagram) override;
+  // Both return whether the datagram goes on.
+  bool PassPartitionCheck(PortRef port, Datagram& datagram);
+  bool PassAgentFaults(PortRef at, Datagram& datagram);
   void RunSma(PortRef at, Datagram& datagram);
   void RunPma(PortRef at, Datagram& datagram);
+  void AnswerUnclaimed(PortRef at, Datagram& datagram);
   void DeliverToDatagramQps(PortRef port, const Datagram& datagram);
-  void TakeLinkDown(PortRef port, PhysicalState state = PhysicalState::kNoChange);
-  void TrainLink(PortRef port);
-  void AnnounceLinkChange(PortRef port, DeviceEvent event);
   Endpoint* FindEndpoint(PortRef port, const Datagram& datagram);
   void SendBack(PortRef port, Datagram& datagram);
 
@@ -87,9 +93,10 @@ class Nodes final : private Network::Receiver {
   SimSubnet subnet_;
   Network network_;
   Traps traps_{*loop_, subnet_, network_};
-  std::set<PortRef> unplugged_;  // Both ends of each such cable.
-  std::set<NodeIndex> removed_;
-  std::set<NodeIndex> silent_;
+  Cabling cabling_{subnet_, network_.cables(), traps_, std::bind_front(&Nodes::Notify, this)};
+  PortErrors port_errors_{subnet_, traps_};
+  AgentFaults agent_faults_;
+  std::map<PortRef, SmInfo> saved_managers_;
   uint32_t last_qp_number_ = 0xFF;
   std::map<NodeIndex, Host> hosts_;
   uint32_t last_client_ = 0;

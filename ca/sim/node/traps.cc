@@ -9,6 +9,36 @@ namespace {
 constexpr Duration kRepeatInterval = std::chrono::seconds(1);
 constexpr size_t kWaitingMax = 8;
 
+// IBA 14.2.5.1. The details of traps 257 and 259.
+struct KeyViolation {
+  template <typename T>
+  using F = Field<Notice, T>;
+
+  static constexpr F<uint16_t> kValidFields{"valid", "DataValid", 80, 16};  // 259.
+  static constexpr F<Lid> kSourceLid{"source_lid", "LIDADDR1", 96, 16};
+  static constexpr F<Lid> kDestinationLid{"destination_lid", "LIDADDR2", 112, 16};
+  // Trap 257 has 16 more bits before these.
+  static constexpr F<uint16_t> kPKey{"p_key", "PKEY", 128, 16};
+  static constexpr F<uint8_t> kSl{"sl", "SL", 144, 4};
+  static constexpr F<uint32_t> kSourceQp{"source_qp", "QP1", 152, 24};
+  static constexpr F<uint32_t> kDestinationQp{"destination_qp", "QP2", 184, 24};
+  static constexpr F<Lid> kSwitchLid{"switch_lid", "SWLIDADDR", 464, 16};  // 259, like the next.
+  static constexpr F<PortNumber> kSwitchPort{"port", "PORTNO", 480, 8};
+};
+
+Notice DetailsOfViolation(const Datagram& datagram, uint16_t gap_bits) {
+  Notice notice;
+  const auto put = [&](const FieldInfo& field, uint64_t value) {
+    WriteBits(notice.bytes, field.bit + size_t{gap_bits}, field.width, value);
+  };
+  put(KeyViolation::kPKey, datagram.p_key);
+  put(KeyViolation::kSl, datagram.sl);
+  put(KeyViolation::kSourceQp, datagram.source_qp);
+  put(KeyViolation::kDestinationQp, datagram.destination_qp);
+  return notice.Set(KeyViolation::kSourceLid, datagram.source_lid)
+      .Set(KeyViolation::kDestinationLid, datagram.destination_lid);
+}
+
 }  // namespace
 
 void Traps::RaiseLinkChange(NodeIndex a_switch) {
@@ -32,6 +62,37 @@ void Traps::RaiseBadMKey(PortRef end_port, const Datagram& smp) {
             .Set(Notice::kViolatingMethod, smp.mad.Get(Header::kMethod))
             .Set(Notice::kViolatingAttribute, smp.mad.Get(Header::kAttribute))
             .Set(Notice::kViolatingModifier, smp.mad.Get(Header::kModifier)));
+}
+
+void Traps::RaiseThreshold(Trap trap, PortRef port) {
+  if (!TakeTurn(port, trap)) return;
+  const PortRef end_port = subnet_.EndPortOf(port);
+  Raise(end_port, trap, Notice::kUrgent,
+        Notice()
+            .Set(Notice::kPortLid, subnet_.port(end_port).lid())
+            .Set(Notice::kPortNumber, port.port));
+}
+
+void Traps::RaiseBadPKey(PortRef port, const Datagram& datagram) {
+  // The LIDs, the key, the SL and the QPs, but not the GIDs.
+  constexpr uint16_t kValidFields = 0xFC00;
+  const PortRef end_port = subnet_.EndPortOf(port);
+  const Trap trap = port == end_port ? Trap::kBadPKey : Trap::kBadPKeyAtSwitch;
+  if (!TakeTurn(port, trap)) return;
+  Notice details = DetailsOfViolation(datagram, port == end_port ? 16 : 0);
+  if (port != end_port) {
+    details.Set(KeyViolation::kValidFields, kValidFields)
+        .Set(KeyViolation::kSwitchLid, subnet_.port(end_port).lid())
+        .Set(KeyViolation::kSwitchPort, port.port);
+  }
+  Raise(end_port, trap, Notice::kSecurity, details);
+}
+
+bool Traps::TakeTurn(PortRef port, Trap trap) {
+  Instant& next = next_turns_[{port, trap}];
+  if (loop_.now() < next) return false;
+  next = loop_.now() + kRepeatInterval;
+  return true;
 }
 
 void Traps::Raise(PortRef end_port, Trap trap, uint8_t type, Notice details) {

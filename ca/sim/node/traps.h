@@ -17,6 +17,9 @@ class Traps {
   void RaiseLinkChange(NodeIndex a_switch);
   void RaiseCapabilityChange(PortRef end_port);
   void RaiseBadMKey(PortRef end_port, const Datagram& smp);
+  // These could come with every packet, so a port raises each kind at most once a second.
+  void RaiseThreshold(Trap trap, PortRef port);
+  void RaiseBadPKey(PortRef port, const Datagram& datagram);
   void Repress(PortRef end_port, uint64_t tid);
 
  private:
@@ -30,12 +33,14 @@ class Traps {
   };
 
   void Raise(PortRef end_port, Trap trap, uint8_t type, Notice details);
+  bool TakeTurn(PortRef port, Trap trap);
   void SendOldest(PortRef end_port);
 
   EventLoop& loop_;
   SimSubnet& subnet_;
   Network& network_;
   std::map<PortRef, Pending> pending_;
+  std::map<std::pair<PortRef, Trap>, Instant> next_turns_;
   uint64_t last_tid_ = 0;
 };
 

@@ -32,13 +32,13 @@ constexpr Pairing kPairings[] = {
     {PortCounters::kQp1Dropped, Wide::kQp1Dropped},
 };
 
+}  // namespace
+
 void AddSaturating(ByteSpan sum, const FieldInfo& field, uint64_t amount) {
   const uint64_t before = ReadBits(sum, field.bit, field.width);
   const uint64_t room = (~uint64_t{0} >> (64 - field.width)) - before;
   WriteBits(sum, field.bit, field.width, before + std::min(amount, room));
 }
-
-}  // namespace
 
 const FieldInfo* NarrowFieldOf(const Counter& counter) {
   for (const auto& [narrow, wide] : kPairings) {
@@ -47,12 +47,43 @@ const FieldInfo* NarrowFieldOf(const Counter& counter) {
   return nullptr;
 }
 
-void PortCounterSet::CountPacket(bool transmitted, uint64_t words, bool multicast) {
+void PortCounterSet::Add(const PortRcvErrorDetails::F<uint16_t>& cause, uint64_t amount) {
+  // IBA 16.1.3.5. The causes from DLID mapping on are those of relay errors.
+  const bool is_relay = cause.bit >= PortRcvErrorDetails::kDlidMappingErrors.bit;
+  Add(is_relay ? Wide::kReceiveSwitchRelayErrors : Wide::kReceiveErrors, amount);
+  AddSaturating(receive_details.bytes, cause, amount);
+}
+
+void PortCounterSet::Add(const PortXmitDiscardDetails::F<uint16_t>& cause, uint64_t amount) {
+  Add(Wide::kTransmitDiscards, amount);
+  AddSaturating(discard_details.bytes, cause, amount);
+}
+
+// A base may wrap below zero, since only its distance from the total is read.
+void PortCounterSet::Set(const Counter& counter, uint64_t value) {
+  narrow_base_[IndexOf(counter)] = wide_base_[IndexOf(counter)] = Total(counter) - value;
+}
+
+void PortCounterSet::Set(const PortCounters& values) {
+  for (const auto& [narrow, wide] : kPairings)
+    narrow_base_[IndexOf(wide)] = Total(wide) - ReadBits(values.bytes, narrow.bit, narrow.width);
+}
+
+void PortCounterSet::Set(const Wide& values) {
+  for (const FieldInfo& field : Wide::kFields) {
+    if (field.width == 64)
+      wide_base_[IndexOf(field)] = totals_[IndexOf(field)] - ReadBits(values.bytes, field.bit, 64);
+  }
+}
+
+void PortCounterSet::CountPackets(bool transmitted, uint64_t count, uint64_t words,
+                                  bool multicast) {
   Add(transmitted ? Wide::kTransmitData : Wide::kReceiveData, words);
-  Add(transmitted ? Wide::kTransmitPackets : Wide::kReceivePackets, 1);
+  Add(transmitted ? Wide::kTransmitPackets : Wide::kReceivePackets, count);
   if (multicast)
-    return Add(transmitted ? Wide::kMulticastTransmitPackets : Wide::kMulticastReceivePackets, 1);
-  Add(transmitted ? Wide::kUnicastTransmitPackets : Wide::kUnicastReceivePackets, 1);
+    return Add(transmitted ? Wide::kMulticastTransmitPackets : Wide::kMulticastReceivePackets,
+               count);
+  Add(transmitted ? Wide::kUnicastTransmitPackets : Wide::kUnicastReceivePackets, count);
 }
 
 void PortCounterSet::AddTo(PortCounters& sum) const {

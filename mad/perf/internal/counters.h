@@ -43,8 +43,17 @@ const FieldInfo* NarrowFieldOf(const Counter& counter);
 class PortCounterSet {
  public:
   void Add(const Counter& counter, uint64_t amount) { totals_[IndexOf(counter)] += amount; }
-  // One packet that crossed the port.
-  void CountPacket(bool transmitted, uint64_t words, bool multicast);
+  // A cause counts in its detail and in the counter of which it is a part.
+  void Add(const PortRcvErrorDetails::F<uint16_t>& cause, uint64_t amount);
+  void Add(const PortXmitDiscardDetails::F<uint16_t>& cause, uint64_t amount);
+  // Since power-on, whatever was cleared or set.
+  uint64_t Total(const Counter& counter) const { return totals_[IndexOf(counter)]; }
+  // These decide what is read from now on.
+  void Set(const Counter& counter, uint64_t value);
+  void Set(const PortCounters& values);
+  void Set(const PortCountersExtended& values);
+  // Packets that crossed the port, with `words` in all.
+  void CountPackets(bool transmitted, uint64_t count, uint64_t words, bool multicast);
 
   // Each attribute is cleared on its own, as on real ports. These add to `sum`, stopping at the
   // most that each field holds.
@@ -52,6 +61,11 @@ class PortCounterSet {
   void AddTo(PortCountersExtended& sum) const;
   void Clear(const PortCounters& selection);
   void Clear(const PortCountersExtended& selection);
+
+  PortRcvErrorDetails receive_details;
+  PortXmitDiscardDetails discard_details;
+  // The totals at which the counters by opcode and by VL were last cleared.
+  std::array<uint64_t, 5> breakdown_bases{};
 
  private:
   static constexpr size_t kCount = PortCountersExtended::kSize / 8 - 1;
@@ -65,6 +79,8 @@ class PortCounterSet {
   Values wide_base_{};
 };
 
+// Stops at the most that the field holds.
+void AddSaturating(ByteSpan sum, const FieldInfo& field, uint64_t amount);
 // Adds one reading's counters to another's, stopping at the most that each field holds.
 void AddCounters(std::span<const FieldInfo> fields, ByteView reading, ByteSpan sum);
 

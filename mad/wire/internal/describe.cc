@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "madrigal/al/base/text.h"
+#include "madrigal/mad/wire/internal/general_info.h"
 #include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/mad/wire/perf.h"
 #include "madrigal/mad/wire/sa.h"
@@ -76,8 +78,19 @@ constexpr Named<AttributeId> kSaAttributes[] = {
 constexpr Named<AttributeId> kPerfAttributes[] = {
     {ClassPortInfo::kId, "ClassPortInfo"},
     {PortCounters::kId, "PortCounters"},
+    {PortRcvErrorDetails::kId, "PortRcvErrorDetails"},
+    {PortXmitDiscardDetails::kId, "PortXmitDiscardDetails"},
     {PortCountersExtended::kId, "PortCountersExtended"},
 };
+
+constexpr Named<AttributeId> kMellanoxAttributes[] = {{GeneralInfo::kId, "GeneralInfo"}};
+
+// Where two classes have an attribute of one name, the name stands for the first.
+constexpr std::pair<ManagementClass, std::span<const Named<AttributeId>>> kAttributesByClass[] = {
+    {ManagementClass::kSubnetLidRouted, kSmpAttributes},
+    {ManagementClass::kPerformance, kPerfAttributes},
+    {ManagementClass::kSubnetAdministration, kSaAttributes},
+    {kMellanoxClass, kMellanoxAttributes}};
 
 constexpr Named<MadStatus> kCommonStatuses[] = {
     {MadStatus::kBusy, "it is busy"},
@@ -105,20 +118,34 @@ std::string_view NameOf(Key key, const Named<Key> (&table)[kCount]) {
   return entry != std::end(table) ? entry->name : "";
 }
 
-std::string_view AttributeName(ByteView mad) {
-  const AttributeId attribute = Read(mad, Header::kAttribute);
-  if (IsSmpClass(ClassOf(mad))) return NameOf(attribute, kSmpAttributes);
-  if (ClassOf(mad) == ManagementClass::kSubnetAdministration)
-    return NameOf(attribute, kSaAttributes);
-  return ClassOf(mad) == ManagementClass::kPerformance ? NameOf(attribute, kPerfAttributes) : "";
+}  // namespace
+
+ClassAttribute AttributeOfMad(ByteView mad) {
+  return {IsDirected(mad) ? ManagementClass::kSubnetLidRouted : ClassOf(mad),
+          Read(mad, Header::kAttribute)};
 }
 
-}  // namespace
+std::string_view AttributeName(ClassAttribute attribute) {
+  for (const auto& [management_class, table] : kAttributesByClass) {
+    const auto entry = std::ranges::find(table, attribute.id, &Named<AttributeId>::key);
+    if (management_class == attribute.management_class && entry != table.end()) return entry->name;
+  }
+  return "";
+}
+
+std::optional<ClassAttribute> AttributeNamed(std::string_view name) {
+  for (const auto& [management_class, table] : kAttributesByClass) {
+    for (const auto& entry : table) {
+      if (EqualsIgnoringCase(entry.name, name)) return ClassAttribute{management_class, entry.key};
+    }
+  }
+  return std::nullopt;
+}
 
 std::string DescribeOperation(ByteView mad) {
   std::string method(NameOf(MethodOf(mad), kMethods));
   if (method.empty()) method = fmt::format("method {:#04x}", Raw(MethodOf(mad)));
-  std::string subject(AttributeName(mad));
+  std::string subject(AttributeName(AttributeOfMad(mad)));
   if (subject.empty()) {
     method = fmt::format("class {:#04x} {}", Raw(ClassOf(mad)), method);
     subject = fmt::format("attribute {:#06x}", Raw(Read(mad, Header::kAttribute)));

@@ -1,11 +1,31 @@
 // MADs in words, for errors and traces.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "madrigal/mad/wire/notice.h"
 
 namespace madrigal::internal {
+
+// The classes use the same ids for different things. LID-routed stands for both SMP classes.
+struct ClassAttribute {
+  template <typename Attribute>
+  static constexpr ClassAttribute Of() {
+    return {Attribute::kManagementClass, Attribute::kId};
+  }
+
+  ManagementClass management_class{};
+  AttributeId id{};
+
+  auto operator<=>(const ClassAttribute&) const = default;
+};
+
+ClassAttribute AttributeOfMad(ByteView mad);
+// As the specification calls it, or empty.
+std::string_view AttributeName(ClassAttribute attribute);
+// In any letter case.
+std::optional<ClassAttribute> AttributeNamed(std::string_view name);
 
 // "Get(PortInfo, modifier 3)", or "class 0x32 Set(attribute 0x0010)".
 std::string DescribeOperation(ByteView mad);

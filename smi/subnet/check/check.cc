@@ -10,22 +10,11 @@
 namespace madrigal::internal {
 namespace {
 
-std::vector<CheckReport::Omission> WhatFilesLack(const SubnetMap& map) {
-  std::vector<CheckReport::Omission> omissions;
-  for (const char* check : {"supported widths and speeds", "port states", "managers", "forwarding",
-                            "MTUs", "partitions", "counters"}) {
-    omissions.push_back({check, "a saved topology does not hold them"});
-  }
-  if (std::ranges::none_of(EndPortsOf(map),
-                           [&](PortRef ref) { return IsUnicast(map.port(ref).lid); }))
-    omissions.push_back({"LIDs", "this file gives none"});
-  const std::vector<Cable> cables = CablesOf(map);
-  const auto unknown =
-      std::ranges::count_if(cables, [&](const Cable& cable) { return !map.port(cable.near).rate; });
-  if (unknown > 0)
-    omissions.push_back(
-        {fmt::format("the rates of {} of the cables", unknown), "this file does not give them"});
-  return omissions;
+// Returns whether the check can be made, and otherwise says so in the report.
+bool CanCheck(const LiveCheck& live, PartSet parts, const char* check, CheckReport& report) {
+  if ((live.made_up & parts) != 0)
+    report.not_checked.push_back({check, "the file does not hold them"});
+  return (live.made_up & parts) == 0;
 }
 
 // A port that was only on its way up is not stuck.
@@ -62,13 +51,18 @@ absl::Status SampleCountersTwice(const LiveCheck& live, const SubnetMap& map, Ch
 absl::Status CheckWhatAManagerSets(const LiveCheck& live, const SubnetMap& map,
                                    CheckReport& report) {
   const SubnetPort& local = map.port(map.origin);
-  if (!IsUnicast(local.lid) || StateOf(local) != PortState::kActive) {
+  // A switch's base port 0 has no state of its own.
+  const bool has_state = map.origin.port != 0 || map.nodes[map.origin.node].enhanced_port0;
+  if (!IsUnicast(local.lid) || (has_state && StateOf(local) != PortState::kActive)) {
     for (const char* check : {"forwarding", "partitions", "counters"})
       report.not_checked.push_back({check, "the local port is not Active"});
     return live.smp.Pause(live.interval);
   }
-  RETURN_IF_ERROR(CheckForwarding(live.smp, map, report.findings));
-  RETURN_IF_ERROR(CheckPartitions(live.smp, map, report.findings));
+  if (CanCheck(live, Part::kRoutes, "forwarding", report))
+    RETURN_IF_ERROR(CheckForwarding(live.smp, map, report.findings));
+  if (CanCheck(live, Part::kPartitions, "partitions", report))
+    RETURN_IF_ERROR(CheckPartitions(live.smp, map, report.findings));
+  if (!CanCheck(live, Part::kCounters, "counters", report)) return absl::OkStatus();
   return SampleCountersTwice(live, map, report);
 }
 
@@ -86,7 +80,6 @@ CheckReport CheckMap(const SubnetMap& map) {
   TRACE_CALL(kSmi);
   CheckReport report;
   CheckWhatTheMapShows(map, {}, report);
-  if (!map.origin || !map.port(map.origin).info) report.not_checked = WhatFilesLack(map);
   return report;
 }
 
@@ -95,7 +88,8 @@ absl::StatusOr<CheckReport> CheckSubnet(const LiveCheck& live, SubnetMap& map) {
   if (!map.origin || !RouteTo(map, map.origin).ok())
     return absl::FailedPreconditionError("a live check needs a discovered map, not a saved one");
   CheckReport report;
-  RETURN_IF_ERROR(CheckManagers(live.smp, map, report));
+  if (CanCheck(live, Part::kManagers, "managers", report))
+    RETURN_IF_ERROR(CheckManagers(live.smp, map, report));
   RETURN_IF_ERROR(CheckWhatAManagerSets(live, map, report));
   RETURN_IF_ERROR(LookAgainAtPorts(live.smp, map));
   ASSIGN_OR_RETURN(const std::set<PortRef> fdr10_disabled,

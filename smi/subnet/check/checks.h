@@ -9,6 +9,9 @@
 
 namespace madrigal::internal {
 
+inline constexpr const char* kBuiltForItsRateReason =
+    "HDR100 and NDR200 adapters, XDR planes and built-in routers claim more than they have";
+
 // These pass over whatever the map does not say.
 void CheckGaps(const SubnetMap& map, Findings& findings);
 void CheckGuids(const SubnetMap& map, Findings& findings);

@@ -157,9 +157,7 @@ void CheckRates(const SubnetMap& map, const std::set<PortRef>& fdr10_disabled,
                 CheckReport& report) {
   const std::vector<Cable> cables = CablesOf(map);
   absl::flat_hash_set<PortRef> reported;
-  CheckReport::Omission doubtful{
-      "link rates",
-      "HDR100 and NDR200 adapters, XDR planes and built-in routers claim more than they have"};
+  CheckReport::Omission doubtful{"link rates", kBuiltForItsRateReason};
   for (const auto& [near, far] : cables) {
     const std::optional<LinkRate> rate = map.port(near).rate;
     std::optional<Finding> finding =

@@ -64,10 +64,17 @@ std::optional<uint64_t> GuidInId(std::string_view id) {
   return ParseNumber(id.substr(2), 16);
 }
 
-NodeType TypeOfHeader(std::string_view word) {
-  if (word == "Switch") return NodeType::kSwitch;
-  if (word == "Ca" || word == "Hca") return NodeType::kCa;
-  return word == "Rt" ? NodeType::kRouter : NodeType::kUnknown;
+// A terminal's log may have lost the tab after the word.
+NodeType TakeTypeOfHeader(Scanner& scanner) {
+  constexpr std::pair<std::string_view, NodeType> kWords[] = {{"Switch", NodeType::kSwitch},
+                                                              {"Ca", NodeType::kCa},
+                                                              {"Hca", NodeType::kCa},
+                                                              {"Rt", NodeType::kRouter}};
+  const std::string_view line = scanner.rest();
+  const std::string_view word = line.substr(0, line.find_first_of(" \t0123456789"));
+  const auto* known = std::ranges::find(kWords, word, [](const auto& each) { return each.first; });
+  scanner.Expect(word).Blanks();
+  return known != std::end(kWords) ? known->second : NodeType::kUnknown;
 }
 
 // ibsim gives the widths and speeds that a port has enabled, as PortInfo's masks.
@@ -156,7 +163,7 @@ class NetReader {
 
   absl::Status ReadHeader(std::string_view line) {
     Scanner scanner(line);
-    const NodeType type = TypeOfHeader(scanner.Word());
+    const NodeType type = TakeTypeOfHeader(scanner);
     const std::optional<uint64_t> port_count = scanner.Number();
     const std::optional<std::string_view> id = scanner.Enclosed('"', '"');
     if (!port_count || !id) {
@@ -206,8 +213,10 @@ class NetReader {
       return Error(Code::kInvalidArgument, "there is no port {} on a node with {}", *number,
                    Counted(node.ports.size() - 1, "port", "ports"));
     }
-    CableEnd end{
-        {current_, static_cast<PortNumber>(*number)}, *far_id, *far_port, ReadPortLabels(scanner)};
+    CableEnd end{{current_, static_cast<PortNumber>(*number)},
+                 std::string(*far_id),
+                 *far_port,
+                 ReadPortLabels(scanner)};
     if (far_id->starts_with("S-")) end.far_guid = {};
     const auto [options, comment_text] = SplitOnce(scanner.rest(), '#');
     const Comment comment(comment_text);
@@ -265,7 +274,7 @@ class NetReader {
 bool IsNodeHeader(std::string_view line) {
   // A title such as "Switch layout, hall 2" is not one.
   Scanner scanner(line);
-  return TypeOfHeader(scanner.Word()) != NodeType::kUnknown &&
+  return TakeTypeOfHeader(scanner) != NodeType::kUnknown &&
          (scanner.rest().empty() || scanner.rest().find('"') != std::string_view::npos ||
           std::isdigit(static_cast<uint8_t>(scanner.rest()[0])) != 0);
 }

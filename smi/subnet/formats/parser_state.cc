@@ -3,7 +3,7 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/base/text_file.h"
-#include "madrigal/mad/wire/smp.h"
+#include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
 namespace {
@@ -17,15 +17,19 @@ bool IsKnownNoise(std::string_view line) {
   return IsPasteDebris(line);
 }
 
-// Ports that the file gives no GUID follow their node's, as on most real adapters.
-void FillInPortGuids(SubnetNode& node) {
-  for (size_t number = node.is_switch() ? 0 : 1;
-       number < (node.is_switch() ? 1 : node.ports.size()); ++number) {
-    if (node.ports[number].guid == Guid{0}) node.ports[number].guid = Guid{Raw(node.guid) + number};
-  }
+PartSet PartsInMap(const SubnetMap& map) {
+  const auto has_lid = [&](PortRef ref) { return IsUnicast(map.port(ref).lid); };
+  const auto has_rate = [&](const Cable& cable) { return map.port(cable.near).rate.has_value(); };
+  return (std::ranges::any_of(EndPortsOf(map), has_lid) ? Part::kLids : 0) |
+         (std::ranges::all_of(CablesOf(map), has_rate) ? Part::kRates : 0);
 }
 
 }  // namespace
+
+absl::Status TooManyListedPorts() {
+  return Error(Code::kResourceExhausted, "the file lists more than the limit of {} ports",
+               SubnetMapBuilder::kPortsMax);
+}
 
 absl::Status ParserState::ReadLines(
     std::string_view text, absl::FunctionRef<absl::StatusOr<bool>(std::string_view)> read) {
@@ -33,7 +37,8 @@ absl::Status ParserState::ReadLines(
     line_ = number;
     ASSIGN_OR_RETURN(const bool understood, read(line));
     // Anything may stand above the first node: a title, a banner, a command line.
-    if (!understood && !node_lines_.empty() && !IsKnownNoise(line)) {
+    has_begun_ = has_begun_ || (understood && defines_nodes_late_) || !node_lines_.empty();
+    if (!understood && has_begun_ && !IsKnownNoise(line)) {
       Warn("skipped a line that is not understood: " + Quoted(line));
     }
     return absl::OkStatus();
@@ -41,7 +46,7 @@ absl::Status ParserState::ReadLines(
 }
 
 std::optional<NodeIndex> ParserState::Find(std::string_view id) const {
-  const auto entry = by_id_.find(id);
+  const auto entry = by_id_.find(absl::string_view(id.data(), id.size()));
   return entry != by_id_.end() ? std::optional(entry->second) : std::nullopt;
 }
 
@@ -56,16 +61,43 @@ absl::StatusOr<NodeIndex> ParserState::AddNode(std::string_view id, SubnetNode n
     node.description.resize(NodeDescription::kSize);
   }
   ASSIGN_OR_RETURN(const NodeIndex index, topology_.AddNode(std::move(node), port_count));
-  by_id_.emplace(id, index);
+  by_id_.emplace(std::string(id), index);
   node_lines_.push_back(line_);
   return index;
 }
 
-absl::Status ParserState::AddCableEnd(const CableEnd& end) {
-  if (ends_.size() == SubnetMapBuilder::kPortsMax) {
-    return Error(Code::kResourceExhausted, "the file lists more than the limit of {} ports",
-                 SubnetMapBuilder::kPortsMax);
+absl::StatusOr<PortRef> ParserState::Mention(std::string_view id, const MentionedPort& port) {
+  std::optional<NodeIndex> index = Find(id);
+  if (!index) {
+    const SubnetNode node{.type = port.type,
+                          .guid = port.guid,
+                          .system_image_guid = port.guid,
+                          .description = std::string(port.description)};
+    ASSIGN_OR_RETURN(index, AddNode(id, node, port.number));
   }
+  RETURN_IF_ERROR(topology_.GrowPorts(*index, port.number));
+  const PortRef ref{*index, static_cast<PortNumber>(port.number)};
+  SubnetNode& node = topology_.node(*index);
+  SubnetPort& end_port = node.ports[node.is_switch() ? 0 : ref.port];
+  end_port.guid = port.guid;
+  end_port.lid = LidFromFile(port.lid);
+  return ref;
+}
+
+NodeSnapshot& ParserState::StateOfNode(NodeIndex index) {
+  snapshot_.nodes.resize(topology_.nodes().size());
+  snapshot_.nodes[index].ports.resize(topology_.nodes()[index].ports.size());
+  return snapshot_.nodes[index];
+}
+
+absl::Status ParserState::AtLine(int line, absl::FunctionRef<absl::Status()> work) {
+  line_ = line;
+  const absl::Status status = work();
+  return status.ok() ? status : WithContext(Place(), status);
+}
+
+absl::Status ParserState::AddCableEnd(const CableEnd& end) {
+  if (ends_.size() == SubnetMapBuilder::kPortsMax) return TooManyListedPorts();
   ends_.push_back({end, line_});
   return absl::OkStatus();
 }
@@ -98,24 +130,20 @@ void ParserState::Warn(std::string_view text) {
 
 std::string ParserState::Place() const { return fmt::format("{}:{}", Escaped(file_name_), line_); }
 
-absl::StatusOr<SubnetMapBuilder> ParserState::Finish() && {
+absl::StatusOr<Snapshot> ParserState::Finish() && {
   if (topology_.nodes().empty()) {
-    return Error(
-        Code::kInvalidArgument,
-        "{}: it defines no node; expected the output of ibnetdiscover (with or without -p), "
-        "an ibdiagnet topology or an ibsim net file",
-        Escaped(file_name_));
+    return Error(Code::kInvalidArgument, "{}: it defines no node; {}", Escaped(file_name_),
+                 kFormatsThatAreRead);
   }
-  for (const Listed& listed : ends_) {
-    line_ = listed.line;
-    if (absl::Status status = Connect(listed.end); !status.ok())
-      return WithContext(Place(), status);
-  }
+  for (const Listed& listed : ends_)
+    RETURN_IF_ERROR(AtLine(listed.line, [&] { return Connect(listed.end); }));
   for (NodeIndex index = 0; index < topology_.nodes().size(); ++index)
     FillInPortGuids(topology_.node(index));
   PlaceGaps();
   if (origin_) topology_.set_origin(topology_.FindByGuid(*origin_));
-  return std::move(topology_);
+  if (snapshot_.has_state()) snapshot_.MatchTopology();
+  snapshot_.held |= PartsInMap(topology_.map());
+  return std::move(snapshot_);
 }
 
 absl::Status ParserState::Connect(const CableEnd& end) {

@@ -34,24 +34,9 @@ absl::StatusOr<ListedPort> ReadListedPort(Scanner& scanner) {
   return ListedPort{type, *lid, *number, id, Guid{*guid}};
 }
 
-// A node has as many ports as the highest that is listed.
 absl::StatusOr<PortRef> Define(const ListedPort& port, std::string_view description,
                                ParserState& builder) {
-  std::optional<NodeIndex> index = builder.Find(port.id);
-  if (!index) {
-    const SubnetNode node{.type = port.type,
-                          .guid = port.guid,
-                          .system_image_guid = port.guid,
-                          .description = std::string(description)};
-    ASSIGN_OR_RETURN(index, builder.AddNode(port.id, node, port.number));
-  }
-  RETURN_IF_ERROR(builder.topology().GrowPorts(*index, port.number));
-  const PortRef ref{*index, static_cast<PortNumber>(port.number)};
-  SubnetNode& node = builder.topology().node(*index);
-  SubnetPort& end_port = node.ports[node.is_switch() ? 0 : ref.port];
-  end_port.guid = port.guid;
-  end_port.lid = LidFromFile(port.lid);
-  return ref;
+  return builder.Mention(port.id, {port.type, port.guid, description, port.number, port.lid});
 }
 
 absl::Status ReadLine(std::string_view line, ParserState& builder) {
@@ -75,7 +60,8 @@ absl::Status ReadLine(std::string_view line, ParserState& builder) {
   RETURN_IF_ERROR(Define(far, descriptions.substr(split + kSeparator.size()), builder).status());
   const std::optional<LinkRate> rate = ParseLinkRate(rate_text);
   if (!rate) builder.Warn("this link has no width and speed that can be read");
-  return builder.AddCableEnd({.near = ref, .far_id = far.id, .far_port = far.number, .rate = rate});
+  return builder.AddCableEnd(
+      {.near = ref, .far_id = std::string(far.id), .far_port = far.number, .rate = rate});
 }
 
 }  // namespace

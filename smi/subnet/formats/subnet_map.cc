@@ -10,7 +10,8 @@ using namespace internal;
 
 absl::StatusOr<SubnetMap> LoadSubnetMap(const std::string& path,
                                         std::vector<std::string>* warnings) {
-  ASSIGN_OR_RETURN(SubnetMapBuilder topology, LoadTopology(path));
+  ASSIGN_OR_RETURN(Snapshot saved, LoadSavedFabric(path));
+  SubnetMapBuilder& topology = saved.topology;
   if (warnings != nullptr) std::ranges::move(topology.warnings(), std::back_inserter(*warnings));
   return std::move(topology).TakeMap();
 }

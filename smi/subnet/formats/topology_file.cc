@@ -1,38 +1,66 @@
 #include "madrigal/smi/subnet/formats/topology_file.h"
 
+#include <variant>
+
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/base/text_file.h"
 #include "madrigal/al/trace/internal/point.h"
+#include "madrigal/smi/subnet/formats/db_csv_reader.h"
+#include "madrigal/smi/subnet/formats/link_info_line.h"
+#include "madrigal/smi/subnet/formats/link_info_reader.h"
+#include "madrigal/smi/subnet/formats/lst_reader.h"
+#include "madrigal/smi/subnet/formats/net_dump_reader.h"
 #include "madrigal/smi/subnet/formats/net_reader.h"
 #include "madrigal/smi/subnet/formats/port_list_reader.h"
+#include "madrigal/smi/subnet/formats/snapshot_reader.h"
 
 namespace madrigal::internal {
 namespace {
 
+using TextReader = absl::Status (*)(std::string_view text, ParserState& parser);
+
 // The first line that only one of the formats could hold decides.
-bool IsPortList(std::string_view text) {
+TextReader ReaderFor(std::string_view text) {
+  constexpr std::pair<bool (*)(std::string_view), TextReader> kSigns[] = {
+      {IsDbCsvStart, ReadDbCsv},      {IsLstLine, ReadLst},
+      {IsNetDumpHeader, ReadNetDump}, {IsLinkInfoHeading, ReadLinkInfo},
+      {IsPortListLine, ReadPortList}, {IsNodeHeader, ReadNetFile},
+      {IsLinkInfoLine, ReadLinkInfo}};
   while (!text.empty()) {
     const auto [line, rest] = SplitOnce(text, '\n');
-    if (IsPortListLine(Trim(line))) return true;
-    if (IsNodeHeader(Trim(line))) return false;
+    for (const auto& [is_sign, reader] : kSigns) {
+      if (!Trim(line).starts_with('#') && is_sign(Trim(line))) return reader;
+    }
     text = rest;
   }
-  return false;
+  return ReadNetFile;
+}
+
+absl::StatusOr<std::variant<Snapshot, std::string>> ReadSnapshotOrText(const std::string& path,
+                                                                       FileOpener open) {
+  ASSIGN_OR_RETURN(InputFile file, open(path));
+  ASSIGN_OR_RETURN(const bool is_snapshot, IsSnapshot(file));
+  if (is_snapshot) return ReadSnapshot(file);
+  absl::StatusOr<std::string> text = ReadText(file, kTopologyBytesMax);
+  if (!absl::IsInvalidArgument(text.status())) return text;
+  return Error(Code::kInvalidArgument, "{}; {}", Message(text.status()), kFormatsThatAreRead);
 }
 
 }  // namespace
 
-absl::StatusOr<SubnetMapBuilder> LoadTopology(const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path, kTopologyBytesMax));
-  return ParseTopology(path, text);
+absl::StatusOr<Snapshot> LoadSavedFabric(const std::string& path, FileOpener open) {
+  auto content = ReadSnapshotOrText(path, open);
+  if (!content.ok()) return WithContext(Escaped(path), content.status());
+  if (const auto* text = std::get_if<std::string>(&*content)) return ParseSavedFabric(path, *text);
+  return std::get<Snapshot>(*std::move(content));
 }
 
-absl::StatusOr<SubnetMapBuilder> ParseTopology(std::string_view name, std::string_view text) {
+absl::StatusOr<Snapshot> ParseSavedFabric(std::string_view name, std::string_view text) {
   TRACE_CALL(kSmi);
-  ParserState builder(name);
-  RETURN_IF_ERROR(IsPortList(text) ? ReadPortList(text, builder) : ReadNetFile(text, builder));
-  return std::move(builder).Finish();
+  ParserState parser(name);
+  RETURN_IF_ERROR(ReaderFor(text)(text, parser));
+  return std::move(parser).Finish();
 }
 
 }  // namespace madrigal::internal

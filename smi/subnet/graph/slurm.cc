@@ -3,7 +3,6 @@
 #include <map>
 #include <set>
 
-#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
@@ -12,32 +11,6 @@
 
 namespace madrigal::internal {
 namespace {
-
-// Anything else means something to Slurm's parser.
-bool IsPlainName(std::string_view name) {
-  const auto is_alphanumeric = [](char character) {
-    return absl::ascii_isalnum(static_cast<uint8_t>(character));
-  };
-  return !name.empty() && is_alphanumeric(name[0]) &&
-         std::ranges::all_of(name, [&](char character) {
-           return is_alphanumeric(character) || character == '-' || character == '_' ||
-                  character == '.';
-         });
-}
-
-// An adapter has its maker's description until its host has started.
-std::optional<std::string> HostNameOf(const SubnetNode& node) {
-  static constexpr std::string_view kNotHosts[] = {"HCA-",   "localhost", "ConnectX", "QLogic",
-                                                   "OpenIB", "mlx4_",     "mlx5_"};
-  const std::vector<std::string_view> words = Words(node.description);
-  if (node.type != NodeType::kCa || words.empty() || !IsPlainName(words[0]) ||
-      node.description.find("Mellanox Technologies") != std::string::npos ||
-      std::ranges::any_of(kNotHosts,
-                          [&](std::string_view start) { return words[0].starts_with(start); })) {
-    return std::nullopt;
-  }
-  return std::string(words[0]);
-}
 
 // "node[001-018,020],login".
 std::string HostList(const std::set<std::string>& names) {

@@ -15,6 +15,13 @@ absl::Status OverLimit(size_t limit, std::string_view what) {
 
 }  // namespace
 
+SubnetMapBuilder::SubnetMapBuilder(SubnetMap map) : map_(std::move(map)) {
+  for (const SubnetNode& node : map_.nodes) {
+    if (node.is_switch()) ++switch_count_;
+    port_count_ += node.ports.size() - 1;
+  }
+}
+
 absl::StatusOr<NodeIndex> SubnetMapBuilder::AddNode(SubnetNode node, size_t port_count) {
   if (map_.nodes.size() == kNodesMax) return OverLimit(kNodesMax, "nodes");
   if (node.is_switch() && ++switch_count_ > kSwitchesMax)
@@ -43,6 +50,13 @@ void SubnetMapBuilder::Connect(PortRef one, PortRef other, std::optional<LinkRat
   port(one).peer = other;
   port(other).peer = one;
   port(one).rate = port(other).rate = rate;
+}
+
+void SubnetMapBuilder::Disconnect(PortRef end) {
+  for (const PortRef each : {end, port(end).peer}) {
+    port(each).peer = {};
+    port(each).rate.reset();
+  }
 }
 
 void SubnetMapBuilder::Warn(std::string warning) {
@@ -85,6 +99,21 @@ PortRef SubnetMapBuilder::origin() const {
       return port;
   }
   return EndPortOf(0);
+}
+
+SubnetNode NodeWith(const NodeInfo& info) {
+  return {.type = info.Get(NodeInfo::kNodeType),
+          .guid = info.Get(NodeInfo::kNodeGuid),
+          .system_image_guid = info.Get(NodeInfo::kSystemImageGuid),
+          .vendor_id = info.Get(NodeInfo::kVendorId),
+          .device_id = info.Get(NodeInfo::kDeviceId)};
+}
+
+void FillInPortGuids(SubnetNode& node) {
+  for (size_t number = node.is_switch() ? 0 : 1;
+       number < (node.is_switch() ? 1 : node.ports.size()); ++number) {
+    if (node.ports[number].guid == Guid{0}) node.ports[number].guid = Guid{Raw(node.guid) + number};
+  }
 }
 
 std::string DescribeNode(const std::string& description, Guid guid) {

@@ -12,6 +12,10 @@ namespace madrigal::internal {
 
 class SubnetMapBuilder {
  public:
+  SubnetMapBuilder() = default;
+  // Goes on with a map that was built within the limits.
+  explicit SubnetMapBuilder(SubnetMap map);
+
   // Above anything that one subnet's 49,151 LIDs allow, and low enough to bound the tables' memory.
   static constexpr size_t kNodesMax = 65'536;
   static constexpr size_t kSwitchesMax = 8'192;
@@ -23,6 +27,7 @@ class SubnetMapBuilder {
   absl::Status GrowPorts(NodeIndex node, size_t port_count);
 
   void Connect(PortRef one, PortRef other, std::optional<LinkRate> rate);
+  void Disconnect(PortRef end);
   void AddGap(SubnetGap gap) { map_.gaps.push_back(std::move(gap)); }
   // Keeps the first few, since a damaged file can give one for each line.
   void Warn(std::string warning);
@@ -31,6 +36,7 @@ class SubnetMapBuilder {
   SubnetMap TakeMap() && { return std::move(map_); }
   const std::vector<SubnetNode>& nodes() const { return map_.nodes; }
   SubnetNode& node(NodeIndex index) { return map_.nodes[index]; }
+  std::vector<SubnetGap>& gaps() { return map_.gaps; }
   SubnetPort& port(PortRef ref) { return map_.nodes[ref.node].ports[ref.port]; }
   std::vector<std::string> warnings() const;
 
@@ -49,6 +55,11 @@ class SubnetMapBuilder {
   std::vector<std::string> warnings_;
   size_t warning_count_ = 0;
 };
+
+// A node with what its NodeInfo says, but with no ports yet.
+SubnetNode NodeWith(const NodeInfo& info);
+// Ports with no GUID follow their node's, as on most real adapters.
+void FillInPortGuids(SubnetNode& node);
 
 // "'node01 mlx5_0' (0x0002c90300100000)".
 std::string DescribeNode(const std::string& description, Guid guid);

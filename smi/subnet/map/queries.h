@@ -10,6 +10,12 @@ namespace madrigal::internal {
 // adapter.
 bool IsHost(const SubnetNode& node);
 
+// Whether it could be a host's name. Anything else means something to Slurm's parser.
+bool IsPlainName(std::string_view name);
+// The description's first word. Empty for an adapter that still has its maker's or its driver's
+// description, as it does until its host has started.
+std::optional<std::string> HostNameOf(const SubnetNode& node);
+
 struct Cable {
   PortRef near;  // A switch if either end is one, and otherwise the end that comes first.
   PortRef far;

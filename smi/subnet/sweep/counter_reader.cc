@@ -54,6 +54,14 @@ std::vector<SweepRequest> ClearingOf(const PortReading& reading, bool errors, bo
                 .Set(PortCounters::kPort, reading.port)
                 .Set(PortCounters::kCounterSelect, (errors ? 0x0FFF : 0) | (traffic ? 0xF000 : 0))
                 .Set(PortCounters::kCounterSelect2, wait ? 1 : 0)));
+  const auto clear_details = [&]<typename Details>(
+                                 const std::optional<absl::StatusOr<Details>>& read) {
+    if (errors && read && read->ok())
+      sets.push_back(SetOf(
+          Details().Set(Details::kPort, reading.port).Set(Details::kCounterSelect, UINT16_MAX)));
+  };
+  clear_details(reading.receive_details);
+  clear_details(reading.discard_details);
   const bool wide_traffic = traffic && reading.features.wide_traffic;
   const bool wide_errors = errors && reading.features.wide_errors;
   if (!wide_traffic && !wide_errors) return sets;
@@ -132,8 +140,9 @@ class CounterReader::Reading {
                               [this](const absl::StatusOr<ClassPortInfo>& info) {
                                 result_.status.Update(info.status());
                                 NoteIfSilent(ports_[0].first, info.status());
-                                if (info.ok())
-                                  OnFeatures(reader_.features_[index_].emplace(FeaturesIn(*info)));
+                                if (!info.ok()) return;
+                                result_.agent = *info;
+                                OnFeatures(reader_.features_[index_].emplace(FeaturesIn(*info)));
                               });
   }
 
@@ -218,31 +227,50 @@ absl::StatusOr<CounterSample> CounterReader::Read(const CounterRequest& request)
   return sample;
 }
 
+template <typename Sample, typename Visit>
+absl::Status CounterReader::AskAgain(Sample& sample, Visit visit) {
+  ASSIGN_OR_RETURN(const PortAttributes local, perf_.QueryLocalPort());
+  return perf_.Run([&](PerfBatch& batch) {
+    for (const PortRef end_port : EndPortsOf(map_)) {
+      auto& node = sample[end_port.node];
+      const QueryBatch::Target target = batch.AddTarget(AddressOf(end_port, local));
+      if (node.sum && node.sum->status.ok()) visit(batch, target, end_port, *node.sum);
+      for (auto& reading : node.ports) {
+        if (reading.status.ok() && (end_port.port == 0 || end_port.port == reading.port))
+          visit(batch, target, PortRef{end_port.node, reading.port}, reading);
+      }
+    }
+  });
+}
+
+absl::Status CounterReader::ReadDetails(
+    CounterSample& sample, absl::FunctionRef<bool(const PortReading&, const Counter&)> wants) {
+  TRACE_CALL(kSmi);
+  return AskAgain(sample, [&](PerfBatch& batch, QueryBatch::Target target, PortRef /*ref*/,
+                              PortReading& reading) {
+    const auto ask = [&]<typename Details>(std::optional<absl::StatusOr<Details>>& place) {
+      batch.Get<Details>(target, {.data = {0, reading.port}},
+                         [&place](const absl::StatusOr<Details>& details) { place = details; });
+    };
+    if (wants(reading, Wide::kReceiveErrors)) ask(reading.receive_details);
+    if (wants(reading, Wide::kTransmitDiscards)) ask(reading.discard_details);
+  });
+}
+
 absl::StatusOr<std::vector<std::pair<PortRef, absl::Status>>> CounterReader::Clear(
     const CounterSample& sample, bool errors, bool traffic) {
   TRACE_CALL(kSmi);
-  ASSIGN_OR_RETURN(const PortAttributes local, perf_.QueryLocalPort());
   std::vector<std::pair<PortRef, absl::Status>> failures;
   const auto clear = [&](PerfBatch& batch, QueryBatch::Target target, PortRef ref,
                          const PortReading& reading) {
-    if (!reading.status.ok()) return;
+    if (reading.port == kAllPorts && !sample[ref.node].ports.empty()) return;
     for (SweepRequest& set : ClearingOf(reading, errors, traffic)) {
       batch.Ask(target, std::move(set), [&failures, ref](const absl::StatusOr<Mad>& response) {
         if (!response.ok()) failures.emplace_back(ref, response.status());
       });
     }
   };
-  RETURN_IF_ERROR(perf_.Run([&](PerfBatch& batch) {
-    for (const PortRef end_port : EndPortsOf(map_)) {
-      const NodeReading& node = sample[end_port.node];
-      const QueryBatch::Target target = batch.AddTarget(AddressOf(end_port, local));
-      if (node.sum && node.ports.empty()) clear(batch, target, end_port, *node.sum);
-      for (const PortReading& reading : node.ports) {
-        if (end_port.port == 0 || end_port.port == reading.port)
-          clear(batch, target, {end_port.node, reading.port}, reading);
-      }
-    }
-  }));
+  RETURN_IF_ERROR(AskAgain(sample, clear));
   return failures;
 }
 

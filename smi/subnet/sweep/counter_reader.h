@@ -47,10 +47,14 @@ struct PortReading {
   AgentFeatures features;
   std::optional<PortCounters> narrow;
   std::optional<PortCountersExtended> wide;
+  // Only ReadDetails() asks for these.
+  std::optional<absl::StatusOr<PortRcvErrorDetails>> receive_details;
+  std::optional<absl::StatusOr<PortXmitDiscardDetails>> discard_details;
 };
 
 struct NodeReading {
-  absl::Status status;  // Of asking what its agent has.
+  std::optional<ClassPortInfo> agent;  // Only in a reader's first sample.
+  absl::Status status;                 // Of asking what its agent has.
   std::optional<PortReading> sum;
   std::vector<PortReading> ports;  // In the order of their numbers.
   // The end ports that never answered the local port as a limited member, each with the partition.
@@ -80,8 +84,11 @@ class CounterReader {
         p_key_(p_key),
         features_(map.nodes.size()) {}
 
-  // Both block. Reading sends only Gets.
+  // All block. Reading sends only Gets.
   absl::StatusOr<CounterSample> Read(const CounterRequest& request);
+  // Adds the causes of the receive errors and of the discards, where `wants` that counter's.
+  absl::Status ReadDetails(CounterSample& sample,
+                           absl::FunctionRef<bool(const PortReading&, const Counter&)> wants);
   // Clears all that `sample` has read without error. Returns the ports that did not take it.
   absl::StatusOr<std::vector<std::pair<PortRef, absl::Status>>> Clear(const CounterSample& sample,
                                                                       bool errors, bool traffic);
@@ -93,6 +100,9 @@ class CounterReader {
   class Reading;
 
   Address AddressOf(PortRef ref, const PortAttributes& local) const;
+  // Runs a batch in which `visit` gets each reading that has no error, with its agent.
+  template <typename Sample, typename Visit>
+  absl::Status AskAgain(Sample& sample, Visit visit);
 
   PerfQueryService& perf_;
   const SubnetMap& map_;

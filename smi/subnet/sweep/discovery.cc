@@ -1,6 +1,7 @@
 #include "madrigal/smi/subnet/sweep/discovery.h"
 
 #include "madrigal/al/trace/internal/point.h"
+#include "madrigal/mad/wire/internal/general_info.h"
 #include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/smi/subnet/sweep/discovery_state.h"
 
@@ -9,16 +10,14 @@ namespace {
 
 // Other makers' agents may drop an attribute that they do not know, which costs a timeout a port.
 bool KnowsMellanoxPortInfo(const SubnetNode& node) {
-  constexpr uint32_t kMellanox = 0x0002C9;
-  constexpr uint32_t kBull = 0x119F;
   const uint16_t id = node.device_id;
   const auto within = [id](uint16_t first, uint16_t last) { return id >= first && id <= last; };
   const bool since_switch_x = within(0xC738, 0xC73B) || id == 0xC839 || id == 0xCB20 ||
                               within(0xCF08, 0xCF09) || id == 0xD2F0;
   const bool since_connect_x3 = within(0x1003, 0x101B) || id == 0xA2D2;
   const bool newer = within(0x101C, 0x1025) || within(0xD2F1, 0xD2F4) || within(0xA2D3, 0xA2DF);
-  return since_switch_x || since_connect_x3 || (node.vendor_id == kMellanox && newer) ||
-         (node.vendor_id == kBull && within(0x1B02, 0x1BF0));
+  return since_switch_x || since_connect_x3 || (node.vendor_id == kMellanoxVendorId && newer) ||
+         (node.vendor_id == kBullVendorId && within(0x1B02, 0x1BF0));
 }
 
 std::string WhyUnknown(const absl::Status& error) {

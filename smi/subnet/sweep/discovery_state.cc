@@ -94,14 +94,10 @@ absl::StatusOr<DiscoveryState::Sighting> DiscoveryState::NoteNode(
 
 absl::StatusOr<NodeIndex> DiscoveryState::AddNode(const NodeInfo& info,
                                                   std::vector<PortNumber> route) {
+  SubnetNode added = NodeWith(info);
+  added.path = std::move(route);
   absl::StatusOr<NodeIndex> index =
-      topology_.AddNode({.type = info.Get(NodeInfo::kNodeType),
-                         .guid = info.Get(NodeInfo::kNodeGuid),
-                         .system_image_guid = info.Get(NodeInfo::kSystemImageGuid),
-                         .vendor_id = info.Get(NodeInfo::kVendorId),
-                         .device_id = info.Get(NodeInfo::kDeviceId),
-                         .path = std::move(route)},
-                        info.Get(NodeInfo::kPortCount));
+      topology_.AddNode(std::move(added), info.Get(NodeInfo::kPortCount));
   suspicions_.resize(map().nodes.size());
   return index;
 }

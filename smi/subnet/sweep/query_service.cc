@@ -43,14 +43,13 @@ absl::Status SmpQueryService::Run(absl::FunctionRef<void(SmpBatch&)> begin) {
 }
 
 absl::StatusOr<PerfQueryService> PerfQueryService::Create(const Pd& pd, PortNumber port,
-                                                          const PoolKey& key,
-                                                          SweepOptions options) {
+                                                          const PoolKey& key, SweepOptions options,
+                                                          ManagementClass management_class) {
   RETURN_IF_ERROR(PrepareOptions(options));
   ASSIGN_OR_RETURN(const Qp qp, pd.OpenQp(port, QpType::kGsi));
-  ASSIGN_OR_RETURN(MadService perf,
-                   MadService::Create(qp, key,
-                                      {.management_class = ManagementClass::kPerformance,
-                                       .in_flight_max = kServiceInFlightMax}));
+  ASSIGN_OR_RETURN(MadService perf, MadService::Create(qp, key,
+                                                       {.management_class = management_class,
+                                                        .in_flight_max = kServiceInFlightMax}));
   ASSIGN_OR_RETURN(Ca ca, Enter<PdObject>(pd, [](PdObject& object) -> absl::StatusOr<Ca> {
                      return HandleTo<Ca>(object.ca());
                    }));

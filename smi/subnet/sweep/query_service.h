@@ -49,11 +49,12 @@ class SmpQueryService : public QueryService {
   SmpClient client_;
 };
 
-// Sends performance management MADs on QP1.
+// Sends performance management MADs on QP1, or those of another class whose agents work alike.
 class PerfQueryService : public QueryService {
  public:
-  static absl::StatusOr<PerfQueryService> Create(const Pd& pd, PortNumber port, const PoolKey& key,
-                                                 SweepOptions options);
+  static absl::StatusOr<PerfQueryService> Create(
+      const Pd& pd, PortNumber port, const PoolKey& key, SweepOptions options,
+      ManagementClass management_class = ManagementClass::kPerformance);
   absl::Status Run(absl::FunctionRef<void(PerfBatch&)> begin);
   absl::StatusOr<PortAttributes> QueryLocalPort() const;
 

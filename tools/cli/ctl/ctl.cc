@@ -81,7 +81,7 @@ Command CtlCommand() {
           .summary = "Look at a running madrigald, and steer its embedded fabric",
           .operands = "COMMAND",
           .details = "Commands:\n" + ListSteps() +
-                     "  script FILE                    run a file of these, one a line; - is "
+                     "  script FILE                        run a file of these, one a line; - is "
                      "standard input\n\n"
                      "NODE is a GUID, a description, or the first word of one. The fabric is "
                      "daemon by default.\n",

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/mad/wire/internal/describe.h"
 #include "madrigal/mad/wire/internal/link_codes.h"
 #include "madrigal/tools/cli/ctl/ctl_reports.h"
 
@@ -36,12 +37,23 @@ Step Apply(FabricChange change) {
   };
 }
 
+absl::StatusOr<PortNumber> ParsePort(const std::string& text) {
+  const std::optional<uint64_t> port = ParseNumber(text);
+  if (!port || *port > UINT8_MAX) return UsageError(Quoted(text) + " is not a port number");
+  return static_cast<PortNumber>(*port);
+}
+
+absl::StatusOr<double> ParseShare(const std::string& text) {
+  const std::optional<double> percent = ParsePercent(text);
+  if (percent && *percent >= 0 && *percent <= 100) return *percent;
+  return UsageError(Quoted(text) + " is not a percentage from 0 to 100");
+}
+
 // The first two values are a node and its port.
-absl::StatusOr<Step> ApplyToPort(Kind kind, const Values& values, uint64_t value,
-                                 std::string counter = {}) {
-  const std::optional<uint64_t> port = ParseNumber(values[1]);
-  if (!port || *port > UINT8_MAX) return UsageError(Quoted(values[1]) + " is not a port number");
-  return Apply({kind, values[0], static_cast<PortNumber>(*port), value, std::move(counter)});
+absl::StatusOr<Step> ApplyToPort(const Values& values, FabricChange change) {
+  change.node = values[0];
+  ASSIGN_OR_RETURN(change.port, ParsePort(values[1]));
+  return Apply(std::move(change));
 }
 
 template <Kind kKind, bool kOn>
@@ -51,14 +63,14 @@ absl::StatusOr<Step> SwitchNode(const Values& values) {
 
 template <bool kUp>
 absl::StatusOr<Step> SwitchLink(const Values& values) {
-  return ApplyToPort(Kind::kLinkUp, values, kUp);
+  return ApplyToPort(values, {.kind = Kind::kLinkUp, .value = kUp});
 }
 
 absl::StatusOr<Step> SetWidth(const Values& values) {
   for (const WidthCode& code : kWidthCodes) {
     const std::string lanes = std::to_string(Raw(code.width));
     if (values[2] == lanes || EqualsIgnoringCase(values[2], lanes + "x"))
-      return ApplyToPort(Kind::kLinkWidth, values, Raw(code.width));
+      return ApplyToPort(values, {.kind = Kind::kLinkWidth, .value = Raw(code.width)});
   }
   return UsageError(Quoted(values[2]) + " is not a width: 1x, 2x, 4x, 8x or 12x");
 }
@@ -67,16 +79,85 @@ absl::StatusOr<Step> SetSpeed(const Values& values) {
   std::vector<std::string> names;
   for (const SpeedCode& code : kSpeedCodes) {
     if (EqualsIgnoringCase(values[2], code.name))
-      return ApplyToPort(Kind::kLinkSpeed, values, Raw(code.speed));
+      return ApplyToPort(values, {.kind = Kind::kLinkSpeed, .value = Raw(code.speed)});
     names.emplace_back(code.name);
   }
   return UsageError(Quoted(values[2]) + " is not a speed: " + Join(names, ", "));
 }
 
-absl::StatusOr<Step> AddToCounter(const Values& values) {
+template <Kind kKind>
+absl::StatusOr<Step> ChangeCounter(const Values& values) {
   const std::optional<uint64_t> amount = ParseNumber(values[3]);
   if (!amount) return UsageError(Quoted(values[3]) + " is not an amount");
-  return ApplyToPort(Kind::kAddToCounter, values, *amount, values[2]);
+  return ApplyToPort(values, {.kind = kKind, .value = *amount, .counter = values[2]});
+}
+
+// A load may have a second share.
+template <Kind kKind>
+absl::StatusOr<Step> SetShareOfLink(const Values& values) {
+  FabricChange change{kKind};
+  ASSIGN_OR_RETURN(change.percent, ParseShare(values[2]));
+  ASSIGN_OR_RETURN(change.wait_percent, ParseShare(values.size() > 3 ? values[3] : "0"));
+  return ApplyToPort(values, std::move(change));
+}
+
+template <Kind kKind>
+absl::StatusOr<Step> Recable(const Values& values) {
+  ASSIGN_OR_RETURN(const PortNumber other_port, ParsePort(values[3]));
+  return ApplyToPort(values, {.kind = kKind, .other_node = values[2], .other_port = other_port});
+}
+
+absl::StatusOr<Step> RemoveCable(const Values& values) {
+  return ApplyToPort(values, {Kind::kRemoveCable});
+}
+
+absl::StatusOr<Step> SetLid(const Values& values) {
+  const std::optional<uint64_t> lid = ParseNumber(values[1]);
+  if (!lid || *lid > Raw(kLastUnicastLid))
+    return UsageError(
+        fmt::format("{} is not a LID from 0 to {}", Quoted(values[1]), Raw(kLastUnicastLid)));
+  return Apply({Kind::kLid, values[0], 0, *lid});
+}
+
+absl::StatusOr<Step> SetGuid(const Values& values) {
+  const std::optional<uint64_t> guid = ParseNumber(values[1], 16);
+  if (!guid) return UsageError(Quoted(values[1]) + " is not a GUID");
+  return Apply({Kind::kGuid, values[0], 0, *guid});
+}
+
+absl::StatusOr<ClassAttribute> ParseAttribute(const std::string& text) {
+  if (const std::optional<ClassAttribute> named = AttributeNamed(text)) return *named;
+  const std::optional<uint64_t> management_class = ParseNumber(SplitOnce(text, ':').first);
+  const std::optional<uint64_t> id = ParseNumber(SplitOnce(text, ':').second);
+  if (management_class && *management_class <= UINT8_MAX && id && *id <= UINT16_MAX)
+    return ClassAttribute{static_cast<ManagementClass>(*management_class),
+                          static_cast<AttributeId>(*id)};
+  return UsageError(Quoted(text) +
+                    " is not an attribute, such as PortInfo, PortCounters or 0x04:0x12");
+}
+
+absl::StatusOr<Step> LoseAttribute(const Values& values) {
+  ASSIGN_OR_RETURN(const ClassAttribute attribute, ParseAttribute(values[1]));
+  ASSIGN_OR_RETURN(const double percent, ParseShare(values[2]));
+  return Apply({.kind = Kind::kAttributeLoss,
+                .node = values[0],
+                .value = uint64_t{Raw(attribute.management_class)} << 16 | Raw(attribute.id),
+                .percent = percent});
+}
+
+template <Kind kKind>
+absl::StatusOr<Step> SwitchQuirk(const Values& values) {
+  constexpr std::pair<std::string_view, AgentQuirk> kQuirks[] = {
+      {"redirect", AgentQuirk::kRedirects},
+      {"no-all-port-select", AgentQuirk::kLacksAllPortSelect},
+      {"no-extended-counters", AgentQuirk::kLacksExtendedCounters},
+      {"connectx-7", AgentQuirk::kCountsLikeConnectX7}};
+  std::vector<std::string> names;
+  for (const auto& [name, quirk] : kQuirks) {
+    if (EqualsIgnoringCase(values[1], name)) return Apply({kKind, values[0], 0, Raw(quirk)});
+    names.emplace_back(name);
+  }
+  return UsageError(Quoted(values[1]) + " is not a quirk: " + Join(names, ", "));
 }
 
 Step ChangeFaults(std::function<void(SimFaults&)> change) {
@@ -88,10 +169,8 @@ Step ChangeFaults(std::function<void(SimFaults&)> change) {
 }
 
 absl::StatusOr<Step> SetLoss(const Values& values) {
-  const std::optional<double> percent = ParsePercent(values[0]);
-  if (!percent || !(*percent >= 0 && *percent <= 100))
-    return UsageError(Quoted(values[0]) + " is not a percentage from 0 to 100");
-  return ChangeFaults([loss = *percent](SimFaults& faults) { faults.loss_percent = loss; });
+  ASSIGN_OR_RETURN(const double loss, ParseShare(values[0]));
+  return ChangeFaults([loss](SimFaults& faults) { faults.loss_percent = loss; });
 }
 
 absl::StatusOr<Step> SetDelay(const Values& values) {
@@ -144,13 +223,35 @@ constexpr Form kForms[] = {
     {"link up NODE PORT", "put it back", SwitchLink<true>},
     {"link width NODE PORT WIDTH", "make a cable carry no more than this, such as 1x", SetWidth},
     {"link speed NODE PORT SPEED", "likewise, such as FDR", SetSpeed},
+    {"link loss NODE PORT PERCENT", "make a cable flaky, so that it loses this share",
+     SetShareOfLink<Kind::kLinkLoss>},
+    {"link load NODE PORT PERCENT", "make the port send at this share of its rate",
+     SetShareOfLink<Kind::kLinkLoad>},
+    {"link load NODE PORT PERCENT WAIT", "and wait to send for this share of the time",
+     SetShareOfLink<Kind::kLinkLoad>},
+    {"cable connect NODE PORT NODE PORT", "put a new cable between two free ports",
+     Recable<Kind::kConnectCable>},
+    {"cable move NODE PORT NODE PORT", "take the end in the first port to the second",
+     Recable<Kind::kMoveCable>},
+    {"cable remove NODE PORT", "take a cable away", RemoveCable},
     {"loss PERCENT", "the share of packets to lose", SetLoss},
     {"delay TIME", "how long each hop takes, such as 5us", SetDelay},
     {"agents TIME COUNT", "how long agents take, and how many requests each holds", SlowAgents},
     {"silence NODE", "make a node drop all that is addressed to it",
      SwitchNode<Kind::kSilent, true>},
     {"unsilence NODE", "let it answer again", SwitchNode<Kind::kSilent, false>},
-    {"counter NODE PORT NAME AMOUNT", "add to a counter, such as symbol_errors", AddToCounter},
+    {"attribute loss NODE NAME PERCENT", "make a node drop requests for one, such as PortInfo",
+     LoseAttribute},
+    {"quirk add NODE QUIRK", "redirect, no-all-port-select, no-extended-counters or connectx-7",
+     SwitchQuirk<Kind::kAddQuirk>},
+    {"quirk remove NODE QUIRK", "make its performance agent usual again in that",
+     SwitchQuirk<Kind::kRemoveQuirk>},
+    {"counter NODE PORT NAME AMOUNT", "add to a counter, such as symbol_errors",
+     ChangeCounter<Kind::kAddToCounter>},
+    {"counter set NODE PORT NAME VALUE", "set one", ChangeCounter<Kind::kSetCounter>},
+    {"lid set NODE LID", "give a port this LID, which may be another's, until the next sweep",
+     SetLid},
+    {"guid set NODE GUID", "give a node this GUID, which may be another's", SetGuid},
     {"adapter remove NODE", "take a host's adapter away", SwitchNode<Kind::kAdapterPresent, false>},
     {"adapter add NODE", "bring it back", SwitchNode<Kind::kAdapterPresent, true>},
     {"manager move NODE", "start the built-in manager there",
@@ -192,7 +293,7 @@ absl::StatusOr<Step> ParseStep(const std::vector<std::string>& words) {
 
 std::string ListSteps() {
   std::string text;
-  for (const Form& form : kForms) text += fmt::format("  {:<31}{}\n", form.pattern, form.help);
+  for (const Form& form : kForms) text += fmt::format("  {:<35}{}\n", form.pattern, form.help);
   return text;
 }
 

@@ -1,5 +1,7 @@
 #include "madrigal/tools/cli/perfquery/perf_details.h"
 
+#include "madrigal/mad/wire/perf.h"
+
 namespace madrigal::cli {
 namespace {
 
@@ -14,6 +16,14 @@ PerfDetail Usual(Option option, std::string_view heading, uint16_t attribute,
                  std::vector<FieldRun> counters) {
   counters.insert(counters.begin(), {{"", 8}, {"PortSelect", 8}, Hex("CounterSelect", 16)});
   return {option, heading, AttributeId{attribute}, std::move(counters)};
+}
+
+template <typename Attribute>
+PerfDetail FromLayout(Option option, std::string_view heading) {
+  PerfDetail detail{option, heading, Attribute::kId};
+  for (const FieldInfo& field : Attribute::kFields)
+    detail.runs.push_back({field.label, field.width, 1, field.format});
+  return detail;
 }
 
 PerfDetail ExtendedSpeeds(std::string_view heading, std::vector<FieldRun> counters) {
@@ -64,20 +74,10 @@ const std::vector<PerfDetail>& PerfDetails() {
             {{"XmtDataSL#", 32, 16}}),
       Usual({"rcvsl", 'S', nullptr, "data received, by SL"}, "PortRcvDataSL counters", 0x37,
             {{"RcvDataSL#", 32, 16}}),
-      Usual({"xmtdisc", 'D', nullptr, "discards, by cause"}, "PortXmitDiscardDetails counters",
-            0x16,
-            {{"PortInactiveDiscards", 16},
-             {"PortNeighborMTUDiscards", 16},
-             {"PortSwLifetimeLimitDiscards", 16},
-             {"PortSwHOQLifetimeLimitDiscards", 16}}),
-      Usual({"rcverr", 'E', nullptr, "receive errors, by cause"}, "PortRcvErrorDetails counters",
-            0x15,
-            {{"PortLocalPhysicalErrors", 16},
-             {"PortMalformedPktErrors", 16},
-             {"PortBufferOverrunErrors", 16},
-             {"PortDLIDMappingErrors", 16},
-             {"PortVLMappingErrors", 16},
-             {"PortLoopingErrors", 16}}),
+      FromLayout<PortXmitDiscardDetails>({"xmtdisc", 'D', nullptr, "discards, by cause"},
+                                         "PortXmitDiscardDetails counters"),
+      FromLayout<PortRcvErrorDetails>({"rcverr", 'E', nullptr, "receive errors, by cause"},
+                                      "PortRcvErrorDetails counters"),
       ExtendedSpeeds("PortExtendedSpeedsCounters counters",
                      {{"ErrorDetectionCounterLane#", 16, 12},
                       {"FECCorrectableBlockCtrLane#", 32, 12},

@@ -23,21 +23,34 @@ struct Checked {
   CheckReport report;
 };
 
-absl::StatusOr<Checked> CheckFile(const Invocation& invocation, const std::string& path) {
-  ASSIGN_OR_RETURN(NamedMap named, LoadNamedMap(invocation, path));
-  CheckReport report = CheckMap(named.map);
-  return Checked{std::move(named.map), std::move(report)};
-}
-
-absl::StatusOr<Checked> CheckLive(const Invocation& invocation, Duration interval) {
+absl::StatusOr<Checked> CheckLive(const Invocation& invocation, Duration interval, bool is_twin) {
   ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
   ASSIGN_OR_RETURN(PerfQueryService perf, survey.OpenPerf());
   ASSIGN_OR_RETURN(SubnetMap map, survey.Discover({.probe_both_ends = true}));
   ApplyNames(survey.session().names, map);
-
-  ASSIGN_OR_RETURN(CheckReport report,
-                   CheckSubnet({survey.smp(), perf, interval, survey.session().p_key}, map));
+  // A daemon's fabric may have been changed since it was loaded, so all of it is worth checking.
+  const PartSet made_up = is_twin ? invocation.made_up() : 0;
+  ASSIGN_OR_RETURN(
+      CheckReport report,
+      CheckSubnet({survey.smp(), perf, interval, survey.session().p_key, made_up}, map));
   return Checked{std::move(map), std::move(report)};
+}
+
+absl::StatusOr<Checked> CheckFile(Invocation& invocation, const std::string& path,
+                                  Duration interval) {
+  ASSIGN_OR_RETURN(Snapshot saved, invocation.LoadSaved(path));
+  if (saved.Holds(Part::kPortSettings)) {
+    if (saved.Holds(Part::kCounters))
+      invocation.Warn("the file holds one reading of each counter, so none can be seen to rise");
+    invocation.ServeLoaded(std::move(saved));
+    return CheckLive(invocation, interval, /*is_twin=*/true);
+  }
+  invocation.WarnIfGiven("interval", "on a file, which has no counters");
+  ASSIGN_OR_RETURN(const NameMap names, BeginWithoutFabric(invocation));
+  for (NodeIndex index = 0; index < saved.topology.nodes().size(); ++index)
+    ApplyName(names, saved.topology.node(index));
+  CheckReport report = CheckSaved(saved);
+  return Checked{std::move(saved.topology).TakeMap(), std::move(report)};
 }
 
 void PrintPort(const Invocation& invocation, const SubnetMap& map, PortRef ref) {
@@ -126,9 +139,9 @@ absl::Status RunCheck(Invocation& invocation) {
   ASSIGN_OR_RETURN(const Duration interval,
                    invocation.arguments().Seconds("interval", std::chrono::seconds(2)));
   const std::optional<std::string> path = FileOfFabric(invocation);
-  if (path) invocation.WarnIfGiven("interval", "on a file, which has no counters");
-  ASSIGN_OR_RETURN(const Checked checked,
-                   path ? CheckFile(invocation, *path) : CheckLive(invocation, interval));
+  ASSIGN_OR_RETURN(const Checked checked, path
+                                              ? CheckFile(invocation, *path, interval)
+                                              : CheckLive(invocation, interval, /*is_twin=*/false));
   if (invocation.wants_json()) {
     invocation.PrintJson(ReportJson(checked.map, checked.report));
   } else {

@@ -9,6 +9,7 @@ Command IbnetdiscoverCommand();
 Command IblinkinfoCommand();
 Command IbqueryerrorsCommand();
 Command IbtracertCommand();
+Command SnapshotCommand();
 Command CheckCommand();
 Command DiffCommand();
 Command GraphCommand();

@@ -24,7 +24,23 @@ std::string Rounded(uint64_t count, bool counts_words) {
                      step > 0 ? kPrefixes.substr(step - 1, 1) : "", counts_words ? "B" : "");
 }
 
-std::string CountsText(const std::vector<NamedCount>& counts) {
+// The causes of the counter that were read and are not zero.
+std::vector<std::pair<FieldInfo, uint64_t>> CausesOf(const Counter& counter,
+                                                     const PortReading& reading) {
+  std::vector<std::pair<FieldInfo, uint64_t>> causes;
+  const auto add = [&]<typename Details>(const std::optional<absl::StatusOr<Details>>& details) {
+    if (!details || !details->ok()) return;
+    for (const FieldInfo& field : Details::kFields) {
+      const uint64_t count = ReadBits((*details)->bytes, field.bit, field.width);
+      if (field.bit > Details::kCounterSelect.bit && count > 0) causes.emplace_back(field, count);
+    }
+  };
+  if (counter.bit == PortCountersExtended::kReceiveErrors.bit) add(reading.receive_details);
+  if (counter.bit == PortCountersExtended::kTransmitDiscards.bit) add(reading.discard_details);
+  return causes;
+}
+
+std::string CountsText(const std::vector<NamedCount>& counts, const PortReading& reading) {
   std::string text;
   for (const auto& [counter, count] : counts) {
     const bool is_traffic = counter->bit < PortCountersExtended::kSymbolErrors.bit;
@@ -33,6 +49,8 @@ std::string CountsText(const std::vector<NamedCount>& counts) {
             ? fmt::format(" ({})", Rounded(count.value, CountsWords(*counter)))
             : "";
     text += fmt::format(" [{} == {}{}]", counter->label, count.value, rounded);
+    for (const auto& [cause, part] : CausesOf(*counter, reading))
+      text += fmt::format(" [{} == {}]", cause.label, part);
   }
   return text;
 }
@@ -96,6 +114,10 @@ class ErrorReport {
 
   void AddReading(NodeIndex index, const PortReading& reading) {
     if (!reading.status.ok()) return NoteFailure(index, reading.status);
+    if (reading.receive_details && !reading.receive_details->ok())
+      NoteFailure(index, reading.receive_details->status());
+    if (reading.discard_details && !reading.discard_details->ok())
+      NoteFailure(index, reading.discard_details->status());
     std::vector<NamedCount> counts =
         only_traffic_ ? std::vector<NamedCount>() : filter_.ErrorsIn(reading);
     if (counts.empty() && !only_traffic_) return;
@@ -103,9 +125,10 @@ class ErrorReport {
       AddTraffic(reading, only_traffic_, counts);
     const SubnetNode& node = map_.nodes[index];
     if (!std::exchange(has_heading_, true)) PrintHeading(node);
-    if (reading.port != kAllPorts) return AddPort({index, reading.port}, counts);
+    if (reading.port != kAllPorts) return AddPort({index, reading.port}, counts, reading);
     if (node.is_switch())
-      invocation_.Print("   GUID {:#x} port ALL:{}\n", Raw(node.ports[0].guid), CountsText(counts));
+      invocation_.Print("   GUID {:#x} port ALL:{}\n", Raw(node.ports[0].guid),
+                        CountsText(counts, reading));
   }
 
   void PrintHeading(const SubnetNode& node) {
@@ -117,16 +140,20 @@ class ErrorReport {
                       node.is_switch() ? fmt::format("{:#x} ", Raw(node.ports[0].guid)) : "", name);
   }
 
-  void AddPort(PortRef ref, const std::vector<NamedCount>& counts) {
+  void AddPort(PortRef ref, const std::vector<NamedCount>& counts, const PortReading& reading) {
     if (!only_traffic_) ++bad_ports_;
     if (invocation_.wants_json()) {
       Json counters = Json::Object();
-      for (const auto& [counter, count] : counts) counters.Set(counter->name, count.value);
+      for (const auto& [counter, count] : counts) {
+        counters.Set(counter->name, count.value);
+        for (const auto& [cause, part] : CausesOf(*counter, reading))
+          counters.Set(cause.name, part);
+      }
       return ports_.Append(LinkJson(map_, ref).Set("counters", std::move(counters)));
     }
     invocation_.Print("   GUID {:#x} port {}:{}\n",
                       Raw(only_traffic_ ? map_.nodes[ref.node].guid : map_.end_port(ref).guid),
-                      ref.port, CountsText(counts));
+                      ref.port, CountsText(counts, reading));
     if (!with_links_) return;
     invocation_.Print("       Link info: {:6}{:4}[  ] =={}==>  {}", Raw(map_.end_port(ref).lid),
                       ref.port, LinkStateText(map_, ref),

@@ -13,7 +13,6 @@ using namespace internal;
 namespace {
 
 constexpr Refusal kIbqueryerrorsRefusals[] = {
-    {{"details"}, "'madrigal perfquery -D' and '-E' show the details of one port"},
     {{"load-cache", 0, "FILE"}, "discovery is quick enough to do without"}};
 
 std::vector<NodeIndex> ChosenNodes(const Arguments& arguments, const Survey::Part& part) {
@@ -57,6 +56,14 @@ std::vector<uint8_t> ServiceLevels(const Invocation& invocation, const StockSess
     invocation.Warn("using SL 0, as with --skip-sl, since the SA gave no paths: " +
                     Message(levels.status()));
   return std::move(levels).value_or(std::vector<uint8_t>());
+}
+
+absl::Status ReadDetails(CounterReader& reader, const ErrorFilter& filter, CounterSample& sample) {
+  return reader.ReadDetails(sample, [&](const PortReading& reading, const Counter& counter) {
+    return std::ranges::any_of(filter.ErrorsIn(reading), [&](const NamedCount& shown) {
+      return shown.counter->bit == counter.bit;
+    });
+  });
 }
 
 absl::Status ClearIfAsked(const Invocation& invocation, const SubnetMap& map, CounterReader& reader,
@@ -103,7 +110,9 @@ absl::Status RunIbqueryerrors(Invocation& invocation) {
   ASSIGN_OR_RETURN(PerfQueryService perf, survey.OpenPerf());
   CounterReader reader(perf, map, ServiceLevels(invocation, survey.session(), part),
                        survey.session().p_key);
-  ASSIGN_OR_RETURN(const CounterSample sample, reader.Read(request));
+  ASSIGN_OR_RETURN(CounterSample sample, reader.Read(request));
+  if (!only_traffic && arguments.Has("details"))
+    RETURN_IF_ERROR(ReadDetails(reader, filter, sample));
   if (std::ranges::any_of(
           sample, [](const NodeReading& node) { return !node.silent_to_limited_member.empty(); }))
     invocation.Warn(CounterReader::kMembershipReason);
@@ -125,6 +134,7 @@ Command IbqueryerrorsCommand() {
            {"threshold-file", 0, "FILE", "in place of /etc/infiniband-diags/error_thresholds"},
            {"report-port", 'r', nullptr, "add each port's link"},
            {"data", 0, nullptr, "add the traffic counters of ports with errors"},
+           {"details", 0, nullptr, "add the causes of receive errors and discards"},
            {"counters", 0, nullptr, "show only the traffic counters, of every port"},
            {"switch", 0, nullptr, "only switches"},
            {"ca", 0, nullptr, "only adapters"},

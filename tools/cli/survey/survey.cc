@@ -74,6 +74,13 @@ absl::StatusOr<PerfQueryService> Survey::OpenPerf() const {
       {session_.smp_options.send, window_, ProgressBar("Reading counters")});
 }
 
+absl::StatusOr<PerfQueryService> Survey::OpenMellanoxClass() const {
+  const Port& port = session_.port;
+  return PerfQueryService::Create(
+      port.pd(), port.number(), port.pool_key(),
+      {session_.smp_options.send, window_, ProgressBar("Reading firmware")}, kMellanoxClass);
+}
+
 absl::StatusOr<SubnetMap> Survey::Discover(DiscoveryScope scope) {
   scope.asks_for_fdr10 = session_.asks_for_fdr10;
   absl::StatusOr<SubnetMap> map = internal::Discover(smp_, scope);
@@ -102,22 +109,27 @@ absl::StatusOr<Survey::Part> Survey::DiscoverPart(uint32_t hops) {
   return Part{std::move(map), port.node};
 }
 
-void WarnOfGaps(const Invocation& invocation, const SubnetMap& map) {
+void WarnOfEach(const Invocation& invocation, std::span<const std::string> sentences,
+                std::string_view for_the_rest) {
   constexpr size_t kNamedMax = 20;
+  for (const std::string& sentence : sentences.first(std::min(sentences.size(), kNamedMax)))
+    invocation.Warn(sentence);
+  if (sentences.size() > kNamedMax)
+    invocation.Warn(fmt::format("and {} more; {}", sentences.size() - kNamedMax, for_the_rest));
+}
+
+void WarnOfGaps(const Invocation& invocation, const SubnetMap& map) {
   if (IsLocalPortDown(map))
     invocation.Warn("the local port is down, so nothing beyond it can be seen");
-  for (const SubnetGap& gap : std::span(map.gaps).first(std::min(map.gaps.size(), kNamedMax)))
-    invocation.Warn(DescribeGap(map, gap));
-  if (map.gaps.size() > kNamedMax)
-    invocation.Warn(
-        fmt::format("and {} more; 'madrigal check --all' names each", map.gaps.size() - kNamedMax));
+  std::vector<std::string> sentences;
+  sentences.reserve(map.gaps.size());
+  for (const SubnetGap& gap : map.gaps) sentences.push_back(DescribeGap(map, gap));
+  WarnOfEach(invocation, sentences, "'madrigal check --all' names each");
 }
 
 absl::StatusOr<SubnetMap> LoadMap(const Invocation& invocation, const std::string& path) {
-  std::vector<std::string> warnings;
-  absl::StatusOr<SubnetMap> map = LoadSubnetMap(path, &warnings);
-  for (const std::string& warning : warnings) invocation.Warn(warning);
-  return map;
+  ASSIGN_OR_RETURN(Snapshot saved, invocation.LoadSaved(path));
+  return std::move(saved.topology).TakeMap();
 }
 
 std::optional<std::string> FileOfFabric(const Invocation& invocation) {
@@ -128,12 +140,16 @@ std::optional<std::string> FileOfFabric(const Invocation& invocation) {
   return std::string(source);
 }
 
-absl::StatusOr<NamedMap> LoadNamedMap(const Invocation& invocation, const std::string& path) {
-  ASSIGN_OR_RETURN(SubnetMap map, LoadMap(invocation, path));
+absl::StatusOr<NameMap> BeginWithoutFabric(const Invocation& invocation) {
   RETURN_IF_ERROR(invocation.StartTrace());
   if (invocation.arguments().Has("trace"))
     invocation.Warn("a file is read and nothing is sent, so the trace cannot be run again");
-  NameMap names = ReadNames(invocation);
+  return ReadNames(invocation);
+}
+
+absl::StatusOr<NamedMap> LoadNamedMap(const Invocation& invocation, const std::string& path) {
+  ASSIGN_OR_RETURN(SubnetMap map, LoadMap(invocation, path));
+  ASSIGN_OR_RETURN(NameMap names, BeginWithoutFabric(invocation));
   ApplyNames(names, map);
   return NamedMap{std::move(map), std::move(names)};
 }
@@ -147,11 +163,12 @@ absl::StatusOr<NamedMap> MapOfFabric(const Invocation& invocation) {
   return NamedMap{std::move(map), survey.session().names};
 }
 
+void ApplyName(const NameMap& names, SubnetNode& node) {
+  if (const auto name = names.find(node.guid); name != names.end()) node.description = name->second;
+}
+
 void ApplyNames(const NameMap& names, SubnetMap& map) {
-  for (SubnetNode& node : map.nodes) {
-    if (const auto name = names.find(node.guid); name != names.end())
-      node.description = name->second;
-  }
+  for (SubnetNode& node : map.nodes) ApplyName(names, node);
 }
 
 absl::StatusOr<std::optional<std::string>> OutputOperand(Invocation& invocation) {

@@ -26,6 +26,7 @@ class Survey {
   const StockSession& session() const { return session_; }
   internal::SmpQueryService& smp() { return smp_; }
   absl::StatusOr<internal::PerfQueryService> OpenPerf() const;
+  absl::StatusOr<internal::PerfQueryService> OpenMellanoxClass() const;
 
   // Explains a failure.
   absl::StatusOr<SubnetMap> Discover(internal::DiscoveryScope scope = {});
@@ -63,10 +64,16 @@ struct NamedMap {
   internal::NameMap names;
 };
 absl::StatusOr<NamedMap> LoadNamedMap(const Invocation& invocation, const std::string& path);
+// For a command that has read such a file and sends nothing. Returns the names.
+absl::StatusOr<internal::NameMap> BeginWithoutFabric(const Invocation& invocation);
 // That file as it is, with nothing that an embedded fabric would make up, or else a discovery.
 absl::StatusOr<NamedMap> MapOfFabric(const Invocation& invocation);
 // Puts the names of --node-name-map in place of descriptions.
+void ApplyName(const internal::NameMap& names, SubnetNode& node);
 void ApplyNames(const internal::NameMap& names, SubnetMap& map);
+// Names the first few, and counts the rest.
+void WarnOfEach(const Invocation& invocation, std::span<const std::string> sentences,
+                std::string_view for_the_rest);
 
 // The file that the operand names, or nothing for standard output. It is none of the inputs, nor
 // the trace.

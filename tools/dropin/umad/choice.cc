@@ -1,6 +1,9 @@
 #include "madrigal/tools/dropin/umad/choice.h"
 
 #include <charconv>
+#include <fstream>
+
+#include <infiniband/umad.h>
 
 #include "madrigal/al/provider/port_chooser.h"
 
@@ -22,7 +25,35 @@ std::vector<std::string> AllNames(DaemonSession& session) {
   return session.Call(remote::ListCas()).value_or(std::vector<std::string>());
 }
 
+// An embedded adapter also goes by the name in its description.
+bool IsOtherName(DaemonSession& session, const std::string& name) {
+  if (!session.welcome().embedded) return false;
+  const std::optional<CaAttributes> adapter = session.Call(remote::QueryCa{name});
+  return adapter && adapter->name != name;
+}
+
+// ibstat looks for the adapter that its user names in the list, and a list with both names would
+// show two adapters. So the list has the other name if the program's arguments do.
+std::optional<std::string> OtherNameInArguments(DaemonSession& session) {
+  std::ifstream arguments("/proc/self/cmdline");
+  std::string word;
+  std::getline(arguments, word, '\0');
+  while (std::getline(arguments, word, '\0')) {
+    const bool could_be = word.size() < UMAD_CA_NAME_LEN &&
+                          std::isalpha(static_cast<uint8_t>(word[0])) != 0 &&
+                          std::isdigit(static_cast<uint8_t>(word.back())) != 0;
+    if (could_be && IsOtherName(session, word)) return word;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::optional<CaAttributes> QueryAdapter(DaemonSession& session, const std::string& name) {
+  std::optional<CaAttributes> adapter = session.Call(remote::QueryCa{name});
+  if (adapter) adapter->name = name;
+  return adapter;
+}
 
 std::optional<Choice> Choose(DaemonSession& session, const char* ca_name, int port_number,
                              bool needs_qp0) {
@@ -38,7 +69,7 @@ std::optional<Choice> Choose(DaemonSession& session, const char* ca_name, int po
   std::optional<Choice> best;
   for (const std::string& name :
        ca_name != nullptr ? std::vector<std::string>{ca_name} : ListedNames(session)) {
-    const CaAttributes adapter = session.Call(remote::QueryCa{name}).value_or(CaAttributes());
+    const CaAttributes adapter = QueryAdapter(session, name).value_or(CaAttributes());
     if (const PortAttributes* port = chooser.Consider(adapter)) best = {adapter, *port};
   }
   if (!best) errno = named_in_full ? EINVAL : ENODEV;
@@ -54,8 +85,12 @@ std::optional<Choice> AskForChoice(const char* ca_name, int port_number, bool ne
 
 std::vector<std::string> ListedNames(DaemonSession& session) {
   std::vector<std::string> names = AllNames(session);
-  if (const char* chosen = std::getenv("MADRIGAL_UMAD_CA"))
+  if (const char* chosen = std::getenv("MADRIGAL_UMAD_CA")) {
     std::erase_if(names, [&](const std::string& name) { return name != chosen; });
+    if (names.empty() && IsOtherName(session, chosen)) names = {chosen};
+  } else if (const std::optional<std::string> other = OtherNameInArguments(session)) {
+    names = {*other};
+  }
   return names;
 }
 

@@ -18,6 +18,9 @@ std::optional<Choice> Choose(DaemonSession& session, const char* ca_name, int po
 // The same in a session of its own.
 std::optional<Choice> AskForChoice(const char* ca_name, int port_number, bool needs_qp0 = false);
 
+// Its name is the one that was asked for, even if the daemon lists it under another.
+std::optional<CaAttributes> QueryAdapter(DaemonSession& session, const std::string& name);
+
 // OpenSM and others make their own choice from these two, so what exec has ruled out is left out.
 std::vector<std::string> ListedNames(DaemonSession& session);
 void KeepListedPorts(const DaemonSession& session, CaAttributes& adapter);

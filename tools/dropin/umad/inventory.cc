@@ -16,7 +16,7 @@ void CopyText(const std::string& text, char (&target)[kSize]) {
 }
 
 std::optional<CaAttributes> AdapterOf(DaemonSession& session, const char* ca_name) {
-  if (ca_name != nullptr) return session.Call(remote::QueryCa{ca_name});
+  if (ca_name != nullptr) return QueryAdapter(session, ca_name);
   const std::optional<Choice> choice = Choose(session, nullptr, 0);
   return choice ? std::optional(choice->adapter) : std::nullopt;
 }

@@ -1,13 +1,12 @@
 #include "madrigal/ca/sim/manager/sa/administrator.h"
 
-#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/mad/rmpp/options.h"
 #include "madrigal/mad/wire/rmpp.h"
 
 namespace madrigal::internal {
 namespace {
 
-// A table is built in one go, while nothing else on the loop runs. So large ones have a ration.
+// A table stays in memory until its requester has taken it. So large ones have a ration.
 constexpr Duration kCostPerByte = std::chrono::nanoseconds(125);
 constexpr Duration kDebtMax = std::chrono::seconds(4);
 constexpr size_t kSmallTableBytes = size_t{128} << 10;
@@ -32,73 +31,113 @@ void SwapBlockNumbers(ByteSpan records) {
 }
 
 ClassPortInfo SaClassPortInfo() {
-  constexpr uint16_t kOptionalRecordsAndUdMulticastAndMaskMatch = 0x2300;
+  constexpr uint16_t kOptionalRecords = 1U << 8;
+  constexpr uint16_t kUdMulticast = 1U << 9;
+  constexpr uint16_t kMultiPath = 1U << 10;
+  constexpr uint16_t kMaskMatch = 1U << 13;
   return ClassPortInfo()
       .Set(ClassPortInfo::kBaseVersion, kBaseVersion)
       .Set(ClassPortInfo::kClassVersion, UsualClassVersion(ManagementClass::kSubnetAdministration))
-      .Set(ClassPortInfo::kCapabilityMask, kOptionalRecordsAndUdMulticastAndMaskMatch)
+      .Set(ClassPortInfo::kCapabilityMask,
+           kOptionalRecords | kUdMulticast | kMultiPath | kMaskMatch)
       .Set(ClassPortInfo::kResponseTime, 16)
       .Set(ClassPortInfo::kRedirectQKey, kGsiQKey)
       .Set(ClassPortInfo::kTrapQKey, kGsiQKey);
 }
 
+Steps PutMatches(const Matches& matches, bool wants_table, Mad& mad) {
+  if (wants_table) mad.ResizeData(matches.size());
+  co_yield matches.size() / 16;
+  auto end = mad.data().begin();
+  for (const std::vector<uint8_t>& piece : matches.pieces()) {
+    const ByteSpan records(end, piece.size());
+    end = std::ranges::copy(piece, end).out;
+    if (mad.Get(Header::kAttribute) == PKeyRecord::kId) SwapBlockNumbers(records);
+    co_yield piece.size() / 16;
+  }
+  std::fill(end, mad.data().end(), 0);
+  mad.Set(SaHeader::kAttributeOffset, static_cast<uint16_t>(matches.stride() / 8));
+}
+
 }  // namespace
 
-std::optional<MadStatus> Administrator::Serve(Instant now, const SmInfoRecord& manager, Mad& mad) {
-  TRACE_CALL(kSmi);
-  const uint64_t key = mad.Get(SaHeader::kSmKey);
+bool Administrator::IsToBeIgnored(const Mad& request) {
+  const uint64_t key = request.Get(SaHeader::kSmKey);
+  return key != 0 && key != kTrustedKey;
+}
+
+Steps Administrator::Serve(Instant now, Mad& mad, MadStatus& status) {
+  constexpr size_t kRequestBytesMax = size_t{16} << 10;  // More than the longest MultiPathRecord.
   const PortRef requester = directory_.Find(mad.source().lid);
-  // Like OpenSM, it ignores a wrong key and a port that it has not met.
-  if ((key != 0 && key != kTrustedKey) || !requester) return std::nullopt;
+  const ByteView bytes = mad.bytes().first(std::min(mad.bytes().size(), kRequestBytesMax));
+  std::vector<uint8_t> request(bytes.begin(), bytes.end());
   mad.ResizeData(kMadSize - kSaDataOffset);
-  mad.Set(RmppHeader::kActive, false);
+  mad.Set(RmppHeader::kActive, false).Set(SaHeader::kSmKey, 0);
   const Method method = mad.Get(Header::kMethod);
-  const MadStatus status = method == Method::kGet || method == Method::kGetTable
-                               ? Query(now, manager, mad)
-                               : Change(now, requester, mad);
-  mad.Set(SaHeader::kSmKey, 0);
-  return status;
+  if (!requester) {
+    status = MadStatus::kBusy;  // The next sweep may find the port.
+  } else if (method == Method::kGet || method == Method::kGetTable || method == Method::kGetMulti) {
+    co_yield Query(now, requester, std::move(request), mad, status);
+  } else if (method == Method::kSet || method == Method::kDelete) {
+    status = Change(now, requester, mad);
+  } else {
+    status = MadStatus::kBadMethod;
+  }
 }
 
-MadStatus Administrator::Query(Instant now, const SmInfoRecord& manager, Mad& mad) {
-  const bool wants_table = mad.Get(Header::kMethod) == Method::kGetTable;
+Steps Administrator::Query(Instant now, PortRef requester, std::vector<uint8_t> request, Mad& mad,
+                           MadStatus& status) {
+  const size_t request_size = request.size();
+  request.resize(std::max(request_size, kMadSize));
+  const bool wants_table = mad.Get(Header::kMethod) != Method::kGet;
   const bool is_busy = rested_at_ > now + kDebtMax;
-  Matches matches(wants_table ? TableBytesMax(is_busy) : 2 * kMadSize);
-  if (!List(now, manager, mad.bytes(), matches)) return MadStatus::kBadAttribute;
-  if (!wants_table && matches.bytes().size() != matches.stride())
-    return MadStatus::kSaTooManyRecords;
-  if (!wants_table && matches.bytes().empty()) return MadStatus::kSaNoRecords;
-  if (matches.bytes().size() > kSmallTableBytes)
-    rested_at_ = std::max(rested_at_, now) + std::ssize(matches.bytes()) * kCostPerByte;
-  if (matches.overflowed()) return is_busy ? MadStatus::kBusy : MadStatus::kSaNoResources;
-  if (wants_table) mad.ResizeData(matches.bytes().size());
-  std::fill(std::ranges::copy(matches.bytes(), mad.data().begin()).out, mad.data().end(), 0);
-  mad.Set(SaHeader::kAttributeOffset, static_cast<uint16_t>(matches.stride() / 8));
-  if (mad.Get(Header::kAttribute) == PKeyRecord::kId)
-    SwapBlockNumbers(mad.data().first(matches.bytes().size()));
-  return MadStatus::kOk;
+  Matches matches(wants_table ? TableBytesMax(is_busy) : 2 * kMadSize, room_for_tables_);
+  const Listing listing{directory_, requester, request, matches};
+  std::optional<Steps> steps;
+  status = MadStatus::kBadAttribute;
+  if (mad.Get(Header::kMethod) != Method::kGetMulti) {
+    steps = List(now, listing);
+  } else if (mad.Get(Header::kAttribute) == kMultiPathRecordId) {
+    status = CheckMultiPathQuery(listing, request_size);
+    if (status == MadStatus::kOk) steps = ListMultiPaths(listing);
+    mad.Set(Header::kAttribute, PathRecord::kId);
+  }
+  if (!steps) co_return;
+  co_yield *std::move(steps);
+  status = JudgeMatches(now, matches, wants_table, is_busy);
+  if (status == MadStatus::kOk) co_yield PutMatches(matches, wants_table, mad);
 }
 
-bool Administrator::List(Instant now, const SmInfoRecord& manager, ByteView request,
-                         Matches& matches) {
+MadStatus Administrator::JudgeMatches(Instant now, const Matches& matches, bool wants_table,
+                                      bool is_busy) {
+  if (!wants_table && matches.size() != matches.stride()) return MadStatus::kSaTooManyRecords;
+  if (!wants_table && matches.size() == 0) return MadStatus::kSaNoRecords;
+  if (matches.size() > kSmallTableBytes)
+    rested_at_ = std::max(rested_at_, now) + static_cast<int64_t>(matches.size()) * kCostPerByte;
+  if (!matches.overflowed()) return MadStatus::kOk;
+  return is_busy || matches.was_crowded_out() ? MadStatus::kBusy : MadStatus::kSaNoResources;
+}
+
+std::optional<Steps> Administrator::List(Instant now, const Listing& listing) {
+  const ByteView request = listing.request;
+  Matches& matches = listing.matches;
   const AttributeId attribute = Read(request, Header::kAttribute);
   const bool trusted = Read(request, SaHeader::kSmKey) == kTrustedKey;
+  if (attribute == PathRecord::kId) return ListPaths(listing);
+  if (attribute == McMemberRecord::kId) return groups_.List(listing, trusted);
   if (attribute == ClassPortInfo::kId) {
     matches.Add(SaClassPortInfo());
-  } else if (attribute == PathRecord::kId) {
-    ListPaths(directory_, QueryIn<PathRecord>(request), matches);
-  } else if (attribute == McMemberRecord::kId) {
-    groups_.List(QueryIn<McMemberRecord>(request), trusted, matches);
   } else if (attribute == ServiceRecord::kId) {
     services_.List(now, QueryIn<ServiceRecord>(request), trusted, matches);
   } else if (attribute == InformInfoRecord::kId) {
     subscriptions_.List(QueryIn<InformInfoRecord>(request), trusted, matches);
   } else if (attribute == SmInfoRecord::kId) {
-    matches.AddIfSatisfies(manager, QueryIn<SmInfoRecord>(request));
+    for (const SmInfoRecord& manager : list_managers_())
+      matches.AddIfSatisfies(manager, QueryIn<SmInfoRecord>(request));
   } else {
-    return ListSubnetRecords(directory_, request, matches);
+    return ListSubnetRecords(listing);
   }
-  return true;
+  return Steps();
 }
 
 MadStatus Administrator::Change(Instant now, PortRef requester, Mad& mad) {
@@ -118,12 +157,10 @@ MadStatus Administrator::Change(Instant now, PortRef requester, Mad& mad) {
   return subscriptions_.Apply(directory_.subnet.port(requester).gid(), mad.As<InformInfo>());
 }
 
-void Administrator::Refresh(const std::vector<PortRef>& gone) {
-  for (const PortRef port : gone) {
-    services_.ForgetPort(directory_.subnet.port(port).guid);
-    subscriptions_.ForgetPort(directory_.subnet.port(port).guid);
-  }
-  groups_.Refresh();
+Steps Administrator::Refresh(std::vector<Gid> gone) {
+  for (const Gid& port : gone)
+    co_yield services_.ForgetPort(port.guid) + subscriptions_.ForgetPort(port.guid);
+  co_yield groups_.Refresh();
 }
 
 }  // namespace madrigal::internal

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "madrigal/ca/sim/manager/sa/directory.h"
+#include "madrigal/ca/sim/manager/sm/multicast_routing.h"
 
 namespace madrigal::internal {
 
@@ -11,33 +12,52 @@ class Groups {
  public:
   using Announce = std::function<void(Trap trap, const Gid& mgid)>;
 
-  // Starts with IPoIB's broadcast group, as OpenSM does.
-  Groups(const Directory& directory, Announce announce);
+  Groups(const Directory& directory, Announce announce)
+      : directory_(directory), announce_(std::move(announce)) {}
+
+  // A group that exists with no member. Nothing happens if it exists already.
+  void AddPermanent(const McMemberRecord& record);
+  // From a snapshot, with the trees that its switches hold. Where the records name no members, the
+  // ports that a group's tree leads to are taken for its full members.
+  void Restore(std::span<const McMemberRecord> records);
 
   // On success each leaves the record to answer with in `query`.
   MadStatus Join(PortRef requester, SaQuery<McMemberRecord>& query);
   MadStatus Leave(PortRef requester, SaQuery<McMemberRecord>& query);
   // Without trust there is one record for each group, and its members stay hidden.
-  void List(const SaQuery<McMemberRecord>& query, bool trusted, Matches& matches) const;
+  Steps List(Listing listing, bool trusted) const;
 
-  // After a sweep: drops the members that have gone, and routes every group again.
-  void Refresh();
+  // After a sweep: drops the members that have gone, and mends each tree that no longer fits.
+  Steps Refresh();
 
  private:
+  struct Member {
+    uint8_t join_state = 0;
+    bool by_proxy = false;
+  };
+
   struct Group {
     McMemberRecord record;
-    std::map<PortRef, uint8_t /*join state*/> members;
+    std::map<PortRef, Member> members;
     bool permanent = false;
   };
 
+  // The port that the query is about, if the requester may speak for that port.
+  PortRef MemberIn(PortRef requester, const SaQuery<McMemberRecord>& query) const;
   MadStatus CheckMember(PortRef requester, const SaQuery<McMemberRecord>& query) const;
-  MadStatus Create(SaQuery<McMemberRecord> query);
-  McMemberRecord RecordOf(const Group& group, PortRef member, uint8_t join_state) const;
+  MadStatus Create(SaQuery<McMemberRecord>& query, PortRef member);
+  std::optional<Lid> FreeMlid() const;
+  bool Admits(const Group& group, PortRef member, const SaQuery<McMemberRecord>& query) const;
+  McMemberRecord RecordOf(const Group& group, PortRef port, Member member) const;
+  // Returns the cost, for Steps.
+  size_t RefreshGroup(const Gid& mgid);
+  bool TreeFits(const Group& group) const;
   void RouteOrDelete(const Gid& mgid);
 
   const Directory& directory_;
   const Announce announce_;
   std::map<Gid, Group> groups_;
+  std::map<Lid, MulticastTree> trees_;  // Also for each MLID in use that has no tree.
 };
 
 }  // namespace madrigal::internal

@@ -14,6 +14,22 @@ double RankOf(uint8_t code, bool is_rate) {
 
 }  // namespace
 
+void Matches::AddBytes(ByteView record) {
+  constexpr size_t kPieceBytes = size_t{256} << 10;
+  stride_ = (record.size() + 7) / 8 * 8;
+  cost_ += kRecordCost;
+  // An answer of one packet always has room.
+  was_crowded_out_ = was_crowded_out_ || (size_ > kMadSize && shared_room_ <= 0);
+  overflowed_ = overflowed_ || was_crowded_out_ || size_ + stride_ > bytes_max_;
+  if (overflowed_) return;
+  if (pieces_.empty() || pieces_.back().size() >= kPieceBytes) pieces_.emplace_back();
+  std::vector<uint8_t>& piece = pieces_.back();
+  piece.insert(piece.end(), record.begin(), record.end());
+  piece.resize(piece.size() + stride_ - record.size());
+  size_ += stride_;
+  shared_room_ -= static_cast<ptrdiff_t>(stride_);
+}
+
 bool ComponentsEqual(std::span<const FieldInfo> components, uint64_t mask, ByteView one,
                      ByteView other) {
   for (size_t index = 0; index < components.size() && mask >> index != 0; ++index) {

@@ -1,6 +1,7 @@
 // The records that answer one SA query.
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "madrigal/mad/sa/internal/request.h"
@@ -16,36 +17,50 @@ bool Satisfies(const Record& record, const SaQuery<Record>& query) {
   return ComponentsEqual(Record::kComponents, query.mask, record.bytes, query.record.bytes);
 }
 
-// The table as it goes on the wire.
+// The table as it goes on the wire. It grows in pieces, so that no step copies all of it.
 class Matches {
  public:
-  explicit Matches(size_t bytes_max) : bytes_max_(bytes_max) {}
+  // `shared_room` is what all the tables that are being built may still take.
+  Matches(size_t bytes_max, ptrdiff_t& shared_room)
+      : bytes_max_(bytes_max), shared_room_(shared_room) {}
+  Matches(const Matches&) = delete;
+  Matches& operator=(const Matches&) = delete;
+  ~Matches() { shared_room_ += static_cast<ptrdiff_t>(size_); }
 
   template <typename Record>
   void Add(const Record& record) {
-    stride_ = (Record::kSize + 7) / 8 * 8;
-    overflowed_ = overflowed_ || bytes_.size() + stride_ > bytes_max_;
-    if (overflowed_) return;
-    bytes_.resize(bytes_.size() + stride_);
-    std::ranges::copy(record.bytes, bytes_.end() - static_cast<ptrdiff_t>(stride_));
+    AddBytes(record.bytes);
   }
 
   template <typename Record>
   void AddIfSatisfies(const Record& record, const SaQuery<Record>& query) {
+    cost_ += kRecordCost;
     if (Satisfies(record, query)) Add(record);
   }
 
   void Overflow() { overflowed_ = true; }
 
-  ByteView bytes() const { return bytes_; }
+  const std::deque<std::vector<uint8_t>>& pieces() const { return pieces_; }
+  size_t size() const { return size_; }
   size_t stride() const { return stride_; }  // 0 while there is no record.
   bool overflowed() const { return overflowed_; }
+  bool was_crowded_out() const { return was_crowded_out_; }
+  // For Steps: what the records since the last call have cost.
+  size_t TakeCost() { return std::exchange(cost_, 0) + 1; }
 
  private:
+  static constexpr size_t kRecordCost = 16;
+
+  void AddBytes(ByteView record);
+
   const size_t bytes_max_;
-  std::vector<uint8_t> bytes_;
+  ptrdiff_t& shared_room_;
+  std::deque<std::vector<uint8_t>> pieces_;  // Of whole records.
+  size_t size_ = 0;
   size_t stride_ = 0;
+  size_t cost_ = 0;
   bool overflowed_ = false;
+  bool was_crowded_out_ = false;
 };
 
 // The code of the fastest rate that is no more than `gbps`.

@@ -66,9 +66,12 @@ void Services::List(Instant now, const SaQuery<ServiceRecord>& query, bool trust
         trusted ? entry.record : ServiceRecord(entry.record).Set(ServiceRecord::kKey, {}), query);
 }
 
-void Services::ForgetPort(Guid guid) {
+size_t Services::ForgetPort(Guid guid) {
   std::erase_if(entries_, [&](const auto& each) { return std::get<Gid>(each.first).guid == guid; });
+  return entries_.size() + 1;
 }
+
+void Services::Restore(const ServiceRecord& record) { entries_[IdentityOf(record)] = {record}; }
 
 void Services::Expire(Instant now) {
   std::erase_if(entries_,
@@ -106,10 +109,11 @@ std::vector<InformInfoRecord> Subscriptions::Matching(const Notice& notice) cons
   return matching;
 }
 
-void Subscriptions::ForgetPort(Guid guid) {
+size_t Subscriptions::ForgetPort(Guid guid) {
   std::erase_if(records_, [&](const InformInfoRecord& record) {
     return record.Get(InformInfoRecord::kSubscriberGid).guid == guid;
   });
+  return records_.size() + 1;
 }
 
 }  // namespace madrigal::internal

@@ -10,8 +10,11 @@ class Services {
   // On success each leaves the record to answer with in `query`.
   MadStatus Register(Instant now, SaQuery<ServiceRecord>& query);
   MadStatus Delete(Instant now, SaQuery<ServiceRecord>& query);
+  // From a snapshot. Its leases do not run out, since nobody is there to renew them.
+  void Restore(const ServiceRecord& record);
   void List(Instant now, const SaQuery<ServiceRecord>& query, bool trusted, Matches& matches);
-  void ForgetPort(Guid guid);
+  // Returns the cost, for Steps.
+  size_t ForgetPort(Guid guid);
 
  private:
   struct Entry {
@@ -30,7 +33,8 @@ class Subscriptions {
   void List(const SaQuery<InformInfoRecord>& query, bool trusted, Matches& matches) const;
   // One for each subscription that the notice matches.
   std::vector<InformInfoRecord> Matching(const Notice& notice) const;
-  void ForgetPort(Guid guid);
+  // Returns the cost, for Steps.
+  size_t ForgetPort(Guid guid);
 
  private:
   std::vector<InformInfoRecord> records_;

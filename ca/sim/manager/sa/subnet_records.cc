@@ -113,8 +113,7 @@ void List(const Lister<PKeyRecord>& at) {
 
 void List(const Lister<VlArbitrationRecord>& at) {
   for (const PortNumber port : at.Ports()) {
-    for (const uint32_t block :
-         {VlArbitrationTable::kFirstLowBlock, VlArbitrationTable::kFirstHighBlock}) {
+    for (const uint32_t block : ArbitrationBlocksOf(at.node.ports[port].info)) {
       at.Offer(at.Blank()
                    .Set(VlArbitrationRecord::kPort, port)
                    .Set(VlArbitrationRecord::kBlock, static_cast<uint8_t>(block))
@@ -126,7 +125,7 @@ void List(const Lister<VlArbitrationRecord>& at) {
 void List(const Lister<LinkRecord>& at) {
   for (const PortNumber port : at.Ports()) {
     const PortRef peer = at.subnet.LinkedPeerOf({at.end_port.node, port});
-    if (!peer) continue;
+    if (!peer || at.subnet.IsStandIn(peer.node)) continue;
     at.Offer(LinkRecord()
                  .Set(LinkRecord::kFromLid, at.subnet.port(at.end_port).lid())
                  .Set(LinkRecord::kFromPort, port)
@@ -137,31 +136,37 @@ void List(const Lister<LinkRecord>& at) {
 
 // Every such record begins with a LID, which may be any of its port's.
 template <typename Record>
-bool ListIfAsked(const Directory& directory, ByteView request, Matches& matches) {
-  if (Read(request, Header::kAttribute) != Record::kId) return false;
-  SaQuery<Record> query = QueryIn<Record>(request);
+Steps ListEach(Listing listing) {
+  const Directory& directory = listing.directory;
+  SaQuery<Record> query = QueryIn<Record>(listing.request);
   const PortRef named = directory.Find(static_cast<Lid>(ReadBits(query.record.bytes, 0, 16)));
   const bool by_lid = (std::exchange(query.mask, query.mask & ~uint64_t{1}) & 1) != 0;
-  for (const PortRef port :
-       by_lid ? std::span(&named, named ? 1 : 0) : std::span(directory.ports)) {
-    if (!matches.overflowed())
-      List(
-          Lister<Record>{directory.subnet, directory.subnet.node(port.node), port, query, matches});
+  const std::vector<PortRef> ports = by_lid ? std::vector(named ? 1 : 0, named) : directory.ports;
+  for (const PortRef port : ports) {
+    if (listing.matches.overflowed()) break;
+    if (directory.MaySee(listing.requester, port)) {
+      List(Lister<Record>{directory.subnet, directory.subnet.node(port.node), port, query,
+                          listing.matches});
+    }
+    co_yield listing.matches.TakeCost() + 8;
   }
-  return true;
 }
 
 template <typename... Records>
-bool ListAny(const Directory& directory, ByteView request, Matches& matches) {
-  return (ListIfAsked<Records>(directory, request, matches) || ...);
+std::optional<Steps> ListAny(const Listing& listing) {
+  const AttributeId attribute = Read(listing.request, Header::kAttribute);
+  for (const auto& [id, list] : {std::pair(Records::kId, &ListEach<Records>)...}) {
+    if (id == attribute) return list(listing);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-bool ListSubnetRecords(const Directory& directory, ByteView request, Matches& matches) {
+std::optional<Steps> ListSubnetRecords(const Listing& listing) {
   return ListAny<NodeRecord, PortInfoRecord, SlToVlRecord, SwitchInfoRecord, LinearForwardingRecord,
                  MulticastForwardingRecord, GuidInfoRecord, PKeyRecord, VlArbitrationRecord,
-                 LinkRecord>(directory, request, matches);
+                 LinkRecord>(listing);
 }
 
 }  // namespace madrigal::internal

@@ -1,3 +1,6 @@
 load("//tools/build:defs.bzl", "madrigal_folder")
 
-madrigal_folder(deps = ["//ca/sim/model"])
+madrigal_folder(deps = [
+    "//al/base",
+    "//ca/sim/model",
+])

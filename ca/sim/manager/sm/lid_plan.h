@@ -2,6 +2,8 @@
 // flap.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include "madrigal/ca/sim/model/sim_subnet.h"
 
 namespace madrigal::internal {
@@ -23,7 +25,7 @@ class LidPlan {
   bool Reserve(PortRef port, size_t first, uint8_t lmc);
 
   std::vector<PortRef> owners_;  // By LID.
-  std::map<PortRef, Lid> assigned_;
+  absl::flat_hash_map<PortRef, Lid> assigned_;
   std::array<size_t, 8> next_candidate_;  // By LMC. LIDs are never freed, so these only grow.
   std::vector<PortRef> refused_;
 };

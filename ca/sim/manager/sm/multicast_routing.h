@@ -4,10 +4,17 @@
 
 namespace madrigal::internal {
 
-// Writes one multicast LID into the tables of the switches among `end_ports`: a tree that joins the
-// members.
-void RouteMulticast(SimSubnet& subnet, const std::vector<PortRef>& end_ports, Lid mlid,
-                    const std::vector<PortRef>& members);
+// The switches' ports that one multicast LID leaves by.
+using MulticastTree = std::vector<PortRef>;
+
+// Takes `tree` out of the switches' tables, and puts in one that joins the members.
+void RouteMulticast(SimSubnet& subnet, Lid mlid, const std::vector<PortRef>& members,
+                    MulticastTree& tree);
+
+// The trees that the switches' tables hold now.
+std::map<Lid, MulticastTree> ReadMulticastTrees(const SimSubnet& subnet);
+// The end ports that a tree delivers to.
+std::vector<PortRef> LeavesOf(const SimSubnet& subnet, const MulticastTree& tree);
 
 void ClearMulticastRoutes(NodeState& node);
 

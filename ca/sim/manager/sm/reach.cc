@@ -3,13 +3,14 @@
 namespace madrigal::internal {
 
 std::vector<PortRef> ReachableEndPorts(const SimSubnet& subnet, PortRef start) {
-  if (!subnet.port(start).link_up()) return {};
+  // A switch's port 0 need not say that it has a link.
+  if (start.port != 0 && !subnet.port(start).link_up()) return {};
   std::vector<PortRef> reached{start};
   std::vector<bool> switch_seen(subnet.node_count());
   switch_seen[start.node] = true;
   const auto cross = [&](PortRef from) {
     const PortRef peer = subnet.LinkedPeerOf(from);
-    if (!peer || peer == start) return;
+    if (!peer || peer == start || subnet.IsStandIn(peer.node)) return;
     if (subnet.node(peer.node).is_switch() && switch_seen[peer.node]) return;
     switch_seen[peer.node] = true;
     reached.push_back(subnet.EndPortOf(peer));

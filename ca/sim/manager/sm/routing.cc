@@ -1,126 +1,102 @@
 #include "madrigal/ca/sim/manager/sm/routing.h"
 
-#include <bit>
-
-#include "madrigal/al/trace/internal/point.h"
-
 namespace madrigal::internal {
 namespace {
 
-using SwitchIndex = uint32_t;
-constexpr SwitchIndex kNotRouted = UINT32_MAX;
+constexpr PortNumber kNoRoute = LinearForwardingTable::kNoRoute;
 
-struct Switch {
-  struct Trunk {
-    PortNumber port;
-    SwitchIndex neighbor;
-  };
-  struct Delivery {
-    uint16_t lid;
-    PortNumber port;
-  };
-
-  NodeIndex node;
-  std::vector<Trunk> trunks;
-  std::vector<Delivery> deliveries;  // Its own LIDs and those of its hosts.
-};
-
-class Router {
- public:
-  Router(SimSubnet& subnet, const std::vector<PortRef>& end_ports)
-      : subnet_(subnet), index_of_(subnet.node_count(), kNotRouted) {
-    for (const PortRef port : end_ports) {
-      if (!subnet.node(port.node).is_switch()) continue;
-      index_of_[port.node] = static_cast<SwitchIndex>(switches_.size());
-      switches_.push_back({port.node});
+void WriteTable(RoutingGraph& graph, SwitchIndex index, NodeState& node) {
+  const std::vector<RoutingGraph::Switch>& switches = graph.switches();
+  node.switch_info.Set(SwitchInfo::kLinearFdbTop, static_cast<Lid>(graph.last_hops().size() - 1));
+  node.linear_forwarding.assign(graph.last_hops().size(), kNoRoute);
+  PortNumber* const table = node.linear_forwarding.data();
+  // Links work both ways, so the distances to a switch are also those from it.
+  const uint8_t* const own = graph.DistancesTo(index);
+  std::vector<std::pair<const uint8_t*, PortNumber>> trunks;
+  for (const auto& trunk : switches[index].trunks)
+    trunks.emplace_back(graph.DistancesTo(trunk.neighbor), trunk.port);
+  std::array<PortNumber, 256> shortest{};
+  size_t turn = 0;
+  for (SwitchIndex target = 0; target < switches.size(); ++target) {
+    const uint8_t distance = own[target];
+    if (distance == RoutingGraph::kUnreachable) continue;
+    size_t count = 0;
+    for (const auto& [distances, port] : trunks) {
+      shortest[count] = port;
+      count += distances[target] < distance ? 1 : 0;
     }
-    for (Switch& each : switches_) FindTrunks(each);
-    for (const PortRef port : end_ports) AddDeliveries(port);
-  }
-
-  void Run() {
-    distances_.resize(switches_.size() * switches_.size());
-    for (size_t first = 0; first < switches_.size(); first += 64) MeasureDistancesTo(first);
-    for (SwitchIndex index = 0; index < switches_.size(); ++index) WriteTable(index);
-  }
-
- private:
-  void FindTrunks(Switch& from) const {
-    for (PortNumber port = 1; port <= subnet_.node(from.node).port_count(); ++port) {
-      const PortRef peer = subnet_.LinkedPeerOf({from.node, port});
-      if (peer && index_of_[peer.node] != kNotRouted)
-        from.trunks.push_back({port, index_of_[peer.node]});
+    if (count > 0) turn %= count;
+    for (const RoutingGraph::Delivery& delivery : switches[target].deliveries) {
+      table[delivery.lid] = target == index ? delivery.port : shortest[turn];
+      if (++turn >= count) turn = 0;
     }
   }
+}
 
-  void AddDeliveries(PortRef end_port) {
-    const PortRef last_hop = end_port.port == 0 ? end_port : subnet_.PeerOf(end_port);
-    const PortData& port = subnet_.port(end_port);
-    if (index_of_[last_hop.node] == kNotRouted) return;
-    for (uint16_t lid = Raw(port.lid()); port.Owns(Lid{lid}); ++lid) {
-      switches_[index_of_[last_hop.node]].deliveries.push_back({lid, last_hop.port});
-      top_lid_ = std::max(top_lid_, lid);
+// What becomes of the packets that a switch forwards.
+enum class Fate : uint8_t { kUnknown, kArrives, kMeetsHole, kIsLost };
+
+std::vector<Fate> FatesOf(const RoutingGraph& graph, SwitchIndex target,
+                          const std::vector<PortNumber>& entries) {
+  std::vector<Fate> fates(entries.size());
+  fates[target] = Fate::kArrives;
+  std::vector<SwitchIndex> path;
+  for (SwitchIndex start = 0; start < fates.size(); ++start) {
+    SwitchIndex at = start;
+    for (; at != kNoSwitch && fates[at] == Fate::kUnknown; at = graph.NeighborAt(at, entries[at])) {
+      fates[at] = Fate::kIsLost;  // As it is if the walk comes here again.
+      path.push_back(at);
     }
+    const Fate fate = at != kNoSwitch                    ? fates[at]
+                      : entries[path.back()] == kNoRoute ? Fate::kMeetsHole
+                                                         : Fate::kIsLost;
+    for (const SwitchIndex passed : path) fates[passed] = fate;
+    path.clear();
   }
+  return fates;
+}
 
-  uint8_t* DistancesFrom(SwitchIndex from) { return &distances_[from * switches_.size()]; }
-
-  // A breadth-first search from 64 switches at once, with one bit for each.
-  void MeasureDistancesTo(size_t first) {
-    std::vector<uint64_t> seen(switches_.size());
-    for (size_t bit = 0; bit < 64 && first + bit < seen.size(); ++bit)
-      seen[first + bit] = uint64_t{1} << bit;
-    std::vector<uint64_t> before;
-    for (uint8_t distance = 1; seen != before; ++distance) {
-      before = seen;
-      for (SwitchIndex index = 0; index < seen.size(); ++index) {
-        for (const Switch::Trunk& trunk : switches_[index].trunks)
-          seen[index] |= before[trunk.neighbor];
-        for (uint64_t fresh = seen[index] & ~before[index]; fresh != 0; fresh &= fresh - 1) {
-          DistancesFrom(index)[first + static_cast<size_t>(std::countr_zero(fresh))] = distance;
-        }
-      }
-    }
+// The entry stays if it is one of the shortest.
+PortNumber ShortestWay(const RoutingGraph::Switch& from, const uint8_t* distances, uint8_t own,
+                       PortNumber entry, size_t turn) {
+  std::vector<PortNumber> shortest;
+  for (const RoutingGraph::Trunk& trunk : from.trunks) {
+    if (distances[trunk.neighbor] < own) shortest.push_back(trunk.port);
   }
-
-  void WriteTable(SwitchIndex index) {
-    NodeState& node = subnet_.node(switches_[index].node);
-    node.switch_info.Set(SwitchInfo::kLinearFdbTop, Lid{top_lid_});
-    node.linear_forwarding.assign(top_lid_ + 1U, LinearForwardingTable::kNoRoute);
-    PortNumber* const table = node.linear_forwarding.data();
-    std::vector<std::pair<const uint8_t*, PortNumber>> trunks;
-    for (const auto& trunk : switches_[index].trunks)
-      trunks.emplace_back(DistancesFrom(trunk.neighbor), trunk.port);
-    std::array<PortNumber, 256> shortest{};
-    size_t turn = 0;
-    for (SwitchIndex target = 0; target < switches_.size(); ++target) {
-      const uint8_t distance = DistancesFrom(index)[target];
-      size_t count = 0;
-      for (const auto& [distances, port] : trunks) {
-        shortest[count] = port;
-        count += distances[target] < distance ? 1 : 0;
-      }
-      if (count > 0) turn %= count;
-      for (const Switch::Delivery& delivery : switches_[target].deliveries) {
-        table[delivery.lid] = target == index ? delivery.port : shortest[turn];
-        if (++turn >= count) turn = 0;
-      }
-    }
-  }
-
-  SimSubnet& subnet_;
-  std::vector<SwitchIndex> index_of_;  // By node.
-  std::vector<Switch> switches_;
-  // A byte is enough, since every switch is within 63 hops of the manager.
-  std::vector<uint8_t> distances_;
-  uint16_t top_lid_ = 0;
-};
+  if (shortest.empty()) return kNoRoute;
+  return std::ranges::count(shortest, entry) > 0 ? entry : shortest[turn % shortest.size()];
+}
 
 }  // namespace
 
-void RouteShortestPaths(SimSubnet& subnet, const std::vector<PortRef>& end_ports) {
-  TRACE_CALL(kSmi);
-  Router(subnet, end_ports).Run();
+Steps RouteShortestPaths(SimSubnet& subnet, RoutingGraph& graph) {
+  const size_t count = graph.switches().size();
+  for (SwitchIndex index = 0; index < count; ++index) {
+    graph.DistancesTo(index);
+    co_yield graph.TakeCost();
+  }
+  for (SwitchIndex index = 0; index < count; ++index) {
+    const RoutingGraph::Switch& each = graph.switches()[index];
+    WriteTable(graph, index, subnet.node(each.node));
+    co_yield (count * each.trunks.size() + graph.last_hops().size()) / 16;
+  }
+}
+
+// No loop can form: a mended switch leads to a nearer one, and a sound path passes no mended
+// switch.
+void MendRoutes(RoutingGraph& graph, uint16_t lid, std::vector<PortNumber>& entries) {
+  const PortRef last_hop = lid < graph.last_hops().size() ? graph.last_hops()[lid] : PortRef();
+  if (!last_hop) return void(std::ranges::fill(entries, kNoRoute));
+  const SwitchIndex target = graph.IndexOf(last_hop.node);
+  const bool is_new = std::exchange(entries[target], last_hop.port) == kNoRoute;
+  const std::vector<Fate> fates = FatesOf(graph, target, entries);
+  if (!is_new && std::ranges::count(fates, Fate::kIsLost) == 0) return;
+  const uint8_t* const distances = graph.DistancesTo(target);
+  for (SwitchIndex index = 0; index < entries.size(); ++index) {
+    if (fates[index] == Fate::kArrives) continue;
+    entries[index] = ShortestWay(graph.switches()[index], distances, distances[index],
+                                 entries[index], lid + index);
+  }
 }
 
 }  // namespace madrigal::internal

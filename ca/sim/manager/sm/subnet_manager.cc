@@ -5,9 +5,7 @@
 #include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/sim/manager/sm/reach.h"
-#include "madrigal/ca/sim/manager/sm/routing.h"
 
 namespace madrigal::internal {
 namespace {
@@ -16,34 +14,76 @@ constexpr uint8_t kSubnetTimeout = 18;  // About a second, which is OpenSM's def
 
 }  // namespace
 
-std::vector<PortRef> SubnetManager::Sweep(PortRef home) {
-  TRACE_CALL(kSmi);
-  std::vector<PortRef> managed = ReachableEndPorts(subnet_, home);
-  for (const PortRef ref : managed) {
-    const uint8_t lmc = subnet_.topology().nodes()[ref.node].ports[ref.port].lmc;
-    subnet_.port(ref)
-        .info.Set(PortInfo::kLid, lids_.Assign(ref, lmc).value_or(Lid{0}))
-        .Set(PortInfo::kLmc, lmc);
-  }
-  RouteShortestPaths(subnet_, managed);
+// Links may change between the steps. Another sweep then follows.
+Steps SubnetManager::Sweep(PortRef home, std::vector<PortRef>& managed) {
+  managed = ReachableEndPorts(subnet_, home);
+  co_yield 8 * managed.size();
+  for (const PortRef ref : managed) co_yield AssignLid(ref);
+  RoutingGraph graph(subnet_, managed);
+  co_yield graph.TakeCost();
+  co_yield router_.Route(graph);
   std::erase_if(managed, [&](PortRef ref) { return subnet_.port(ref).lid() == Lid{0}; });
-  for (const PortRef ref : managed) Activate(ref, subnet_.port(home).lid());
-  PortInfo& own = subnet_.port(home).info;
-  own.Set(PortInfo::kCapabilityMask, own.Get(PortInfo::kCapabilityMask) | PortInfo::kIsSm);
-  return managed;
+  for (const PortRef ref : managed) co_yield Activate(ref, home);
 }
 
-void SubnetManager::Activate(PortRef end_port, Lid sm_lid) {
-  NodeState& node = subnet_.node(end_port.node);
+size_t SubnetManager::AssignLid(PortRef end_port) {
+  const uint8_t lmc = subnet_.topology().map().port(end_port).lmc;
   subnet_.port(end_port)
-      .info.Set(PortInfo::kSmLid, sm_lid)
-      .Set(PortInfo::kSubnetTimeout, kSubnetTimeout)
-      .Set(PortInfo::kState, PortState::kActive);
-  if (!node.is_switch()) return;
-  node.switch_info.Set(SwitchInfo::kPortStateChange, false);
-  for (PortData& port : node.ports) {
+      .info.Set(PortInfo::kLid, lids_.Assign(end_port, lmc).value_or(Lid{0}))
+      .Set(PortInfo::kLmc, lmc);
+  return 8;
+}
+
+size_t SubnetManager::Activate(PortRef end_port, PortRef home) {
+  NodeState& node = subnet_.node(end_port.node);
+  PortData& own = subnet_.port(end_port);
+  if (partitions_) {
+    ApplyPartitions(*partitions_, subnet_, end_port, end_port == home);
+  } else if (own.state() != PortState::kActive) {
+    GuardWithOwnKeys(subnet_, end_port);
+  }
+  own.info.Set(PortInfo::kSmLid, subnet_.port(home).lid());
+  if (own.info.Get(PortInfo::kSubnetTimeout) == 0)
+    own.info.Set(PortInfo::kSubnetTimeout, kSubnetTimeout);
+  if (node.is_switch()) node.switch_info.Set(SwitchInfo::kPortStateChange, false);
+  const std::span<PortData> ports = node.is_switch() ? std::span(node.ports) : std::span(&own, 1);
+  for (PortData& port : ports) {
     if (port.link_up()) port.info.Set(PortInfo::kState, PortState::kActive);
   }
+  return 4 * ports.size() + (partitions_ ? 100 + 4 * partitions_->partitions.size() : 0);
+}
+
+std::vector<PortRef> SubnetManager::PortsWithLids(PortRef start) const {
+  std::vector<PortRef> ports = ReachableEndPorts(subnet_, start);
+  std::erase_if(ports, [&](PortRef ref) { return !IsUnicast(subnet_.port(ref).lid()); });
+  return ports;
+}
+
+void SubnetManager::MakeUpRoutes(PortRef start) {
+  RoutingGraph graph(subnet_, ReachableEndPorts(subnet_, start), PortState::kActive);
+  RouteShortestPaths(subnet_, graph).RunToEnd();
+}
+
+void SubnetManager::AdoptRoutes(PortRef start) {
+  router_.Adopt(RoutingGraph(subnet_, ReachableEndPorts(subnet_, start), PortState::kActive));
+}
+
+std::vector<std::string> SubnetManager::PartitionWarnings() const {
+  if (!partitions_) return {};
+  std::set<Guid> unknown;
+  for (const auto& [number, partition] : partitions_->partitions) {
+    for (const auto& [guid, rule] : partition.by_guid) unknown.insert(guid);
+  }
+  for (const SubnetNode& node : subnet_.topology().nodes()) {
+    for (const SubnetPort& port : node.ports) unknown.erase(port.guid);
+  }
+  std::vector<std::string> warnings = partitions_->warnings;
+  if (!unknown.empty()) {
+    warnings.push_back(fmt::format("the partitions name {} that no port has; the first is {}",
+                                   Counted(unknown.size(), "GUID", "GUIDs"),
+                                   ToString(*unknown.begin())));
+  }
+  return warnings;
 }
 
 std::vector<std::string> SubnetManager::Warnings(const std::vector<PortRef>& managed) const {

@@ -1,0 +1,235 @@
+#include "madrigal/ca/sim/manager/sm/partitions_file.h"
+
+#include "madrigal/al/base/scanner.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text_file.h"
+
+namespace madrigal::internal {
+namespace {
+
+using Group = McMemberRecord;
+
+// A port's table holds far fewer, and each one adds to the work for every port.
+constexpr size_t kPartitionsMax = 4096;
+constexpr size_t kPartitionWarningsMax = 20;
+constexpr NodeType kEveryType[] = {NodeType::kCa, NodeType::kSwitch, NodeType::kRouter};
+
+constexpr std::pair<std::string_view, FieldInfo> kGroupFlags[] = {
+    {"rate", Group::kRate},          {"mtu", Group::kMtu},    {"sl", Group::kSl},
+    {"scope", Group::kScope},        {"Q_Key", Group::kQKey}, {"TClass", Group::kTrafficClass},
+    {"FlowLabel", Group::kFlowLabel}};
+
+struct Setting {
+  explicit Setting(std::string_view text)
+      : name(Trim(SplitOnce(text, '=').first)), value(Trim(SplitOnce(text, '=').second)) {}
+
+  std::string_view name;
+  std::string_view value;
+};
+
+// OpenSM takes any beginning of a word for the word.
+bool Abbreviates(std::string_view text, std::string_view word) {
+  return !text.empty() && EqualsIgnoringCase(text, word.substr(0, text.size()));
+}
+
+bool IsIpGroup(const Gid& mgid) {
+  const uint64_t signature = mgid.prefix >> 32 & 0xFFFF;
+  return signature == 0x401B || signature == 0x601B;
+}
+
+// An IP group's GID holds its scope and its P_Key.
+Group WithMgid(Group group, Gid mgid) {
+  mgid.prefix = (mgid.prefix & ~(uint64_t{0xF} << 48)) | uint64_t{group.Get(Group::kScope)} << 48;
+  if (IsIpGroup(mgid) && (mgid.prefix >> 16 & 0xFFFF) == 0)
+    mgid.prefix |= uint64_t{group.Get(Group::kPKey)} << 16;
+  return group.Set(Group::kMgid, mgid);
+}
+
+class PartitionsReader {
+ public:
+  explicit PartitionsReader(std::string_view file_name) : file_name_(file_name) {
+    Partition& usual = plan_.partitions[kDefaultPartition];
+    usual.name = "Default";
+    by_name_[usual.name] = kDefaultPartition;
+    for (const NodeType type : kEveryType) usual.by_type[type] = {};
+  }
+
+  absl::Status ReadLine(std::string_view line, int number) {
+    line_ = number;
+    if (IsPasteDebris(line)) return absl::OkStatus();
+    const std::vector<std::string_view> pieces = Split(SplitOnce(line, '#').first, ';');
+    for (size_t index = 0; index < pieces.size(); ++index) {
+      RETURN_IF_ERROR(ReadPiece(Trim(pieces[index])));
+      if (index + 1 < pieces.size()) number_.reset();
+    }
+    return absl::OkStatus();
+  }
+
+  PartitionPlan Finish() && { return std::move(plan_); }
+
+ private:
+  absl::Status ReadPiece(std::string_view text) {
+    if (text.empty()) return absl::OkStatus();
+    if (!number_) {
+      if (!Has(text, ":"))
+        return Error(Code::kInvalidArgument, "expected NAME=PKEY : PORTS ; in {}", Quoted(text));
+      RETURN_IF_ERROR(ReadDefinition(SplitOnce(text, ':').first));
+      text = Trim(SplitOnce(text, ':').second);
+    }
+    const uint16_t number = number_.value_or(0);
+    if (Setting(text).name == "mgid") return ReadGroup(text, number);
+    for (const std::string_view member : Split(text, ','))
+      RETURN_IF_ERROR(ReadMember(Setting(member), plan_.partitions[number]));
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadDefinition(std::string_view text) {
+    const std::vector<std::string_view> words = Split(text, ',');
+    ASSIGN_OR_RETURN(const uint16_t number, Define(Setting(words.empty() ? "" : words[0])));
+    number_ = number;
+    usual_ = {};
+    Group broadcast = BroadcastGroupOf(number);
+    bool has_ipoib = false;
+    for (size_t index = 1; index < words.size(); ++index) {
+      const Setting flag(words[index]);
+      if (flag.name == "ipoib") {
+        has_ipoib = true;
+      } else if (flag.name == "indx0") {
+        usual_.comes_first = true;
+      } else if (flag.name == "defmember") {
+        usual_.is_full = IsFull(flag.value);
+      } else {
+        RETURN_IF_ERROR(ReadGroupFlag(flag, broadcast));
+      }
+    }
+    if (has_ipoib) plan_.groups.push_back(WithMgid(broadcast, broadcast.Get(Group::kMgid)));
+    return absl::OkStatus();
+  }
+
+  // Without a key, a known name means that partition, and a new one takes the lowest free number.
+  absl::StatusOr<uint16_t> Define(Setting head) {
+    if (head.value.empty() && head.name.starts_with("0x")) std::swap(head.name, head.value);
+    const std::optional<uint64_t> key = head.value.empty() ? 0 : ParseNumber(head.value);
+    if (!key || *key > UINT16_MAX)
+      return Error(Code::kInvalidArgument, "{} is not a P_Key", Quoted(head.value));
+    uint16_t number = PartitionOf(static_cast<uint16_t>(*key));
+    const auto known = by_name_.find(std::string(head.name));
+    if (number == 0 && known != by_name_.end() && !head.name.empty()) return known->second;
+    while (number == 0 && plan_.partitions.contains(next_free_)) ++next_free_;
+    if (number == 0) number = next_free_;
+    if (plan_.partitions.size() == kPartitionsMax && !plan_.partitions.contains(number))
+      return Error(Code::kResourceExhausted, "there are more than the limit of {} partitions",
+                   kPartitionsMax);
+    plan_.partitions.try_emplace(number, Partition{.name = std::string(head.name)});
+    by_name_.try_emplace(std::string(head.name), number);
+    return number;
+  }
+
+  absl::Status ReadMember(Setting member, Partition& partition) {
+    if (member.name.empty() || member.name == "NONE") return absl::OkStatus();
+    PartitionRule rule = usual_;
+    rule.order = ++rule_count_;
+    if (!member.value.empty()) rule.is_full = IsFull(member.value);
+    constexpr std::string_view kWords[] = {"ALL_CAS", "ALL_SWITCHES", "ALL_ROUTERS"};
+    for (size_t index = 0; index < std::size(kWords); ++index) {
+      if (member.name == "ALL" || member.name == kWords[index])
+        partition.by_type[kEveryType[index]] = rule;
+    }
+    if (member.name == "SELF") partition.for_manager = rule;
+    // Virtual adapters are not simulated.
+    if (member.name == "ALL" || member.name == "SELF" || member.name == "ALL_VCAS" ||
+        std::ranges::count(kWords, member.name) > 0)
+      return absl::OkStatus();
+    const uint64_t guid = ParseNumber(member.name).value_or(0);
+    if (guid == 0) {
+      return Error(Code::kInvalidArgument,
+                   "{} is no port GUID, nor ALL, ALL_CAS, ALL_SWITCHES, ALL_ROUTERS or SELF; does "
+                   "the partition before it lack its ';'?",
+                   Quoted(member.name));
+    }
+    partition.by_guid[Guid{guid}] = rule;
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadGroup(std::string_view text, uint16_t number) {
+    const std::vector<std::string_view> words = Split(text, ',');
+    const std::optional<Gid> mgid = ParseGid(Setting(words[0]).value);
+    if (!mgid || mgid->prefix >> 56 != 0xFF)
+      return Error(Code::kInvalidArgument, "{} is not a multicast GID", Quoted(words[0]));
+    Group group = BroadcastGroupOf(number);
+    if (!IsIpGroup(*mgid)) group.Set(Group::kQKey, 0);
+    for (size_t index = 1; index < words.size(); ++index)
+      RETURN_IF_ERROR(ReadGroupFlag(Setting(words[index]), group));
+    plan_.groups.push_back(WithMgid(group, *mgid));
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadGroupFlag(Setting flag, Group& group) {
+    for (const auto& [name, field] : kGroupFlags) {
+      if (!EqualsIgnoringCase(name, flag.name)) continue;
+      const std::optional<uint64_t> value = ParseNumber(flag.value);
+      if (!value || *value >> field.width != 0)
+        return Error(Code::kInvalidArgument, "{} is not a value for {}", Quoted(flag.value), name);
+      WriteBits(group.bytes, field.bit, field.width, *value);
+      return absl::OkStatus();
+    }
+    if (!flag.name.empty()) Warn(fmt::format("the flag {} is passed over", Quoted(flag.name)));
+    return absl::OkStatus();
+  }
+
+  // "both" gives a port two keys only if OpenSM is set to allow that, and otherwise the full one.
+  bool IsFull(std::string_view membership) {
+    if (Abbreviates(membership, "full") || Abbreviates(membership, "both")) return true;
+    if (!Abbreviates(membership, "limited"))
+      Warn(
+          fmt::format("{} is no kind of membership, and is taken for limited", Quoted(membership)));
+    return false;
+  }
+
+  void Warn(std::string_view text) {
+    if (plan_.warnings.size() < kPartitionWarningsMax)
+      plan_.warnings.push_back(fmt::format("{}:{}: {}", Escaped(file_name_), line_, text));
+  }
+
+  const std::string_view file_name_;
+  int line_ = 0;
+  PartitionPlan plan_;
+  std::map<std::string, uint16_t> by_name_;
+  uint16_t next_free_ = 1;
+  size_t rule_count_ = 0;
+  // Of the definition that is open.
+  std::optional<uint16_t> number_;
+  PartitionRule usual_;
+};
+
+}  // namespace
+
+McMemberRecord BroadcastGroupOf(uint16_t partition) {
+  const uint16_t p_key = AsFullMember(partition);
+  return Group()
+      .Set(Group::kMgid, {0xFF12'401B'0000'0000 | uint64_t{p_key} << 16, Guid{0xFFFF'FFFF}})
+      .Set(Group::kQKey, 0xB1B)
+      .Set(Group::kPKey, p_key)
+      .Set(Group::kScope, 2)
+      .Set(Group::kMtuSelector, Selector::kExactly)
+      .Set(Group::kMtu, Mtu::k2048)
+      .Set(Group::kRateSelector, Selector::kExactly)
+      .Set(Group::kRate, 3)  // 10 Gb/s.
+      .Set(Group::kPacketLifetimeSelector, Selector::kExactly)
+      .Set(Group::kPacketLifetime, 18);
+}
+
+absl::StatusOr<PartitionPlan> LoadPartitions(const std::string& path) {
+  ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path, kPartitionsFileBytesMax));
+  return ParsePartitions(path, text);
+}
+
+absl::StatusOr<PartitionPlan> ParsePartitions(std::string_view name, std::string_view text) {
+  PartitionsReader reader(name);
+  RETURN_IF_ERROR(ForEachLine(name, text, [&](std::string_view line, int number) {
+    return reader.ReadLine(line, number);
+  }));
+  return std::move(reader).Finish();
+}
+
+}  // namespace madrigal::internal

@@ -1,0 +1,99 @@
+// madrigal snapshot.
+
+#include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/formats/snapshot_writer.h"
+#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/snapshot/anonymize.h"
+#include "madrigal/smi/subnet/snapshot/take.h"
+#include "madrigal/tools/cli/survey/commands.h"
+#include "madrigal/tools/cli/survey/survey.h"
+#include "madrigal/tools/program/gzip.h"
+
+namespace madrigal::cli {
+
+using namespace internal;
+
+namespace {
+
+absl::StatusOr<Snapshot> ReadFabric(const Invocation& invocation) {
+  ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
+  const StockSession& session = survey.session();
+  ASSIGN_OR_RETURN(PerfQueryService perf, survey.OpenPerf());
+  ASSIGN_OR_RETURN(PerfQueryService vendor, survey.OpenMellanoxClass());
+  ASSIGN_OR_RETURN(const SaClient sa, session.port.OpenSaClient(session.sa_options));
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  ASSIGN_OR_RETURN(SubnetMap map, survey.Discover({.probe_both_ends = true}));
+  if (IsLocalPortDown(map))
+    invocation.Warn("the local port is down, so nothing beyond it can be seen");
+  ASSIGN_OR_RETURN(Snapshot snapshot,
+                   TakeSnapshot({survey.smp(), perf, vendor, sa, session.p_key}, std::move(map)));
+  snapshot.taken_at = now;
+  // What was made up for a file stays marked so. On a daemon, its users may have set it since.
+  if (FileOfFabric(invocation)) snapshot.held &= ~invocation.made_up();
+  return snapshot;
+}
+
+void PrintSummary(const Invocation& invocation, const Snapshot& snapshot,
+                  const std::vector<std::string>& unread) {
+  const SubnetMap& map = snapshot.topology.map();
+  const size_t cable_count = CablesOf(map).size();
+  invocation.Print("{}, {}: saved{}\n", Counted(map.nodes.size(), "node", "nodes"),
+                   Counted(cable_count, "cable", "cables"),
+                   unread.empty() ? "" : ", but not all could be read");
+  Json sentences = Json::Array();
+  for (const std::string& sentence : unread) sentences.Append(Json::Object().Set("text", sentence));
+  invocation.PrintJson(Json::Object()
+                           .Set("node_count", map.nodes.size())
+                           .Set("cable_count", cable_count)
+                           .Set("unread", std::move(sentences)));
+}
+
+absl::Status RunSnapshot(Invocation& invocation) {
+  if (invocation.arguments().operands().empty()) return UsageError("it needs a file to write");
+  ASSIGN_OR_RETURN(const std::optional<std::string> operand, OutputOperand(invocation));
+  const std::string path = operand.value_or(kStandardOutput);
+  const bool has_summary = !IsStandardOutput(path);
+  if (!has_summary && invocation.wants_json())
+    return UsageError("the snapshot and --json cannot both go to standard output");
+  if (!has_summary && isatty(STDOUT_FILENO) != 0)
+    return UsageError("a snapshot is not text, so it is not written to a terminal");
+  // Before the fabric is read, which may take minutes.
+  ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> file, OutputFile::Create(path));
+  ASSIGN_OR_RETURN(Snapshot snapshot, ReadFabric(invocation));
+  const std::vector<std::string> unread = DescribeUnread(snapshot);
+  WarnOfEach(invocation, unread, "--json names each");
+  if (invocation.arguments().Has("anonymize")) Anonymize(snapshot);
+  GzipWriter writer(*file);
+  WriteSnapshot(snapshot, [&](ByteView bytes) { writer.Write(bytes); });
+  RETURN_IF_ERROR(writer.Finish());
+  if (has_summary) PrintSummary(invocation, snapshot, unread);
+  return absl::OkStatus();
+}
+
+std::vector<Option> SnapshotOptions() {
+  std::vector<Option> options = WithSurveyOptions(
+      {{"anonymize", 0, nullptr, "replace the descriptions and GUIDs, and keep what was equal so"},
+       {"smkey", 0, "KEY", "the SM_Key, with which the SA also names each group's members"}});
+  // A snapshot holds what the nodes say.
+  std::erase_if(options, [](const Option& option) {
+    return std::string_view(option.name) == kNameMapOption.name;
+  });
+  return options;
+}
+
+}  // namespace
+
+Command SnapshotCommand() {
+  return {.name = "snapshot",
+          .summary = "Save the fabric's whole state, for --fabric sim:FILE to serve",
+          .operands = "FILE",
+          .details =
+              "It changes nothing, and the file holds no key. What does not answer is named on "
+              "standard\n"
+              "error and in the file.\n",
+          .options = SnapshotOptions(),
+          .examples = {"--fabric demo demo.snapshot", "--fabric demo --anonymize demo.snapshot"},
+          .run = RunSnapshot};
+}
+
+}  // namespace madrigal::cli
