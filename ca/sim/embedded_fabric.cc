@@ -82,6 +82,7 @@ EmbeddedFabric::EmbeddedFabric(const Loop& loop, SimSubnet subnet, Options optio
 
 absl::Status EmbeddedFabric::BringUp() {
   RETURN_IF_ERROR(StartManager(nodes_->subnet().topology().origin()));
+  manager_->FinishSweep();
   std::ranges::move(subnet_manager_.Warnings(manager_->managed_ports()),
                     std::back_inserter(warnings_));
   return absl::OkStatus();
@@ -108,7 +109,9 @@ absl::Status EmbeddedFabric::Restore(Snapshot& saved, bool with_managers) {
       subnet.port(port).info.Set(PortInfo::kSmLid, subnet.port(home).lid());
   }
   ASSIGN_OR_RETURN(ManagerPort manager_port, PrepareManager(home));
-  return manager_->Resume(std::move(manager_port), saved);
+  RETURN_IF_ERROR(manager_->Resume(std::move(manager_port), saved));
+  manager_->FinishSweep();
+  return absl::OkStatus();
 }
 
 // The last owner may be any thread, or the last task of an AL.

@@ -32,6 +32,7 @@ inline std::vector<SampleCall> CallsOfEachCommand() {
                                                      {"check", "--interval 0.001"},
                                                      {"diff", "saved.topo"},
                                                      {"graph", ""},
+                                                     {"snapshot", "saved.snapshot"},
                                                      {"events", "-n 2"},
                                                      {"doctor", ""},
                                                      {"exec", "-- echo hello"},

@@ -43,7 +43,10 @@ absl::Status Manager::Start(ManagerPort port) {
   for (NodeIndex index = 0; index < subnet_.node_count(); ++index)
     ClearMulticastRoutes(subnet_.node(index));
   AddPermanentGroups();
-  Sweep().RunToEnd();
+  sweep_ = Sweep();
+  // Enough for all but the largest fabrics, whose SA is busy until the loop has done the rest.
+  sweep_.RunSlice(4 * Steps::kSliceCost);
+  ContinueSweep();
   return absl::OkStatus();
 }
 
@@ -58,7 +61,7 @@ absl::Status Manager::Resume(ManagerPort port, const Snapshot& saved) {
   administrator_.groups().Restore(saved.groups);
   for (const ServiceRecord& service : saved.services) administrator_.services().Restore(service);
   if (!saved.Holds(Part::kGroups) || subnet_manager_.partitions()) AddPermanentGroups();
-  if (subnet_manager_.partitions()) Sweep().RunToEnd();
+  if (subnet_manager_.partitions()) sweep_ = Sweep();
   return absl::OkStatus();
 }
 

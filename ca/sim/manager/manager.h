@@ -27,11 +27,13 @@ class Manager {
           AfterSweep after_sweep);
   ~Manager();
 
-  // Sweeps, and starts to answer.
+  // Begins a sweep, and starts to answer.
   absl::Status Start(ManagerPort port);
   // Goes on where a snapshot's master left off, and sweeps only once something has changed.
   absl::Status Resume(ManagerPort port, const Snapshot& saved);
   void SweepSoon();
+  // For a fabric that is being loaded, where nobody waits yet.
+  void FinishSweep() { sweep_.RunToEnd(); }
   PortRef home() const { return manager_port_.home; }
   const std::vector<PortRef>& managed_ports() const { return directory_.ports; }
 

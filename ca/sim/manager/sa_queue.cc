@@ -38,7 +38,7 @@ void SaQueue::RunNext() {
 void SaQueue::Answer(std::list<Job>::iterator job) {
   if (!job->steps.done()) {
     job->status = MadStatus::kBusy;
-    job->mad.ResizeData(0);
+    job->mad.Set(SaHeader::kSmKey, 0).ResizeData(0);
   }
   job->steps = Steps();
   job->service.Reply(std::move(job->mad), job->status).IgnoreError();

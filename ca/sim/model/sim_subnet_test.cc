@@ -8,8 +8,12 @@ namespace madrigal::internal {
 namespace {
 
 TEST(SimSubnet, RunsALinkAtTheRateThatItsFileStates) {
-  const SubnetMapBuilder topology = Must(ParseTopology(
-      "f", "Switch 149 \"S\"\n[149] \"H\"[2] # \"h\" lid 4 2xXDR\nCa 2 \"H\"\n[2] \"S\"[149]\n"));
+  const SubnetMapBuilder topology =
+      Must(
+          ParseSavedFabric(
+              "f",
+              "Switch 149 \"S\"\n[149] \"H\"[2] # \"h\" lid 4 2xXDR\nCa 2 \"H\"\n[2] \"S\"[149]\n"))
+          .topology;
   EXPECT_EQ(ToString(*SimSubnet(topology).RateOf({0, 149})), "2xXDR");
 }
 

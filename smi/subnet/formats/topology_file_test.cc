@@ -6,7 +6,7 @@
 namespace madrigal::internal {
 namespace {
 
-SubnetMapBuilder Parse(std::string_view text) { return Must(ParseTopology("f", text)); }
+SubnetMapBuilder Parse(std::string_view text) { return Must(ParseSavedFabric("f", text)).topology; }
 
 TEST(NetFile, ReadsEveryFieldOfAStockRecord) {
   SubnetMapBuilder topology = Parse(R"(# Initiated from node 00000000000000b0 port 00000000000000b9
@@ -85,15 +85,15 @@ TEST(NetFile, ABrokenFileGetsItsNameLineAndCause) {
       {"CA 1 1 0xb1 4x QDR - SW 2 'a'", "f:1: expected TYPE LID PORT GUID"},
   };
   for (const auto& [text, message] : cases)
-    EXPECT_ERROR(ParseTopology("f", text), kInvalidArgument, message);
-  EXPECT_ERROR(ParseTopology("f", "include \"other\""), kUnimplemented, "f:1: ibsim's include");
+    EXPECT_ERROR(ParseSavedFabric("f", text), kInvalidArgument, message);
+  EXPECT_ERROR(ParseSavedFabric("f", "include \"other\""), kUnimplemented, "f:1: ibsim's include");
 }
 
 TEST(NetFile, RefusesAFabricPastTheLimits) {
   std::string text;
   for (int index = 0; index < 5000; ++index)
     text += "Switch 254 \"" + std::to_string(index) + "\"\n";
-  EXPECT_ERROR(ParseTopology("f", text), kResourceExhausted,
+  EXPECT_ERROR(ParseSavedFabric("f", text), kResourceExhausted,
                "f:4129: the fabric has more than the limit");
 }
 

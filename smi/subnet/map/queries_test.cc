@@ -7,14 +7,14 @@ namespace madrigal::internal {
 namespace {
 
 TEST(RouteTo, LeadsInByTheNamedPortAndFailsForALoadedMap) {
-  SubnetMap map = Must(ParseTopology("f", R"(Ca 1 "local"
+  SubnetMap map = Must(ParseSavedFabric("f", R"(Ca 1 "local"
 [1] "switch"[1]
 Switch 4 "switch"
 [2] "far"[1]
 [4] "far"[2]
 Ca 2 "far"
 )"))
-                      .TakeMap();
+                      .topology.TakeMap();
   map.origin = {0, 1};
   for (const PortRef ref : EndPortsOf(map))
     EXPECT_ERROR(RouteTo(map, ref), kFailedPrecondition, "the map has no route to");

@@ -7,6 +7,10 @@
 namespace madrigal::internal {
 namespace {
 
+// Enough to fill the sweep's window several times over. Each node's tables are then read close
+// together in time, so that a manager's sweep is less likely to fall between them.
+constexpr size_t kEndPortsAtOnce = 128;
+
 constexpr uint32_t BlocksFor(size_t entries, size_t entries_in_block) {
   return static_cast<uint32_t>((entries + entries_in_block - 1) / entries_in_block);
 }
@@ -26,8 +30,10 @@ struct Series {
 // Asks one end port. A switch's port 0 answers for all its ports.
 class EndPortReader {
  public:
-  EndPortReader(SmpBatch& batch, Snapshot& snapshot, PortRef ref)
+  EndPortReader(SmpBatch& batch, Snapshot& snapshot, PortRef ref,
+                const std::function<void()>& on_done)
       : batch_(batch),
+        on_done_(on_done),
         snapshot_(snapshot),
         ref_(ref),
         target_(batch.AddTarget(RouteTo(snapshot.topology.map(), ref))),
@@ -53,19 +59,26 @@ class EndPortReader {
   };
 
   void Start(Series series) {
-    if (series.count > 0) Ask(series_.emplace_back(std::move(series)), 0);
+    if (series.count == 0) return;
+    ++open_series_count_;
+    Ask(series_.emplace_back(std::move(series)), 0);
   }
 
   void Ask(Series& series, uint32_t index) {
     batch_.Ask(target_, {series.attribute, series.modifier(index)},
                [this, &series, index](const absl::StatusOr<Mad>& response) {
-                 if (response.ok()) {
-                   series.take(series, index, BlockOf(response->data()));
-                 } else if (!NoteUnread(series, index, response.status())) {
-                   return;
-                 }
-                 if (index + 1 < series.count) Ask(series, index + 1);
+                 OnAnswer(series, index, response);
                });
+  }
+
+  void OnAnswer(Series& series, uint32_t index, const absl::StatusOr<Mad>& response) {
+    if (response.ok()) series.take(series, index, BlockOf(response->data()));
+    const bool goes_on = response.ok() || NoteUnread(series, index, response.status());
+    if (goes_on && index + 1 < series.count) return Ask(series, index + 1);
+    if (--open_series_count_ > 0) return;
+    series_.clear();
+    lists_.clear();
+    on_done_();
   }
 
   // Returns whether the rest of the series is worth asking for.
@@ -208,11 +221,13 @@ class EndPortReader {
   }
 
   SmpBatch& batch_;
+  const std::function<void()>& on_done_;
   Snapshot& snapshot_;
   const PortRef ref_;
   const QueryBatch::Target target_;
   const SubnetNode& described_;
   NodeSnapshot& node_;
+  size_t open_series_count_ = 0;
   std::list<Series> series_;
   std::list<std::vector<Wanted>> lists_;
 };
@@ -223,10 +238,16 @@ absl::Status ReadTables(SmpQueryService& smp, Snapshot& snapshot) {
   Lid highest_group = kFirstMulticastLid;
   for (const McMemberRecord& group : snapshot.groups)
     highest_group = std::max(highest_group, group.Get(McMemberRecord::kMlid));
+  const std::vector<PortRef> ports = EndPortsOf(snapshot.topology.map());
   std::deque<EndPortReader> readers;
+  SmpBatch* running = nullptr;
+  const std::function<void()> begin_next = [&] {
+    if (const size_t next = readers.size(); next < ports.size())
+      readers.emplace_back(*running, snapshot, ports[next], begin_next).Begin(highest_group);
+  };
   return smp.Run([&](SmpBatch& batch) {
-    for (const PortRef ref : EndPortsOf(snapshot.topology.map()))
-      readers.emplace_back(batch, snapshot, ref).Begin(highest_group);
+    running = &batch;
+    for (size_t count = 0; count < kEndPortsAtOnce; ++count) begin_next();
   });
 }
 

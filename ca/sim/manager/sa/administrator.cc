@@ -15,6 +15,17 @@ size_t TableBytesMax(bool is_busy) {
   return is_busy ? kSmallTableBytes : RmppOptions().message_bytes_max - kSaDataOffset;
 }
 
+bool IsTrusted(ByteView request) {
+  return Read(request, SaHeader::kSmKey) == Administrator::kTrustedKey;
+}
+
+// IBA 15.4.1.2 keeps P_Key tables for trusted requests. Programs of release 1.0 ask for all of them
+// without a key, so only a request for one port's is held to that.
+bool IsDenied(ByteView request) {
+  return Read(request, Header::kAttribute) == PKeyRecord::kId && !IsTrusted(request) &&
+         QueryIn<PKeyRecord>(request).Names(PKeyRecord::kLid);
+}
+
 template <typename Record, typename Action>
 MadStatus Alter(Mad& mad, Action action) {
   SaQuery<Record> query = QueryIn<Record>(mad.bytes());
@@ -72,7 +83,7 @@ Steps Administrator::Serve(Instant now, Mad& mad, MadStatus& status) {
   const ByteView bytes = mad.bytes().first(std::min(mad.bytes().size(), kRequestBytesMax));
   std::vector<uint8_t> request(bytes.begin(), bytes.end());
   mad.ResizeData(kMadSize - kSaDataOffset);
-  mad.Set(RmppHeader::kActive, false).Set(SaHeader::kSmKey, 0);
+  mad.Set(RmppHeader::kActive, false);
   const Method method = mad.Get(Header::kMethod);
   if (!requester) {
     status = MadStatus::kBusy;  // The next sweep may find the port.
@@ -83,6 +94,7 @@ Steps Administrator::Serve(Instant now, Mad& mad, MadStatus& status) {
   } else {
     status = MadStatus::kBadMethod;
   }
+  mad.Set(SaHeader::kSmKey, 0);
 }
 
 Steps Administrator::Query(Instant now, PortRef requester, std::vector<uint8_t> request, Mad& mad,
@@ -95,7 +107,9 @@ Steps Administrator::Query(Instant now, PortRef requester, std::vector<uint8_t> 
   const Listing listing{directory_, requester, request, matches};
   std::optional<Steps> steps;
   status = MadStatus::kBadAttribute;
-  if (mad.Get(Header::kMethod) != Method::kGetMulti) {
+  if (IsDenied(request)) {
+    status = MadStatus::kSaDenied;
+  } else if (mad.Get(Header::kMethod) != Method::kGetMulti) {
     steps = List(now, listing);
   } else if (mad.Get(Header::kAttribute) == kMultiPathRecordId) {
     status = CheckMultiPathQuery(listing, request_size);
@@ -122,7 +136,7 @@ std::optional<Steps> Administrator::List(Instant now, const Listing& listing) {
   const ByteView request = listing.request;
   Matches& matches = listing.matches;
   const AttributeId attribute = Read(request, Header::kAttribute);
-  const bool trusted = Read(request, SaHeader::kSmKey) == kTrustedKey;
+  const bool trusted = IsTrusted(request);
   if (attribute == PathRecord::kId) return ListPaths(listing);
   if (attribute == McMemberRecord::kId) return groups_.List(listing, trusted);
   if (attribute == ClassPortInfo::kId) {
@@ -150,11 +164,17 @@ MadStatus Administrator::Change(Instant now, PortRef requester, Mad& mad) {
   }
   if (attribute == ServiceRecord::kId) {
     return Alter<ServiceRecord>(mad, [&](auto& query) {
-      return is_set ? services_.Register(now, query) : services_.Delete(now, query);
+      const MadStatus status =
+          is_set ? services_.Register(now, query) : services_.Delete(now, query);
+      if (!IsTrusted(mad.bytes())) query.record.Set(ServiceRecord::kKey, {});
+      return status;
     });
   }
   if (attribute != InformInfo::kId || !is_set) return MadStatus::kBadAttribute;
-  return subscriptions_.Apply(directory_.subnet.port(requester).gid(), mad.As<InformInfo>());
+  // IBA 13.4.8.3. Reports go to the QP that subscribed, and only unsubscribing names one.
+  auto wanted = mad.As<InformInfo>();
+  if (wanted.Get(InformInfo::kSubscribe) != 0) wanted.Set(InformInfo::kQp, mad.source().qp);
+  return subscriptions_.Apply(directory_.subnet.port(requester).gid(), wanted);
 }
 
 Steps Administrator::Refresh(std::vector<Gid> gone) {

@@ -172,8 +172,8 @@ MadStatus Groups::Leave(PortRef requester, SaQuery<Record>& query) {
   if (group == groups_.end() || !group->second.members.contains(port))
     return MadStatus::kSaInvalidRequest;
   Member& member = group->second.members[port];
-  const uint8_t left = member.join_state & query.record.Get(Record::kJoinState);
-  if (left == 0) return MadStatus::kSaInvalidRequest;
+  const uint8_t left = query.record.Get(Record::kJoinState);
+  if ((left & ~member.join_state) != 0) return MadStatus::kSaInvalidRequest;
   member.join_state ^= left;
   query.record = RecordOf(group->second, port, member);
   if (member.join_state == 0) group->second.members.erase(port);

@@ -50,20 +50,24 @@ MadStatus Services::Register(Instant now, SaQuery<ServiceRecord>& query) {
 }
 
 MadStatus Services::Delete(Instant now, SaQuery<ServiceRecord>& query) {
-  if (!NamesAService(query)) return MadStatus::kSaTooFewComponents;
+  // osmtest sends the whole record back, with a mask that has only the name.
+  if (!NamesAService(query) && !entries_.contains(IdentityOf(query.record)))
+    return MadStatus::kSaTooFewComponents;
   const auto removed = entries_.extract(IdentityOf(query.record));
   if (removed.empty() || removed.mapped().expiry.value_or(Instant::max()) <= now)
     return MadStatus::kSaNoRecords;
-  query.record = ServiceRecord(removed.mapped().record).Set(ServiceRecord::kKey, {});
+  query.record = removed.mapped().record;
   return MadStatus::kOk;
 }
 
 void Services::List(Instant now, const SaQuery<ServiceRecord>& query, bool trusted,
                     Matches& matches) {
   Expire(now);
-  for (const auto& [identity, entry] : entries_)
-    matches.AddIfSatisfies(
-        trusted ? entry.record : ServiceRecord(entry.record).Set(ServiceRecord::kKey, {}), query);
+  for (const auto& [identity, entry] : entries_) {
+    if (Satisfies(entry.record, query))
+      matches.Add(trusted ? entry.record
+                          : ServiceRecord(entry.record).Set(ServiceRecord::kKey, {}));
+  }
 }
 
 size_t Services::ForgetPort(Guid guid) {

@@ -111,13 +111,19 @@ void List(const Lister<PKeyRecord>& at) {
   }
 }
 
+// An adapter's LID names its port already. Every port has a record for all four blocks, used or
+// not.
 void List(const Lister<VlArbitrationRecord>& at) {
+  using Record = VlArbitrationRecord;
+  SaQuery<Record> query = at.query;
+  if (!at.node.is_switch()) query.mask &= ~ComponentMaskOf<Record>(Record::kPort);
   for (const PortNumber port : at.Ports()) {
-    for (const uint32_t block : ArbitrationBlocksOf(at.node.ports[port].info)) {
-      at.Offer(at.Blank()
-                   .Set(VlArbitrationRecord::kPort, port)
-                   .Set(VlArbitrationRecord::kBlock, static_cast<uint8_t>(block))
-                   .Set(VlArbitrationRecord::kTable, at.Block<VlArbitrationTable>(port, block)));
+    for (uint8_t block = 1; block <= 4; ++block) {
+      at.matches.AddIfSatisfies(at.Blank()
+                                    .Set(Record::kPort, port)
+                                    .Set(Record::kBlock, block)
+                                    .Set(Record::kTable, at.Block<VlArbitrationTable>(port, block)),
+                                query);
     }
   }
 }

@@ -17,9 +17,16 @@ int CountSwitches(const SimSubnet& subnet, PortRef from, Lid to) {
   return -1;
 }
 
+std::vector<PortRef> SweepFrom(PortRef home, SubnetManager& subnet_manager) {
+  std::vector<PortRef> managed;
+  subnet_manager.Sweep(home, managed).RunToEnd();
+  return managed;
+}
+
 TEST(SubnetManager, RoutesAFatTreeByShortestPathsSpreadOverTheUplinks) {
   SimSubnet subnet(Must(MakeFatTree(8, 3)));
-  const std::vector<PortRef> managed = SubnetManager(subnet).Sweep({0, 1});
+  SubnetManager subnet_manager(subnet);
+  const std::vector<PortRef> managed = SweepFrom({0, 1}, subnet_manager);
   ASSERT_EQ(managed.size(), 208U);
   std::map<PortNumber, int> load;
   for (NodeIndex host = 1; host < 128; ++host) {
@@ -31,7 +38,7 @@ TEST(SubnetManager, RoutesAFatTreeByShortestPathsSpreadOverTheUplinks) {
 }
 
 TEST(SubnetManager, KeepsValidLidsGivesOutTheRestAndWarns) {
-  SimSubnet subnet(Must(ParseTopology("f", R"(Switch 8 "S" # "s" lid 1 lmc 0
+  SimSubnet subnet(Must(ParseSavedFabric("f", R"(Switch 8 "S" # "s" lid 1 lmc 0
 Ca 2 "A"
 [1] "S"[1] # lid 4 lmc 2 "s" lid 1 4xEDR
 [2] "S"[2] # lid 6 lmc 1 "s" lid 1 4xEDR
@@ -40,9 +47,11 @@ Ca 1 "B"
 Ca 1 "Island"
 [1] "Other"[1]
 Ca 1 "Other"
-)")));
+)"))
+                       .topology);
   SubnetManager subnet_manager(subnet);
-  const std::vector<std::string> warnings = subnet_manager.Warnings(subnet_manager.Sweep({1, 1}));
+  const std::vector<std::string> warnings =
+      subnet_manager.Warnings(SweepFrom({1, 1}, subnet_manager));
   EXPECT_EQ(subnet.port({1, 1}).lid(), Lid{4});
   EXPECT_EQ(subnet.port({1, 2}).lid(), Lid{2});
   EXPECT_EQ(subnet.port({2, 1}).lid(), Lid{8});
