@@ -69,8 +69,8 @@ class Simulation {
   // its link again. Both ends must support the value, and go on saying that they support more.
   absl::Status SetLinkWidth(std::string_view node, PortNumber port, LinkWidth width) const;
   absl::Status SetLinkSpeed(std::string_view node, PortNumber port, LinkSpeed speed) const;
-  // A flaky cable loses this share of the packets in each direction. Both its ends count errors,
-  // also while it is idle, and raise traps 129 and 130.
+  // A flaky cable loses this share of the packets in each direction. Both its ends count symbol
+  // errors, also while it is idle. Lost packets raise traps 129 and 130.
   absl::Status SetLinkLoss(std::string_view node, PortNumber port, double percent) const;
   absl::Status SetLinkLoad(std::string_view node, PortNumber port, const LinkLoad& load) const;
 

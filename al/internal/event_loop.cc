@@ -36,8 +36,7 @@ absl::Status EventLoop::Guard::MayBlock() const {
   if (outermost_ && loop_.driver_ != ThisThread()) return absl::OkStatus();
   return absl::FailedPreconditionError(
       "a blocking call from a callback would wait for itself; call it from outside the loop, or "
-      "use a "
-      "form that takes a callback if it has one");
+      "use a form that takes a callback if it has one");
 }
 
 absl::StatusOr<std::shared_ptr<EventLoop>> EventLoop::Create(bool virtual_time) {

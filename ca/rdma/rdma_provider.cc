@@ -10,6 +10,7 @@
 #include "madrigal/ca/rdma/umad_channel.h"
 #include "madrigal/ca/rdma/umad_port.h"
 #include "madrigal/ca/rdma/verbs_device.h"
+#include "madrigal/mad/wire/internal/mgid.h"
 
 namespace madrigal::internal {
 namespace {
@@ -73,9 +74,7 @@ class RdmaDevice : public Device, private DeviceListener {
   // IPoIB and rdma_cm use the MGIDs of RFC 4391. Nothing lists all that they have joined, and
   // IPoIB's interfaces may be in another network namespace.
   bool KernelMayJoin(const Gid& group) const override {
-    const auto signature = static_cast<uint16_t>(group.prefix >> 32);
-    return (signature == 0x401B || signature == 0x601B) &&
-           access("/sys/module/ib_ipoib", F_OK) == 0;
+    return IsIpGroup(group) && access("/sys/module/ib_ipoib", F_OK) == 0;
   }
 
   absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() override {

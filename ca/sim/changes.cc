@@ -77,8 +77,8 @@ class LocalTarget : public SimulationTarget {
 
   absl::StatusOr<PortRef> FindCabledPort(std::string_view node, PortNumber number) const {
     ASSIGN_OR_RETURN(const PortRef end, FindPort(node, number));
-    if (!subnet().PeerOf(end)) return Error(Code::kNotFound, "{} has no cable", Describe(end));
-    return end;
+    if (subnet().PeerOf(end)) return end;
+    return Error(Code::kNotFound, "{} has no cable; connect one first", Describe(end));
   }
 
   absl::StatusOr<PortRef> FindFreePort(std::string_view node, PortNumber number) const {
@@ -135,6 +135,7 @@ class LocalTarget : public SimulationTarget {
       return fabric_->StartManager(attachment);
     }
     if (change.kind == Kind::kGuid) {
+      if (change.value == 0) return absl::InvalidArgumentError("a GUID cannot be 0");
       subnet().SetGuid(attachment.node, Guid{change.value});
       fabric_->SweepSoon();
     } else if (change.value <= Raw(kLastUnicastLid)) {

@@ -39,10 +39,7 @@ PortRef HomeOfMaster(const Snapshot& saved, const SimSubnet& subnet) {
 
 void ClearIsSm(SimSubnet& subnet) {
   for (NodeIndex index = 0; index < subnet.node_count(); ++index) {
-    for (PortData& port : subnet.node(index).ports) {
-      port.info.Set(PortInfo::kCapabilityMask,
-                    port.info.Get(PortInfo::kCapabilityMask) & ~PortInfo::kIsSm);
-    }
+    for (PortData& port : subnet.node(index).ports) port.set_is_sm(false);
   }
 }
 
@@ -101,6 +98,10 @@ absl::Status EmbeddedFabric::Restore(Snapshot& saved, bool with_managers) {
   if (!with_managers || !saved.Holds(Part::kManagers)) ClearIsSm(subnet);
   for (const auto& [port, info] : saved.managers) {
     if (with_managers && port != home) nodes_->AddSavedManager(port, info);
+  }
+  if (!home && with_managers && subnet_manager_.partitions()) {
+    return absl::FailedPreconditionError(
+        "the fabric's file shows no master manager, so nothing would apply the partitions");
   }
   if (!home) return absl::OkStatus();
   // A file that does not name its managers has ports that name none, or one that is not here.

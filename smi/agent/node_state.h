@@ -31,6 +31,11 @@ struct PortData {
   }
 
   Lid lid() const { return info.Get(PortInfo::kLid); }
+  bool is_sm() const { return (info.Get(PortInfo::kCapabilityMask) & PortInfo::kIsSm) != 0; }
+  void set_is_sm(bool is_sm) {
+    const uint32_t others = info.Get(PortInfo::kCapabilityMask) & ~PortInfo::kIsSm;
+    info.Set(PortInfo::kCapabilityMask, is_sm ? others | PortInfo::kIsSm : others);
+  }
   Gid gid() const { return {info.Get(PortInfo::kGidPrefix), guid}; }
   PortState state() const { return info.Get(PortInfo::kState); }
   bool link_up() const { return info.Get(PortInfo::kPhysicalState) == PhysicalState::kLinkUp; }

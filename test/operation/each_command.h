@@ -32,7 +32,7 @@ inline std::vector<SampleCall> CallsOfEachCommand() {
                                                      {"check", "--interval 0.001"},
                                                      {"diff", "saved.topo"},
                                                      {"graph", ""},
-                                                     {"snapshot", "saved.snapshot"},
+                                                     {"snapshot", "/dev/null"},
                                                      {"events", "-n 2"},
                                                      {"doctor", ""},
                                                      {"exec", "-- echo hello"},

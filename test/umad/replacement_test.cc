@@ -126,7 +126,8 @@ TEST(Replacement, EachPairNamesOneAdapterTwice) {
   ASSERT_EQ(umad_get_smi_gsi_pair_by_ca_name(nullptr, 0, raw, /*enforce_smi=*/1), 0);
   EXPECT_STREQ(pairs[0].smi_name, "sim0");
   EXPECT_EQ(pairs[0].gsi_preferred_port, 1U);
-  EXPECT_NE(umad_get_smi_gsi_pair_by_ca_name("mlx5_0", 0, raw, 0), 0);
+  EXPECT_EQ(umad_get_smi_gsi_pair_by_ca_name("mlx5_0", 0, raw, 0), 0);
+  EXPECT_NE(umad_get_smi_gsi_pair_by_ca_name("mlx5_9", 0, raw, 0), 0);
   const int port = umad_open_smi_port(nullptr, 0);
   EXPECT_EQ(umad_register(port, 0x81, 1, 0, nullptr), 0);
   umad_close_port(port);
@@ -161,7 +162,9 @@ TEST(Replacement, TheInventoryIsLaidOutAsCallersExpect) {
   EXPECT_EQ(umad_get_ca_portguids("sim0", guids.data(), 3), 2);
   EXPECT_EQ(guids, (std::array<__be64, 3>{0, htobe64(0x0002'C903'0010'0003), 1}));
   umad_ca_t ca{};
-  EXPECT_EQ(umad_get_ca("mlx5_0", &ca), -ENOENT);
+  EXPECT_EQ(umad_get_ca("mlx5_9", &ca), -ENOENT);
+  ASSERT_EQ(umad_get_ca("mlx5_0", &ca), 0);
+  EXPECT_EQ(umad_release_ca(&ca), 0);
   ASSERT_EQ(umad_get_ca(nullptr, &ca), 0);
   EXPECT_EQ(ca.ports[0], nullptr);
   EXPECT_EQ(ca.ports[1]->pkeys[0], 0xFFFF);

@@ -214,7 +214,7 @@ absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
   for (const std::string& warning : fabric.warnings()) Warn(warning);
   made_up_ = FabricAccess::MadeUpIn(fabric);
   if ((made_up_ & shown) != 0) {
-    Warn(fmt::format("the {} are made up, since the fabric's file does not hold them",
+    Warn(fmt::format("the fabric's file lacks {}, so these are made up",
                      DescribeParts(made_up_ & shown)));
   }
   return fabric;

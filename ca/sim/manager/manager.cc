@@ -33,9 +33,7 @@ Manager::Manager(EventLoop& loop, SimSubnet& subnet, SubnetManager& subnet_manag
                      std::bind_front(&Manager::ListManagers, this)) {}
 
 Manager::~Manager() {
-  if (!manager_port_.home) return;
-  PortInfo& own = subnet_.port(manager_port_.home).info;
-  own.Set(PortInfo::kCapabilityMask, own.Get(PortInfo::kCapabilityMask) & ~PortInfo::kIsSm);
+  if (manager_port_.home) subnet_.port(manager_port_.home).set_is_sm(false);
 }
 
 absl::Status Manager::Start(ManagerPort port) {
@@ -80,8 +78,7 @@ absl::Status Manager::OpenServices(ManagerPort port) {
   ASSIGN_OR_RETURN(sa_service_,
                    OpenService(manager_port_.gsi, ManagementClass::kSubnetAdministration,
                                SaMethods(), &Manager::OnSaRequest));
-  PortInfo& own = subnet_.port(home()).info;
-  own.Set(PortInfo::kCapabilityMask, own.Get(PortInfo::kCapabilityMask) | PortInfo::kIsSm);
+  subnet_.port(home()).set_is_sm(true);
   loop_.Schedule(sweep_periodically_, kSweepInterval);
   return absl::OkStatus();
 }

@@ -23,6 +23,18 @@ bool IsDisabled(const PortData& port) {
   return port.info.Get(PortInfo::kPhysicalState) == PhysicalState::kDisabled;
 }
 
+std::map<Lid, PortRef> EndPortsByLid(const SubnetMap& map) {
+  std::map<Lid, PortRef> owners;
+  for (NodeIndex index = 0; index < map.nodes.size(); ++index) {
+    const SubnetNode& node = map.nodes[index];
+    for (size_t number = 0; number < (node.is_switch() ? 1 : node.ports.size()); ++number) {
+      if (IsUnicast(node.ports[number].lid))
+        owners.emplace(node.ports[number].lid, PortRef{index, static_cast<PortNumber>(number)});
+    }
+  }
+  return owners;
+}
+
 }  // namespace
 
 SimSubnet::SimSubnet(SubnetMapBuilder topology, NodeIndex stand_in_count)
@@ -31,6 +43,15 @@ SimSubnet::SimSubnet(SubnetMapBuilder topology, NodeIndex stand_in_count)
   topology_.set_origin(topology_.origin());  // So that it stays when its cable is removed.
   nodes_.reserve(topology_.nodes().size());
   for (const SubnetNode& node : topology_.nodes()) nodes_.push_back(PowerOn(node));
+  if (stand_in_count > 0) saved_owners_ = EndPortsByLid(topology_.map());
+}
+
+PortRef SimSubnet::DestinationBeyondStandIn(Lid lid) const {
+  const auto above = saved_owners_.upper_bound(lid);
+  if (above == saved_owners_.begin()) return {};
+  const PortRef owner = std::prev(above)->second;
+  const bool is_up = owner.port == 0 || port(owner).state() == PortState::kActive;
+  return is_up && port(owner).Owns(lid) ? owner : PortRef();
 }
 
 std::optional<LinkRate> SimSubnet::RateOf(PortRef ref) const {
@@ -55,8 +76,12 @@ absl::Status SimSubnet::SetCableRate(PortRef ref, LinkRate rate) {
                  ref.port, Describe(ref.node), ToString(best),
                  rate.width == LinkWidth::k2x ? ", and 2x came with HDR" : "");
   }
-  changed_cables_[ref] = changed_cables_[PeerOf(ref)] = rate;
+  LimitCable(ref, rate);
   return absl::OkStatus();
+}
+
+void SimSubnet::LimitCable(PortRef ref, LinkRate rate) {
+  changed_cables_[ref] = changed_cables_[PeerOf(ref)] = rate;
 }
 
 void SimSubnet::AddCable(PortRef one, PortRef other) {

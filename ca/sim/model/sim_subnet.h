@@ -15,6 +15,9 @@ class SimSubnet {
   const SubnetMapBuilder& topology() const { return topology_; }
   NodeIndex node_count() const { return static_cast<NodeIndex>(nodes_.size()); }
   bool IsStandIn(NodeIndex index) const { return index >= first_stand_in_; }
+  // A silent switch still forwards, and the saved routes lead through it. Its table is unknown, so
+  // a packet that enters a stand-in comes out at the port that has the LID, if there is one.
+  PortRef DestinationBeyondStandIn(Lid lid) const;
   NodeState& node(NodeIndex index) { return nodes_[index]; }
   const NodeState& node(NodeIndex index) const { return nodes_[index]; }
   PortData& port(PortRef ref) { return nodes_[ref.node].ports[ref.port]; }
@@ -34,9 +37,10 @@ class SimSubnet {
   std::string Describe(NodeIndex index) const;
 
   // The most that a cable carries: the topology's rate, until it is set. That counts from the next
-  // training, and fails unless both ends support the rate.
+  // training. SetCableRate() fails unless both ends support the rate.
   LinkRate CableRateOf(PortRef ref) const;
   absl::Status SetCableRate(PortRef ref, LinkRate rate);
+  void LimitCable(PortRef ref, LinkRate rate);
 
   // A new cable carries all that both its ends support. Its link is down until it is trained.
   void AddCable(PortRef one, PortRef other);
@@ -62,6 +66,7 @@ class SimSubnet {
   std::vector<NodeState> nodes_;
   std::map<PortRef, LinkRate> changed_cables_;  // By both ends.
   NodeIndex first_stand_in_;
+  std::map<Lid, PortRef> saved_owners_;  // By base LID. Empty without stand-ins.
   uint64_t changes_ = 0;
   uint64_t outside_routing_changes_ = 0;
 };

@@ -94,6 +94,12 @@ class Carrier {
                                    [this](PortRef out) { return Cross(out); });
     forwarding_.at = position.at;
     forwarding_.hops = position.hops;
+    if (end != WalkEnd::kArrived && subnet_.IsStandIn(position.at.node)) {
+      if (const PortRef beyond = subnet_.DestinationBeyondStandIn(datagram_.destination_lid)) {
+        forwarding_.at = beyond;
+        return true;
+      }
+    }
     if (end == WalkEnd::kWrongAdapter) Drop("it reached an adapter with another LID");
     if (end == WalkEnd::kTooManyHops) Drop("the forwarding tables form a loop");
     if (end == WalkEnd::kNoRoute) {

@@ -17,7 +17,7 @@ bool MeetsFaults(const Datagram& datagram, const ForwardingResult& forwarding) {
 
 absl::Status CheckPercent(double percent) {
   if (percent >= 0 && percent <= 100) return absl::OkStatus();
-  return Error(Code::kInvalidArgument, "a chance must be from 0 to 100 percent, not {}", percent);
+  return Error(Code::kInvalidArgument, "a percentage must be from 0 to 100, not {}", percent);
 }
 
 absl::Status CheckFaults(const SimFaults& faults) {

@@ -21,8 +21,7 @@ void Cabling::Move(PortRef end, PortRef to) {
   const double loss = conditions_.LossOf(end);
   Remove(end);
   subnet_.AddCable(fixed, to);
-  // A port that does not support the cable's rate is the slower of the two.
-  subnet_.SetCableRate(to, rate).IgnoreError();
+  subnet_.LimitCable(to, rate);
   conditions_.SetLoss(to, loss);
   TrainLink(to);
 }

@@ -142,19 +142,13 @@ void Nodes::NotifyAllOfChange() {
 }
 
 void Nodes::RemoveSavedManager(PortRef port) {
-  if (saved_managers_.erase(port) == 0) return;
-  PortInfo& info = subnet_.port(port).info;
-  info.Set(PortInfo::kCapabilityMask, info.Get(PortInfo::kCapabilityMask) & ~PortInfo::kIsSm);
+  if (saved_managers_.erase(port) > 0) subnet_.port(port).set_is_sm(false);
 }
 
-bool Nodes::HasManager(PortRef port) const {
-  return (subnet_.port(port).info.Get(PortInfo::kCapabilityMask) & PortInfo::kIsSm) != 0;
-}
+bool Nodes::HasManager(PortRef port) const { return subnet_.port(port).is_sm(); }
 
 void Nodes::SetHasManager(PortRef port, bool has_manager) {
-  PortInfo& info = subnet_.port(port).info;
-  const uint32_t others = info.Get(PortInfo::kCapabilityMask) & ~PortInfo::kIsSm;
-  info.Set(PortInfo::kCapabilityMask, has_manager ? others | PortInfo::kIsSm : others);
+  subnet_.port(port).set_is_sm(has_manager);
   traps_.RaiseCapabilityChange(port);
 }
 

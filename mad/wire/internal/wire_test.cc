@@ -31,7 +31,8 @@ static_assert(
     kAllCovered<NodeRecord, PortInfoRecord, SlToVlRecord, SwitchInfoRecord, LinearForwardingRecord,
                 MulticastForwardingRecord, SmInfoRecord, LinkRecord, GuidInfoRecord, ServiceRecord,
                 PKeyRecord, PathRecord, VlArbitrationRecord, McMemberRecord, InformInfo,
-                InformInfoRecord, PortCounters, PortCountersExtended>);
+                InformInfoRecord, PortCounters, PortCountersExtended, PortRcvErrorDetails,
+                PortXmitDiscardDetails>);
 
 TEST(Field, WritingOneLeavesEveryOtherBitAlone) {
   std::mt19937_64 random(1);

@@ -11,7 +11,7 @@ namespace madrigal::internal {
 namespace {
 
 // Returns whether the check can be made, and otherwise says so in the report.
-bool CanCheck(const LiveCheck& live, PartSet parts, const char* check, CheckReport& report) {
+bool HasOrNotesLack(const LiveCheck& live, PartSet parts, const char* check, CheckReport& report) {
   if ((live.made_up & parts) != 0)
     report.not_checked.push_back({check, "the file does not hold them"});
   return (live.made_up & parts) == 0;
@@ -58,11 +58,11 @@ absl::Status CheckWhatAManagerSets(const LiveCheck& live, const SubnetMap& map,
       report.not_checked.push_back({check, "the local port is not Active"});
     return live.smp.Pause(live.interval);
   }
-  if (CanCheck(live, Part::kRoutes, "forwarding", report))
+  if (HasOrNotesLack(live, Part::kRoutes, "forwarding", report))
     RETURN_IF_ERROR(CheckForwarding(live.smp, map, report.findings));
-  if (CanCheck(live, Part::kPartitions, "partitions", report))
+  if (HasOrNotesLack(live, Part::kPartitions, "partitions", report))
     RETURN_IF_ERROR(CheckPartitions(live.smp, map, report.findings));
-  if (!CanCheck(live, Part::kCounters, "counters", report)) return absl::OkStatus();
+  if (!HasOrNotesLack(live, Part::kCounters, "counters", report)) return absl::OkStatus();
   return SampleCountersTwice(live, map, report);
 }
 
@@ -88,7 +88,7 @@ absl::StatusOr<CheckReport> CheckSubnet(const LiveCheck& live, SubnetMap& map) {
   if (!map.origin || !RouteTo(map, map.origin).ok())
     return absl::FailedPreconditionError("a live check needs a discovered map, not a saved one");
   CheckReport report;
-  if (CanCheck(live, Part::kManagers, "managers", report))
+  if (HasOrNotesLack(live, Part::kManagers, "managers", report))
     RETURN_IF_ERROR(CheckManagers(live.smp, map, report));
   RETURN_IF_ERROR(CheckWhatAManagerSets(live, map, report));
   RETURN_IF_ERROR(LookAgainAtPorts(live.smp, map));

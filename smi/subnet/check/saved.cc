@@ -21,8 +21,10 @@ void NameWhatTheFileLacks(const Snapshot& saved, CheckReport& report) {
     if (!is_checked_here || !saved.Holds(parts))
       report.not_checked.push_back({check, "a saved topology does not hold them"});
   }
-  if (!saved.Holds(Part::kLids)) report.not_checked.push_back({"LIDs", "this file gives none"});
   const SubnetMap& map = saved.topology.map();
+  if (std::ranges::none_of(EndPortsOf(map),
+                           [&](PortRef ref) { return IsUnicast(map.port(ref).lid); }))
+    report.not_checked.push_back({"LIDs", "this file gives none"});
   const auto unknown = std::ranges::count_if(
       CablesOf(map), [&](const Cable& cable) { return !map.port(cable.near).rate; });
   if (unknown > 0)

@@ -90,7 +90,7 @@ absl::Status CheckIsWhole(const TableFinder& finder) {
 bool IsDbCsvStart(std::string_view line) {
   const std::string_view cell = SoleCell(line);
   return cell.size() > 6 && cell.starts_with("START_") &&
-         cell.find_first_of(",;\t ") == std::string_view::npos;
+         cell.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string_view::npos;
 }
 
 absl::Status ReadDbCsv(std::string_view text, ParserState& parser) {

@@ -50,6 +50,14 @@ absl::Status Row::Take(std::string_view line) {
                Counted(column_count_, "column", "columns"));
 }
 
+absl::Status Row::CheckHasColumns(std::initializer_list<std::string_view> columns) const {
+  for (const std::string_view column : columns) {
+    if (!places_.contains(KeyOf(column)))
+      return Error(Code::kInvalidArgument, "the table has no column {}", column);
+  }
+  return absl::OkStatus();
+}
+
 std::string_view Row::Text(std::string_view column) const {
   const auto place = places_.find(KeyOf(column));
   return place != places_.end() ? cells_[place->second] : "";

@@ -18,6 +18,7 @@ class Row {
   // Takes the next row, into which the results below point.
   absl::Status Take(std::string_view line);
 
+  absl::Status CheckHasColumns(std::initializer_list<std::string_view> columns) const;
   // Empty if there is no such column.
   std::string_view Text(std::string_view column) const;
   // Empty also if the node did not give the value.

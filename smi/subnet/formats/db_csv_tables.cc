@@ -55,7 +55,10 @@ absl::Status ReadNodeRow(const Row& row, ParserState& parser) {
 absl::Status ReadPortRow(const Row& row, ParserState& parser) {
   ASSIGN_OR_RETURN(const PortRef ref, PortIn(row, parser, "PortNum"));
   ASSIGN_OR_RETURN(const uint64_t guid, row.Required("PortGuid"));
+  RETURN_IF_ERROR(row.CheckHasColumns(
+      {"LID", "CapMsk", "PortState", "PortPhyState", "LinkWidthActv", "LinkSpeedActv"}));
   SubnetPort& port = parser.topology().port(ref);
+  if (port.info) return absl::InvalidArgumentError("the table has a row for this port already");
   RETURN_IF_ERROR(FillIfGiven(row, kPortInfo, port.info));
   MlnxExtPortInfo mellanox;
   RETURN_IF_ERROR(row.Fill(kMellanoxSpeeds, mellanox.bytes).status());
@@ -103,6 +106,10 @@ absl::Status ReadLinkRow(const Row& row, ParserState& parser) {
   ASSIGN_OR_RETURN(const PortRef near, PortIn(row, parser, "PortNum1", "NodeGuid1"));
   ASSIGN_OR_RETURN(const PortRef far, PortIn(row, parser, "PortNum2", "NodeGuid2"));
   if (near.port == 0) return absl::InvalidArgumentError("a switch's port 0 has no link");
+  for (const PortRef end : {near, far}) {
+    if (!parser.topology().port(end).info)
+      parser.topology().AddGap({SubnetGap::Kind::kMissingAttribute, end, "PortInfo"});
+  }
   const std::optional<LinkRate> rate = RateAt(near, parser);
   return parser.AddCableEnd({.near = near,
                              .far_id = ToString(parser.topology().node(far.node).guid),
@@ -132,15 +139,28 @@ absl::StatusOr<bool> FillByLabel(const Row& row, std::span<const FieldInfo> fiel
   return has_any;
 }
 
+// Those that every agent has. One that the row lacks must not pass for zero.
+absl::StatusOr<bool> HasEveryErrorCounter(const Row& row) {
+  for (const FieldInfo& field : PortCounters::kFields) {
+    if (field.bit < PortCounters::kSymbolErrors.bit || field.bit > PortCounters::kVl15Dropped.bit ||
+        field.bit == PortCounters::kQp1Dropped.bit || field.format != FieldFormat::kDecimal)
+      continue;
+    ASSIGN_OR_RETURN(const std::optional<uint64_t> value, row.Number(field.label));
+    if (!value) return false;
+  }
+  return true;
+}
+
 // The file does not say what the agent has, but it has no value for what the agent lacks.
 absl::Status ReadCounterRow(const Row& row, ParserState& parser) {
   ASSIGN_OR_RETURN(const PortRef ref, PortIn(row, parser, "PortNumber"));
   PortCounters narrow;
   Wide wide;
-  ASSIGN_OR_RETURN(
-      const bool has_narrow,
-      FillByLabel(row, PortCounters::kFields, PortCounters::kSymbolErrors, "", narrow.bytes));
+  ASSIGN_OR_RETURN(const bool has_narrow, HasEveryErrorCounter(row));
   if (!has_narrow) return absl::OkStatus();
+  RETURN_IF_ERROR(
+      FillByLabel(row, PortCounters::kFields, PortCounters::kSymbolErrors, "", narrow.bytes)
+          .status());
   ASSIGN_OR_RETURN(const bool has_traffic, row.Fill(kWideTraffic, wide.bytes));
   ASSIGN_OR_RETURN(const bool has_casts, row.Fill(kWideCasts, wide.bytes));
   ASSIGN_OR_RETURN(const bool has_errors,
@@ -209,6 +229,9 @@ constexpr Table kTables[] = {
 void NoteMissingRows(const Snapshot& snapshot, const SubnetNode& described, NodeSnapshot& node) {
   if (snapshot.Holds(Part::kFirmware) && !node.firmware)
     node.unread.push_back({ClassAttribute::Of<GeneralInfo>(), {}, MadStatus::kBadAttribute});
+  const auto is_p_keys = [](const auto& block) { return block.first.attribute == PKeyTable::kId; };
+  if (snapshot.Holds(Part::kPartitions) && std::ranges::none_of(node.blocks, is_p_keys))
+    node.unread.push_back({ClassAttribute::Of<PKeyTable>()});
   if (!snapshot.Holds(Part::kCounters)) return;
   if (!node.performance_agent)
     return node.unread.push_back({{ManagementClass::kPerformance, ClassPortInfo::kId}});
@@ -220,14 +243,25 @@ void NoteMissingRows(const Snapshot& snapshot, const SubnetNode& described, Node
   }
 }
 
+void NoteSwitchGaps(NodeIndex index, SubnetMapBuilder& topology) {
+  const SubnetNode& node = topology.node(index);
+  if (!node.is_switch()) return;
+  if (!node.ports[0].info)
+    topology.AddGap({SubnetGap::Kind::kMissingAttribute, {index, 0}, "PortInfo"});
+  if (!node.switch_info)
+    topology.AddGap({SubnetGap::Kind::kMissingAttribute, {index, 0}, "SwitchInfo"});
+}
+
 }  // namespace
 
 std::span<const Table> Tables() { return kTables; }
 
 void Complete(ParserState& parser) {
   Snapshot& snapshot = parser.snapshot();
-  for (NodeIndex index = 0; index < snapshot.topology.nodes().size(); ++index)
+  for (NodeIndex index = 0; index < snapshot.topology.nodes().size(); ++index) {
     NoteMissingRows(snapshot, snapshot.topology.nodes()[index], parser.StateOfNode(index));
+    NoteSwitchGaps(index, snapshot.topology);
+  }
 }
 
 }  // namespace madrigal::internal::db_csv

@@ -10,8 +10,6 @@
 namespace madrigal::internal {
 namespace {
 
-// No adapter or router has more, so a higher port is a switch's.
-constexpr uint64_t kAdapterPortsMax = 4;
 // Locally administered, so that no real port has one.
 constexpr uint64_t kFirstMadeUpGuid = 0x0200'0000'0010'0000;
 
@@ -46,6 +44,7 @@ class LinkInfoReader {
   explicit LinkInfoReader(ParserState& parser) : parser_(parser) {}
 
   absl::StatusOr<bool> Read(std::string_view text) {
+    while (text.starts_with("> ")) text = Trim(text.substr(1));  // As quoted in a mail.
     if (const std::optional<Heading> heading = ParseHeading(text)) {
       heading_ = heading;
       return true;
@@ -54,8 +53,12 @@ class LinkInfoReader {
     if (rows_.size() == SubnetMapBuilder::kPortsMax) return TooManyListedPorts();
     ASSIGN_OR_RETURN(const LinkInfoLine line, ParseLinkInfoLine(text, parser_));
     Row row{line, parser_.line()};
-    RETURN_IF_ERROR(line.near.description ? TakeFromLine(row) : TakeFromHeading(row));
-    rows_.push_back(row);
+    if (line.near.description) RETURN_IF_ERROR(TakeFromLine(row));
+    if (line.near.description || TakeFromHeading(row)) {
+      rows_.push_back(row);
+    } else {
+      parser_.Warn("skipped a port that is under no heading of its own node");
+    }
     return true;
   }
 
@@ -99,17 +102,16 @@ class LinkInfoReader {
     return absl::OkStatus();
   }
 
-  absl::Status TakeFromHeading(Row& row) {
+  bool TakeFromHeading(Row& row) {
     LinkInfoEnd& near = row.line.near;
     // A switch's ports are the ones with no GUID.
-    if (!heading_ || near.guid.has_value() == (heading_->type == NodeType::kSwitch))
-      return absl::InvalidArgumentError("this port is under no heading of its own node");
+    if (!heading_ || near.guid.has_value() == (heading_->type == NodeType::kSwitch)) return false;
     if (!heading_->guid) heading_->guid = near.guid;
     row.type = heading_->type;
     row.node = heading_->guid.value_or(Guid{});
     near.guid = near.guid.value_or(row.node);
     near.description = heading_->description;
-    return absl::OkStatus();
+    return true;
   }
 
   // With -l no line says what a node is. Only a switch has one GUID and LID for several ports.
@@ -138,6 +140,10 @@ class LinkInfoReader {
     const Guid guid = line.near.guid.value_or(row.node);
     ASSIGN_OR_RETURN(row.ref,
                      parser_.Mention(ToString(row.node), Mentioned(line.near, guid, row.type)));
+    if (parser_.StateOfPort(row.ref).state.value_or(line.state) != line.state) {
+      return absl::InvalidArgumentError(
+          "this port is listed twice, in different states; does the file hold two runs?");
+    }
     parser_.StateOfPort(row.ref) = {
         .state = line.state, .physical_state = line.physical_state, .best_rate = line.best_rate};
     if (!line.far) return absl::OkStatus();
@@ -177,16 +183,11 @@ class LinkInfoReader {
     const LinkInfoLine& line = row.line;
     if (line.state == PortState::kDown) return absl::OkStatus();
     if (!line.far) {
-      parser_.topology().AddGap({SubnetGap::Kind::kUnknownNeighbor, row.ref, "is not in the file"});
+      parser_.AddUnlistedNeighbor(row.ref, line.rate);
       return absl::OkStatus();
     }
     ASSIGN_OR_RETURN(const PortRef far, FindFarEnd(line, *line.far));
-    const PortSnapshot near = parser_.StateOfPort(row.ref);
-    if (!parser_.StateOfPort(far).state) parser_.StateOfPort(far) = near;
-    return parser_.AddCableEnd({.near = row.ref,
-                                .far_id = ToString(parser_.topology().node(far.node).guid),
-                                .far_port = far.port,
-                                .rate = line.rate});
+    return parser_.AddListedCable(row.ref, far, line.rate);
   }
 
   ParserState& parser_;
@@ -200,8 +201,6 @@ class LinkInfoReader {
 };
 
 }  // namespace
-
-bool IsLinkInfoHeading(std::string_view line) { return ParseHeading(line).has_value(); }
 
 absl::Status ReadLinkInfo(std::string_view text, ParserState& parser) {
   parser.snapshot().held = Part::kPortStates | Part::kBestRates;

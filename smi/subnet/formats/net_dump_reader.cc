@@ -23,8 +23,7 @@ class NetDumpReader {
     if (IsNetDumpHeader(line)) {
       RETURN_IF_ERROR(ReadSwitch(line));
     } else if (line.starts_with('#') && Has(line, "Neighbor Guid")) {
-      columns_.clear();
-      for (const std::string_view name : Split(line, ':')) columns_.push_back(Trim(name));
+      RETURN_IF_ERROR(ReadColumns(line));
     } else if (!line.starts_with('#') && switch_ && !columns_.empty() && Has(line, " : ")) {
       RETURN_IF_ERROR(ReadPort(line, *switch_));
     } else {
@@ -67,16 +66,27 @@ class NetDumpReader {
     return absl::OkStatus();
   }
 
-  // The last column is a description, which may hold colons.
+  absl::Status ReadColumns(std::string_view line) {
+    columns_.clear();
+    for (const std::string_view name : Split(line, ':')) columns_.push_back(Trim(name));
+    for (const std::string_view name :
+         {"Sta", "LWA", "LSA", "N#", "NLID", "Neighbor Description"}) {
+      if (std::ranges::count(columns_, name) == 0)
+        return Error(Code::kInvalidArgument, "the table has no column {}", Quoted(name));
+    }
+    return absl::OkStatus();
+  }
+
+  // The one cell in quotes is a description, which may hold colons.
   absl::Status SplitCells(std::string_view line) {
     cells_.clear();
     while (cells_.size() + 1 < columns_.size()) {
-      if (!Has(line, ":"))
+      const size_t end = line.find(':', Trim(line).starts_with('"') ? line.rfind('"') : 0);
+      if (end == std::string_view::npos)
         return Error(Code::kInvalidArgument, "the line has {} of the table's {} columns",
                      cells_.size() + 1, columns_.size());
-      const auto [cell, rest] = SplitOnce(line, ':');
-      cells_.push_back(Trim(cell));
-      line = rest;
+      cells_.push_back(Trim(line.substr(0, end)));
+      line.remove_prefix(end + 1);
     }
     cells_.push_back(Trim(line));
     return absl::OkStatus();
@@ -105,43 +115,51 @@ class NetDumpReader {
 
   absl::Status NoteNeighbor(PortRef ref) {
     const std::string_view text = Cell("Neighbor Guid");
+    const std::optional<LinkRate> rate = ReadLinkRate(Cell("LWA"), Cell("LSA"), parser_);
     if (text.empty()) {
-      parser_.topology().AddGap({SubnetGap::Kind::kUnknownNeighbor, ref, "is not in the file"});
+      parser_.AddUnlistedNeighbor(ref, rate);
       return absl::OkStatus();
     }
     const std::optional<uint64_t> guid = ParseNumber(text, 16);
     if (!guid) return Error(Code::kInvalidArgument, "{} is not a GUID", Quoted(text));
     if (neighbors_.size() == SubnetMapBuilder::kPortsMax) return TooManyListedPorts();
-    neighbors_.push_back({parser_.line(), ref, ReadLinkRate(Cell("LWA"), Cell("LSA"), parser_),
-                          Guid{*guid}, Cell("N#"), ParseNumber(Cell("NLID")).value_or(0),
+    neighbors_.push_back({parser_.line(), ref, rate, Guid{*guid}, Cell("N#"),
+                          ParseNumber(Cell("NLID")).value_or(0),
                           WithoutQuotes(Cell("Neighbor Description"))});
     return absl::OkStatus();
   }
 
-  // An adapter's label ends with its port, as in "B184D0F0/0/0/1".
+  // A file that was cut lacks some switches' tables, and these are told by their makers' names.
+  bool IsSwitch(const Neighbor& neighbor) const {
+    if (const std::optional<NodeIndex> index = parser_.Find(ToString(neighbor.guid)))
+      return parser_.topology().node(*index).is_switch();
+    return neighbor.description.starts_with("MF0;") ||
+           neighbor.description.starts_with("Quantum") ||
+           ParseNumber(neighbor.label).value_or(0) > kAdapterPortsMax;
+  }
+
+  // An adapter's label ends with its port, as in "B184D0F0/0/0/1". Only its own table explains a
+  // switch's.
   std::optional<uint64_t> PortOf(const Neighbor& neighbor) const {
     const std::string_view label = neighbor.label;
+    if (!IsSwitch(neighbor)) return ParseNumber(label.substr(label.rfind('/') + 1));
     const std::optional<NodeIndex> index = parser_.Find(ToString(neighbor.guid));
-    if (!index || !parser_.topology().node(*index).is_switch())
-      return ParseNumber(label.substr(label.rfind('/') + 1));
-    const auto entry = by_label_.find({*index, label});
+    const auto entry = index ? by_label_.find({*index, label}) : by_label_.end();
     return entry != by_label_.end() ? entry->second : ParseNumber(label);
   }
 
   absl::Status Connect(const Neighbor& neighbor) {
     const std::optional<uint64_t> number = PortOf(neighbor);
     if (!number) {
-      return Error(Code::kInvalidArgument, "{} has no port with the label {}",
-                   Quoted(neighbor.description), Quoted(neighbor.label));
+      parser_.Warn(fmt::format("this cable is left out, since the file does not list port {} of {}",
+                               Quoted(neighbor.label), Quoted(neighbor.description)));
+      parser_.AddUnlistedNeighbor(neighbor.near, neighbor.rate);
+      return absl::OkStatus();
     }
-    const std::string id = ToString(neighbor.guid);
-    ASSIGN_OR_RETURN(const PortRef far,
-                     parser_.Mention(id, {NodeType::kCa, neighbor.guid, neighbor.description,
-                                          *number, neighbor.lid}));
-    const PortSnapshot near = parser_.StateOfPort(neighbor.near);
-    if (!parser_.StateOfPort(far).state) parser_.StateOfPort(far) = near;
-    return parser_.AddCableEnd(
-        {.near = neighbor.near, .far_id = id, .far_port = *number, .rate = neighbor.rate});
+    const MentionedPort port{IsSwitch(neighbor) ? NodeType::kSwitch : NodeType::kCa, neighbor.guid,
+                             neighbor.description, *number, neighbor.lid};
+    ASSIGN_OR_RETURN(const PortRef far, parser_.Mention(ToString(neighbor.guid), port));
+    return parser_.AddListedCable(neighbor.near, far, neighbor.rate);
   }
 
   ParserState& parser_;

@@ -271,8 +271,16 @@ class NetReader {
 
 }  // namespace
 
+bool IsWholeNodeHeader(std::string_view line) {
+  Scanner scanner(line);
+  if (TakeTypeOfHeader(scanner) == NodeType::kUnknown) return false;
+  scanner.Decimal();
+  return scanner.Blanks().Expect("\"").ok();
+}
+
 bool IsNodeHeader(std::string_view line) {
-  // A title such as "Switch layout, hall 2" is not one.
+  // A title such as "Switch layout, hall 2" or "Switch1 layout" is not one.
+  if (line.find_first_of("0123456789") < line.find_first_of(" \t")) return IsWholeNodeHeader(line);
   Scanner scanner(line);
   return TakeTypeOfHeader(scanner) != NodeType::kUnknown &&
          (scanner.rest().empty() || scanner.rest().find('"') != std::string_view::npos ||

@@ -10,6 +10,8 @@
 namespace madrigal::internal {
 
 bool IsNodeHeader(std::string_view line);
+// With its port count and the start of its id, so that no other format has such a line.
+bool IsWholeNodeHeader(std::string_view line);
 absl::Status ReadNetFile(std::string_view text, ParserState& builder);
 
 }  // namespace madrigal::internal

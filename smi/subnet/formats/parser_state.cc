@@ -17,10 +17,14 @@ bool IsKnownNoise(std::string_view line) {
   return IsPasteDebris(line);
 }
 
-PartSet PartsInMap(const SubnetMap& map) {
+// A file with state is served with the LIDs that it has. Otherwise a manager gives out the rest.
+PartSet PartsInMap(const SubnetMap& map, bool has_state) {
+  const std::vector<PortRef> ports = EndPortsOf(map);
   const auto has_lid = [&](PortRef ref) { return IsUnicast(map.port(ref).lid); };
+  const bool has_lids =
+      std::ranges::any_of(ports, has_lid) && (has_state || std::ranges::all_of(ports, has_lid));
   const auto has_rate = [&](const Cable& cable) { return map.port(cable.near).rate.has_value(); };
-  return (std::ranges::any_of(EndPortsOf(map), has_lid) ? Part::kLids : 0) |
+  return (has_lids ? Part::kLids : 0) |
          (std::ranges::all_of(CablesOf(map), has_rate) ? Part::kRates : 0);
 }
 
@@ -102,6 +106,20 @@ absl::Status ParserState::AddCableEnd(const CableEnd& end) {
   return absl::OkStatus();
 }
 
+absl::Status ParserState::AddListedCable(PortRef near, PortRef far, std::optional<LinkRate> rate) {
+  const PortSnapshot listed = StateOfPort(near);
+  if (!StateOfPort(far).state) StateOfPort(far) = listed;
+  return AddCableEnd({.near = near,
+                      .far_id = ToString(topology_.node(far.node).guid),
+                      .far_port = far.port,
+                      .rate = rate});
+}
+
+void ParserState::AddUnlistedNeighbor(PortRef near, std::optional<LinkRate> rate) {
+  topology_.port(near).rate = rate;
+  topology_.AddGap({SubnetGap::Kind::kUnknownNeighbor, near, "is not in the file"});
+}
+
 absl::Status ParserState::AddGap(GapLine gap) {
   if (gaps_.size() == SubnetMapBuilder::kPortsMax) {
     return Error(Code::kResourceExhausted, "the file lists more than the limit of {} gaps",
@@ -142,7 +160,7 @@ absl::StatusOr<Snapshot> ParserState::Finish() && {
   PlaceGaps();
   if (origin_) topology_.set_origin(topology_.FindByGuid(*origin_));
   if (snapshot_.has_state()) snapshot_.MatchTopology();
-  snapshot_.held |= PartsInMap(topology_.map());
+  snapshot_.held |= PartsInMap(topology_.map(), snapshot_.has_state());
   return std::move(snapshot_);
 }
 

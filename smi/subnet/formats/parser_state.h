@@ -53,6 +53,9 @@ class ParserState {
   // as the highest that is mentioned, and gives the end port its GUID and LID.
   absl::StatusOr<PortRef> Mention(std::string_view id, const MentionedPort& port);
   absl::Status AddCableEnd(const CableEnd& end);
+  // For a listing of ports. A far end that has no line of its own is in the near end's state.
+  absl::Status AddListedCable(PortRef near, PortRef far, std::optional<LinkRate> rate);
+  void AddUnlistedNeighbor(PortRef near, std::optional<LinkRate> rate);
   absl::Status AddGap(GapLine gap);
   // The first call counts. The GUID is a port's, or else a node's.
   void SetOrigin(Guid guid) { origin_ = origin_.value_or(guid); }
@@ -89,6 +92,9 @@ class ParserState {
   std::vector<std::pair<GapLine, int /*line*/>> gaps_;
   std::optional<Guid> origin_;
 };
+
+// No adapter or router has more, so a higher port is a switch's.
+inline constexpr uint64_t kAdapterPortsMax = 4;
 
 absl::Status TooManyListedPorts();
 

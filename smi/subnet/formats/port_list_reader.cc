@@ -71,6 +71,8 @@ bool IsPortListLine(std::string_view line) {
   return TypeOfWord(scanner.Word()) != NodeType::kUnknown && scanner.Number().has_value();
 }
 
+bool IsWholePortListLine(std::string_view line) { return IsPortListLine(line) && Has(line, "'"); }
+
 absl::Status ReadPortList(std::string_view text, ParserState& builder) {
   return builder.ReadLines(text, [&](std::string_view line) -> absl::StatusOr<bool> {
     if (!IsPortListLine(line)) return false;

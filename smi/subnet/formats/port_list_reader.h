@@ -10,6 +10,8 @@
 namespace madrigal::internal {
 
 bool IsPortListLine(std::string_view line);
+// With a description, so that no other format has such a line.
+bool IsWholePortListLine(std::string_view line);
 absl::Status ReadPortList(std::string_view text, ParserState& builder);
 
 }  // namespace madrigal::internal

@@ -20,21 +20,35 @@ namespace {
 
 using TextReader = absl::Status (*)(std::string_view text, ParserState& parser);
 
-// The first line that only one of the formats could hold decides.
-TextReader ReaderFor(std::string_view text) {
-  constexpr std::pair<bool (*)(std::string_view), TextReader> kSigns[] = {
-      {IsDbCsvStart, ReadDbCsv},      {IsLstLine, ReadLst},
-      {IsNetDumpHeader, ReadNetDump}, {IsLinkInfoHeading, ReadLinkInfo},
-      {IsPortListLine, ReadPortList}, {IsNodeHeader, ReadNetFile},
-      {IsLinkInfoLine, ReadLinkInfo}};
+using Sign = std::pair<bool (*)(std::string_view line), TextReader>;
+
+// The reader of the first line that shows one of the signs, or null.
+TextReader FirstSigned(std::string_view text, std::initializer_list<Sign> signs) {
   while (!text.empty()) {
-    const auto [line, rest] = SplitOnce(text, '\n');
-    for (const auto& [is_sign, reader] : kSigns) {
-      if (!Trim(line).starts_with('#') && is_sign(Trim(line))) return reader;
+    const auto [whole, rest] = SplitOnce(text, '\n');
+    const std::string_view line = Trim(whole);
+    for (const auto& [is_sign, reader] : signs) {
+      if (!line.starts_with('#') && is_sign(line)) return reader;
     }
     text = rest;
   }
-  return ReadNetFile;
+  return nullptr;
+}
+
+// A terminal's log may hold the output of several commands, and ibnetdiscover's then counts.
+TextReader ReaderFor(std::string_view text) {
+  TextReader reader =
+      FirstSigned(text, {{IsWholeNodeHeader, ReadNetFile}, {IsWholePortListLine, ReadPortList}});
+  if (reader == nullptr) {
+    reader = FirstSigned(text, {{IsDbCsvStart, ReadDbCsv},
+                                {IsLstLine, ReadLst},
+                                {IsNetDumpHeader, ReadNetDump},
+                                {IsLinkInfoLine, ReadLinkInfo}});
+  }
+  // A damaged file gets the error of the reader that it was meant for.
+  if (reader == nullptr)
+    reader = FirstSigned(text, {{IsPortListLine, ReadPortList}, {IsNodeHeader, ReadNetFile}});
+  return reader != nullptr ? reader : ReadNetFile;
 }
 
 absl::StatusOr<std::variant<Snapshot, std::string>> ReadSnapshotOrText(const std::string& path,

@@ -71,12 +71,12 @@ std::vector<std::string> SubnetMapBuilder::warnings() const {
 }
 
 PortRef SubnetMapBuilder::FindByGuid(Guid guid) const {
+  if (guid == Guid{0}) return {};
   PortRef by_node_guid;
   for (NodeIndex index = 0; index < map_.nodes.size(); ++index) {
     const auto& ports = map_.nodes[index].ports;
     const auto port = std::ranges::find(ports, guid, &SubnetPort::guid);
-    if (guid != Guid{0} && port != ports.end())
-      return {index, static_cast<PortNumber>(port - ports.begin())};
+    if (port != ports.end()) return {index, static_cast<PortNumber>(port - ports.begin())};
     if (!by_node_guid && map_.nodes[index].guid == guid) by_node_guid = EndPortOf(index);
   }
   return by_node_guid;

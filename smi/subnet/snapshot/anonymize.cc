@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/mad/wire/internal/mgid.h"
 #include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
@@ -69,8 +70,7 @@ class Renamer {
   // The flags, scope, signature and P_Key stay, and so do IP's well-known groups. Other groups hold
   // an IP address or a part of a GUID.
   Gid OfGroup(const Gid& mgid) {
-    const uint64_t signature = mgid.prefix >> 32 & 0xFFFF;
-    const bool is_ip = signature == 0x401B || signature == 0x601B;
+    const bool is_ip = IsIpGroup(mgid);
     if (is_ip && (mgid.prefix & 0xFFFF) == 0 &&
         (Raw(mgid.guid) <= 0xFF || Raw(mgid.guid) == 0xFFFF'FFFF))
       return mgid;
@@ -107,9 +107,9 @@ std::string NewDescription(const SubnetNode& node, Renamer& renamer) {
 void RenameGap(SubnetGap& gap, const std::map<Guid, NodeType>& types, Renamer& renamer) {
   if (gap.kind != SubnetGap::Kind::kDuplicateGuid) return;
   const auto type = types.find(gap.far_guid);
-  const SubnetNode twin{.type = type != types.end() ? type->second : NodeType::kCa,
-                        .description = gap.detail};
-  renamer.Replace(gap.detail, NewDescription(twin, renamer));
+  const SubnetNode duplicate{.type = type != types.end() ? type->second : NodeType::kCa,
+                             .description = gap.detail};
+  renamer.Replace(gap.detail, NewDescription(duplicate, renamer));
   gap.far_guid = renamer.Of(gap.far_guid);
 }
 

@@ -83,6 +83,11 @@ class EndPortReader {
 
   // Returns whether the rest of the series is worth asking for.
   bool NoteUnread(const Series& series, uint32_t index, const absl::Status& error) {
+    // Discovery had the NodeInfo. It was asked again only for the size of the P_Key table.
+    if (series.attribute == NodeInfo::kId) {
+      node_.unread.push_back({ClassAttribute::Of<PKeyTable>()});
+      return false;
+    }
     const std::optional<MadStatus> refusal = ResponseStatus(error);
     const bool lacks_it = index == 0 && refusal == MadStatus::kBadAttribute;
     node_.unread.push_back({{ManagementClass::kSubnetLidRouted, series.attribute},

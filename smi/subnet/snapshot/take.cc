@@ -1,5 +1,7 @@
 #include "madrigal/smi/subnet/snapshot/take.h"
 
+#include <set>
+
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/mad/internal/management_address.h"
 #include "madrigal/smi/subnet/map/queries.h"
@@ -9,8 +11,24 @@
 namespace madrigal::internal {
 namespace {
 
-absl::Status ReadRegistrations(const SaClient& sa, Snapshot& snapshot) {
-  ASSIGN_OR_RETURN(std::vector<McMemberRecord> groups, sa.GetTable<McMemberRecord>());
+// A trusted query gives a record for each member, and so none for a group that has no member.
+absl::StatusOr<std::vector<McMemberRecord>> ReadGroups(const SnapshotSources& sources) {
+  ASSIGN_OR_RETURN(std::vector<McMemberRecord> groups, sources.sa.GetTable<McMemberRecord>());
+  if (sources.trusted_sa == nullptr) return groups;
+  ASSIGN_OR_RETURN(std::vector<McMemberRecord> members,
+                   sources.trusted_sa->GetTable<McMemberRecord>());
+  std::set<Gid> with_members;
+  for (const McMemberRecord& member : members)
+    with_members.insert(member.Get(McMemberRecord::kMgid));
+  std::ranges::copy_if(groups, std::back_inserter(members), [&](const McMemberRecord& group) {
+    return !with_members.contains(group.Get(McMemberRecord::kMgid));
+  });
+  return members;
+}
+
+absl::Status ReadRegistrations(const SnapshotSources& sources, Snapshot& snapshot) {
+  const SaClient& sa = sources.trusted_sa != nullptr ? *sources.trusted_sa : sources.sa;
+  ASSIGN_OR_RETURN(std::vector<McMemberRecord> groups, ReadGroups(sources));
   ASSIGN_OR_RETURN(snapshot.services, sa.GetTable<ServiceRecord>());
   snapshot.groups = std::move(groups);
   for (ServiceRecord& service : snapshot.services) service.Set(ServiceRecord::kKey, {});
@@ -121,7 +139,7 @@ absl::StatusOr<Snapshot> TakeSnapshot(const SnapshotSources& sources, SubnetMap 
     // The counters come first, since the other requests' own losses would count in them.
     NoteOutcome(Part::kCounters, ReadCounters(sources, snapshot), snapshot);
     NoteOutcome(Part::kFirmware, ReadFirmware(sources, snapshot), snapshot);
-    NoteOutcome(Part::kGroups, ReadRegistrations(sources.sa, snapshot), snapshot);
+    NoteOutcome(Part::kGroups, ReadRegistrations(sources, snapshot), snapshot);
   } else {
     NoteOutcome(Part::kCounters | Part::kFirmware | Part::kGroups,
                 absl::UnavailableError("the local port is not Active"), snapshot);

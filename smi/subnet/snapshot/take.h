@@ -12,6 +12,7 @@ struct SnapshotSources {
   PerfQueryService& perf;
   PerfQueryService& vendor;  // For kMellanoxClass.
   const SaClient& sa;
+  const SaClient* trusted_sa;       // With the SM_Key, if that is known.
   std::optional<uint16_t> p_key{};  // For the two classes on QP1.
 };
 

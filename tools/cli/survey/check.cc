@@ -42,6 +42,9 @@ absl::StatusOr<Checked> CheckFile(Invocation& invocation, const std::string& pat
   if (saved.Holds(Part::kPortSettings)) {
     if (saved.Holds(Part::kCounters))
       invocation.Warn("the file holds one reading of each counter, so none can be seen to rise");
+    invocation.WarnIfGiven("interval", "on a file, whose counters stand still");
+    if (invocation.arguments().Has("trace") && !saved.Holds(Part::kAll))
+      invocation.Warn("the trace does not say what the file lacks, so it cannot be run again");
     invocation.ServeLoaded(std::move(saved));
     return CheckLive(invocation, interval, /*is_twin=*/true);
   }

@@ -20,13 +20,19 @@ absl::StatusOr<Snapshot> ReadFabric(const Invocation& invocation) {
   const StockSession& session = survey.session();
   ASSIGN_OR_RETURN(PerfQueryService perf, survey.OpenPerf());
   ASSIGN_OR_RETURN(PerfQueryService vendor, survey.OpenMellanoxClass());
-  ASSIGN_OR_RETURN(const SaClient sa, session.port.OpenSaClient(session.sa_options));
+  ASSIGN_OR_RETURN(const SaClient sa, session.port.OpenSaClient({.send = session.sa_options.send}));
+  std::optional<SaClient> trusted_sa;
+  if (session.sa_options.sm_key != 0) {
+    ASSIGN_OR_RETURN(trusted_sa, session.port.OpenSaClient(session.sa_options));
+  }
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   ASSIGN_OR_RETURN(SubnetMap map, survey.Discover({.probe_both_ends = true}));
   if (IsLocalPortDown(map))
     invocation.Warn("the local port is down, so nothing beyond it can be seen");
   ASSIGN_OR_RETURN(Snapshot snapshot,
-                   TakeSnapshot({survey.smp(), perf, vendor, sa, session.p_key}, std::move(map)));
+                   TakeSnapshot({survey.smp(), perf, vendor, sa,
+                                 trusted_sa ? &*trusted_sa : nullptr, session.p_key},
+                                std::move(map)));
   snapshot.taken_at = now;
   // What was made up for a file stays marked so. On a daemon, its users may have set it since.
   if (FileOfFabric(invocation)) snapshot.held &= ~invocation.made_up();

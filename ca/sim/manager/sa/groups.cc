@@ -1,6 +1,6 @@
 #include "madrigal/ca/sim/manager/sa/groups.h"
 
-#include <absl/container/flat_hash_set.h>
+#include "madrigal/mad/wire/internal/mgid.h"
 
 namespace madrigal::internal {
 namespace {
@@ -35,11 +35,10 @@ bool Fits(const Record& group, SaQuery<Record> query, uint64_t compared) {
 
 // IBA 4.1.1. Three flag bits are reserved, and link-local MGIDs with the SA's signature are the
 // SA's to give out.
-bool MayBeChosen(const Gid& mgid) {
-  const uint64_t signature = mgid.prefix >> 32 & 0xFFFF;
-  const bool is_ip = signature == 0x401B || signature == 0x601B;
-  const bool is_the_sas = signature == kSaSignature && (mgid.prefix >> 48 & 0xF) == 2;
-  return mgid.prefix >> 56 == 0xFF && (is_ip || ((mgid.prefix >> 53 & 7) == 0 && !is_the_sas));
+bool ClientMayCreate(const Gid& mgid) {
+  const bool has_reserved_flag = (mgid.prefix >> 53 & 7) != 0;
+  const bool belongs_to_sa = SignatureOf(mgid) == kSaSignature && ScopeOf(mgid) == kLinkLocalScope;
+  return IsMgid(mgid) && (IsIpGroup(mgid) || (!has_reserved_flag && !belongs_to_sa));
 }
 
 Gid MgidFor(Lid mlid, uint64_t subnet_prefix) {
@@ -73,12 +72,12 @@ void Groups::Restore(std::span<const Record> records) {
     group.permanent = true;
     trees_.try_emplace(mlid);
     if (const PortRef port = directory_.Find(record.Get(Record::kPortGid)))
-      group.members[port] = {record.Get(Record::kJoinState), record.Get(Record::kProxyJoin)};
+      group.members[port] = {record.Get(Record::kJoinState), record.Get(Record::kProxyJoin), true};
   }
   for (auto& [mgid, group] : groups_) {
     if (!group.members.empty()) continue;
     for (const PortRef port : LeavesOf(directory_.subnet, trees_[group.record.Get(Record::kMlid)]))
-      group.members[port] = {Record::kFullMember};
+      group.members[port] = {.join_state = Record::kFullMember, .is_saved = true};
   }
 }
 
@@ -141,12 +140,12 @@ MadStatus Groups::Create(SaQuery<Record>& query, PortRef member) {
   const std::optional<Lid> mlid = FreeMlid();
   if (!mlid) return MadStatus::kSaNoResources;
   Gid mgid = query.record.Get(Record::kMgid);
-  if (mgid != Gid() && !MayBeChosen(mgid)) return MadStatus::kSaInvalidRequest;
+  if (mgid != Gid() && !ClientMayCreate(mgid)) return MadStatus::kSaInvalidRequest;
   if (mgid == Gid()) mgid = MgidFor(*mlid, directory_.subnet.port(member).gid().prefix);
   Record record = query.record;
   record.Set(Record::kMgid, mgid)
       .Set(Record::kMlid, *mlid)
-      .Set(Record::kScope, static_cast<uint8_t>(mgid.prefix >> 48))
+      .Set(Record::kScope, ScopeOf(mgid))
       .Set(Record::kPKey, AsFullMember(record.Get(Record::kPKey)))
       .Set(Record::kPortGid, {})
       .Set(Record::kJoinState, 0);
@@ -195,8 +194,10 @@ Steps Groups::List(Listing listing, bool trusted) const {
     if (is_listed && !query.Names(Record::kPortGid) && !trusted) {
       listing.matches.Add(group.record);
     } else if (is_listed) {
-      for (const auto& [port, member] : group.members)
-        listing.matches.AddIfSatisfies(RecordOf(group, port, member), about_members);
+      for (const auto& [port, member] : group.members) {
+        if (IsPresent(port))
+          listing.matches.AddIfSatisfies(RecordOf(group, port, member), about_members);
+      }
     }
     co_yield listing.matches.TakeCost();
     next = groups_.upper_bound(mgid);
@@ -215,27 +216,23 @@ size_t Groups::RefreshGroup(const Gid& mgid) {
   Group& group = groups_[mgid];
   const size_t cost = 32 * group.members.size() + groups_.size();
   const size_t gone = std::erase_if(group.members, [&](const auto& member) {
-    return !directory_.Find(directory_.subnet.port(member.first).gid());
+    return !member.second.is_saved && !IsPresent(member.first);
   });
-  if (gone > 0 || !TreeFits(group)) RouteOrDelete(mgid);
+  std::vector<PortRef> members;
+  AddPresentMembers(group, members);
+  if (gone > 0 || !TreeJoins(directory_.subnet, trees_[group.record.Get(Record::kMlid)], members))
+    RouteOrDelete(mgid);
   return cost;
 }
 
-// Each of its links must be up, and lead to a port that is in the tree too or is a member's.
-bool Groups::TreeFits(const Group& group) const {
-  const SimSubnet& subnet = directory_.subnet;
-  const MulticastTree& tree = trees_.at(group.record.Get(Record::kMlid));
-  const absl::flat_hash_set<PortRef> ports(tree.begin(), tree.end());
-  const auto is_joined = [&](PortRef port) {
-    const PortRef peer = subnet.LinkedPeerOf(port);
-    return port.port == 0 ||
-           (peer && (!subnet.node(peer.node).is_switch() || ports.contains(peer)));
-  };
-  const auto is_reached = [&](const auto& member) {
-    return ports.contains(member.first.port == 0 ? member.first : subnet.PeerOf(member.first));
-  };
-  return std::ranges::all_of(tree, is_joined) &&
-         (tree.empty() || std::ranges::all_of(group.members, is_reached));
+bool Groups::IsPresent(PortRef port) const {
+  return bool{directory_.Find(directory_.subnet.port(port).gid())};
+}
+
+void Groups::AddPresentMembers(const Group& group, std::vector<PortRef>& members) const {
+  for (const auto& [port, member] : group.members) {
+    if (IsPresent(port)) members.push_back(port);
+  }
 }
 
 Record Groups::RecordOf(const Group& group, PortRef port, Member member) const {
@@ -259,7 +256,7 @@ void Groups::RouteOrDelete(const Gid& mgid) {
   for (const auto& [other_mgid, other] : groups_) {
     if (other.record.Get(Record::kMlid) != mlid) continue;
     is_in_use = true;
-    for (const auto& [port, member] : other.members) members.push_back(port);
+    AddPresentMembers(other, members);
   }
   RouteMulticast(directory_.subnet, mlid, members, trees_[mlid]);
   if (!is_in_use) trees_.erase(mlid);

@@ -34,6 +34,8 @@ class Groups {
   struct Member {
     uint8_t join_state = 0;
     bool by_proxy = false;
+    // No program runs on a twin's host to join again, so the member is kept while it is away.
+    bool is_saved = false;
   };
 
   struct Group {
@@ -51,7 +53,8 @@ class Groups {
   McMemberRecord RecordOf(const Group& group, PortRef port, Member member) const;
   // Returns the cost, for Steps.
   size_t RefreshGroup(const Gid& mgid);
-  bool TreeFits(const Group& group) const;
+  bool IsPresent(PortRef port) const;
+  void AddPresentMembers(const Group& group, std::vector<PortRef>& members) const;
   void RouteOrDelete(const Gid& mgid);
 
   const Directory& directory_;

@@ -8,6 +8,7 @@ namespace {
 // One end port, with what is asked about it.
 template <typename Record>
 struct Lister {
+  const Listing& listing;
   const SimSubnet& subnet;
   const NodeState& node;
   PortRef end_port;
@@ -131,7 +132,9 @@ void List(const Lister<VlArbitrationRecord>& at) {
 void List(const Lister<LinkRecord>& at) {
   for (const PortNumber port : at.Ports()) {
     const PortRef peer = at.subnet.LinkedPeerOf({at.end_port.node, port});
-    if (!peer || at.subnet.IsStandIn(peer.node)) continue;
+    if (!peer || at.subnet.IsStandIn(peer.node) ||
+        !at.listing.directory.MaySee(at.listing.requester, at.subnet.EndPortOf(peer)))
+      continue;
     at.Offer(LinkRecord()
                  .Set(LinkRecord::kFromLid, at.subnet.port(at.end_port).lid())
                  .Set(LinkRecord::kFromPort, port)
@@ -151,7 +154,7 @@ Steps ListEach(Listing listing) {
   for (const PortRef port : ports) {
     if (listing.matches.overflowed()) break;
     if (directory.MaySee(listing.requester, port)) {
-      List(Lister<Record>{directory.subnet, directory.subnet.node(port.node), port, query,
+      List(Lister<Record>{listing, directory.subnet, directory.subnet.node(port.node), port, query,
                           listing.matches});
     }
     co_yield listing.matches.TakeCost() + 8;

@@ -49,6 +49,26 @@ void RouteMulticast(SimSubnet& subnet, Lid mlid, const std::vector<PortRef>& mem
   }
 }
 
+bool TreeJoins(const SimSubnet& subnet, const MulticastTree& tree,
+               const std::vector<PortRef>& members) {
+  if (tree.empty()) return members.size() < 2;
+  const absl::flat_hash_set<PortRef> ports(tree.begin(), tree.end());
+  absl::flat_hash_set<NodeIndex> switches;
+  size_t trunk_ends = 0;
+  for (const PortRef port : tree) {
+    switches.insert(port.node);
+    if (port.port == 0) continue;
+    const PortRef peer = subnet.LinkedPeerOf(port);
+    if (!peer) return false;
+    if (!subnet.node(peer.node).is_switch()) continue;
+    if (!ports.contains(peer)) return false;
+    ++trunk_ends;
+  }
+  return trunk_ends / 2 + 1 >= switches.size() && std::ranges::all_of(members, [&](PortRef member) {
+           return ports.contains(member.port == 0 ? member : subnet.PeerOf(member));
+         });
+}
+
 std::map<Lid, MulticastTree> ReadMulticastTrees(const SimSubnet& subnet) {
   std::map<Lid, MulticastTree> trees;
   for (NodeIndex index = 0; index < subnet.node_count(); ++index) {

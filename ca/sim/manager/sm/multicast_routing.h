@@ -11,6 +11,10 @@ using MulticastTree = std::vector<PortRef>;
 void RouteMulticast(SimSubnet& subnet, Lid mlid, const std::vector<PortRef>& members,
                     MulticastTree& tree);
 
+// Whether the tree's links are all up, hold its switches together, and lead to every member.
+bool TreeJoins(const SimSubnet& subnet, const MulticastTree& tree,
+               const std::vector<PortRef>& members);
+
 // The trees that the switches' tables hold now.
 std::map<Lid, MulticastTree> ReadMulticastTrees(const SimSubnet& subnet);
 // The end ports that a tree delivers to.

@@ -35,4 +35,9 @@ void ApplyPartitions(const PartitionPlan& plan, SimSubnet& subnet, PortRef end_p
 // Gives the switch port that faces the end port that port's keys, if it enforces any.
 void GuardWithOwnKeys(SimSubnet& subnet, PortRef end_port);
 
+// A switch's port that guarded a host, and now leads to a switch, must carry every partition.
+void UnguardNewTrunks(SimSubnet& subnet, NodeIndex index);
+
+std::vector<PortRef> PortsWithTooManyKeys(const PartitionPlan& plan, const SimSubnet& subnet);
+
 }  // namespace madrigal::internal

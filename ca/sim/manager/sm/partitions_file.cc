@@ -1,8 +1,11 @@
 #include "madrigal/ca/sim/manager/sm/partitions_file.h"
 
+#include <absl/strings/ascii.h>
+
 #include "madrigal/al/base/scanner.h"
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text_file.h"
+#include "madrigal/mad/wire/internal/mgid.h"
 
 namespace madrigal::internal {
 namespace {
@@ -11,6 +14,7 @@ using Group = McMemberRecord;
 
 // A port's table holds far fewer, and each one adds to the work for every port.
 constexpr size_t kPartitionsMax = 4096;
+constexpr uint32_t kIpoibQKey = 0xB1B;
 constexpr size_t kPartitionWarningsMax = 20;
 constexpr NodeType kEveryType[] = {NodeType::kCa, NodeType::kSwitch, NodeType::kRouter};
 
@@ -32,17 +36,25 @@ bool Abbreviates(std::string_view text, std::string_view word) {
   return !text.empty() && EqualsIgnoringCase(text, word.substr(0, text.size()));
 }
 
-bool IsIpGroup(const Gid& mgid) {
-  const uint64_t signature = mgid.prefix >> 32 & 0xFFFF;
-  return signature == 0x401B || signature == 0x601B;
-}
+// A partition's flags, which its groups inherit.
+struct GroupFlags {
+  Group group;
+  uint16_t scopes = 0;  // A bit for each that is named.
+};
 
-// An IP group's GID holds its scope and its P_Key.
-Group WithMgid(Group group, Gid mgid) {
-  mgid.prefix = (mgid.prefix & ~(uint64_t{0xF} << 48)) | uint64_t{group.Get(Group::kScope)} << 48;
-  if (IsIpGroup(mgid) && (mgid.prefix >> 16 & 0xFFFF) == 0)
-    mgid.prefix |= uint64_t{group.Get(Group::kPKey)} << 16;
-  return group.Set(Group::kMgid, mgid);
+// One group for each scope. An IP group's GID holds its P_Key.
+void AddGroups(GroupFlags flags, Gid mgid, std::vector<Group>& groups) {
+  Group& group = flags.group;
+  if (IsIpGroup(mgid)) {
+    mgid.prefix = (mgid.prefix & ~uint64_t{0xFFFF'0000}) | uint64_t{group.Get(Group::kPKey)} << 16;
+    if (group.Get(Group::kQKey) == 0) group.Set(Group::kQKey, kIpoibQKey);
+  }
+  const unsigned scopes = flags.scopes != 0 ? flags.scopes : 1U << kLinkLocalScope;
+  for (uint8_t scope = 0; scope < 16; ++scope) {
+    if ((scopes >> scope & 1) == 0) continue;
+    mgid.prefix = (mgid.prefix & ~(uint64_t{0xF} << 48)) | uint64_t{scope} << 48;
+    groups.push_back(group.Set(Group::kScope, scope).Set(Group::kMgid, mgid));
+  }
 }
 
 class PartitionsReader {
@@ -77,7 +89,7 @@ class PartitionsReader {
       text = Trim(SplitOnce(text, ':').second);
     }
     const uint16_t number = number_.value_or(0);
-    if (Setting(text).name == "mgid") return ReadGroup(text, number);
+    if (Setting(text).name == "mgid") return ReadGroup(text);
     for (const std::string_view member : Split(text, ','))
       RETURN_IF_ERROR(ReadMember(Setting(member), plan_.partitions[number]));
     return absl::OkStatus();
@@ -88,7 +100,7 @@ class PartitionsReader {
     ASSIGN_OR_RETURN(const uint16_t number, Define(Setting(words.empty() ? "" : words[0])));
     number_ = number;
     usual_ = {};
-    Group broadcast = BroadcastGroupOf(number);
+    flags_ = {BroadcastGroupOf(number).Set(Group::kQKey, 0)};
     bool has_ipoib = false;
     for (size_t index = 1; index < words.size(); ++index) {
       const Setting flag(words[index]);
@@ -99,16 +111,18 @@ class PartitionsReader {
       } else if (flag.name == "defmember") {
         usual_.is_full = IsFull(flag.value);
       } else {
-        RETURN_IF_ERROR(ReadGroupFlag(flag, broadcast));
+        RETURN_IF_ERROR(ReadGroupFlag(flag, flags_));
       }
     }
-    if (has_ipoib) plan_.groups.push_back(WithMgid(broadcast, broadcast.Get(Group::kMgid)));
+    if (has_ipoib) AddGroups(flags_, flags_.group.Get(Group::kMgid), plan_.groups);
     return absl::OkStatus();
   }
 
   // Without a key, a known name means that partition, and a new one takes the lowest free number.
   absl::StatusOr<uint16_t> Define(Setting head) {
-    if (head.value.empty() && head.name.starts_with("0x")) std::swap(head.name, head.value);
+    if (head.value.empty() && !head.name.empty() &&
+        absl::ascii_isdigit(static_cast<unsigned char>(head.name[0])))
+      std::swap(head.name, head.value);
     const std::optional<uint64_t> key = head.value.empty() ? 0 : ParseNumber(head.value);
     if (!key || *key > UINT16_MAX)
       return Error(Code::kInvalidArgument, "{} is not a P_Key", Quoted(head.value));
@@ -151,26 +165,32 @@ class PartitionsReader {
     return absl::OkStatus();
   }
 
-  absl::Status ReadGroup(std::string_view text, uint16_t number) {
+  absl::Status ReadGroup(std::string_view text) {
     const std::vector<std::string_view> words = Split(text, ',');
     const std::optional<Gid> mgid = ParseGid(Setting(words[0]).value);
-    if (!mgid || mgid->prefix >> 56 != 0xFF)
+    if (!mgid || !IsMgid(*mgid))
       return Error(Code::kInvalidArgument, "{} is not a multicast GID", Quoted(words[0]));
-    Group group = BroadcastGroupOf(number);
-    if (!IsIpGroup(*mgid)) group.Set(Group::kQKey, 0);
+    GroupFlags flags = flags_;
+    flags.group.Set(Group::kTrafficClass, 0);  // The one flag that OpenSM does not hand down.
     for (size_t index = 1; index < words.size(); ++index)
-      RETURN_IF_ERROR(ReadGroupFlag(Setting(words[index]), group));
-    plan_.groups.push_back(WithMgid(group, *mgid));
+      RETURN_IF_ERROR(ReadGroupFlag(Setting(words[index]), flags));
+    if (IsIpGroup(*mgid) && (flags.group.Get(Group::kRate) != flags_.group.Get(Group::kRate) ||
+                             flags.group.Get(Group::kMtu) != flags_.group.Get(Group::kMtu))) {
+      Warn("an IP group must have its partition's rate and MTU, so this one is passed over");
+    } else {
+      AddGroups(flags, *mgid, plan_.groups);
+    }
     return absl::OkStatus();
   }
 
-  absl::Status ReadGroupFlag(Setting flag, Group& group) {
+  absl::Status ReadGroupFlag(Setting flag, GroupFlags& flags) {
     for (const auto& [name, field] : kGroupFlags) {
       if (!EqualsIgnoringCase(name, flag.name)) continue;
       const std::optional<uint64_t> value = ParseNumber(flag.value);
       if (!value || *value >> field.width != 0)
         return Error(Code::kInvalidArgument, "{} is not a value for {}", Quoted(flag.value), name);
-      WriteBits(group.bytes, field.bit, field.width, *value);
+      WriteBits(flags.group.bytes, field.bit, field.width, *value);
+      if (name == "scope") flags.scopes |= static_cast<uint16_t>(1U << *value);
       return absl::OkStatus();
     }
     if (!flag.name.empty()) Warn(fmt::format("the flag {} is passed over", Quoted(flag.name)));
@@ -200,6 +220,7 @@ class PartitionsReader {
   // Of the definition that is open.
   std::optional<uint16_t> number_;
   PartitionRule usual_;
+  GroupFlags flags_;
 };
 
 }  // namespace
@@ -208,9 +229,9 @@ McMemberRecord BroadcastGroupOf(uint16_t partition) {
   const uint16_t p_key = AsFullMember(partition);
   return Group()
       .Set(Group::kMgid, {0xFF12'401B'0000'0000 | uint64_t{p_key} << 16, Guid{0xFFFF'FFFF}})
-      .Set(Group::kQKey, 0xB1B)
+      .Set(Group::kQKey, kIpoibQKey)
       .Set(Group::kPKey, p_key)
-      .Set(Group::kScope, 2)
+      .Set(Group::kScope, kLinkLocalScope)
       .Set(Group::kMtuSelector, Selector::kExactly)
       .Set(Group::kMtu, Mtu::k2048)
       .Set(Group::kRateSelector, Selector::kExactly)

@@ -26,7 +26,7 @@ Steps Router::Route(RoutingGraph& graph) {
   // A manager whose own link is down can change nothing, and loses nothing by that.
   if (graph.switches().empty()) co_return;
   std::optional<std::set<PortRef>> lost_ports = FindLostPorts(graph);
-  co_yield Steps::kSliceCost;
+  co_yield Steps::kSliceCost;  // That looked at every link between switches.
   if (lost_ports) {
     co_yield Mend(graph, *std::move(lost_ports));
     co_return;
@@ -50,7 +50,7 @@ std::optional<std::set<PortRef>> Router::FindLostPorts(const RoutingGraph& graph
   return lost_ports;
 }
 
-std::vector<bool> Router::LidsToLookAt(const RoutingGraph& graph, bool links_changed) const {
+std::vector<bool> Router::SuspectLids(const RoutingGraph& graph, bool links_changed) const {
   std::vector<bool> lids(Raw(kFirstMulticastLid));
   const auto hop = [](const std::vector<PortRef>& hops, size_t lid) {
     return lid < hops.size() ? hops[lid] : PortRef();
@@ -64,12 +64,12 @@ std::vector<bool> Router::LidsToLookAt(const RoutingGraph& graph, bool links_cha
 }
 
 Steps Router::Mend(RoutingGraph& graph, std::set<PortRef> lost_ports) {
-  const bool starts_afresh = std::exchange(was_interrupted_, true);
-  std::vector<bool> lids = LidsToLookAt(graph, starts_afresh || lost_ports != lost_ports_);
+  const bool follows_interruption = std::exchange(was_interrupted_, true);
+  std::vector<bool> lids = SuspectLids(graph, follows_interruption || lost_ports != lost_ports_);
   for (const RoutingGraph::Switch& each : graph.switches())
     co_yield GrowTable(each.node, graph.last_hops().size());
   for (const PortRef port : lost_ports) {
-    if (starts_afresh || !lost_ports_.contains(port)) co_yield MarkLidsThrough(port, lids);
+    if (follows_interruption || !lost_ports_.contains(port)) co_yield MarkLidsThrough(port, lids);
   }
   for (size_t lid = 1; lid < lids.size(); ++lid) {
     if (lids[lid]) co_yield Reroute(graph, static_cast<uint16_t>(lid));

@@ -34,7 +34,8 @@ class Router {
   static std::vector<Link> LinksOf(const RoutingGraph& graph, const RoutingGraph::Switch& each);
   // The ports of the plan's links that are gone. Empty if the graph needs a new plan.
   std::optional<std::set<PortRef>> FindLostPorts(const RoutingGraph& graph) const;
-  std::vector<bool> LidsToLookAt(const RoutingGraph& graph, bool links_changed) const;
+  // Those that have come, gone or moved, and those on a detour that a link may have made needless.
+  std::vector<bool> SuspectLids(const RoutingGraph& graph, bool links_changed) const;
   Steps Mend(RoutingGraph& graph, std::set<PortRef> lost_ports);
   // Each returns its cost.
   size_t GrowTable(NodeIndex node, size_t size);

@@ -45,7 +45,10 @@ size_t SubnetManager::Activate(PortRef end_port, PortRef home) {
   own.info.Set(PortInfo::kSmLid, subnet_.port(home).lid());
   if (own.info.Get(PortInfo::kSubnetTimeout) == 0)
     own.info.Set(PortInfo::kSubnetTimeout, kSubnetTimeout);
-  if (node.is_switch()) node.switch_info.Set(SwitchInfo::kPortStateChange, false);
+  if (node.is_switch()) {
+    node.switch_info.Set(SwitchInfo::kPortStateChange, false);
+    UnguardNewTrunks(subnet_, end_port.node);
+  }
   const std::span<PortData> ports = node.is_switch() ? std::span(node.ports) : std::span(&own, 1);
   for (PortData& port : ports) {
     if (port.link_up()) port.info.Set(PortInfo::kState, PortState::kActive);
@@ -65,7 +68,7 @@ void SubnetManager::MakeUpRoutes(PortRef start) {
 }
 
 void SubnetManager::AdoptRoutes(PortRef start) {
-  router_.Adopt(RoutingGraph(subnet_, ReachableEndPorts(subnet_, start), PortState::kActive));
+  router_.Adopt(RoutingGraph(subnet_, ReachableEndPorts(subnet_, start)));
 }
 
 std::vector<std::string> SubnetManager::PartitionWarnings() const {
@@ -78,6 +81,13 @@ std::vector<std::string> SubnetManager::PartitionWarnings() const {
     for (const SubnetPort& port : node.ports) unknown.erase(port.guid);
   }
   std::vector<std::string> warnings = partitions_->warnings;
+  if (const std::vector<PortRef> ports = PortsWithTooManyKeys(*partitions_, subnet_);
+      !ports.empty()) {
+    warnings.push_back(fmt::format(
+        "{} room for all the partitions given, and the highest keys are left out; the first is {}",
+        Counted(ports.size(), "port does not have", "ports do not have"),
+        subnet_.Describe(ports[0].node)));
+  }
   if (!unknown.empty()) {
     warnings.push_back(fmt::format("the partitions name {} that no port has; the first is {}",
                                    Counted(unknown.size(), "GUID", "GUIDs"),
