@@ -50,6 +50,7 @@ TEST(Limits, AFileThatIsTooLargeIsRefusedUnreadAndAnEndlessOneAtItsLimit) {
       {"madrigal smpquery --fabric demo nd 2 -z {}", 1, 0},
       {"madrigal ibqueryerrors --fabric demo --threshold-file {}", 1, 255},
       {"madrigal ibtracert --fabric demo --ports-file {}", 16, 255},
+      {"madrigal ibstat --fabric demo --sim-partitions {}", 16, 255},
       {"madrigal ctl --fabric daemon:none script {}", 16, 1},
       {"madrigald --fabric demo --socket socket --config {}", 1, 1}};
   for (const auto& [command, mebibytes, status] : readers) {
@@ -81,6 +82,17 @@ TEST(Limits, ATopologyWithTooMuchOfAnythingIsRefused) {
   ExpectRefused(load(1, "Switch 255"), 255, "254");
   ExpectRefused("madrigal ibstat --fabric sim:fat-tree:254:3", 255, "only 49151 LIDs");
   ExpectRefused("madrigal smpquery --fabric demo -D ni 0$(printf ',1%.0s' {1..64})", 255, "63");
+}
+
+TEST(Limits, WhatIsPackedIsHeldToItsLimitAsItIsUnpacked) {
+  ExpectRefused("madrigal ibstat --fabric sim:<(yes | gzip -1)", 255, "limit of 256 MiB", 900);
+  // A block of an unknown type that claims 4 GiB.
+  ExpectRefused(
+      "madrigal ibstat --fabric sim:<((printf 'MADSNAPS\\1\\0\\0\\0\\377\\377\\377\\377\\77\\77'; "
+      "cat /dev/zero) | gzip -1)",
+      255, "snapshot");
+  ExpectRefused("madrigal ibstat --fabric demo --sim-partitions <(seq -f '%.0f : ALL;' 5000)", 255,
+                "limit of 4096 partitions");
 }
 
 TEST(Limits, ALogMayHaveAnyLengthButNotARecord) {

@@ -120,7 +120,8 @@ TEST_F(Demo, BadNamesSayWhatWouldDo) {
                "percent");
   EXPECT_ERROR(Fabric::Open("rdma", {.faults = {.loss_percent = 1}}), kInvalidArgument, "embedded");
   EXPECT_ERROR(fabric.OpenPort({}, "nobody"), kNotFound, "'nobody'");
-  EXPECT_ERROR(fabric.OpenPort({.ca_name = "mlx5_0"}), kNotFound, "there is sim0");
+  EXPECT_OK(fabric.OpenPort({.ca_name = "mlx5_0"}));
+  EXPECT_ERROR(fabric.OpenPort({.ca_name = "mlx5_9"}), kNotFound, "there is sim0");
   EXPECT_ERROR(fabric.OpenPort({.port = 2}), kNotFound, "port 2");
 }
 

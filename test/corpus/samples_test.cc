@@ -98,6 +98,60 @@ switch 'top-of-rack' 2c90200000900 ports 12
 CA 'login2 mlx4_0' 2c90300000a00 ports 2
   [2] 2c90300000a02 lid 8 lmc 2 to 'top-of-rack'[7] 4xFDR10
 )"},
+    {"tabs-lost.txt", R"(
+switch 'leaf' 2c90200000001 ports 12
+  [0] 2c90200000001 lid 2 lmc 0
+  [12] to 'a mlx5_0'[1] 4xHDR
+CA 'a mlx5_0' 2c90300000010 ports 1
+  [1] 2c90300000011 lid 1 lmc 0 to 'leaf'[12] 4xHDR
+)"},
+    {"opensm-subnet.lst", R"(
+CA 'io1 {x} HCA-1' 2c90300000b00 ports 2
+  [2] 2c90300000b02 lid 26 lmc 0 to 'core'[11] 4xFDR
+switch 'core' 2c90200000c00 ports 12
+  [0] 2c90200000c00 lid 1 lmc 0
+  [11] to 'io1 {x} HCA-1'[2] 4xFDR
+from 'core'
+)"},
+    {"iblinkinfo.txt", R"(
+CA 'a mlx5_0' 2c90300000011 ports 1
+  [1] 2c90300000011 lid 1 lmc 0 to 'leaf'[1] 4xEDR
+CA 'b mlx5_0' 2c90300000022 ports 2
+  [2] 2c90300000022 lid 4 lmc 0 to 'leaf'[2] 1xFDR
+switch 'leaf' 2c90200000001 ports 3
+  [0] 2c90200000001 lid 2 lmc 0
+  [1] to 'a mlx5_0'[1] 4xEDR
+  [2] to 'b mlx5_0'[2] 1xFDR
+)"},
+    {"iblinkinfo-l.txt", R"(
+CA 'a mlx5_0' 2c90300000011 ports 1
+  [1] 2c90300000011 lid 1 lmc 0 to 'leaf'[1] 4xFDR10
+switch 'leaf' 2c90200000001 ports 2
+  [0] 2c90200000001 lid 2 lmc 0
+  [1] to 'a mlx5_0'[1] 4xFDR10
+)"},
+    {"ibdiagnet.net_dump", R"(
+switch 'MF0;north:MQM9700/U1' 2c90200000d00 ports 3
+  [0] 2c90200000d00 lid 3 lmc 0
+  [1] to 'gpu1 mlx5_4'[1] 4xNDR
+  [3] to 'MF0;south:MQM9700/U1'[2] 2xHDR
+switch 'MF0;south:MQM9700/U1' 2c90200000d80 ports 2
+  [0] 2c90200000d80 lid 4 lmc 0
+  [2] to 'MF0;north:MQM9700/U1'[3] 2xHDR
+CA 'gpu1 mlx5_4' 2c90300000e00 ports 1
+  [1] 2c90300000e00 lid 7 lmc 0 to 'MF0;north:MQM9700/U1'[1] 4xNDR
+)"},
+    {"ibdiagnet.db_csv", R"(
+CA 'a mlx5_0' 2c90300000010 ports 1
+  [1] 2c90300000011 lid 1 lmc 0 to 'leaf, row 2'[1] 4xEDR
+switch 'leaf, row 2' 2c90200000001 ports 2
+  [0] 2c90200000001 lid 2 lmc 0
+  [1] to 'a mlx5_0'[1] 4xEDR
+  [2] to 'b mlx5_0'[1] 4xEDR
+CA 'b mlx5_0' 2c90300000020 ports 1
+  [1] 2c90300000021 lid 5 lmc 0 to 'leaf, row 2'[2] 4xEDR
+from 'a mlx5_0'
+)"},
 };
 
 TEST(Samples, EachTopologyDialectGivesItsNodesAndCables) {

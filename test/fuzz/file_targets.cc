@@ -1,4 +1,4 @@
-// Topology files, and the files that map GUIDs to names and keys.
+// Saved fabrics, partitions, and the files that map GUIDs to names and keys.
 
 #include "madrigal/al/base/codec.h"
 #include "madrigal/al/base/status.h"
@@ -6,22 +6,32 @@
 #include "madrigal/ca/fabric.h"
 #include "madrigal/smi/subnet/check/check.h"
 #include "madrigal/smi/subnet/formats/name_map.h"
+#include "madrigal/smi/subnet/formats/topology_file.h"
 #include "madrigal/smi/subnet/graph/dot.h"
 #include "madrigal/smi/subnet/graph/slurm.h"
 #include "madrigal/smi/subnet/map/diff.h"
 #include "madrigal/test/fuzz/support.h"
+#include "madrigal/test/samples/samples.h"
 
 namespace madrigal::fuzz {
 namespace {
 
 using namespace internal;
 
-void BringUp(const std::string& path) {
-  const absl::StatusOr<Fabric> fabric = Fabric::Open("sim:" + path);
+// A file with state is served with its own silences.
+void BringUp(const std::string& name, bool all_answer, const FabricOptions& options = {}) {
+  const absl::StatusOr<Fabric> fabric = Fabric::Open(name, options);
   const absl::StatusOr<Port> port = fabric.ok() ? fabric->OpenPort() : fabric.status();
   if (!port.ok()) return RequireInert(Message(port.status()));
-  const SubnetMap found = Must(port->Discover());
-  for (const SubnetGap& gap : found.gaps)
+  for (const std::string& warning : fabric->warnings()) RequireInert(warning);
+  const absl::StatusOr<SubnetMap> found = port->Discover();
+  const Simulation simulation = Must(fabric->OpenSimulation());
+  for (const bool is_up : {false, true}) {
+    RequireInert(Message(simulation.SetLinkUp("", 1, is_up)));
+    Require(fabric->loop().RunFor(std::chrono::seconds(11)).ok(), "the manager sweeps");
+  }
+  if (!all_answer) return;
+  for (const SubnetGap& gap : Must(found).gaps)
     Require(gap.kind == SubnetGap::Kind::kDuplicateGuid, "every node that was loaded answers");
 }
 
@@ -39,7 +49,27 @@ void ReadTopology(ByteView bytes) {
   for (const std::string& text :
        {saved, DrawSubnet(*map, CheckMap(*map).findings), WriteSlurmTopology(*map).text})
     RequireInert(text);
-  BringUp(file.path());
+  BringUp("sim:" + file.path(), !Must(LoadSavedFabric(file.path())).has_state());
+}
+
+void ReadSnapshotFile(ByteView bytes) {
+  const MemoryFile file(bytes);
+  absl::StatusOr<Snapshot> saved = LoadSavedFabric(file.path());
+  if (!saved.ok()) return RequireInert(Message(saved.status()));
+  for (const std::string& sentence : DescribeUnread(*saved)) RequireInert(sentence);
+  BringUp("sim:" + file.path(), /*all_answer=*/false);
+}
+
+Seeds UnpackedSnapshots() {
+  Seeds seeds;
+  for (const std::filesystem::path& path : testing_support::SamplesOf("snapshot"))
+    seeds.push_back(testing_support::RunToEnd({"zcat", "-f", path}).out);
+  return seeds;
+}
+
+void ReadPartitions(ByteView bytes) {
+  const MemoryFile file(bytes);
+  BringUp("demo", /*all_answer=*/true, {.partitions_file = file.path()});
 }
 
 void ReadNameMap(ByteView bytes) {
@@ -60,6 +90,8 @@ std::vector<Target> FileTargets() {
              return Both(SampleSeeds("topology"), Both(CorpusSeeds("topologies", "dialect"),
                                                        CorpusSeeds("topologies", "l")));
            }},
+          {"snapshot", ReadSnapshotFile, UnpackedSnapshots},
+          {"partitions", ReadPartitions, [] { return SampleSeeds("partitions"); }},
           {"name_map", ReadNameMap,
            [] { return Both(SampleSeeds("name-map"), SampleSeeds("guid2mkey")); }}};
 }

@@ -26,6 +26,7 @@ constexpr const char* kCommands[] = {"ibstat",
                                      "check --interval 0.01",
                                      "diff saved.topo",
                                      "graph",
+                                     "snapshot /dev/null",
                                      "events -n 3"};
 
 std::string WithoutWallClock(const std::string& output) {

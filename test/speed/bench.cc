@@ -169,6 +169,36 @@ void Scaling(Table& table) {
   }
 }
 
+void Snapshots(Table& table) {
+  const DaemonProcess daemon("--fabric sim:" + FatTree(36));
+  const std::string path = TestFolder() + "/tree.snapshot";
+  table.Add({"A snapshot of 13,284 nodes, through a daemon",
+             WallTimeOf(daemon.Ours("snapshot " + path)), "Our `check`",
+             WallTimeOf(daemon.Ours("check")), 0.5, Unit::kTime, 3});
+  table.Add({"The peak memory of `check` on its twin",
+             Known(Succeeding(Madrigal("check --fabric sim:" + path)).peak_bytes),
+             "The most allowed", Known(1e9), 1, Unit::kBytes, 1});
+}
+
+// The cable goes and returns while a stock client asks its own switch every 5 ms.
+void Stalls(Table& table) {
+  const DaemonProcess daemon("--fabric sim:" + FatTree(56));
+  for (const auto& [cable, port] : {std::pair("a host's cable", 2), {"an uplink", 40}}) {
+    const std::string steps = TestFolder() + "/steps";
+    std::ofstream(steps) << fmt::format(
+        "sleep 300ms\nlink down {0} {1}\nsleep 1500ms\nlink up {0} {1}\n", "0x0002c90200400000",
+        port);
+    const Probe longest = [&] {
+      Process changes(daemon.Ours("ctl script " + steps));
+      const double seconds = FigurePrintedBy(Through(daemon, PeerLoop("longest 700")))();
+      if (const Finished run = changes.Wait(); run.status != 0) throw std::runtime_error(run.err);
+      return seconds;
+    };
+    table.Add({fmt::format("The longest wait when {} is pulled among 47,824 nodes", cable), longest,
+               "The most allowed", Known(0.1), 1, Unit::kTime, 3});
+  }
+}
+
 void SlowAgents(Table& table) {
   constexpr size_t kNodes = 4176;
   const DaemonProcess daemon("--fabric sim:" + FatTree(24));
@@ -240,9 +270,13 @@ void Replay(Table& table) {
 
 // A child inherits the peak memory of this process, so "scaling" comes while that is small.
 constexpr std::pair<std::string_view, void (*)(Table&)> kGroups[] = {
-    {"scaling", Scaling}, {"round-trips", RoundTrips}, {"discovery", Discovery}, {"errors", Errors},
-    {"large", Large},     {"slow-agents", SlowAgents}, {"opensm", OpenSm},       {"rmpp", Rmpp},
-    {"tracing", Tracing}, {"replay", Replay},          {"in-flight", InFlight}};
+    {"scaling", Scaling},     {"round-trips", RoundTrips},
+    {"discovery", Discovery}, {"errors", Errors},
+    {"large", Large},         {"slow-agents", SlowAgents},
+    {"opensm", OpenSm},       {"rmpp", Rmpp},
+    {"tracing", Tracing},     {"replay", Replay},
+    {"in-flight", InFlight},  {"snapshots", Snapshots},
+    {"stalls", Stalls}};
 
 int Main(const std::vector<std::string_view>& chosen) {
   for (const std::string_view word : chosen) {

@@ -136,7 +136,10 @@ std::string_view AttributeName(ClassAttribute attribute) {
 std::optional<ClassAttribute> AttributeNamed(std::string_view name) {
   for (const auto& [management_class, table] : kAttributesByClass) {
     for (const auto& entry : table) {
-      if (EqualsIgnoringCase(entry.name, name)) return ClassAttribute{management_class, entry.key};
+      std::string as_smpquery_spells_it(entry.name);
+      std::erase(as_smpquery_spells_it, '_');
+      if (EqualsIgnoringCase(entry.name, name) || EqualsIgnoringCase(as_smpquery_spells_it, name))
+        return ClassAttribute{management_class, entry.key};
     }
   }
   return std::nullopt;
