@@ -77,7 +77,14 @@ class PartitionsReader {
     return absl::OkStatus();
   }
 
-  PartitionPlan Finish() && { return std::move(plan_); }
+  PartitionPlan Finish() && {
+    if (rule_count_ == 0) {
+      plan_.warnings.push_back(
+          fmt::format("{} names no member, so every port but the manager's is a limited one",
+                      Escaped(file_name_)));
+    }
+    return std::move(plan_);
+  }
 
  private:
   absl::Status ReadPiece(std::string_view text) {

@@ -21,6 +21,7 @@ std::vector<uint16_t> KeysGivenBy(std::string_view text) {
 TEST(PartitionsFile, TheLastRuleForAPortDecidesAndTheDefaultPartitionIsAlwaysThere) {
   using Keys = std::vector<uint16_t>;
   EXPECT_EQ(KeysGivenBy(""), Keys{0x7FFF});
+  EXPECT_TRUE(Contains(Must(ParsePartitions("f", "")).warnings.at(0), "f names no member"));
   EXPECT_EQ(KeysGivenBy("A=1 : ALL=full, 0x2c90300100003 ;"), (Keys{0x7FFF, 1}));
   EXPECT_EQ(KeysGivenBy("A=1 : 0x2c90300100003 ;\nA : ALL_CAS=full ;"), (Keys{0x7FFF, 0x8001}));
   EXPECT_EQ(KeysGivenBy("A=1 : ALL_SWITCHES, SELF ;"), Keys{0x7FFF});
