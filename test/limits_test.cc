@@ -93,6 +93,9 @@ TEST(Limits, WhatIsPackedIsHeldToItsLimitAsItIsUnpacked) {
       255, "snapshot");
   ExpectRefused("madrigal ibstat --fabric demo --sim-partitions <(seq -f '%.0f : ALL;' 5000)", 255,
                 "limit of 4096 partitions");
+  ExpectRefused(
+      "madrigal ibstat --fabric demo --sim-partitions <(echo 1:; seq -f mgid=ff12::%.0f 5000)", 255,
+      "limit of 4096 groups");
 }
 
 TEST(Limits, ALogMayHaveAnyLengthButNotARecord) {

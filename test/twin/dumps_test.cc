@@ -73,6 +73,7 @@ TEST(Dumps, ALogThatAlsoHoldsOtherCommandsOutputIsReadForItsTopology) {
                                     std::string("Switch01 [standalone: master] # show\n")}) {
     const Snapshot saved = Must(ParseSavedFabric("f", before + Sample("port-list.txt")));
     EXPECT_EQ(saved.topology.nodes().size(), 2U) << before;
+    EXPECT_FALSE(Must(ParseSavedFabric("f", before + Sample("ibnetdiscover.txt"))).has_state());
   }
 }
 
@@ -82,6 +83,13 @@ TEST(NetDump, OneSwitchsTableDoesNotMakeTheNextSwitchAnAdapter) {
   EXPECT_EQ(saved.topology.nodes().size(), 2U);
   ASSERT_EQ(saved.topology.map().gaps.size(), 1U);
   EXPECT_EQ(saved.topology.map().gaps[0].port, (PortRef{0, 3}));
+}
+
+TEST(NetDump, AHostMayBeNamedLikeASwitch) {
+  EXPECT_EQ(Must(ParseSavedFabric("f", Edited("ibdiagnet.net_dump", "gpu1", "Quantum01")))
+                .topology.nodes()
+                .size(),
+            3U);
 }
 
 TEST(LinkInfo, GivesTheStatesAndWhatASlowLinkCouldBeEvenWhenQuotedInAMail) {

@@ -2,6 +2,8 @@
 
 #include <regex>
 
+#include <fmt/format.h>
+
 #include "madrigal/al/base/text.h"
 #include "madrigal/test/operation/shell.h"
 #include "madrigal/test/samples/samples.h"
@@ -68,7 +70,7 @@ TEST(Snapshot, OfATwinIsTheSameFabricAgain) {
        {"iblinkinfo", "saquery LFTR", "saquery PKTR", "saquery PKTR 14", "saquery SL2VL",
         "saquery VLAR", "saquery -g", "saquery SWIR", "ibstat"}) {
     EXPECT_EQ(OutputOf(Script("madrigal " + command + " --fabric sim:second")),
-              OutputOf(Script("madrigal " + command + " --sim-partitions " + partitions)))
+              OutputOf(Script(fmt::format("madrigal {} --sim-partitions {}", command, partitions))))
         << command;
   }
 }
@@ -119,17 +121,51 @@ TEST(Snapshot, NamesWhatItCouldNotReadAndTheTwinWithholdsThat) {
                        "no node has"));
 }
 
-TEST(Twin, KeepsAGroupsMembersWhileTheirCableIsOut) {
+// Hosts 1, 4 and 7 are in a group. Returns the twin's name.
+std::string SaveFabricWithAGroup(const std::string& steps = "") {
   const DaemonProcess daemon("--fabric demo");
   std::vector<Port> ports;
   std::vector<Membership> memberships;
   for (const uint64_t host : {1, 4, 7}) {
     ports.push_back(Must(Must(Fabric::Open(daemon.fabric())).OpenPort({}, Host(host))));
     memberships.push_back(Must(Must(ports.back().OpenSaClient()).Join(GroupQuery(1))));
-    ASSERT_OK(memberships.back().Wait());
+    EXPECT_OK(memberships.back().Wait());
   }
-  OutputOf(ScriptOn(daemon, "madrigal snapshot - | gunzip >groups.snapshot"));
-  const TappedFabric twin("sim:" + TestFolder() + "/groups.snapshot");
+  daemon.Ctl("script " + WriteTestFile("steps", steps));
+  OutputOf(ScriptOn(daemon, "madrigal snapshot -t 20 - | gunzip >groups.snapshot"));
+  return "sim:" + TestFolder() + "/groups.snapshot";
+}
+
+TEST(Twin, KeepsThePathsAndTreesThatCrossASilentSwitch) {
+  for (const std::string spine : {"spine0000", "spine0001"}) {
+    const TappedFabric twin(SaveFabricWithAGroup("silence " + spine));
+    const SaClient sa = Must(twin.port.OpenSaClient());
+    for (const Lid lid : {Lid{13}, Lid{14}}) {
+      EXPECT_OK(sa.Get(SaQuery<PathRecord>()
+                           .Where(PathRecord::kSourceLid, Lid{1})
+                           .Where(PathRecord::kDestinationLid, lid)));
+    }
+    const std::vector<MulticastForwardingRecord> trees =
+        Must(sa.GetTable<MulticastForwardingRecord>());
+    ASSERT_OK(twin.simulation.SetLinkUp(Host(2), 1, false));
+    twin.Settle();
+    EXPECT_TRUE(Must(sa.GetTable<MulticastForwardingRecord>()) == trees) << spine;
+  }
+}
+
+TEST(Twin, RoutesASwitchWhoseOnlyTrunksWereInInitOnceTheyComeUp) {
+  OutputOf(Script(
+      R"(madrigal iblinkinfo -l | sed -E '/leaf0003.*spine|spine.*leaf0003/s/Active/Initialize/' >listing)"));
+  const TappedFabric twin("sim:" + TestFolder() + "/listing");
+  const SmpClient smp = Must(twin.port.OpenSmpClient());
+  EXPECT_FALSE(smp.Get<NodeInfo>(Lid{14}).ok());
+  ASSERT_OK(twin.simulation.SetLinkUp(Host(2), 1, false));
+  twin.Settle();
+  EXPECT_OK(smp.Get<NodeInfo>(Lid{14}));
+}
+
+TEST(Twin, KeepsAGroupsMembersWhileTheirCableIsOut) {
+  const TappedFabric twin(SaveFabricWithAGroup());
   const SaClient sa = Must(twin.port.OpenSaClient({.sm_key = kTrustedKey}));
   for (const auto& [is_up, count] : {std::pair(true, 3U), {false, 2U}, {true, 3U}}) {
     ASSERT_OK(twin.simulation.SetLinkUp(Host(4), 1, is_up));

@@ -5,7 +5,7 @@
 #include "madrigal/al/types.h"
 #include "madrigal/tools/program/output_file.h"
 
-struct z_stream_s;
+struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's.
 
 namespace madrigal::cli {
 

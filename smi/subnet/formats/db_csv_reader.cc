@@ -28,7 +28,7 @@ class TableFinder {
     if (IsDbCsvStart(line)) return Open(line, number);
     if (!SoleCell(line).starts_with("END_") || SoleCell(line).substr(4) != open_)
       return absl::OkStatus();
-    const Found found{first_line_, {start_, line.data()}};
+    const Found found{first_line_, {start_, static_cast<size_t>(line.data() - start_)}};
     const bool is_read = std::ranges::count(db_csv::Tables(), open_, &db_csv::Table::name) > 0;
     if (is_read && !found_.emplace(open_, found).second)
       return Error(Code::kInvalidArgument, "the file has a second table {}", open_);

@@ -134,7 +134,8 @@ class NetDumpReader {
     if (const std::optional<NodeIndex> index = parser_.Find(ToString(neighbor.guid)))
       return parser_.topology().node(*index).is_switch();
     return neighbor.description.starts_with("MF0;") ||
-           neighbor.description.starts_with("Quantum") ||
+           (neighbor.description.starts_with("Quantum") &&
+            Has(neighbor.description, " Mellanox Technologies")) ||
            ParseNumber(neighbor.label).value_or(0) > kAdapterPortsMax;
   }
 

@@ -88,7 +88,8 @@ class SnapshotReader {
 
  private:
   absl::StatusOr<ByteView> Take(size_t size) {
-    if ((taken_ += size) > kSnapshotBytesMax) {
+    taken_ += size;
+    if (taken_ > kSnapshotBytesMax) {
       return Error(Code::kResourceExhausted, "unpacked, it is larger than the limit of {} MiB",
                    kSnapshotBytesMax >> 20);
     }

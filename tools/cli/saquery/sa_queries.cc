@@ -116,7 +116,7 @@ absl::Status ShowClassPortInfo(const SaRun& run) {
 absl::Status ShowPKeyTables(const SaRun& run) {
   constexpr uint64_t kBuiltInKey = 1;
   constexpr auto kShow = ByLid<PKeyRecord, PKeyRecord::kPort, PKeyRecord::kBlock>;
-  const absl::Status status = kShow(run);
+  absl::Status status = kShow(run);
   if (ResponseStatus(status) != MadStatus::kSaDenied || run.session.sa_options.sm_key != 0 ||
       run.session.port.ca().Query().value_or(CaAttributes()).name != "sim0")
     return status;

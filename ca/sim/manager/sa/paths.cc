@@ -21,7 +21,8 @@ std::optional<LinkLimits> Measure(const SimSubnet& subnet, PortRef from, Lid to)
     return next;
   };
   WalkPosition position{from};
-  if (WalkTables(SimRoutes{subnet, to}, position, next_port) != WalkEnd::kArrived)
+  if (WalkTables(SimRoutes{subnet, to}, position, next_port) != WalkEnd::kArrived &&
+      !(subnet.IsStandIn(position.at.node) && subnet.DestinationBeyondStandIn(to)))
     return std::nullopt;
   return LinkLimits{mtu, RateCodeFor(gbps), position.hops == 0 ? uint8_t{0} : kPacketLifetime};
 }

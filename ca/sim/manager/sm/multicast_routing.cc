@@ -60,6 +60,12 @@ bool TreeJoins(const SimSubnet& subnet, const MulticastTree& tree,
     if (port.port == 0) continue;
     const PortRef peer = subnet.LinkedPeerOf(port);
     if (!peer) return false;
+    if (subnet.IsStandIn(peer.node)) {
+      // Silent neighbours may all be one switch, whose own table is unknown.
+      switches.insert(PortRef::kNoNode);
+      trunk_ends += 2;
+      continue;
+    }
     if (!subnet.node(peer.node).is_switch()) continue;
     if (!ports.contains(peer)) return false;
     ++trunk_ends;

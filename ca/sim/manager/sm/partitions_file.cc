@@ -14,6 +14,7 @@ using Group = McMemberRecord;
 
 // A port's table holds far fewer, and each one adds to the work for every port.
 constexpr size_t kPartitionsMax = 4096;
+constexpr size_t kPlannedGroupsMax = 4096;  // What the switches' tables hold.
 constexpr uint32_t kIpoibQKey = 0xB1B;
 constexpr size_t kPartitionWarningsMax = 20;
 constexpr NodeType kEveryType[] = {NodeType::kCa, NodeType::kSwitch, NodeType::kRouter};
@@ -72,6 +73,10 @@ class PartitionsReader {
     const std::vector<std::string_view> pieces = Split(SplitOnce(line, '#').first, ';');
     for (size_t index = 0; index < pieces.size(); ++index) {
       RETURN_IF_ERROR(ReadPiece(Trim(pieces[index])));
+      if (plan_.groups.size() > kPlannedGroupsMax) {
+        return Error(Code::kResourceExhausted, "there are more than the limit of {} groups",
+                     kPlannedGroupsMax);
+      }
       if (index + 1 < pieces.size()) number_.reset();
     }
     return absl::OkStatus();

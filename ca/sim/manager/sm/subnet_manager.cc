@@ -67,8 +67,16 @@ void SubnetManager::MakeUpRoutes(PortRef start) {
   RouteShortestPaths(subnet_, graph).RunToEnd();
 }
 
+// A spare trunk that waits in Init is no reason for a new plan when it comes up. One that is the
+// only way to a switch is, since the tables then have no routes to that switch or from it.
 void SubnetManager::AdoptRoutes(PortRef start) {
-  router_.Adopt(RoutingGraph(subnet_, ReachableEndPorts(subnet_, start)));
+  const std::vector<PortRef> ports = ReachableEndPorts(subnet_, start);
+  RoutingGraph active(subnet_, ports, PortState::kActive);
+  const size_t count = active.switches().size();
+  if (count > 0 &&
+      std::ranges::count(std::span(active.DistancesTo(0), count), RoutingGraph::kUnreachable) > 0)
+    return router_.Adopt(active);
+  router_.Adopt(RoutingGraph(subnet_, ports));
 }
 
 std::vector<std::string> SubnetManager::PartitionWarnings() const {
