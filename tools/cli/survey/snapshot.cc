@@ -56,6 +56,8 @@ void PrintSummary(const Invocation& invocation, const Snapshot& snapshot,
 
 absl::Status RunSnapshot(Invocation& invocation) {
   if (invocation.arguments().operands().empty()) return UsageError("it needs a file to write");
+  // Standard output takes either the snapshot or its summary.
+  RETURN_IF_ERROR(invocation.SetOutput({"the output", kStandardOutput}));
   ASSIGN_OR_RETURN(const std::optional<std::string> operand, OutputOperand(invocation));
   const std::string path = operand.value_or(kStandardOutput);
   const bool has_summary = !IsStandardOutput(path);
