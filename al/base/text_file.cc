@@ -68,7 +68,7 @@ absl::Status ForEachLine(std::string_view name, std::string_view text,
 
 bool IsPasteDebris(std::string_view line) {
   if (line.starts_with("```") || line.starts_with("PS ")) return true;
-  // "$ cmd", "user@host:~$ cmd", "[user@host dir]# cmd" "host:~ # cmd", or a switch's
+  // "$ cmd", "user@host:~$ cmd", "[user@host dir]# cmd", "host:~ # cmd", or a switch's
   // "name (config) # cmd".
   const size_t mark = line.find_first_of("$#%>");
   if (mark == std::string_view::npos || (mark + 1 < line.size() && line[mark + 1] != ' ')) {

@@ -134,23 +134,21 @@ TEST(Agents, GiveStockAndOurToolsTheSameCausesAndQuirks) {
       Contains(RunToEnd(daemon.Stock("ibqueryerrors --details")).out, "[PortRcvErrors == 7]"));
 }
 
-TEST(BuiltInSa, PassesOsmtest) {
+// Flow "c" writes the inventory that the others read.
+void ExpectOsmtestToPass(const std::vector<std::string>& flows) {
   const DaemonProcess daemon("--fabric demo");
-  for (const std::string flow : {"c", "v", "q", "m"}) {
+  for (const std::string& flow : flows) {
     const Finished run =
         RunToEnd(daemon.Stock("osmtest -w 1 -l osmtest.log -f " + flow, "node00003"));
     EXPECT_TRUE(Contains(run.out, " PASS")) << flow;
   }
 }
 
+TEST(BuiltInSa, PassesOsmtest) { ExpectOsmtestToPass({"c", "v", "q", "m"}); }
+
 // These wait for services' leases to end.
 TEST(BuiltInSa, PassesOsmtestsFlowOfServicesAndAllItsFlowsTogether) {
-  const DaemonProcess daemon("--fabric demo");
-  for (const std::string flow : {"c", "s", "a"}) {
-    const Finished run =
-        RunToEnd(daemon.Stock("osmtest -w 1 -l osmtest.log -f " + flow, "node00003"));
-    EXPECT_TRUE(Contains(run.out, " PASS")) << flow;
-  }
+  ExpectOsmtestToPass({"c", "s", "a"});
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/ca/sim/model/power_on.h"
 #include "madrigal/smi/subnet/map/link_limits.h"
+#include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
 namespace {
@@ -25,12 +26,8 @@ bool IsDisabled(const PortData& port) {
 
 std::map<Lid, PortRef> EndPortsByLid(const SubnetMap& map) {
   std::map<Lid, PortRef> owners;
-  for (NodeIndex index = 0; index < map.nodes.size(); ++index) {
-    const SubnetNode& node = map.nodes[index];
-    for (size_t number = 0; number < (node.is_switch() ? 1 : node.ports.size()); ++number) {
-      if (IsUnicast(node.ports[number].lid))
-        owners.emplace(node.ports[number].lid, PortRef{index, static_cast<PortNumber>(number)});
-    }
+  for (const PortRef port : EndPortsOf(map)) {
+    if (IsUnicast(map.port(port).lid)) owners.emplace(map.port(port).lid, port);
   }
   return owners;
 }

@@ -80,12 +80,8 @@ absl::Status ReadLstLine(std::string_view line, ParserState& parser) {
   if (state == PortState::kDown) return absl::OkStatus();
   // ibdiagnet lists a link from one end only.
   parser.StateOfPort(ref).state = state;
-  if (!parser.StateOfPort(far_ref).state) parser.StateOfPort(far_ref).state = state;
-  return parser.AddCableEnd(
-      {.near = ref,
-       .far_id = far.id(),
-       .far_port = far.port,
-       .rate = ReadLinkRate(WordAfter(link, "PHY="), WordAfter(link, "SPD="), parser)});
+  return parser.AddListedCable(
+      ref, far_ref, ReadLinkRate(WordAfter(link, "PHY="), WordAfter(link, "SPD="), parser));
 }
 
 }  // namespace

@@ -27,8 +27,7 @@ absl::StatusOr<Snapshot> ReadFabric(const Invocation& invocation) {
   }
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   ASSIGN_OR_RETURN(SubnetMap map, survey.Discover({.probe_both_ends = true}));
-  if (IsLocalPortDown(map))
-    invocation.Warn("the local port is down, so nothing beyond it can be seen");
+  WarnIfLocalPortIsDown(invocation, map);
   ASSIGN_OR_RETURN(Snapshot snapshot,
                    TakeSnapshot({survey.smp(), perf, vendor, sa,
                                  trusted_sa ? &*trusted_sa : nullptr, session.p_key},

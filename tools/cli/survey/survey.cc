@@ -118,9 +118,13 @@ void WarnOfEach(const Invocation& invocation, std::span<const std::string> sente
     invocation.Warn(fmt::format("and {} more; {}", sentences.size() - kNamedMax, for_the_rest));
 }
 
-void WarnOfGaps(const Invocation& invocation, const SubnetMap& map) {
+void WarnIfLocalPortIsDown(const Invocation& invocation, const SubnetMap& map) {
   if (IsLocalPortDown(map))
     invocation.Warn("the local port is down, so nothing beyond it can be seen");
+}
+
+void WarnOfGaps(const Invocation& invocation, const SubnetMap& map) {
+  WarnIfLocalPortIsDown(invocation, map);
   std::vector<std::string> sentences;
   sentences.reserve(map.gaps.size());
   for (const SubnetGap& gap : map.gaps) sentences.push_back(DescribeGap(map, gap));

@@ -52,6 +52,7 @@ class Survey {
   size_t window_;
 };
 
+void WarnIfLocalPortIsDown(const Invocation& invocation, const SubnetMap& map);
 // Names the first few, and counts the rest.
 void WarnOfGaps(const Invocation& invocation, const SubnetMap& map);
 
