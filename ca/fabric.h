@@ -14,6 +14,7 @@
 
 #include "madrigal/ca/port.h"
 #include "madrigal/ca/simulation.h"
+#include "madrigal/smi/subnet/names.h"
 
 namespace madrigal {
 
@@ -34,6 +35,8 @@ struct FabricOptions {
   bool start_manager = true;
   // The path of a partitions.conf in OpenSM's format, for the built-in manager.
   std::string partitions_file{};
+  // More names for the nodes of a fabric that is embedded in this process. Others ignore them.
+  NameMap node_names{};
 };
 
 // Copies share one fabric and one loop. What is opened from it keeps it going. Any thread may call
@@ -61,7 +64,7 @@ class Fabric {
   // kInvalidArgument unless the fabric, or the daemon's, is an embedded one.
   absl::StatusOr<Simulation> OpenSimulation() const;
 
-  // A new AL. On an embedded fabric it sits on the node that `from` names by GUID or description:
+  // A new AL. On an embedded fabric it sits on the node that `from` names by GUID or name:
   // by default the one that the topology was discovered from, or else its first host. With a daemon
   // the default is the environment variable MADRIGAL_FROM, or else the daemon's own node.
   absl::StatusOr<Al> OpenAl(std::string_view from = {}) const;

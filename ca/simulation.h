@@ -50,10 +50,10 @@ enum class AgentQuirk : uint8_t {
   kCountsLikeConnectX7 = 3,  // Symbol errors count only in 16 bits, and the 64-bit counter reads 0.
 };
 
-// Changes an embedded fabric while it runs, in this process or in a daemon. Nodes are named by GUID
-// or description. Any thread may call any method, and none waits for the fabric: traps, sweeps and
-// events follow as the loop runs. kNotFound is for a node that is not there, and a daemon gives
-// kPermissionDenied to a client that may only read.
+// Changes an embedded fabric while it runs, in this process or in a daemon. Nodes are named as for
+// SubnetNames::FindNode(). Any thread may call any method, and none waits for the fabric: traps,
+// sweeps and events follow as the loop runs. kNotFound is for a node that is not there, and a
+// daemon gives kPermissionDenied to a client that may only read.
 class Simulation {
  public:
   // Moving copies, so that none is ever empty.

@@ -12,6 +12,7 @@ madrigal_unit_test(
         "//smi/subnet/formats",
         "//smi/subnet/map",
         "//smi/subnet/monitor",
+        "//smi/subnet/names",
         "//smi/subnet/sweep",
     ],
     deps = ["//mad/testing"],

@@ -63,7 +63,8 @@ absl::Status CheckNothingIsSimulated(const FabricOptions& options, bool is_daemo
 }
 
 absl::StatusOr<EmbeddedFabric::Options> EmbeddedOptionsOf(const FabricOptions& options) {
-  EmbeddedFabric::Options result{options.faults, options.seed, options.start_manager};
+  EmbeddedFabric::Options result{
+      options.faults, options.seed, options.start_manager, {}, options.node_names};
   if (options.partitions_file.empty()) return result;
   if (!options.start_manager) {
     return absl::InvalidArgumentError(

@@ -3,5 +3,6 @@ load("//tools/build:defs.bzl", "madrigal_folder")
 madrigal_folder(deps = [
     "//ca",
     "//mad/sa/internal",
-    "//smi/subnet/sweep",
+    "//smi/subnet/check",
+    "//smi/subnet/formats",
 ])

@@ -12,7 +12,8 @@ std::optional<Field<Attribute, Value>> CounterCalled(std::string_view name,
                                                      std::vector<std::string>& others) {
   for (const FieldInfo& field : Attribute::kFields) {
     if (field.format != FieldFormat::kDecimal || field.width != 8 * sizeof(Value)) continue;
-    if (EqualsIgnoringCase(field.name, name) || EqualsIgnoringCase(field.label, name))
+    if (EqualsIgnoringCase(field.name, name) || EqualsIgnoringCase(field.label, name) ||
+        EqualsIgnoringCase(field.label, "Port" + std::string(name)))
       return Field<Attribute, Value>(field.name, field.label, field.bit, field.width);
     others.emplace_back(field.name);
   }

@@ -10,18 +10,6 @@
 namespace madrigal::internal {
 namespace {
 
-// By whole description, or failing that by its first word, which for a host is its name.
-std::vector<NodeIndex> NodesCalled(const SubnetMapBuilder& topology, std::string_view name) {
-  std::vector<NodeIndex> whole;
-  std::vector<NodeIndex> by_first_word;
-  for (NodeIndex index = 0; index < topology.nodes().size(); ++index) {
-    const std::string_view description = Trim(topology.nodes()[index].description);
-    if (description == name) whole.push_back(index);
-    if (SplitOnce(description, ' ').first == name) by_first_word.push_back(index);
-  }
-  return whole.empty() ? by_first_word : whole;
-}
-
 // Where the built-in manager goes on: in the place of the master that the origin follows. A file
 // that does not say gets one at its origin, if that port was up.
 PortRef HomeOfMaster(const Snapshot& saved, const SimSubnet& subnet) {
@@ -72,7 +60,8 @@ EmbeddedFabric::EmbeddedFabric(const Loop& loop, SimSubnet subnet, Options optio
       nodes_(std::make_shared<Nodes>(HandleAccess::LoopOf(loop).shared_from_this(),
                                      std::move(subnet), options.seed)),
       subnet_manager_(nodes_->subnet(), std::move(options.partitions)),
-      warnings_(nodes_->subnet().topology().warnings()) {
+      warnings_(nodes_->subnet().topology().warnings()),
+      name_map_(std::move(options.names)) {
   nodes_->network().set_faults(options.faults);
   std::ranges::move(subnet_manager_.PartitionWarnings(), std::back_inserter(warnings_));
 }
@@ -187,16 +176,14 @@ absl::StatusOr<PortRef> EmbeddedFabric::FindAttachment(std::string_view name) co
   if (name.empty()) return topology.origin();
   if (const PortRef port = topology.FindByGuid(Guid{ParseNumber(name, 16).value_or(0)}))
     return port;
-  const std::vector<NodeIndex> matches = NodesCalled(topology, Trim(name));
-  if (matches.size() == 1) return topology.EndPortOf(matches[0]);
-  if (matches.empty()) {
-    return Error(Code::kNotFound,
-                 "no node has the GUID or the description {}; the first node is {}", Quoted(name),
-                 nodes_->subnet().Describe(0));
-  }
-  return Error(Code::kInvalidArgument,
-               "{} nodes have the description {}; name one by GUID, such as {}", matches.size(),
-               Quoted(name), ToString(topology.nodes()[matches[0]].guid));
+  ASSIGN_OR_RETURN(const NodeIndex node, names().FindNode(name));
+  return topology.EndPortOf(node);
+}
+
+const SubnetNames& EmbeddedFabric::names() const {
+  std::call_once(names_are_made_,
+                 [this] { names_.emplace(nodes_->subnet().topology().map(), name_map_); });
+  return *names_;
 }
 
 std::unique_ptr<Provider> EmbeddedFabric::OpenProvider(NodeIndex node) {

@@ -1,9 +1,12 @@
 // A whole fabric in this process: its nodes, and the manager that has brought them up.
 #pragma once
 
+#include <mutex>
+
 #include "madrigal/al/loop.h"
 #include "madrigal/ca/sim/manager/manager.h"
 #include "madrigal/ca/sim/node/nodes.h"
+#include "madrigal/smi/subnet/names.h"
 
 namespace madrigal::internal {
 
@@ -14,6 +17,7 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
     uint64_t seed;
     bool start_manager;
     std::optional<PartitionPlan> partitions;
+    NameMap names;
   };
 
   static absl::StatusOr<std::shared_ptr<EmbeddedFabric>> Create(const Loop& loop, Snapshot saved,
@@ -24,7 +28,7 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
   // What the fabric shows although its file does not hold it.
   PartSet made_up() const { return made_up_; }
 
-  // The end port that a GUID or a description names, or the topology's origin for an empty name.
+  // The end port that a GUID or a name stands for, or the topology's origin for an empty name.
   absl::StatusOr<PortRef> FindAttachment(std::string_view name) const;
   // It keeps the fabric and its manager going.
   std::unique_ptr<Provider> OpenProvider(NodeIndex node);
@@ -41,6 +45,7 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
 
  private:
   EmbeddedFabric(const Loop& loop, SimSubnet subnet, Options options);
+  const SubnetNames& names() const;
   absl::Status BringUp();
   absl::Status Restore(Snapshot& saved, bool with_managers);
   // Replaces the one that runs, and does not start it.
@@ -55,6 +60,10 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
   PortRef removed_manager_home_;
   std::vector<std::string> warnings_;
   PartSet made_up_ = 0;
+  const NameMap name_map_;
+  // Made when the first name is given, since most runs give none.
+  mutable std::once_flag names_are_made_;
+  mutable std::optional<SubnetNames> names_;
 };
 
 }  // namespace madrigal::internal

@@ -167,9 +167,9 @@ TEST(Samples, EachTopologyDialectGivesItsNodesAndCables) {
 }
 
 TEST(Samples, TheNameMapGivesQuotedAndBareNames) {
-  const internal::NameMap expected{{Guid{0x0002'c902'0040'0000}, "leaf größe"},
-                                   {Guid{0x0002'c902'0040'0001}, "spine one"}};
-  EXPECT_EQ(Must(internal::LoadNameMap(SamplePath("name-map/racks.txt"))), expected);
+  const NameMap expected{{Guid{0x0002'c902'0040'0000}, "leaf größe"},
+                         {Guid{0x0002'c902'0040'0001}, "spine one"}};
+  EXPECT_EQ(Must(LoadNameMap(SamplePath("name-map/racks.txt"))), expected);
 }
 
 TEST(Samples, OpenSmsCacheGivesTheKeyForALidAndForADirectedRoute) {

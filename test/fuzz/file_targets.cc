@@ -47,7 +47,7 @@ void ReadTopology(ByteView bytes) {
   Require(CompareMaps(*map, again).empty() && map->gaps.size() == again.gaps.size(),
           "what is saved loads as it was");
   for (const std::string& text :
-       {saved, DrawSubnet(*map, CheckMap(*map).findings), WriteSlurmTopology(*map).text})
+       {saved, DrawSubnet(*map, CheckMap(*map)), WriteSlurmTopology(*map).text})
     RequireInert(text);
   BringUp("sim:" + file.path(), !Must(LoadSavedFabric(file.path())).has_state());
 }

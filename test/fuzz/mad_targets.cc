@@ -99,8 +99,8 @@ void SurveyWithLies(const TappedFabric& fabric) {
   absl::StatusOr<SubnetMap> map = Discover(smp, {.probe_both_ends = true});
   if (!map.ok()) return;
   RequireInert(FormatSubnetMap(*map));
-  const absl::StatusOr<CheckReport> report = CheckSubnet({smp, perf, 1ms}, *map);
-  if (report.ok()) RequireInert(DrawSubnet(*map, report->findings));
+  const absl::StatusOr<CheckReport> report = CheckLive({smp, perf, 1ms}, *map);
+  if (report.ok()) RequireInert(DrawSubnet(*map, *report));
 }
 
 void AskSaWithLies(const TappedFabric& fabric) {

@@ -274,7 +274,7 @@ TEST_F(CheckOfAnFdr10Ring, LossRaisesOnlyCountersAndChangesNoRate) {
     SubnetMap now = Must(Discover(service, {.probe_both_ends = true}));
     for (const MapChange& change : CompareMaps(map, now))
       ASSERT_TRUE(change.is_unseen) << round << ": " << NameOf(change);
-    for (const Finding& finding : Must(CheckSubnet({service, perf, 2s}, now)).findings) {
+    for (const Finding& finding : Must(CheckLive({service, perf, 2s}, now)).findings) {
       using enum Finding::Kind;
       silences += finding.kind == kNoAnswer ? 1 : 0;
       ASSERT_TRUE(finding.kind == kNoAnswer || finding.kind == kCounterRising)

@@ -23,7 +23,7 @@ class Check : public testing::Test {
       return fmt::format("{} {}", now.nodes[ref.node].description.substr(0, 9), ref.port);
     };
     std::string text;
-    const CheckReport report = Must(CheckSubnet({query_service, perf, 2s}, now));
+    const CheckReport report = Must(CheckLive({query_service, perf, 2s}, now));
     not_checked.clear();
     for (const auto& [check, reason, ports] : report.not_checked) {
       not_checked += check;

@@ -234,8 +234,7 @@ TEST_F(Check, AMapWithNoRoutesIsRefusedAndNothingIsSent) {
   SubnetMap loaded = Must(LoadSubnetMap(WriteTestFile("saved", FormatSubnetMap(map))));
   SmpQueryService query_service = net.NewSmpService();
   PerfQueryService perf = net.NewPerfService();
-  EXPECT_ERROR(CheckSubnet({query_service, perf, 2s}, loaded), kFailedPrecondition,
-               "discovered map");
+  EXPECT_ERROR(CheckLive({query_service, perf, 2s}, loaded), kFailedPrecondition, "discovered map");
   absl::Status answer;
   EXPECT_OK(query_service.Run([&](SmpBatch& batch) {
     batch.Get<NodeInfo>(batch.AddTarget(RouteTo(loaded, {0, 0})), {},

@@ -1,9 +1,11 @@
 // madrigal events.
 
 #include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/al/trace/internal/failure.h"
 #include "madrigal/ca/port/choose_port.h"
 #include "madrigal/mad/wire/internal/describe.h"
+#include "madrigal/smi/subnet/names/node_records.h"
 #include "madrigal/tools/cli/commands.h"
 #include "madrigal/tools/cli/stock/field_json.h"
 #include "madrigal/tools/program/invocation.h"
@@ -39,6 +41,9 @@ class Printer {
       text +=
           fmt::format(" port {} lid {} sm_lid {}", port->number, Raw(port->lid), Raw(port->sm_lid));
     }
+    if (const auto name = invocation_.names().find(event.node_guid);
+        name != invocation_.names().end())
+      AddName("name", "on", name->second, text, details);
     Print(ToString(event.type), text, std::move(details));
   }
 
@@ -47,12 +52,39 @@ class Printer {
     Json details = Json::Object()
                        .Set("trap", Raw(trap))
                        .Set("issuer_lid", Raw(notice.Get(Notice::kIssuerLid)));
-    if (trap >= Trap::kPortInService && trap <= Trap::kGroupDeleted)
-      details.Set("gid", ToString(notice.Get(Notice::kSubjectGid)));
-    Print("trap", " " + DescribeNotice(notice), std::move(details));
+    std::string text = " " + DescribeNotice(notice);
+    if (const auto issuer = by_lid_.find(notice.Get(Notice::kIssuerLid)); issuer != by_lid_.end())
+      AddName("issuer_name", "from", issuer->second, text, details);
+    if (trap >= Trap::kPortInService && trap <= Trap::kGroupDeleted) {
+      const Gid gid = notice.Get(Notice::kSubjectGid);
+      details.Set("gid", ToString(gid));
+      if (const auto subject = by_guid_.find(gid.guid); subject != by_guid_.end())
+        AddName("name", "about", subject->second, text, details);
+    }
+    Print("trap", text, std::move(details));
+  }
+
+  // Traps go unnamed if the SA does not give its nodes.
+  void OnNodes(const absl::StatusOr<std::vector<NodeRecord>>& records) {
+    const absl::StatusOr<SubnetMap> map =
+        records.ok() ? MapOfNodeRecords(*records) : records.status();
+    if (!map.ok()) return;
+    const SubnetNames names(*map, invocation_.names());
+    for (NodeIndex index = 0; index < map->nodes.size(); ++index) {
+      for (const PortNumber number : PortsWithLids(map->nodes[index])) {
+        const SubnetPort& port = map->port({index, number});
+        by_lid_[port.lid] = by_guid_[port.guid] = names.NameOf(index);
+      }
+    }
   }
 
  private:
+  static void AddName(std::string_view key, std::string_view preposition, const std::string& name,
+                      std::string& text, Json& details) {
+    details.Set(key, name);
+    text += fmt::format(", {} {}", preposition, Quoted(name));
+  }
+
   // A reader that has gone ends the command too.
   void Print(const std::string& type, std::string_view text, Json details) {
     if (finished()) return;
@@ -65,12 +97,15 @@ class Printer {
   const Invocation& invocation_;
   uint64_t left_;
   const std::optional<PortNumber> only_port_;
+  std::map<Lid, std::string> by_lid_;
+  std::map<Guid, std::string> by_guid_;  // Of ports.
 };
 
 absl::StatusOr<SaRegistration> SubscribeToTraps(const Invocation& invocation, const Al& al,
                                                 const PortChoice& choice, Printer& printer) {
   ASSIGN_OR_RETURN(const Port port, Port::Open(al, choice));
   ASSIGN_OR_RETURN(const SaClient sa, port.OpenSaClient());
+  sa.GetTable<NodeRecord>({}, std::bind_front(&Printer::OnNodes, &printer)).IgnoreError();
   return sa.Subscribe(Trap::kAll, std::bind_front(&Printer::OnNotice, &printer),
                       [&invocation](const absl::Status& status) {
                         if (!status.ok()) invocation.Warn("no traps for now: " + Message(status));
@@ -93,7 +128,7 @@ absl::Status RunEvents(Invocation& invocation) {
   ASSIGN_OR_RETURN(const Fabric fabric, invocation.OpenFabric(/*real_time=*/true));
   // It ends as if it were told to, and then reports the failure.
   trace::OnRecordingFailure([](const absl::Status&) { kill(getpid(), SIGTERM); });
-  ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(arguments.Value("from").value_or("")));
+  ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(invocation.From()));
   if (!arguments.Has("wait") || !choice.ca_name.empty()) {
     const absl::StatusOr<std::vector<std::string>> listed = SelectCas(al, choice.ca_name);
     if (!arguments.Has("wait")) RETURN_IF_ERROR(listed.status());

@@ -65,7 +65,7 @@ absl::StatusOr<Watcher::Options> WatcherOptionsOf(const Invocation& invocation) 
       !option.empty() && !arguments.Has("metrics")) {
     return UsageError(fmt::format("--{} needs --metrics", option));
   }
-  Watcher::Options options{.log = Log};
+  Watcher::Options options{.names = invocation.names(), .log = Log};
   ASSIGN_OR_RETURN(options.port, invocation.ChosenPort());
   MonitorIntervals& intervals = options.intervals;
   ASSIGN_OR_RETURN(intervals.counters, arguments.Seconds("counter-interval", intervals.counters));
@@ -115,9 +115,9 @@ class Daemon {
     trace::OnRecordingFailure(
         [](const absl::Status& failure) { Log("the trace has stopped: " + Message(failure)); });
     ASSIGN_OR_RETURN(
-        server_, Server::Create(*fabric_, {invocation_.fabric_name(),
-                                           arguments_.Value("from").value_or(""), config.policy,
-                                           Log, [this] { return agent_->ListRegistrations(); }}));
+        server_,
+        Server::Create(*fabric_, {invocation_.fabric_name(), invocation_.From(), config.policy, Log,
+                                  [this] { return agent_->ListRegistrations(); }}));
     RETURN_IF_ERROR(SelectCas(server_->home(), default_port.ca_name).status());
     agent_ = std::make_unique<NodeAgent>(server_->home(), default_port, Log);
     RETURN_IF_ERROR(agent_->Start(config));

@@ -1,5 +1,7 @@
 #include "madrigal/tools/program/invocation.h"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdio>
 #include <filesystem>
@@ -12,6 +14,7 @@
 #include "madrigal/ca/internal/fabric_access.h"
 #include "madrigal/ca/protocol/socket_path.h"
 #include "madrigal/smi/subnet/formats/topology_file.h"
+#include "madrigal/smi/subnet/map/descriptions.h"
 #include "madrigal/tools/program/gzip.h"
 #include "madrigal/tools/program/progress.h"
 #include "madrigal/tools/program/shown_parts.h"
@@ -23,6 +26,8 @@ namespace madrigal::cli {
 using namespace internal;
 
 namespace {
+
+constexpr const char* kDefaultNameMap = "/etc/rdma/ib-node-name-map";
 
 // The first, since errno says nothing of it by the time that it is reported.
 int output_error = 0;
@@ -55,7 +60,8 @@ std::vector<Option> CommonOptions() {
       {"fabric", 0, "SPEC", "rdma (default), demo, sim:..., daemon[:SOCKET] or replay:FILE"},
       {"Ca", 'C', "NAME", "the adapter to use"},
       {"Port", 'P', "NUMBER", "the port to use"},
-      {"from", 0, "NODE", "on an embedded fabric, the GUID or description of the node to sit on"},
+      {"from", 0, "NODE", "on an embedded fabric, the name or GUID of the node to sit on"},
+      {"node-name-map", 0, "FILE", "names for node GUIDs, to show and to take"},
       {"sim-loss", 0, "PERCENT", "on an embedded fabric, the share of packets to lose"},
       {"sim-seed", 0, "NUMBER", "on an embedded fabric, the seed that picks them"},
       Unabbreviated(
@@ -204,6 +210,7 @@ PartSet Invocation::ShownParts() const {
 absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
   ASSIGN_OR_RETURN(FabricOptions options, ChosenFabricOptions());
   options.real_time = real_time;
+  if (real_time || arguments_.Has("from")) options.node_names = names();
   RETURN_IF_ERROR(StartTrace());
   const PartSet shown = loaded_ ? 0 : ShownParts();
   const auto load = [this](const std::string& path) -> absl::StatusOr<Snapshot> {
@@ -226,9 +233,32 @@ absl::StatusOr<Snapshot> Invocation::LoadSaved(const std::string& path) const {
   return saved;
 }
 
+// The stock tools carry on without a map that they cannot read.
+const NameMap& Invocation::names() const {
+  if (names_) return *names_;
+  const std::optional<std::string> path = arguments_.Value("node-name-map");
+  if (!path && access(kDefaultNameMap, F_OK) != 0) return names_.emplace();
+  absl::StatusOr<NameMap> names = LoadNameMap(path.value_or(kDefaultNameMap));
+  if (!names.ok()) Warn(Message(names.status()) + "; the name map is not used");
+  return names_.emplace(std::move(names).value_or(NameMap()));
+}
+
+std::string Invocation::NodeWord(const std::string& name) const {
+  std::vector<Guid> fits;
+  for (const auto& [guid, mapped] : names()) {
+    if (Folded(mapped) == Folded(name)) fits.push_back(guid);
+  }
+  return fits.size() == 1 ? ToString(fits[0]) : name;
+}
+
+std::string Invocation::From() const {
+  const std::string name = arguments_.Value("from").value_or("");
+  return name.empty() ? name : NodeWord(name);
+}
+
 absl::StatusOr<Al> Invocation::OpenAl() const {
   ASSIGN_OR_RETURN(const Fabric fabric, OpenFabric());
-  return fabric.OpenAl(arguments_.Value("from").value_or(""));
+  return fabric.OpenAl(From());
 }
 
 absl::StatusOr<PortChoice> Invocation::ChosenPort(PortChoice defaults) const {
@@ -241,7 +271,7 @@ absl::StatusOr<PortChoice> Invocation::ChosenPort(PortChoice defaults) const {
 absl::StatusOr<Port> Invocation::OpenPort(const PortChoice& defaults) const {
   ASSIGN_OR_RETURN(const PortChoice choice, ChosenPort(defaults));
   ASSIGN_OR_RETURN(const Fabric fabric, OpenFabric());
-  return fabric.OpenPort(choice, arguments_.Value("from").value_or(""));
+  return fabric.OpenPort(choice, From());
 }
 
 absl::Status Invocation::StartTrace() const {

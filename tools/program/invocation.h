@@ -76,6 +76,13 @@ class Invocation {
   // For a command that has loaded the file of sim:FILE, which may be a pipe, and itself reports
   // what the file lacks. OpenFabric() then serves this.
   void ServeLoaded(internal::Snapshot saved) { loaded_ = std::move(saved); }
+  // From --node-name-map, or else the machine's own map.
+  const NameMap& names() const;
+  // For a daemon, which may lack that map: the GUID of the node that it calls `name`, or else
+  // `name`.
+  std::string NodeWord(const std::string& name) const;
+  // The same of --from.
+  std::string From() const;
   absl::StatusOr<Al> OpenAl() const;
   // From -C and -P, with `defaults` for what they leave open.
   absl::StatusOr<PortChoice> ChosenPort(PortChoice defaults = {}) const;
@@ -98,6 +105,7 @@ class Invocation {
   NamedOutput output_{"the output", kStandardOutput};
   int exit_status_ = 0;
   mutable std::optional<internal::Snapshot> loaded_;
+  mutable std::optional<NameMap> names_;
   mutable internal::PartSet made_up_ = 0;
   mutable bool trace_started_ = false;
   mutable std::set<std::string> warnings_;  // A list of targets can have one cause many times.

@@ -32,6 +32,8 @@ constexpr Showing kShowings[] = {
     {"vendstat", Part::kFirmware},
     {"ibtracert ibroute dump_fts dump_lfts dump_mfts", Part::kLids | Part::kRoutes},
     {"check", kPorts | Part::kManagers | Part::kRoutes | Part::kPartitions | Part::kCounters},
+    {"routes", Part::kRoutes},
+    {"partitions", Part::kPartitions},
     {"ibnetdiscover", Part::kBestRates | Part::kPortSettings, "-f --full"},
     {"smpquery", kPorts, "PortInfo PI PortInfoExtended PIE MlnxExtPortInfo MEPI"},
     {"smpquery", Part::kPortSettings, "SwitchInfo SI"},

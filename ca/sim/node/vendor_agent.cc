@@ -27,14 +27,7 @@ bool HandleVendorMad(const NodeState& node, ByteSpan mad) {
 }
 
 std::string FirmwareVersionOf(const NodeState& node) {
-  const GeneralInfo info = node.firmware.value_or(GeneralInfo());
-  const bool is_extended = info.Get(GeneralInfo::kExtendedMajor) != 0;
-  const auto part = [&](const auto& extended, const auto& plain) {
-    return is_extended ? info.Get(extended) : uint32_t{info.Get(plain)};
-  };
-  return fmt::format("{}.{}.{}", part(GeneralInfo::kExtendedMajor, GeneralInfo::kMajor),
-                     part(GeneralInfo::kExtendedMinor, GeneralInfo::kMinor),
-                     part(GeneralInfo::kExtendedSubMinor, GeneralInfo::kSubMinor));
+  return FirmwareVersionIn(node.firmware.value_or(GeneralInfo()));
 }
 
 }  // namespace madrigal::internal

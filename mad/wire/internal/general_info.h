@@ -40,4 +40,15 @@ struct GeneralInfo : Layout<GeneralInfo, 136> {
   static constexpr F<uint8_t> kSoftwareSubMinor{"software_sub_minor", "sw_sub_minor", 856, 8};
 };
 
+// "28.40.1000".
+inline std::string FirmwareVersionIn(const GeneralInfo& info) {
+  const bool is_extended = info.Get(GeneralInfo::kExtendedMajor) != 0;
+  const auto part = [&](const auto& extended, const auto& plain) {
+    return std::to_string(is_extended ? info.Get(extended) : uint32_t{info.Get(plain)});
+  };
+  return part(GeneralInfo::kExtendedMajor, GeneralInfo::kMajor) + "." +
+         part(GeneralInfo::kExtendedMinor, GeneralInfo::kMinor) + "." +
+         part(GeneralInfo::kExtendedSubMinor, GeneralInfo::kSubMinor);
+}
+
 }  // namespace madrigal::internal

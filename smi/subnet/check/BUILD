@@ -1,3 +1,6 @@
 load("//tools/build:defs.bzl", "madrigal_folder")
 
-madrigal_folder(deps = ["//smi/subnet/sweep"])
+madrigal_folder(deps = [
+    "//smi/subnet/names",
+    "//smi/subnet/routing",
+])

@@ -77,6 +77,29 @@ void CheckGuids(const SubnetMap& map, Findings& findings) {
   }
 }
 
+// An ibsim file or a fabric that no manager has seen has few LIDs or none, which is said otherwise.
+void CheckEachHasLid(const SubnetMap& map, Findings& findings) {
+  const bool most_have = MostHaveLids(map);
+  for (const PortRef ref : EndPortsOf(map)) {
+    const SubnetPort& port = map.port(ref);
+    const bool is_known = port.info || !map.nodes[ref.node].path;
+    const bool is_due =
+        port.info && ref.port != 0 ? StateOf(port) == PortState::kActive : most_have;
+    if (IsUnicast(port.lid) || !is_known || !is_due) continue;
+    findings.push_back({.kind = Kind::kNoLid,
+                        .ports = {ref},
+                        .text = fmt::format("the {} no LID, so no packet can be addressed to it",
+                                            ref.port == 0 ? "switch has" : "port has a link but")});
+  }
+}
+
+bool MostHaveLids(const SubnetMap& map) {
+  const std::vector<PortRef> ports = EndPortsOf(map);
+  const auto count =
+      std::ranges::count_if(ports, [&](PortRef ref) { return IsUnicast(map.port(ref).lid); });
+  return static_cast<size_t>(count) * 2 > ports.size();
+}
+
 void CheckLids(const SubnetMap& map, Findings& findings) {
   std::vector<PortRef> owners(Raw(kFirstMulticastLid));
   for (const PortRef ref : EndPortsOf(map)) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "madrigal/smi/subnet/check/check.h"
+#include "madrigal/smi/subnet/check/notes.h"
 #include "madrigal/smi/subnet/sweep/counter_reader.h"
 
 namespace madrigal::internal {
@@ -12,13 +13,30 @@ namespace madrigal::internal {
 inline constexpr const char* kBuiltForItsRateReason =
     "HDR100 and NDR200 adapters, XDR planes and built-in routers claim more than they have";
 
+inline constexpr const char* kHostsReason = "hosts were named";
+
 // These pass over whatever the map does not say.
 void CheckGaps(const SubnetMap& map, Findings& findings);
 void CheckGuids(const SubnetMap& map, Findings& findings);
+void CheckEachHasLid(const SubnetMap& map, Findings& findings);
 void CheckLids(const SubnetMap& map, Findings& findings);
 void CheckRates(const SubnetMap& map, const std::set<PortRef>& fdr10_disabled, CheckReport& report);
 void CheckMtus(const SubnetMap& map, Findings& findings);
 void CheckPortStates(const SubnetMap& map, Findings& findings);
+
+bool MostHaveLids(const SubnetMap& map);
+
+// The first two compare a node with many others, so they need the whole map.
+void NoteWrongRails(const Subject& subject, CheckReport& report);
+void NoteFewerUplinks(const Subject& subject, CheckReport& report);
+void NoteSameNames(const Subject& subject, CheckReport& report);
+void NoteUnnamedAdapters(const Subject& subject, CheckReport& report);
+
+// All of the above.
+void CheckWhatTheMapShows(const Subject& subject, bool is_map_whole,
+                          const std::set<PortRef>& fdr10_disabled, CheckReport& report);
+// Removes what is out of scope, sorts the rest, and adds what no check ever sees.
+void FinishReport(const Subject& subject, CheckReport& report);
 
 // The ports that have a link, or are trying to get one, and are not Active.
 std::vector<PortRef> PortsShortOfActive(const SubnetMap& map);
@@ -29,9 +47,18 @@ absl::StatusOr<std::set<PortRef>> FindPortsWithFdr10Disabled(SmpQueryService& sm
                                                              const SubnetMap& map,
                                                              Findings& findings);
 
-absl::Status CheckManagers(SmpQueryService& smp, const SubnetMap& map, CheckReport& report);
-absl::Status CheckForwarding(SmpQueryService& smp, const SubnetMap& map, Findings& findings);
-absl::Status CheckPartitions(SmpQueryService& smp, const SubnetMap& map, Findings& findings);
+// Returns whether a master answered.
+absl::StatusOr<bool> CheckManagers(SmpQueryService& smp, const SubnetMap& map, CheckReport& report);
+void CheckForwarding(const Subject& subject, const ForwardingTables& tables,
+                     std::span<const Destination> destinations, Findings& findings);
+absl::Status CheckPartitions(SmpQueryService& smp, const Subject& subject, CheckReport& report);
+
+// In place of `sa` these take the reason why none can be asked. They report what stops them.
+void CheckCreditLoops(SmpQueryService& smp, const absl::StatusOr<SaClient>& sa,
+                      const Subject& subject, const ForwardingTables& tables,
+                      std::vector<Destination> destinations, CheckReport& report);
+void CheckMulticast(const LiveCheck& live, const absl::StatusOr<SaClient>& sa, const SubnetMap& map,
+                    CheckReport& report);
 
 // The end ports that were silent to a limited member, and by their own P_Key tables had to be.
 absl::StatusOr<std::set<PortRef>> FindPortsOutOfReach(SmpQueryService& smp, const SubnetMap& map,
@@ -41,5 +68,14 @@ absl::StatusOr<std::set<PortRef>> FindPortsOutOfReach(SmpQueryService& smp, cons
 void CheckCounters(const CounterSample& first, const CounterSample& second,
                    const std::set<PortRef>& out_of_reach, const SubnetMap& map,
                    CheckReport& report);
+void NoteCountedErrors(const Subject& subject, const CounterSample& first,
+                       const CounterSample& second, CheckReport& report);
+void NoteCongestion(const Subject& subject, const CounterSample& first, const CounterSample& second,
+                    Duration between, CheckReport& report);
+
+// `sample` is empty if the counters were not read.
+absl::Status NoteMixedFirmware(PerfQueryService& vendor, std::optional<uint16_t> p_key,
+                               const Subject& subject, const CounterSample& sample,
+                               CheckReport& report);
 
 }  // namespace madrigal::internal

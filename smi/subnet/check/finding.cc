@@ -1,21 +1,28 @@
-#include "madrigal/smi/subnet/check/finding.h"
+#include "madrigal/smi/subnet/check.h"
 
-namespace madrigal::internal {
+namespace madrigal {
 
 std::string_view NameOf(Finding::Severity severity) {
-  return severity == Finding::Severity::kError ? "error" : "warning";
+  static constexpr std::array<std::string_view, 3> kNames{"error", "warning", "note"};
+  return kNames[Raw(severity)];
 }
 
 std::string_view NameOf(Finding::Kind kind) {
-  static constexpr std::array<std::string_view, Raw(Finding::Kind::kCounterSaturated) + 1> kNames{
-      "manager",          "duplicate_guid",
-      "duplicate_lid",    "no_answer",
-      "forwarding_loop",  "forwarding_hole",
-      "port_state",       "link_rate",
-      "counter_rising",   "mtu",
-      "partition",        "slower_than_neighbors",
-      "counter_saturated"};
+  static constexpr std::array<std::string_view, Raw(Finding::Kind::kUnnamed) + 1> kNames{
+      "manager",           "duplicate_guid",
+      "duplicate_lid",     "no_lid",
+      "no_answer",         "forwarding_loop",
+      "forwarding_hole",   "credit_loop",
+      "multicast_loop",    "multicast_hole",
+      "port_state",        "link_rate",
+      "counter_rising",    "mtu",
+      "partition",         "slower_than_neighbors",
+      "counter_saturated", "possible_credit_loop",
+      "shut_out",          "wrong_rail",
+      "fewer_uplinks",     "counted_errors",
+      "congestion",        "mixed_firmware",
+      "same_name",         "unnamed"};
   return kNames[Raw(kind)];
 }
 
-}  // namespace madrigal::internal
+}  // namespace madrigal

@@ -14,41 +14,16 @@ using Table = LinearForwardingTable;
 struct Switch {
   NodeIndex node = 0;
   bool has_hosts = false;
-  std::vector<std::optional<Table>> blocks;  // As far as the highest LID in use.
-  uint32_t last_walk = 0;                    // The latest that passed it.
+  uint32_t last_walk = 0;  // The latest that passed it.
 };
-
-struct Destination {
-  Lid lid;
-  PortRef port;
-};
-
-// A LID that two ports have is a finding already, and has no right route.
-std::vector<Destination> DestinationsIn(const SubnetMap& map) {
-  std::vector<std::pair<PortRef, int /*owners*/>> by_lid(Raw(kFirstMulticastLid));
-  for (const PortRef ref : EndPortsOf(map)) {
-    const SubnetPort& port = map.port(ref);
-    if (!IsUnicast(port.lid) || (ref.port != 0 && StateOf(port) != PortState::kActive)) continue;
-    const size_t end = std::min(by_lid.size(), Raw(port.lid) + (size_t{1} << port.lmc));
-    for (size_t lid = Raw(port.lid); lid < end; ++lid) {
-      auto& [owner, count] = by_lid[lid];
-      if (!owner || !AreOneEndPort(map, owner, ref)) ++count;
-      owner = ref;
-    }
-  }
-  std::vector<Destination> destinations;
-  for (size_t lid = 0; lid < by_lid.size(); ++lid) {
-    if (by_lid[lid].second == 1) destinations.push_back({static_cast<Lid>(lid), by_lid[lid].first});
-  }
-  return destinations;
-}
 
 class ForwardingCheck {
  public:
-  explicit ForwardingCheck(const SubnetMap& map)
-      : map_(map), destinations_(DestinationsIn(map)), switch_of_(map.nodes.size()) {
+  ForwardingCheck(const Subject& subject, const ForwardingTables& tables)
+      : map_(subject.map), scope_(subject.scope), tables_(tables), switch_of_(map_.nodes.size()) {
+    const SubnetMap& map = map_;
     const auto leads_to_host = [&](const SubnetPort& port) {
-      return port.peer && IsHost(map.nodes[port.peer.node]);
+      return port.peer && IsHost(map.nodes[port.peer.node]) && scope_.Includes(port.peer);
     };
     for (NodeIndex index = 0; index < map.nodes.size(); ++index) {
       if (map.nodes[index].is_switch())
@@ -58,23 +33,13 @@ class ForwardingCheck {
     for (Switch& entry : switches_) switch_of_[entry.node] = &entry;
   }
 
-  void AskForTables(SmpBatch& batch) {
-    for (Switch& entry : switches_) {
-      const SubnetNode& node = map_.nodes[entry.node];
-      if (!node.switch_info || destinations_.empty()) continue;
-      const Lid top =
-          std::min(node.switch_info->Get(SwitchInfo::kLinearFdbTop), destinations_.back().lid);
-      entry.blocks.resize(Raw(top) / Table::kEntryCount + 1);
-      AskForBlock(batch, batch.AddTarget(RouteTo(map_, {entry.node, 0})), entry, 0);
-    }
-  }
-
   // Each switch is passed once a LID, so the time is that of reading the tables.
-  void Report(Findings& findings) {
-    for (const Destination& destination : destinations_) {
+  void Report(std::span<const Destination> destinations, Findings& findings) {
+    for (const Destination& destination : destinations) {
       const uint32_t first_walk = walk_ + 1;
       const bool to_host = IsHost(map_.nodes[destination.port.node]);
       for (Switch& start : switches_) {
+        if (!start.has_hosts && !scope_.is_whole()) break;
         // Fat-tree and up/down routing leave out routes between upper switches on purpose.
         if (start.last_walk < first_walk && (start.has_hosts || to_host) &&
             ((start.has_hosts && to_host) || !AreUnjoinedRoots(start, destination)))
@@ -83,8 +48,7 @@ class ForwardingCheck {
     }
     for (const auto& [key, fault] : faults_) findings.push_back(FindingOf(key, fault));
     for (const Switch& entry : switches_) {
-      if (std::ranges::all_of(entry.blocks, [](const auto& block) { return block.has_value(); }))
-        continue;
+      if (tables_.IsWhole(entry.node)) continue;
       findings.push_back({.kind = Finding::Kind::kNoAnswer,
                           .ports = {{entry.node, 0}},
                           .text = "the switch did not give all of its forwarding table"});
@@ -118,8 +82,7 @@ class ForwardingCheck {
                                : AreOneEndPort(check.map_, at, destination.port);
     }
     std::optional<PortNumber> OutputPort(NodeIndex node) const {
-      const std::optional<PortNumber> port =
-          check.TableEntry(*check.switch_of_[node], destination.lid);
+      const std::optional<PortNumber> port = check.tables_.Entry(node, destination.lid);
       if (port && *port >= check.map_.nodes[node].ports.size()) return Table::kNoRoute;
       return port;
     }
@@ -128,31 +91,11 @@ class ForwardingCheck {
     const Destination& destination;
   };
 
-  // One after another, so that a large subnet's millions of questions never wait in memory.
-  static void AskForBlock(SmpBatch& batch, QueryBatch::Target target, Switch& entry,
-                          uint32_t block) {
-    batch.Get<Table>(target, {.modifier = block},
-                     [&batch, target, &entry, block](const absl::StatusOr<Table>& table) {
-                       if (table.ok()) entry.blocks[block] = *table;
-                       if (block + 1 < entry.blocks.size())
-                         AskForBlock(batch, target, entry, block + 1);
-                     });
-  }
-
-  // Empty if the switch did not give that part of its table.
-  std::optional<PortNumber> TableEntry(const Switch& entry, Lid lid) const {
-    const std::optional<SwitchInfo>& info = map_.nodes[entry.node].switch_info;
-    if (!info) return std::nullopt;
-    if (lid > info->Get(SwitchInfo::kLinearFdbTop)) return Table::kNoRoute;
-    const std::optional<Table>& block = entry.blocks[Raw(lid) / Table::kEntryCount];
-    return block ? std::optional(block->At(Raw(lid))) : std::nullopt;
-  }
-
   // Whether neither `start` nor the destination's switch has a route to the other, as between the
   // roots of up/down routing. A host on a root makes such a switch look like a leaf.
   bool AreUnjoinedRoots(const Switch& start, const Destination& destination) const {
     const auto has_route = [this](const Switch& from, Lid lid) {
-      return TableEntry(from, lid).value_or(Table::kNoRoute) != Table::kNoRoute;
+      return tables_.Entry(from.node, lid).value_or(Table::kNoRoute) != Table::kNoRoute;
     };
     if (has_route(start, destination.lid)) return false;
     const PortRef end =
@@ -220,7 +163,8 @@ class ForwardingCheck {
   }
 
   const SubnetMap& map_;
-  const std::vector<Destination> destinations_;
+  const Scope& scope_;
+  const ForwardingTables& tables_;
   std::vector<Switch> switches_;  // Those with hosts first, so that their walks find a fault first.
   std::vector<Switch*> switch_of_;  // By node.
   std::map<FaultKey, Fault> faults_;
@@ -229,11 +173,9 @@ class ForwardingCheck {
 
 }  // namespace
 
-absl::Status CheckForwarding(SmpQueryService& smp, const SubnetMap& map, Findings& findings) {
-  ForwardingCheck check(map);
-  RETURN_IF_ERROR(smp.Run([&](SmpBatch& batch) { check.AskForTables(batch); }));
-  check.Report(findings);
-  return absl::OkStatus();
+void CheckForwarding(const Subject& subject, const ForwardingTables& tables,
+                     std::span<const Destination> destinations, Findings& findings) {
+  ForwardingCheck(subject, tables).Report(destinations, findings);
 }
 
 }  // namespace madrigal::internal

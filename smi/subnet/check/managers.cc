@@ -68,7 +68,8 @@ std::string NoMasterText(const SubnetMap& map, const Managers& managers) {
 
 }  // namespace
 
-absl::Status CheckManagers(SmpQueryService& smp, const SubnetMap& map, CheckReport& report) {
+absl::StatusOr<bool> CheckManagers(SmpQueryService& smp, const SubnetMap& map,
+                                   CheckReport& report) {
   Managers managers;
   RETURN_IF_ERROR(smp.Run([&](SmpBatch& batch) {
     for (const PortRef ref : EndPortsOf(map)) {
@@ -89,7 +90,7 @@ absl::Status CheckManagers(SmpQueryService& smp, const SubnetMap& map, CheckRepo
              "{} subnet managers each say that they are master; do their SM_Keys differ?",
              managers.masters.size())});
   }
-  if (!managers.masters.empty()) return absl::OkStatus();
+  if (!managers.masters.empty()) return true;
   if (const std::optional<std::string> reason = WhyMasterMayBeUnseen(map, managers)) {
     report.not_checked.push_back({"managers", *reason});
   } else {
@@ -97,7 +98,7 @@ absl::Status CheckManagers(SmpQueryService& smp, const SubnetMap& map, CheckRepo
                                .ports = managers.others,
                                .text = NoMasterText(map, managers)});
   }
-  return absl::OkStatus();
+  return false;
 }
 
 }  // namespace madrigal::internal

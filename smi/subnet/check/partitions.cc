@@ -3,25 +3,14 @@
 #include <map>
 #include <set>
 
-#include "madrigal/mad/wire/internal/p_keys.h"
+#include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/check/checks.h"
-#include "madrigal/smi/subnet/check/end_port_targets.h"
 #include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/sweep/end_port_targets.h"
+#include "madrigal/smi/subnet/sweep/key_reader.h"
 
 namespace madrigal::internal {
 namespace {
-
-struct KeyTable {
-  std::set<uint16_t> keys;
-  bool is_whole = true;
-  bool may_be_unrecorded = false;
-
-  bool Has(uint16_t partition) const {
-    return keys.contains(partition) || keys.contains(AsFullMember(partition));
-  }
-};
-
-using KeyTables = std::map<PortRef, KeyTable>;
 
 bool Enforces(const SubnetMap& map, PortRef ref) {
   const std::optional<PortInfo>& info = map.port(ref).info;
@@ -30,40 +19,16 @@ bool Enforces(const SubnetMap& map, PortRef ref) {
           info->Get(PortInfo::kPartitionEnforcementOutbound));
 }
 
-void AskForKeys(SmpBatch& batch, QueryBatch::Target target, PortNumber switch_port,
-                uint32_t capacity, KeyTable& table) {
-  for (uint32_t block = 0; block * PKeyTable::kEntryCount < capacity; ++block) {
-    batch.Get<PKeyTable>(target,
-                         {.modifier = uint32_t{switch_port} << 16 | block,
-                          .may_be_unrecorded = table.may_be_unrecorded},
-                         [&table](const absl::StatusOr<PKeyTable>& keys) {
-                           table.is_whole = table.is_whole && keys.ok();
-                           for (size_t index = 0; keys.ok() && index < PKeyTable::kEntryCount;
-                                ++index) {
-                             if (IsValidPKey(keys->At(index))) table.keys.insert(keys->At(index));
-                           }
-                         });
-  }
-}
-
-void AskEndPort(SmpBatch& batch, const SubnetMap& map, PortRef ref, KeyTable& table) {
-  const QueryBatch::Target target = batch.AddTarget(RouteTo(map, ref));
-  batch.Get<NodeInfo>(target, {.may_be_unrecorded = table.may_be_unrecorded},
-                      [&batch, target, &table](const absl::StatusOr<NodeInfo>& info) {
-                        table.is_whole = info.ok();
-                        if (info.ok())
-                          AskForKeys(batch, target, 0, info->Get(NodeInfo::kPartitionCap), table);
-                      });
-}
-
 // Those of each Active host port, and of the switch port that it faces if that enforces them.
-absl::Status ReadKeyTables(SmpQueryService& smp, const SubnetMap& map, KeyTables& hosts,
+absl::Status ReadKeyTables(SmpQueryService& smp, const Subject& subject, KeyTables& hosts,
                            KeyTables& guards) {
+  const SubnetMap& map = subject.map;
   return smp.Run([&](SmpBatch& batch) {
     EndPortTargets switches(batch, map);
     for (const PortRef ref : EndPortsOf(map)) {
       if (ref.port == 0 || StateOf(map.port(ref)) != PortState::kActive) continue;
-      AskEndPort(batch, map, ref, hosts[ref]);
+      if (!subject.scope.Includes(ref) && ref != map.origin) continue;
+      AskEndPortForKeys(batch, map, ref, hosts[ref]);
       const PortRef peer = map.port(ref).peer;
       if (!peer || !Enforces(map, peer)) continue;
       const SubnetNode& node = map.nodes[peer.node];
@@ -129,17 +94,49 @@ void CheckCompany(const KeyTables& hosts, Findings& findings) {
   }
 }
 
+bool MayTalk(const KeyTable& one, const KeyTable& other) {
+  return std::ranges::any_of(one.keys, [&](uint16_t key) {
+    return IsFullMember(key) ? other.Has(PartitionOf(key)) : other.keys.contains(AsFullMember(key));
+  });
+}
+
+// A host that is outside the default partition is a finding already.
+void NoteIfShutOut(const Subject& subject, const KeyTables& hosts, CheckReport& report) {
+  const PortRef origin = subject.map.origin;
+  const auto local = hosts.find(origin);
+  if (local == hosts.end() || !local->second.is_whole) return;
+  size_t count = 0;
+  for (const auto& [ref, table] : hosts) {
+    if (ref != origin && table.is_whole && table.Has(kDefaultPartition) &&
+        !MayTalk(local->second, table))
+      ++count;
+  }
+  if (count == 0) return;
+  std::vector<std::string> keys;
+  for (const uint16_t key : local->second.keys) keys.push_back(fmt::format("{:#06x}", key));
+  AddNote(Finding::Kind::kShutOut,
+          fmt::format("partitions shut the local port out from {} of the {}", count,
+                      Counted(hosts.size() - 1, "other host port", "other host ports")),
+          {{{origin},
+            fmt::format("{} has {}; a limited member can talk only to full members",
+                        subject.names.Of(origin),
+                        keys.empty() ? "no P_Key" : "the P_Keys " + Join(keys, ", "))}},
+          report);
+}
+
 }  // namespace
 
-absl::Status CheckPartitions(SmpQueryService& smp, const SubnetMap& map, Findings& findings) {
+absl::Status CheckPartitions(SmpQueryService& smp, const Subject& subject, CheckReport& report) {
   KeyTables hosts;
   KeyTables guards;  // By the host's port.
-  RETURN_IF_ERROR(ReadKeyTables(smp, map, hosts, guards));
+  RETURN_IF_ERROR(ReadKeyTables(smp, subject, hosts, guards));
+  Findings& findings = report.findings;
   for (const auto& [ref, table] : hosts) {
     const auto guard = guards.find(ref);
     CheckHost(ref, table, guard != guards.end() ? &guard->second : nullptr, findings);
   }
-  if (map.gaps.empty()) CheckCompany(hosts, findings);
+  if (subject.map.gaps.empty() && subject.scope.is_whole()) CheckCompany(hosts, findings);
+  NoteIfShutOut(subject, hosts, report);
   return absl::OkStatus();
 }
 
@@ -150,7 +147,7 @@ absl::StatusOr<std::set<PortRef>> FindPortsOutOfReach(SmpQueryService& smp, cons
     for (const PortRef ref : EndPortsOf(map)) {
       if (!sample[ref.node].silent_to_limited_member.contains(ref.port)) continue;
       tables[ref].may_be_unrecorded = true;  // Release 1.0 never asked a switch for its own table.
-      AskEndPort(batch, map, ref, tables[ref]);
+      AskEndPortForKeys(batch, map, ref, tables[ref]);
     }
   }));
   std::set<PortRef> found;

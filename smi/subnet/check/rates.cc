@@ -6,9 +6,9 @@
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/check/checks.h"
-#include "madrigal/smi/subnet/check/end_port_targets.h"
 #include "madrigal/smi/subnet/map/link_limits.h"
 #include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/sweep/end_port_targets.h"
 
 namespace madrigal::internal {
 namespace {
@@ -64,6 +64,13 @@ std::vector<size_t> CountUnknownLinks(const SubnetMap& map) {
     const SubnetPort& port = map.port(gap.port);
     if (gap.port.port != 0 && !port.peer) unknown.insert(gap.port);
     if (port.peer && !port.rate) unknown.insert({gap.port, port.peer});
+  }
+  // A discovery of some hosts leaves ports unprobed, with no gap.
+  for (NodeIndex index = 0; index < map.nodes.size(); ++index) {
+    for (size_t number = 1; number < map.nodes[index].ports.size(); ++number) {
+      const PortRef ref{index, static_cast<PortNumber>(number)};
+      if (!map.port(ref).peer && StateOf(map.port(ref)) > PortState::kDown) unknown.insert(ref);
+    }
   }
   std::vector<size_t> counts(map.nodes.size());
   for (const PortRef ref : unknown) ++counts[ref.node];

@@ -1,5 +1,6 @@
 // What can be checked in a file that does not hold its ports' settings.
 
+#include "madrigal/al/trace/internal/point.h"
 #include "madrigal/smi/subnet/check/checks.h"
 #include "madrigal/smi/subnet/map/link_limits.h"
 #include "madrigal/smi/subnet/map/queries.h"
@@ -13,9 +14,12 @@ void NameWhatTheFileLacks(const Snapshot& saved, CheckReport& report) {
       {Part::kPortStates, "port states"},
       {Part::kManagers, "managers"},
       {Part::kRoutes, "forwarding"},
+      {Part::kRoutes, "credit loops"},
+      {Part::kGroups, "multicast"},
       {Part::kPortSettings, "MTUs"},
       {Part::kPartitions, "partitions"},
-      {Part::kCounters, "counters"}};
+      {Part::kCounters, "counters"},
+      {Part::kFirmware, "firmware"}};
   for (const auto& [parts, check] : kChecks) {
     const bool is_checked_here = parts == Part::kBestRates || parts == Part::kPortStates;
     if (!is_checked_here || !saved.Holds(parts))
@@ -25,6 +29,8 @@ void NameWhatTheFileLacks(const Snapshot& saved, CheckReport& report) {
   if (std::ranges::none_of(EndPortsOf(map),
                            [&](PortRef ref) { return IsUnicast(map.port(ref).lid); }))
     report.not_checked.push_back({"LIDs", "this file gives none"});
+  else if (!MostHaveLids(map))
+    report.not_checked.push_back({"missing LIDs", "this file gives few"});
   const auto unknown = std::ranges::count_if(
       CablesOf(map), [&](const Cable& cable) { return !map.port(cable.near).rate; });
   if (unknown > 0)
@@ -81,17 +87,45 @@ void CheckListedRates(const Snapshot& saved, CheckReport& report) {
   if (!doubtful.ports.empty()) report.not_checked.push_back(std::move(doubtful));
 }
 
+Subject SubjectOf(const SubnetMap& map, const CheckedHosts& hosts) {
+  Subject subject{map, hosts.empty() ? Scope() : Scope(map, hosts)};
+  subject.scope.AddShortestPaths(map);
+  return subject;
+}
+
 }  // namespace
 
-CheckReport CheckSaved(const Snapshot& saved) {
-  CheckReport report = CheckMap(saved.topology.map());
+CheckReport CheckMap(const SubnetMap& map, const CheckedHosts& hosts) {
+  TRACE_CALL(kSmi);
+  const Subject subject = SubjectOf(map, hosts);
+  CheckReport report;
+  CheckWhatTheMapShows(subject, /*is_map_whole=*/true, {}, report);
+  for (const char* check : {"managers", "forwarding", "credit loops", "multicast", "partitions",
+                            "counters", "firmware"})
+    report.not_checked.push_back({check, "a map does not hold them"});
+  FinishReport(subject, report);
+  return report;
+}
+
+CheckReport CheckSaved(const Snapshot& saved, const CheckedHosts& hosts) {
+  TRACE_CALL(kSmi);
+  const Subject subject = SubjectOf(saved.topology.map(), hosts);
+  CheckReport report;
+  CheckWhatTheMapShows(subject, /*is_map_whole=*/true, {}, report);
   if (saved.has_state()) {
     CheckListedStates(saved, report.findings);
     CheckListedRates(saved, report);
-    std::ranges::sort(report.findings);
   }
   NameWhatTheFileLacks(saved, report);
+  FinishReport(subject, report);
   return report;
 }
 
 }  // namespace madrigal::internal
+
+absl::StatusOr<madrigal::CheckReport> madrigal::CheckSubnetMap(const SubnetMap& map,
+                                                               std::string_view hosts) {
+  if (hosts.empty()) return internal::CheckMap(map);
+  ASSIGN_OR_RETURN(const std::vector<NodeIndex> nodes, SubnetNames(map).FindNodes(hosts));
+  return internal::CheckMap(map, nodes);
+}

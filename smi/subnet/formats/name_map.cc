@@ -5,7 +5,9 @@
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/base/text_file.h"
 
-namespace madrigal::internal {
+namespace madrigal {
+
+using namespace internal;
 
 namespace {
 
@@ -39,7 +41,8 @@ absl::StatusOr<NameMap> LoadNameMap(const std::string& path) {
   return names;
 }
 
-std::string ShownName(const NameMap& names, Guid node_guid, const std::string& description) {
+std::string internal::ShownName(const NameMap& names, Guid node_guid,
+                                const std::string& description) {
   const auto mapped = names.find(node_guid);
   if (mapped == names.end()) return CleanDescription(description);
   // A name is the user's own, so UTF-8 passes, but not control characters: C0, DEL, or C1 after
@@ -53,4 +56,12 @@ std::string ShownName(const NameMap& names, Guid node_guid, const std::string& d
   return name;
 }
 
-}  // namespace madrigal::internal
+void internal::ApplyName(const NameMap& names, SubnetNode& node) {
+  if (const auto name = names.find(node.guid); name != names.end()) node.description = name->second;
+}
+
+void internal::ApplyNames(const NameMap& names, SubnetMap& map) {
+  for (SubnetNode& node : map.nodes) ApplyName(names, node);
+}
+
+}  // namespace madrigal

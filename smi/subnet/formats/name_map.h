@@ -1,20 +1,15 @@
-// The node name map of infiniband-diags and OpenSM: lines of 0xGUID "name".
+// Showing the names of a node name map.
 #pragma once
 
-#include <map>
-#include <string>
-
-#include <absl/status/statusor.h>
-
-#include "madrigal/al/types.h"
+#include "madrigal/smi/subnet/names.h"
 
 namespace madrigal::internal {
 
-using NameMap = std::map<Guid, std::string>;
-
-absl::StatusOr<NameMap> LoadNameMap(const std::string& path);
-
 // The map's name for the node, or else its description, either of them safe for a terminal.
 std::string ShownName(const NameMap& names, Guid node_guid, const std::string& description);
+
+// Puts the map's names in place of descriptions.
+void ApplyName(const NameMap& names, SubnetNode& node);
+void ApplyNames(const NameMap& names, SubnetMap& map);
 
 }  // namespace madrigal::internal

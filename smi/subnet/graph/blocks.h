@@ -1,7 +1,7 @@
 // Groups switches into the boxes of a picture.
 #pragma once
 
-#include "madrigal/smi/subnet/graph/tiers.h"
+#include "madrigal/smi/subnet/map/tiers.h"
 
 namespace madrigal::internal {
 

@@ -37,7 +37,7 @@ std::string ShortName(const SubnetNode& node) {
 
 class Drawing {
  public:
-  Drawing(const SubnetMap& map, const Findings& findings)
+  Drawing(const SubnetMap& map, const std::vector<Finding>& findings)
       : map_(map), switches_(SortIntoTiers(map)), blocks_(GroupIntoBlocks(map, switches_)) {
     for (size_t block = 0; block < blocks_.size(); ++block) {
       for (const TieredSwitch* entry : blocks_[block]) block_of_[entry->node] = block;
@@ -194,8 +194,8 @@ class Drawing {
 
 }  // namespace
 
-std::string DrawSubnet(const SubnetMap& map, const Findings& findings) {
-  return Drawing(map, findings).Draw();
+std::string DrawSubnet(const SubnetMap& map, const CheckReport& report) {
+  return Drawing(map, report.findings).Draw();
 }
 
 }  // namespace madrigal::internal

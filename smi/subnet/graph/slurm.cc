@@ -6,49 +6,29 @@
 #include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/graph/tiers.h"
 #include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/map/tiers.h"
+#include "madrigal/smi/subnet/names.h"
+#include "madrigal/smi/subnet/names/host_list.h"
 
 namespace madrigal::internal {
 namespace {
 
-// "node[001-018,020],login".
-std::string HostList(const std::set<std::string>& names) {
-  constexpr size_t kDigitsMax = 9;
-  std::map<std::pair<std::string, size_t /*digits*/>, std::vector<uint64_t>> families;
-  for (const std::string& name : names) {
-    size_t digits = name.size() - (name.find_last_not_of("0123456789") + 1);
-    if (digits > kDigitsMax || digits == name.size()) digits = 0;
-    const size_t stem = name.size() - digits;
-    families[{name.substr(0, stem), digits}].push_back(ParseNumber(name.substr(stem)).value_or(0));
-  }
-  std::vector<std::string> parts;
-  for (const auto& [family, numbers] : families) {
-    const auto& [stem, digits] = family;
-    std::vector<std::string> ranges;
-    for (size_t first = 0, last = 0; digits > 0 && first < numbers.size(); first = last + 1) {
-      for (last = first; last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1;)
-        ++last;
-      ranges.push_back(fmt::format("{:0{}}", numbers[first], digits));
-      if (last > first) ranges.back() += fmt::format("-{:0{}}", numbers[last], digits);
-    }
-    parts.push_back(numbers.size() > 1 ? fmt::format("{}[{}]", stem, Join(ranges, ","))
-                                       : stem + Join(ranges, ""));
-  }
-  return Join(parts, ",");
-}
-
 std::map<NodeIndex, std::string> NameSwitches(const SubnetMap& map,
                                               const std::vector<TieredSwitch>& switches) {
-  std::map<std::string_view, int> uses;
-  for (const TieredSwitch& entry : switches) ++uses[map.nodes[entry.node].description];
+  const SubnetNames short_names(map);
   std::map<NodeIndex, std::string> names;
+  std::map<std::string, int> uses;
   for (const TieredSwitch& entry : switches) {
-    const std::string& description = map.nodes[entry.node].description;
-    const bool serves = IsPlainName(description) && uses[description] == 1 &&
-                        !description.starts_with("switch-") && !description.ends_with("-hosts");
-    names[entry.node] =
-        serves ? description : fmt::format("switch-{:016x}", Raw(map.nodes[entry.node].guid));
+    std::string& name = names[entry.node] = short_names.NameOf(entry.node);
+    std::ranges::replace(name, '/', '-');  // Of a chassis chip's slot.
+    ++uses[name];
+  }
+  for (auto& [node, name] : names) {
+    const Guid guid = map.nodes[node].guid;
+    if (!IsPlainName(name) || uses[name] > 1 || name == ToString(guid) ||
+        name.starts_with("switch-") || name.ends_with("-hosts"))
+      name = fmt::format("switch-{:016x}", Raw(guid));
   }
   return names;
 }
@@ -69,12 +49,12 @@ std::string LinesOf(const ListedSwitch& entry, const ListedSwitches& listed) {
   std::string text;
   std::set<std::string> below;
   if (!entry.hosts.empty()) {
-    text = fmt::format("SwitchName={} Nodes={}\n", leaf, HostList(entry.hosts));
+    text = fmt::format("SwitchName={} Nodes={}\n", leaf, FormatHostList(entry.hosts));
     below.insert(leaf);
   }
   if (entry.below.empty()) return text;
   for (const NodeIndex lower : entry.below) below.insert(listed.at(lower).name);
-  return text + fmt::format("SwitchName={} Switches={}\n", entry.name, HostList(below));
+  return text + fmt::format("SwitchName={} Switches={}\n", entry.name, FormatHostList(below));
 }
 
 // The switches that have none above them, for each connected part of the map.

@@ -2,6 +2,7 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/map/descriptions.h"
 
 namespace madrigal::internal {
 namespace {
@@ -117,7 +118,7 @@ void FillInPortGuids(SubnetNode& node) {
 }
 
 std::string DescribeNode(const std::string& description, Guid guid) {
-  return fmt::format("{} ({})", Quoted(description), ToString(guid));
+  return fmt::format("{} ({})", Quoted(Shortened(description)), ToString(guid));
 }
 
 }  // namespace madrigal::internal

@@ -61,7 +61,7 @@ SubnetNode NodeWith(const NodeInfo& info);
 // Ports with no GUID follow their node's, as on most real adapters.
 void FillInPortGuids(SubnetNode& node);
 
-// "'node01 mlx5_0' (0x0002c90300100000)".
+// "'node01 mlx5_0' (0x0002c90300100000)", with the description shortened.
 std::string DescribeNode(const std::string& description, Guid guid);
 
 }  // namespace madrigal::internal

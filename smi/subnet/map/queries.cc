@@ -1,6 +1,5 @@
 #include "madrigal/smi/subnet/map/queries.h"
 
-#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include "madrigal/al/base/status.h"
@@ -19,34 +18,6 @@ void ForEachPort(const SubnetMap& map, Visit visit) {
 }
 
 }  // namespace
-
-bool IsHost(const SubnetNode& node) {
-  return !node.is_switch() && node.description.find("Aggregation Node") == std::string::npos;
-}
-
-bool IsPlainName(std::string_view name) {
-  const auto is_alphanumeric = [](char character) {
-    return absl::ascii_isalnum(static_cast<uint8_t>(character));
-  };
-  return !name.empty() && is_alphanumeric(name[0]) &&
-         std::ranges::all_of(name, [&](char character) {
-           return is_alphanumeric(character) || character == '-' || character == '_' ||
-                  character == '.';
-         });
-}
-
-std::optional<std::string> HostNameOf(const SubnetNode& node) {
-  static constexpr std::string_view kNotHosts[] = {"HCA-",   "localhost", "ConnectX", "QLogic",
-                                                   "OpenIB", "mlx4_",     "mlx5_"};
-  const std::vector<std::string_view> words = Words(node.description);
-  if (node.type != NodeType::kCa || words.empty() || !IsPlainName(words[0]) ||
-      node.description.find("Mellanox Technologies") != std::string::npos ||
-      std::ranges::any_of(kNotHosts,
-                          [&](std::string_view start) { return words[0].starts_with(start); })) {
-    return std::nullopt;
-  }
-  return std::string(words[0]);
-}
 
 std::vector<Cable> CablesOf(const SubnetMap& map) {
   const auto rank = [&](PortRef ref) { return std::pair(!map.nodes[ref.node].is_switch(), ref); };
@@ -100,6 +71,21 @@ std::vector<uint32_t> HopsFrom(const SubnetMap& map, const std::vector<NodeIndex
   return hops;
 }
 
+bool IsOnlyWayTo(const SubnetMap& map, PortRef ref) {
+  SubnetMap without = map;
+  const auto remove_cable = [&](PortRef end) {
+    if (const PortRef peer = std::exchange(without.nodes[end.node].ports[end.port].peer, {}))
+      without.nodes[peer.node].ports[peer.port].peer = {};
+  };
+  remove_cable(ref);
+  // An adapter sends by the port that was opened, and not by its others.
+  const SubnetNode& local = map.nodes[map.origin.node];
+  for (size_t number = 1; !local.is_switch() && number < local.ports.size(); ++number) {
+    if (number != map.origin.port) remove_cable({map.origin.node, static_cast<PortNumber>(number)});
+  }
+  return HopsFrom(without, {map.origin.node})[ref.node] == kUnreachable;
+}
+
 absl::StatusOr<Route> RouteTo(const SubnetMap& map, PortRef ref) {
   const PortRef peer = map.port(ref).peer;
   const bool by_peer = !map.nodes[ref.node].is_switch() && peer && ref != map.origin;
@@ -116,6 +102,13 @@ std::optional<PortState> StateOf(const SubnetPort& port) {
 
 bool IsLocalPortDown(const SubnetMap& map) {
   return map.origin && map.origin.port != 0 && StateOf(map.port(map.origin)) == PortState::kDown;
+}
+
+bool NeedsPortNumber(const SubnetMap& map, PortRef ref) {
+  const SubnetNode& node = map.nodes[ref.node];
+  if (node.is_switch()) return ref.port != 0;
+  return std::ranges::any_of(
+      node.ports, [&](const SubnetPort& port) { return port.peer && &port != &map.port(ref); });
 }
 
 std::string DescribeNode(const SubnetNode& node) {

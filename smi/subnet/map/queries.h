@@ -2,19 +2,9 @@
 #pragma once
 
 #include "madrigal/smi/route.h"
-#include "madrigal/smi/subnet/subnet_map.h"
+#include "madrigal/smi/subnet/map/descriptions.h"
 
 namespace madrigal::internal {
-
-// An adapter or a router, but not the aggregation engine that a switch with SHARP shows as an
-// adapter.
-bool IsHost(const SubnetNode& node);
-
-// Whether it could be a host's name. Anything else means something to Slurm's parser.
-bool IsPlainName(std::string_view name);
-// The description's first word. Empty for an adapter that still has its maker's or its driver's
-// description, as it does until its host has started.
-std::optional<std::string> HostNameOf(const SubnetNode& node);
 
 struct Cable {
   PortRef near;  // A switch if either end is one, and otherwise the end that comes first.
@@ -35,6 +25,9 @@ inline constexpr uint32_t kUnreachable = UINT32_MAX;
 // For each node, the fewest cables between it and any of `starts`, through switches only.
 std::vector<uint32_t> HopsFrom(const SubnetMap& map, const std::vector<NodeIndex>& starts);
 
+// Whether the node of `ref` could no longer be reached from the map's origin without that cable.
+bool IsOnlyWayTo(const SubnetMap& map, PortRef ref);
+
 // The directed route that comes in by this port, or to a switch by any. Only discovery
 // records routes, so this fails for a map that was loaded from a file.
 absl::StatusOr<Route> RouteTo(const SubnetMap& map, PortRef ref);
@@ -42,6 +35,8 @@ absl::StatusOr<Route> RouteTo(const SubnetMap& map, PortRef ref);
 std::optional<PortState> StateOf(const SubnetPort& port);
 bool IsLocalPortDown(const SubnetMap& map);
 
+// Whether the node's name alone would leave open which port is meant.
+bool NeedsPortNumber(const SubnetMap& map, PortRef ref);
 // "'leaf0001' (0x0002c90200400001)", and the same with " port 3".
 std::string DescribeNode(const SubnetNode& node);
 std::string DescribePort(const SubnetMap& map, PortRef ref);

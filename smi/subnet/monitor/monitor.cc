@@ -1,5 +1,6 @@
 #include "madrigal/smi/subnet/monitor/monitor.h"
 
+#include "madrigal/smi/subnet/formats/name_map.h"
 #include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/smi/subnet/sweep/discovery.h"
 
@@ -76,6 +77,7 @@ absl::Status Monitor::RefreshTopology() {
     return map.status();
   }
   map_ = *std::move(map);
+  ApplyNames(names_, map_);
   reader_.emplace(*perf_, map_);
   history_.NoteMap(map_, smp_->now());
   figures_.node_count = map_.nodes.size();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "madrigal/smi/subnet/monitor/port_history.h"
+#include "madrigal/smi/subnet/names.h"
 
 namespace madrigal::internal {
 
@@ -35,7 +36,8 @@ struct MonitorIntervals {
 // For one thread at a time, which is why its sweeps never overlap.
 class Monitor {
  public:
-  explicit Monitor(MonitorIntervals intervals) : intervals_(intervals) {}
+  explicit Monitor(MonitorIntervals intervals, NameMap names = {})
+      : intervals_(intervals), names_(std::move(names)) {}
 
   // Again after the adapter has gone and come back. All that it has learned is kept.
   void Attach(SmpQueryService smp, PerfQueryService perf);
@@ -57,6 +59,7 @@ class Monitor {
   void Record(SweepRecord& record, Instant started, const absl::Status& status);
 
   const MonitorIntervals intervals_;
+  const NameMap names_;
   std::optional<SmpQueryService> smp_;
   std::optional<PerfQueryService> perf_;
   SubnetMap map_;

@@ -1,34 +1,18 @@
 #include "madrigal/smi/subnet/snapshot/take.h"
 
-#include <set>
-
 #include "madrigal/al/trace/internal/point.h"
-#include "madrigal/mad/internal/management_address.h"
 #include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/smi/subnet/snapshot/table_reader.h"
 #include "madrigal/smi/subnet/sweep/counter_reader.h"
+#include "madrigal/smi/subnet/sweep/firmware_reader.h"
+#include "madrigal/smi/subnet/sweep/group_reader.h"
 
 namespace madrigal::internal {
 namespace {
 
-// A trusted query gives a record for each member, and so none for a group that has no member.
-absl::StatusOr<std::vector<McMemberRecord>> ReadGroups(const SnapshotSources& sources) {
-  ASSIGN_OR_RETURN(std::vector<McMemberRecord> groups, sources.sa.GetTable<McMemberRecord>());
-  if (sources.trusted_sa == nullptr) return groups;
-  ASSIGN_OR_RETURN(std::vector<McMemberRecord> members,
-                   sources.trusted_sa->GetTable<McMemberRecord>());
-  std::set<Gid> with_members;
-  for (const McMemberRecord& member : members)
-    with_members.insert(member.Get(McMemberRecord::kMgid));
-  std::ranges::copy_if(groups, std::back_inserter(members), [&](const McMemberRecord& group) {
-    return !with_members.contains(group.Get(McMemberRecord::kMgid));
-  });
-  return members;
-}
-
 absl::Status ReadRegistrations(const SnapshotSources& sources, Snapshot& snapshot) {
   const SaClient& sa = sources.trusted_sa != nullptr ? *sources.trusted_sa : sources.sa;
-  ASSIGN_OR_RETURN(std::vector<McMemberRecord> groups, ReadGroups(sources));
+  ASSIGN_OR_RETURN(std::vector<McMemberRecord> groups, ReadGroups(sources.sa, sources.trusted_sa));
   ASSIGN_OR_RETURN(snapshot.services, sa.GetTable<ServiceRecord>());
   snapshot.groups = std::move(groups);
   for (ServiceRecord& service : snapshot.services) service.Set(ServiceRecord::kKey, {});
@@ -87,26 +71,14 @@ absl::Status ReadCounters(const SnapshotSources& sources, Snapshot& snapshot) {
   return absl::OkStatus();
 }
 
-// Other makers may use the class for something else.
 absl::Status ReadFirmware(const SnapshotSources& sources, Snapshot& snapshot) {
-  ASSIGN_OR_RETURN(const PortAttributes local, sources.vendor.QueryLocalPort());
-  const SubnetMap& map = snapshot.topology.map();
-  return sources.vendor.Run([&](PerfBatch& batch) {
-    NodeIndex last_asked = PortRef::kNoNode;
-    for (const PortRef ref : EndPortsOf(map)) {
-      const SubnetPort& port = map.port(ref);
-      if (!HasMellanoxClass(map.nodes[ref.node].vendor_id) || !IsUnicast(port.lid) ||
-          (ref.port != 0 && StateOf(port) != PortState::kActive) ||
-          std::exchange(last_asked, ref.node) == ref.node)
-        continue;
-      batch.Get<GeneralInfo>(
-          batch.AddTarget(AgentAddressFrom(local, port.lid, port.guid, 0, sources.p_key)), {},
-          [node = &snapshot.nodes[ref.node]](const absl::StatusOr<GeneralInfo>& info) {
-            Keep(info, {}, node->firmware, *node);
-            if (node->firmware) node->firmware->Set(GeneralInfo::kVendorKey, 0);
-          });
-    }
-  });
+  return AskForFirmware(
+      sources.vendor, snapshot.topology.map(), sources.p_key, [](PortRef) { return true; },
+      [&](PortRef ref, const absl::StatusOr<GeneralInfo>& info) {
+        NodeSnapshot& node = snapshot.nodes[ref.node];
+        Keep(info, {}, node.firmware, node);
+        if (node.firmware) node.firmware->Set(GeneralInfo::kVendorKey, 0);
+      });
 }
 
 void BlankMKeys(SubnetMap& map) {

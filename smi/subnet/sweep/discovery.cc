@@ -1,5 +1,7 @@
 #include "madrigal/smi/subnet/sweep/discovery.h"
 
+#include <bitset>
+
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/mad/wire/internal/general_info.h"
 #include "madrigal/smi/subnet/map/queries.h"
@@ -45,6 +47,7 @@ class Discovery {
     uint32_t hops = 0;  // By the shortest way that is known so far.
     bool is_probed = false;
     bool is_suspect = false;
+    std::bitset<256> is_on_route{};  // By port, with DiscoveryScope::toward.
   };
 
   absl::Status RunRound(absl::FunctionRef<void()> begin) {
@@ -105,12 +108,24 @@ class Discovery {
       } else {
         draft_.NoteMissing({index, 0}, "PortInfo");
       }
-      AskSwitchPorts(target, index);
+      AskRoutesAndPorts(target, index, scope_.toward.begin());
     });
     batch_->Get<SwitchInfo>(target, {}, [this, index](const absl::StatusOr<SwitchInfo>& info) {
       if (!info.ok()) return draft_.NoteMissing({index, 0}, "SwitchInfo");
       draft_.node(index).switch_info = *info;
       draft_.node(index).enhanced_port0 = info->Get(SwitchInfo::kEnhancedPort0);
+    });
+  }
+
+  void AskRoutesAndPorts(Target target, NodeIndex index, std::set<Lid>::const_iterator first) {
+    using Table = LinearForwardingTable;
+    if (first == scope_.toward.end()) return AskSwitchPorts(target, index);
+    const uint32_t block = Raw(*first) / Table::kEntryCount;
+    const auto end = scope_.toward.lower_bound(static_cast<Lid>((block + 1) * Table::kEntryCount));
+    batch_->Get<Table>(target, {.modifier = block}, [=, this](const absl::StatusOr<Table>& table) {
+      for (auto lid = first; table.ok() && lid != end; ++lid)
+        progress_[index].is_on_route.set(table->At(Raw(*lid)));
+      AskRoutesAndPorts(target, index, end);
     });
   }
 
@@ -145,7 +160,8 @@ class Discovery {
     if (port.rate && port.rate->speed == LinkSpeed::kQdr && scope_.asks_for_fdr10 &&
         KnowsMellanoxPortInfo(node))
       AskWhetherFdr10(target, ref);
-    const bool forwards = node.is_switch() ? progress_[ref.node].is_probed
+    const bool is_on_route = scope_.toward.empty() || progress_[ref.node].is_on_route[ref.port];
+    const bool forwards = node.is_switch() ? progress_[ref.node].is_probed && is_on_route
                                            : ref == map().origin && IsWithinReach(ref.node);
     if (forwards && info.ok()) Probe(target, ref);
   }

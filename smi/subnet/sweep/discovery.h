@@ -1,6 +1,8 @@
 // Maps a subnet by directed route, which needs no subnet manager.
 #pragma once
 
+#include <set>
+
 #include "madrigal/smi/subnet/subnet_map.h"
 #include "madrigal/smi/subnet/sweep/query_service.h"
 
@@ -14,6 +16,9 @@ struct DiscoveryScope {
   bool probe_both_ends = false;
   // By Mellanox's own attribute. Otherwise FDR10 is taken for QDR.
   bool asks_for_fdr10 = true;
+  // With any, a switch is probed only at the ports by which it forwards these. The map then has the
+  // routes from the local port to each, and between them.
+  std::set<Lid> toward{};
 };
 
 // Fails only if the first node does not answer, the query service is destroyed, or the subnet is

@@ -83,7 +83,7 @@ Command CtlCommand() {
           .details = "Commands:\n" + ListSteps() +
                      "  script FILE                        run a file of these, one a line; - is "
                      "standard input\n\n"
-                     "NODE is a GUID, a description, or the first word of one. The fabric is "
+                     "NODE is a name or a GUID. The fabric is "
                      "daemon by default.\n",
           .examples = {"status", "link down leaf0000 3", "counter node00003 1 symbol_errors 40",
                        "clients --json"},

@@ -32,8 +32,12 @@ absl::StatusOr<Duration> ParseDuration(const std::string& text) {
 }
 
 Step Apply(FabricChange change) {
-  return [change = std::move(change)](const Invocation&, DaemonControl& daemon) {
-    return daemon.Apply(change);
+  return [change = std::move(change)](const Invocation& invocation, DaemonControl& daemon) {
+    FabricChange named = change;
+    for (std::string* node : {&named.node, &named.other_node}) {
+      if (!node->empty()) *node = invocation.NodeWord(*node);
+    }
+    return daemon.Apply(named);
   };
 }
 

@@ -110,7 +110,9 @@ absl::Status RunPerfquery(Invocation& invocation) {
                                   : invocation.arguments().Has("all_ports") ? kAllPorts
                                                                             : 0;
   ASSIGN_OR_RETURN(const Target target,
-                   operands.empty() ? OwnPort(session) : TakeTarget(invocation, session, operands));
+                   operands.empty() ? OwnPort(session)
+                                    : TakeTarget(invocation, session, operands,
+                                                 {.needs_lid = true, .port_follows = true}));
   ASSIGN_OR_RETURN(const Address address, AgentAddressOf(session, target));
   Json readings = Json::Array();
   PerfRun run{invocation, session,        perf,  target,       address,

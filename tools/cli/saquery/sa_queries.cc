@@ -2,6 +2,7 @@
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/tools/cli/saquery/sa_run.h"
+#include "madrigal/tools/cli/stock/node_directory.h"
 
 namespace madrigal::cli {
 
@@ -14,18 +15,42 @@ absl::StatusOr<Gid> GidIn(std::string_view text) {
   return UsageError(Quoted(text) + " is not a GID, such as fe80::2:c903:10:1");
 }
 
-// A word that begins with a letter is a node's description.
+// The SA can match a whole description itself, which spares it the table of all nodes.
+absl::StatusOr<uint64_t> LidOfName(const SaRun& run, const std::string& name) {
+  const absl::StatusOr<std::vector<NodeRecord>> described =
+      run.sa.GetTable(SaQuery<NodeRecord>().Where(NodeRecord::kDescription, name));
+  RETURN_IF_ERROR(described.status());
+  const auto guid_of = [](const NodeRecord& node) {
+    return node.Get(NodeRecord::kNodeInfo).Get(NodeInfo::kNodeGuid);
+  };
+  if (!described->empty() && std::ranges::count(*described, guid_of(described->front()), guid_of) ==
+                                 std::ssize(*described))
+    return Raw(described->front().Get(NodeRecord::kLid));
+  ASSIGN_OR_RETURN(const NodeDirectory* const directory, NodeDirectory::Of(run.session));
+  ASSIGN_OR_RETURN(const PortRef port, directory->FindEndPort(run.invocation, name));
+  ASSIGN_OR_RETURN(const Lid lid, directory->LidOf(port));
+  return Raw(lid);
+}
+
 absl::StatusOr<uint64_t> ParseLid(const SaRun& run, const std::string& text) {
-  if (std::isalpha(static_cast<uint8_t>(text[0])) == 0) {
-    const int64_t lid = run.invocation.LenientNumber(text);
-    if (lid >= 1 && lid <= UINT16_MAX) return lid;
-    return Error(Code::kInvalidArgument, "{} is not a LID", Quoted(text));
+  if (!IsNumber(text)) {
+    absl::StatusOr<uint64_t> named = LidOfName(run, text);
+    if (!MayBeMistypedNumber(text, named.status())) return named;
   }
-  ASSIGN_OR_RETURN(const std::vector<NodeRecord> nodes,
-                   run.sa.GetTable(SaQuery<NodeRecord>().Where(NodeRecord::kDescription, text)));
-  if (nodes.empty())
-    return Error(Code::kNotFound, "no node has the description {}; -D lists them", Quoted(text));
-  return Raw(nodes[0].Get(NodeRecord::kLid));
+  const int64_t lid = run.invocation.LenientNumber(text);
+  if (lid >= 1 && lid <= UINT16_MAX) return lid;
+  return Error(Code::kInvalidArgument, "{} is not a LID", Quoted(text));
+}
+
+// The parts of LID/PORT/BLOCK. The name of a chassis chip has slashes too, before L01, S01 or U1.
+std::vector<std::string> PartsOf(std::string_view operand) {
+  std::vector<std::string> parts;
+  for (const std::string_view part : Split(operand, '/')) {
+    const bool goes_on = parts.size() == 1 && !IsNumber(parts[0]) && !IsNumber(std::string(part));
+    if (goes_on) parts[0] += fmt::format("/{}", part);
+    if (!goes_on) parts.emplace_back(part);
+  }
+  return parts;
 }
 
 // As in the stock tool, the query gets as many of the number's low bits as its field holds.
@@ -47,10 +72,10 @@ class Builder {
 
   // An operand such as LID/PORT/BLOCK, in which any part may be left out.
   Builder& Operand(size_t index, std::initializer_list<FieldInfo> fields) {
-    const std::vector<std::string_view> parts =
-        Split(index < run_.operands.size() ? std::string_view(run_.operands[index]) : "", '/');
+    const std::vector<std::string> parts =
+        PartsOf(index < run_.operands.size() ? std::string_view(run_.operands[index]) : "");
     for (size_t place = 0; place < std::min(parts.size(), fields.size()); ++place) {
-      const std::string part(parts[place]);
+      const std::string& part = parts[place];
       if (part.empty()) continue;
       Put(fields.begin()[place], place == 0
                                      ? ParseLid(run_, part)
@@ -66,6 +91,11 @@ class Builder {
     const absl::StatusOr<uint64_t> value =
         option == "qkey" ? ReadKey(*text, "Q_Key: ") : ReadFilter(run_, option, *text, field.width);
     return value.ok() && *value == 0 && !zero_counts ? *this : Put(field, value);
+  }
+
+  Builder& LidOption(std::string_view option, const FieldInfo& field) {
+    const std::string text = run_.invocation.arguments().Value(option).value_or("");
+    return IsNumber(text) ? Number(option, field) : Put(field, ParseLid(run_, text));
   }
 
   // One byte that holds both a selector and its value.
@@ -170,8 +200,8 @@ absl::Status ShowPaths(const SaRun& run) {
   using R = PathRecord;
   constexpr uint64_t kAllPaths = 0x7F;
   Builder<R> builder(run);
-  builder.Number("slid", R::kSourceLid)
-      .Number("dlid", R::kDestinationLid)
+  builder.LidOption("slid", R::kSourceLid)
+      .LidOption("dlid", R::kDestinationLid)
       .GidOption("sgid", R::kSourceGid)
       .GidOption("dgid", R::kDestinationGid);
   if (const std::optional<std::string> ends = run.invocation.arguments().Value("src-to-dst")) {

@@ -1,6 +1,9 @@
 // saquery's one-letter reports, which pick from records or join them.
 
+#include "madrigal/mad/internal/response_error.h"
+#include "madrigal/smi/subnet/names/node_records.h"
 #include "madrigal/tools/cli/saquery/sa_run.h"
+#include "madrigal/tools/cli/stock/node_directory.h"
 
 namespace madrigal::cli {
 
@@ -17,6 +20,25 @@ std::string NameOf(const SaRun& run, const NodeRecord& node) {
                             node.Get(NodeRecord::kDescription));
 }
 
+// As in the stock tool, a name that fits nothing is no failure.
+absl::StatusOr<std::vector<NodeRecord>> RecordsOfHosts(const SaRun& run, const std::string& hosts) {
+  absl::StatusOr<std::vector<NodeRecord>> records = run.sa.GetTable<NodeRecord>();
+  // Release 1.0 stopped before this question.
+  if (WasNeverRequested(records.status())) return std::vector<NodeRecord>();
+  RETURN_IF_ERROR(records.status());
+  ASSIGN_OR_RETURN(const SubnetMap map, MapOfNodeRecords(*records));
+  const absl::StatusOr<std::vector<NodeIndex>> nodes =
+      SubnetNames(map, run.session.names).FindNodes(hosts);
+  if (!nodes.ok()) run.invocation.Warn(Message(nodes.status()));
+  std::set<Guid> guids;
+  for (const NodeIndex node : nodes.value_or(std::vector<NodeIndex>()))
+    guids.insert(map.nodes[node].guid);
+  std::erase_if(*records, [&](const NodeRecord& node) {
+    return !guids.contains(node.Get(NodeRecord::kNodeInfo).Get(NodeInfo::kNodeGuid));
+  });
+  return records;
+}
+
 // The stock tool always fetches every node. Asking for just what is wanted is quicker on a large
 // fabric.
 absl::StatusOr<std::vector<NodeRecord>> FindNodes(const SaRun& run, std::string_view form) {
@@ -29,6 +51,7 @@ absl::StatusOr<std::vector<NodeRecord>> FindNodes(const SaRun& run, std::string_
                                                 : "a name"));
   const std::string& wanted = run.operands[0];
   if (form == "O" || form == "U") {
+    if (!IsNumber(wanted)) return RecordsOfHosts(run, wanted);
     const uint64_t number = ParseCNumber(wanted).value_or(0);
     if (form == "U")
       return run.sa.GetTable(query.Where(NodeRecord::kNodeInfo, NodeInfo::kPortGuid, Guid{number}));
@@ -40,6 +63,7 @@ absl::StatusOr<std::vector<NodeRecord>> FindNodes(const SaRun& run, std::string_
   std::erase_if(nodes, [&](const NodeRecord& node) {
     return node.Get(NodeRecord::kDescription) != wanted && NameOf(run, node) != wanted;
   });
+  if (nodes.empty()) return RecordsOfHosts(run, wanted);
   return nodes;
 }
 

@@ -61,7 +61,7 @@ absl::Status RunSaquery(Invocation& invocation) {
 
 std::string ListKinds() {
   std::string text =
-      "Queries, in any case. The default is NodeRecord, and a description may stand for a LID:\n";
+      "Queries, in any case. The default is NodeRecord, and a name may stand for a LID:\n";
   for (const SaQueryKind& kind : SaQueryKinds())
     text += fmt::format("  {:<31}  {}\n", fmt::format("{} ({})", kind.name, kind.alias),
                         kind.operands.empty() ? "no operand" : kind.operands);
@@ -110,7 +110,6 @@ constexpr Option kOptions[] = {
     {"scope", 0, "SCOPE", "members: scope"},
     {"join_state", 'J', "BITS", "members: join state"},
     {"proxy_join", 'X', "0|1", "members: proxy join"},
-    kNameMapOption,
     kStockVersionOption,
 };
 

@@ -30,7 +30,8 @@ absl::Status RunSmpquery(Invocation& invocation) {
   ASSIGN_OR_RETURN(StockSession session, StockSession::Open(invocation, QpType::kSmi));
   ASSIGN_OR_RETURN(session.version, StockVersion::Of(invocation.arguments()));
   ASSIGN_OR_RETURN(const SmpClient smp, session.port.OpenSmpClient(session.smp_options));
-  ASSIGN_OR_RETURN(const Target target, TakeTarget(invocation, session, operands));
+  ASSIGN_OR_RETURN(const Target target,
+                   TakeTarget(invocation, session, operands, {.port_follows = true}));
   const auto port = static_cast<uint32_t>(
       operation.takes_port && !operands.empty() ? invocation.LenientNumber(operands[0]) : 0);
   Json result = Json::Object().Set("operation", operation.name).Set("target", target.text);
@@ -62,7 +63,6 @@ Command SmpqueryCommand() {
       .options = WithStockOptions(
           {{"combined", 'c', nullptr, "the address is a switch's LID and then a directed route"},
            {"extended", 'x', nullptr, "tell the port that extended speeds are understood"},
-           kNameMapOption,
            kStockVersionOption}),
       .examples = {"--fabric demo portinfo 2 1", "--fabric demo -D nodedesc 0,1,3",
                    "--fabric demo -c nodeinfo 2 0,3",

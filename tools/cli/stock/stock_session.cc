@@ -7,6 +7,7 @@
 #include "madrigal/al/base/text_file.h"
 #include "madrigal/mad/internal/management_address.h"
 #include "madrigal/mad/wire/internal/p_keys.h"
+#include "madrigal/tools/program/progress.h"
 
 namespace madrigal::cli {
 
@@ -15,7 +16,6 @@ using namespace internal;
 namespace {
 
 constexpr const char* kDefaultConfig = "/etc/infiniband-diags/ibdiag.conf";
-constexpr const char* kDefaultNameMap = "/etc/rdma/ib-node-name-map";
 constexpr uint64_t kTimeoutMsMax = 86'400'000;
 
 struct Settings {
@@ -108,15 +108,6 @@ absl::Status ChooseAddresses(const Arguments& arguments, StockSession& session) 
 
 }  // namespace
 
-// The stock tools carry on without a map that they cannot read.
-NameMap ReadNames(const Invocation& invocation) {
-  const std::optional<std::string> path = invocation.arguments().Value(kNameMapOption.name);
-  if (!path && access(kDefaultNameMap, F_OK) != 0) return {};
-  absl::StatusOr<NameMap> names = LoadNameMap(path.value_or(kDefaultNameMap));
-  if (!names.ok()) invocation.Warn(Message(names.status()) + "; the name map is not used");
-  return std::move(names).value_or(NameMap());
-}
-
 absl::StatusOr<uint64_t> ReadKey(const std::string& text, const char* prompt) {
   if (const std::optional<uint64_t> key = ParseCNumber(text)) return *key;
   const char* typed = getpass(prompt);
@@ -168,13 +159,22 @@ absl::StatusOr<StockSession> StockSession::Open(const Invocation& invocation, Qp
   StockSession session = On(std::move(port), std::move(settings));
   RETURN_IF_ERROR(ChooseAddresses(invocation.arguments(), session));
   session.show_keys = invocation.arguments().Has("show_keys");
-  session.names = ReadNames(invocation);
+  session.names = invocation.names();
   return session;
 }
 
 StockSession StockSession::On(Port port, StockSettings settings) {
   return {std::move(port), std::move(settings.smp_options), settings.sa_options,
           settings.asks_for_fdr10};
+}
+
+SurveyOptions StockSession::survey_options() const {
+  return {{.m_keys = smp_options.m_keys,
+           .send = smp_options.send,
+           .on_progress = ProgressBar("Asking nodes")},
+          sa_options,
+          names,
+          asks_for_fdr10};
 }
 
 std::string StockSession::NameOf(Guid node_guid, const std::string& description) const {

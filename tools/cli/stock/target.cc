@@ -2,7 +2,9 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/tools/cli/stock/explain.h"
+#include "madrigal/tools/cli/stock/node_directory.h"
 
 namespace madrigal::cli {
 
@@ -21,21 +23,9 @@ absl::StatusOr<Target> LidTarget(const Invocation& invocation, const std::string
   return Target{static_cast<Lid>(lid), fmt::format("Lid {}", lid)};
 }
 
-absl::StatusOr<Target> CombinedTarget(const Invocation& invocation, const StockSession& session,
-                                      const std::string& lid, const std::string& path) {
-  ASSIGN_OR_RETURN(const PortAttributes local, session.port.Query());
-  ASSIGN_OR_RETURN(Target target, LidTarget(invocation, lid));
-  ASSIGN_OR_RETURN(const Target rest, DirectedTarget(invocation, path, local.lid));
-  target.route.path = rest.route.path;
-  if (!rest.route.path->empty()) target.text += " " + rest.text;
-  return target;
-}
-
-}  // namespace
-
 // The first number stands for the local node and leads nowhere.
 absl::StatusOr<Target> DirectedTarget(const Invocation& invocation, const std::string& text,
-                                      Lid return_to) {
+                                      Lid return_to = kPermissiveLid) {
   std::vector<std::string_view> parts = Split(text, ',');
   if (parts.back().empty()) parts.pop_back();
   if (parts.empty())
@@ -78,8 +68,73 @@ absl::StatusOr<Target> GuidTarget(const StockSession& session, const std::string
   return target;
 }
 
+struct AddressWord {
+  std::string_view form;
+  const std::string& text;
+  bool needs_lid = false;
+  std::optional<uint64_t> port{};
+};
+
+absl::StatusOr<Target> TargetIn(const NodeDirectory& directory, const Invocation& invocation,
+                                const AddressWord& address) {
+  ASSIGN_OR_RETURN(const PortRef port,
+                   directory.FindEndPort(invocation, address.text, address.port));
+  const absl::StatusOr<Lid> lid = directory.LidOf(port);
+  if (address.needs_lid) RETURN_IF_ERROR(lid.status());
+  Target target{lid.value_or(Lid{0}), fmt::format("Lid {}", Raw(lid.value_or(Lid{0})))};
+  // A map with routes was discovered, for -D or since no manager answers for the LIDs.
+  if (const absl::StatusOr<Route> route = RouteTo(directory.map, port);
+      route.ok() && !address.needs_lid) {
+    std::string path = "0";
+    for (const PortNumber hop : route->path.value()) path += fmt::format(",{}", hop);
+    ASSIGN_OR_RETURN(target, DirectedTarget(invocation, path));
+  }
+  target.route.m_key_guid = directory.map.port(port).guid;
+  return target;
+}
+
+absl::StatusOr<Target> NamedTarget(const Invocation& invocation, const StockSession& session,
+                                   const AddressWord& address) {
+  if (address.form == "Direct") {
+    ASSIGN_OR_RETURN(const NodeDirectory discovered, NodeDirectory::Discover(session));
+    return TargetIn(discovered, invocation, address);
+  }
+  ASSIGN_OR_RETURN(const NodeDirectory* const directory, NodeDirectory::Of(session));
+  return TargetIn(*directory, invocation, address);
+}
+
+absl::StatusOr<Target> Resolve(const Invocation& invocation, const StockSession& session,
+                               const AddressWord& address) {
+  if (!IsNumber(address.text)) {
+    absl::StatusOr<Target> named = NamedTarget(invocation, session, address);
+    if (!MayBeMistypedNumber(address.text, named.status())) return named;
+  }
+  if (address.form == "Direct") return DirectedTarget(invocation, address.text);
+  if (address.form == "Guid") return GuidTarget(session, address.text);
+  return LidTarget(invocation, address.text);
+}
+
+absl::StatusOr<Target> CombinedTarget(const Invocation& invocation, const StockSession& session,
+                                      const std::string& first, const std::string& path) {
+  ASSIGN_OR_RETURN(const PortAttributes local, session.port.Query());
+  ASSIGN_OR_RETURN(Target target, Resolve(invocation, session, {"Lid", first, /*needs_lid=*/true}));
+  ASSIGN_OR_RETURN(const Target rest, DirectedTarget(invocation, path, local.lid));
+  target.route.path = rest.route.path;
+  if (rest.route.path->empty()) return target;
+  target.route.m_key_guid.reset();
+  target.text += " " + rest.text;
+  return target;
+}
+
+}  // namespace
+
+absl::StatusOr<Target> TargetOf(const Invocation& invocation, const StockSession& session,
+                                std::string_view form, const std::string& text) {
+  return Resolve(invocation, session, {form, text});
+}
+
 absl::StatusOr<Target> TakeTarget(const Invocation& invocation, const StockSession& session,
-                                  std::span<const std::string>& operands) {
+                                  std::span<const std::string>& operands, TargetUse use) {
   const std::string_view form =
       invocation.arguments().LastOf({"Lid", "Direct", "Guid", "combined"});
   const size_t count = form == "combined" ? 2 : 1;
@@ -88,9 +143,10 @@ absl::StatusOr<Target> TakeTarget(const Invocation& invocation, const StockSessi
                                  : "the address is missing");
   const std::span<const std::string> words = std::exchange(operands, operands.subspan(count));
   if (form == "combined") return CombinedTarget(invocation, session, words[0], words[1]);
-  if (form == "Direct") return DirectedTarget(invocation, words[0]);
-  if (form == "Guid") return GuidTarget(session, words[0]);
-  return LidTarget(invocation, words[0]);
+  const bool has_port = use.port_follows && !operands.empty();
+  return Resolve(
+      invocation, session,
+      {form, words[0], use.needs_lid, has_port ? ParseCNumber(operands[0]) : std::nullopt});
 }
 
 }  // namespace madrigal::cli

@@ -11,6 +11,8 @@ Command IbqueryerrorsCommand();
 Command IbtracertCommand();
 Command SnapshotCommand();
 Command CheckCommand();
+Command RoutesCommand();
+Command PartitionsCommand();
 Command DiffCommand();
 Command GraphCommand();
 

@@ -7,8 +7,8 @@
 namespace madrigal::cli {
 
 // Returns how many ports have errors. `nodes` are those that were asked.
-size_t PrintErrorReport(const Invocation& invocation, const SubnetMap& map,
-                        const internal::NameMap& names, const ErrorFilter& filter,
-                        const std::vector<NodeIndex>& nodes, const internal::CounterSample& sample);
+size_t PrintErrorReport(const Invocation& invocation, const SubnetMap& map, const NameMap& names,
+                        const ErrorFilter& filter, const std::vector<NodeIndex>& nodes,
+                        const internal::CounterSample& sample);
 
 }  // namespace madrigal::cli

@@ -62,8 +62,8 @@ absl::Status RunGraph(Invocation& invocation) {
   ASSIGN_OR_RETURN(const NamedMap named, MapOfFabric(invocation));
   const SubnetMap& map = named.map;
   WarnOfGaps(invocation, map);
-  ASSIGN_OR_RETURN(std::string text, format == "slurm" ? SlurmText(invocation, map)
-                                                       : DrawSubnet(map, CheckMap(map).findings));
+  ASSIGN_OR_RETURN(std::string text,
+                   format == "slurm" ? SlurmText(invocation, map) : DrawSubnet(map, CheckMap(map)));
   if (format == "svg") {
     ASSIGN_OR_RETURN(text, RenderSvg(text));
   }

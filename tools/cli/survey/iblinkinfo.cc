@@ -92,8 +92,6 @@ class LinkListing {
 absl::Status RunIblinkinfo(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   RETURN_IF_ERROR(Refuse(arguments, kIblinkinfoRefusals));
-  if (!arguments.operands().empty())
-    return UsageError("it takes no operand; -G and -D name a node");
   ASSIGN_OR_RETURN(const std::optional<uint64_t> given_hops,
                    arguments.Number("hops", DirectedHeader::kHopsMax));
   const auto hops = static_cast<uint32_t>(std::max<uint64_t>(given_hops.value_or(1), 1));
@@ -114,7 +112,7 @@ absl::Status RunIblinkinfo(Invocation& invocation) {
   const NodeType only_type = only == "cas-only" ? NodeType::kCa : NodeType::kSwitch;
   LinkListing listing(invocation, part.map, survey.session().names);
   for (NodeIndex index = 0; index < distances.size(); ++index) {
-    if (distances[index] <= distance_max &&
+    if (distances[index] <= distance_max && part.IsAmongHosts(index) &&
         (only.empty() || part.map.nodes[index].type == only_type))
       listing.AddNode(index);
   }
@@ -128,6 +126,7 @@ Command IblinkinfoCommand() {
   return {
       .name = "iblinkinfo",
       .summary = "Show the state, width and speed of every link",
+      .operands = "[HOSTS]",
       .options = WithSurveyOptions(WithRefused(
           {{"line", 'l', nullptr, "put all about a link on one line"},
            {"down", 'd', nullptr, "only ports that are down"},

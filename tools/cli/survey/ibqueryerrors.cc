@@ -23,7 +23,8 @@ std::vector<NodeIndex> ChosenNodes(const Arguments& arguments, const Survey::Par
   std::vector<NodeIndex> nodes;
   for (NodeIndex index = 0; index < part.map.nodes.size(); ++index) {
     const SubnetNode& node = part.map.nodes[index];
-    if (part.center.value_or(index) == index && (types.empty() || types.contains(node.type)))
+    if (part.center.value_or(index) == index && part.IsAmongHosts(index) &&
+        (types.empty() || types.contains(node.type)))
       nodes.push_back(index);
   }
   return nodes;
@@ -84,8 +85,6 @@ absl::Status ClearIfAsked(const Invocation& invocation, const SubnetMap& map, Co
 absl::Status RunIbqueryerrors(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   RETURN_IF_ERROR(Refuse(arguments, kIbqueryerrorsRefusals));
-  if (!arguments.operands().empty())
-    return UsageError("it takes no operand; -G and -D name a node");
   if (invocation.wants_json()) invocation.WarnIfGiven("report-port", "with --json");
   ASSIGN_OR_RETURN(const ErrorFilter filter, ErrorFilter::Of(invocation));
   ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
@@ -127,6 +126,7 @@ Command IbqueryerrorsCommand() {
   return {
       .name = "ibqueryerrors",
       .summary = "Show the ports whose error counters are above their thresholds",
+      .operands = "[HOSTS]",
       .details = "The exit status is 1 if there are any.\n",
       .options = WithSurveyOptions(WithRefused(
           {{"suppress", 's', "A,B,...", "counters to leave out"},

@@ -34,8 +34,9 @@ class Tracer {
 
   // A route that breaks is printed as far as it goes.
   absl::Status Trace(std::span<const std::string> addresses) {
-    ASSIGN_OR_RETURN(const Target source, TakeTarget(invocation_, session_, addresses));
-    ASSIGN_OR_RETURN(const Target destination, TakeTarget(invocation_, session_, addresses));
+    ASSIGN_OR_RETURN(const Target source, TakeTarget(invocation_, session_, addresses, {}));
+    ASSIGN_OR_RETURN(const Target destination,
+                     TakeTarget(invocation_, session_, addresses, {.needs_lid = true}));
     if (const absl::Status status = walk_.Follow(source.route); !status.ok())
       return WithContext("cannot reach the source", status);
     const size_t first = walk_.stops().size() - 1;
@@ -152,11 +153,11 @@ Command IbtracertCommand() {
           .operands = "SOURCE DESTINATION",
           .options = WithStockOptions(
               WithRefused({{"no_info", 'n', nullptr, "show only GUIDs and port numbers"},
-                           {"ports-file", 0, "FILE", "a source and a destination on each line"},
-                           kNameMapOption},
+                           {"ports-file", 0, "FILE", "a source and a destination on each line"}},
                           kIbtracertRefusals),
               "DK"),
-          .examples = {"--fabric demo 2 8", "--fabric demo -n 8 2"},
+          .examples = {"--fabric demo 2 8", "--fabric demo -n 8 2",
+                       "--fabric demo node00000 node00007"},
           .stock = true,
           .run = RunIbtracert};
 }

@@ -10,7 +10,6 @@ namespace madrigal::cli {
 std::string LinkStateText(const SubnetMap& map, PortRef ref);
 
 // The far end's LID, port and name, and what the link could be at best. It ends the line.
-std::string FarEndText(const SubnetMap& map, const internal::NameMap& names, PortRef ref,
-                       bool with_guid);
+std::string FarEndText(const SubnetMap& map, const NameMap& names, PortRef ref, bool with_guid);
 
 }  // namespace madrigal::cli

@@ -48,7 +48,8 @@ Json NodeJson(const SubnetNode& node) {
   return Json::Object()
       .Set("guid", ToString(node.guid))
       .Set("type", ToString(node.type))
-      .Set("description", node.description);
+      .Set("description", node.description)
+      .Set("name", Shortened(node.description));
 }
 
 Json PortJson(const SubnetMap& map, PortRef ref) {
@@ -60,6 +61,18 @@ Json RateJson(const SubnetPort& port) {
 }
 
 Json LinkJson(const SubnetMap& map, PortRef ref) { return WithLink(PortJson(map, ref), map, ref); }
+
+Json LinksJson(const SubnetMap& map, std::span<const PortRef> refs) {
+  Json links = Json::Array();
+  for (const PortRef ref : refs) links.Append(LinkJson(map, ref));
+  return links;
+}
+
+Json StringsJson(std::span<const std::string> texts) {
+  Json strings = Json::Array();
+  for (const std::string& text : texts) strings.Append(text);
+  return strings;
+}
 
 Json GapsJson(const SubnetMap& map) {
   Json gaps = Json::Array();

@@ -6,7 +6,7 @@
 
 namespace madrigal::cli {
 
-// Its "guid", "type" and "description".
+// Its "guid", "type", "description" and short "name".
 Json NodeJson(const SubnetNode& node);
 // The same, with "port", "port_guid" and "lid". Null for no port.
 Json PortJson(const SubnetMap& map, PortRef ref);
@@ -14,6 +14,8 @@ Json PortJson(const SubnetMap& map, PortRef ref);
 Json RateJson(const SubnetPort& port);
 // With "state", "rate" and "peer" too.
 Json LinkJson(const SubnetMap& map, PortRef ref);
+Json LinksJson(const SubnetMap& map, std::span<const PortRef> refs);
+Json StringsJson(std::span<const std::string> texts);
 Json GapsJson(const SubnetMap& map);
 Json MapJson(const SubnetMap& map);
 

@@ -64,6 +64,8 @@ absl::Status RunSnapshot(Invocation& invocation) {
     return UsageError("the snapshot and --json cannot both go to standard output");
   if (!has_summary && isatty(STDOUT_FILENO) != 0)
     return UsageError("a snapshot is not text, so it is not written to a terminal");
+  if (!invocation.arguments().Has("from"))
+    invocation.WarnIfGiven("node-name-map", "on a snapshot, which holds what the nodes say");
   // Before the fabric is read, which may take minutes.
   ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> file, OutputFile::Create(path));
   ASSIGN_OR_RETURN(Snapshot snapshot, ReadFabric(invocation));
@@ -78,14 +80,9 @@ absl::Status RunSnapshot(Invocation& invocation) {
 }
 
 std::vector<Option> SnapshotOptions() {
-  std::vector<Option> options = WithSurveyOptions(
+  return WithSurveyOptions(
       {{"anonymize", 0, nullptr, "replace the descriptions and GUIDs, and keep what was equal so"},
        {"smkey", 0, "KEY", "the SM_Key, with which the SA also names each group's members"}});
-  // A snapshot holds what the nodes say.
-  std::erase_if(options, [](const Option& option) {
-    return std::string_view(option.name) == kNameMapOption.name;
-  });
-  return options;
 }
 
 }  // namespace

@@ -1,10 +1,13 @@
 #include "madrigal/tools/cli/survey/survey.h"
 
+#include <filesystem>
+
 #include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/formats/topology_file.h"
 #include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/smi/subnet/sweep/route_walk.h"
-#include "madrigal/tools/cli/stock/explain.h"
 #include "madrigal/tools/cli/stock/target.h"
+#include "madrigal/tools/program/gzip.h"
 #include "madrigal/tools/program/output_file.h"
 #include "madrigal/tools/program/progress.h"
 
@@ -25,15 +28,14 @@ absl::StatusOr<std::optional<Route>> CenterOf(const Invocation& invocation,
       arguments.Has("Direct") ? "Direct" : arguments.LastOf({"port-guid", "switch-guid"});
   const std::optional<std::string> text = arguments.Value(option);
   if (!text) return std::optional<Route>();
-  ASSIGN_OR_RETURN(const Target target, option == "Direct" ? DirectedTarget(invocation, *text)
-                                                           : GuidTarget(session, *text));
+  ASSIGN_OR_RETURN(const Target target,
+                   TargetOf(invocation, session, option == "Direct" ? "Direct" : "Guid", *text));
   return std::optional(target.route);
 }
 
 }  // namespace
 
 std::vector<Option> WithSurveyOptions(std::vector<Option> own) {
-  own.push_back(kNameMapOption);
   own.push_back(kWindowOption);
   return WithStockOptions(std::move(own), "DLGKs");
 }
@@ -81,6 +83,12 @@ absl::StatusOr<PerfQueryService> Survey::OpenMellanoxClass() const {
       {session_.smp_options.send, window_, ProgressBar("Reading firmware")}, kMellanoxClass);
 }
 
+SurveyOptions Survey::options() const {
+  SurveyOptions options = session_.survey_options();
+  options.discovery.in_flight_max = window_;
+  return options;
+}
+
 absl::StatusOr<SubnetMap> Survey::Discover(DiscoveryScope scope) {
   scope.asks_for_fdr10 = session_.asks_for_fdr10;
   absl::StatusOr<SubnetMap> map = internal::Discover(smp_, scope);
@@ -89,10 +97,15 @@ absl::StatusOr<SubnetMap> Survey::Discover(DiscoveryScope scope) {
 }
 
 absl::StatusOr<Survey::Part> Survey::DiscoverPart(uint32_t hops) {
+  ASSIGN_OR_RETURN(const std::string hosts, HostsOperand(*invocation_));
   ASSIGN_OR_RETURN(const std::optional<Route> center, CenterOf(*invocation_, session_));
+  if (center && !hosts.empty()) return UsageError("give either hosts or one of -G, -S and -D");
   if (!center) {
     ASSIGN_OR_RETURN(SubnetMap map, Discover());
-    return Part{std::move(map)};
+    if (hosts.empty()) return Part{std::move(map)};
+    ASSIGN_OR_RETURN(std::vector<NodeIndex> nodes,
+                     SubnetNames(map, session_.names).FindNodes(hosts));
+    return Part{.map = std::move(map), .hosts = std::move(nodes)};
   }
   ASSIGN_OR_RETURN(SmpClient smp, session_.port.OpenSmpClient(session_.smp_options));
   RouteWalk walk(std::move(smp));
@@ -107,6 +120,18 @@ absl::StatusOr<Survey::Part> Survey::DiscoverPart(uint32_t hops) {
   const PortRef port = FindPortByGuid(map, walk.stops().back().node.Get(NodeInfo::kPortGuid));
   if (!port) return Error(Code::kUnavailable, "{} has stopped answering", walk.name());
   return Part{std::move(map), port.node};
+}
+
+absl::StatusOr<std::string> HostsOperand(const Invocation& invocation) {
+  const std::vector<std::string>& operands = invocation.arguments().operands();
+  // A script whose variable is not set must not get the whole fabric.
+  if (std::ranges::any_of(operands, [](const std::string& word) { return Trim(word).empty(); }))
+    return UsageError("the list of hosts is empty");
+  std::error_code ignored;
+  if (operands.size() == 1 && std::filesystem::is_regular_file(operands[0], ignored) &&
+      LoadSavedFabric(operands[0], OpenUnpacking).ok())
+    return UsageError("the operand names hosts; a saved topology is --fabric sim:FILE");
+  return Join(operands, ",");
 }
 
 void WarnOfEach(const Invocation& invocation, std::span<const std::string> sentences,
@@ -148,7 +173,7 @@ absl::StatusOr<NameMap> BeginWithoutFabric(const Invocation& invocation) {
   RETURN_IF_ERROR(invocation.StartTrace());
   if (invocation.arguments().Has("trace"))
     invocation.Warn("a file is read and nothing is sent, so the trace cannot be run again");
-  return ReadNames(invocation);
+  return invocation.names();
 }
 
 absl::StatusOr<NamedMap> LoadNamedMap(const Invocation& invocation, const std::string& path) {
@@ -165,14 +190,6 @@ absl::StatusOr<NamedMap> MapOfFabric(const Invocation& invocation) {
   ASSIGN_OR_RETURN(SubnetMap map, survey.Discover());
   ApplyNames(survey.session().names, map);
   return NamedMap{std::move(map), survey.session().names};
-}
-
-void ApplyName(const NameMap& names, SubnetNode& node) {
-  if (const auto name = names.find(node.guid); name != names.end()) node.description = name->second;
-}
-
-void ApplyNames(const NameMap& names, SubnetMap& map) {
-  for (SubnetNode& node : map.nodes) ApplyName(names, node);
 }
 
 absl::StatusOr<std::optional<std::string>> OutputOperand(Invocation& invocation) {

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "madrigal/smi/subnet/sweep/discovery.h"
-#include "madrigal/tools/cli/stock/stock_session.h"
+#include "madrigal/tools/cli/stock/explain.h"
 
 namespace madrigal::cli {
 
-// `own`, the name map, -o, and the stock tools' common options but for those that address one node.
+// `own`, -o, and the stock tools' common options but for those that address one node.
 std::vector<Option> WithSurveyOptions(std::vector<Option> own);
 
 // Fails if one of these options of the stock tool was given, saying what to use instead.
@@ -28,12 +28,26 @@ class Survey {
   absl::StatusOr<internal::PerfQueryService> OpenPerf() const;
   absl::StatusOr<internal::PerfQueryService> OpenMellanoxClass() const;
 
+  // For the library's calls on the whole subnet.
+  SurveyOptions options() const;
+  // Adds the cause to a timeout of such a call.
+  template <typename Result>
+  absl::StatusOr<Result> Explain(absl::StatusOr<Result> result) const {
+    if (result.ok()) return result;
+    return Explained(result.status(), session_, Route::Directed({}));
+  }
+
   // Explains a failure.
   absl::StatusOr<SubnetMap> Discover(internal::DiscoveryScope scope = {});
 
   struct Part {
     SubnetMap map;
     std::optional<NodeIndex> center;
+    std::optional<std::vector<NodeIndex>> hosts;  // Those of the operand, in order.
+
+    bool IsAmongHosts(NodeIndex node) const {
+      return !hosts || std::ranges::binary_search(*hosts, node);
+    }
   };
   // The nodes within `hops` of the one that -D, -G or -S names, or without those all of them.
   absl::StatusOr<Part> DiscoverPart(uint32_t hops);
@@ -52,6 +66,9 @@ class Survey {
   size_t window_;
 };
 
+// The operands as one list of hosts. It is empty if there are none.
+absl::StatusOr<std::string> HostsOperand(const Invocation& invocation);
+
 void WarnIfLocalPortIsDown(const Invocation& invocation, const SubnetMap& map);
 // Names the first few, and counts the rest.
 void WarnOfGaps(const Invocation& invocation, const SubnetMap& map);
@@ -62,16 +79,13 @@ std::optional<std::string> FileOfFabric(const Invocation& invocation);
 // A map with the names of --node-name-map in place.
 struct NamedMap {
   SubnetMap map;
-  internal::NameMap names;
+  NameMap names;
 };
 absl::StatusOr<NamedMap> LoadNamedMap(const Invocation& invocation, const std::string& path);
 // For a command that has read such a file and sends nothing. Returns the names.
-absl::StatusOr<internal::NameMap> BeginWithoutFabric(const Invocation& invocation);
+absl::StatusOr<NameMap> BeginWithoutFabric(const Invocation& invocation);
 // That file as it is, with nothing that an embedded fabric would make up, or else a discovery.
 absl::StatusOr<NamedMap> MapOfFabric(const Invocation& invocation);
-// Puts the names of --node-name-map in place of descriptions.
-void ApplyName(const internal::NameMap& names, SubnetNode& node);
-void ApplyNames(const internal::NameMap& names, SubnetMap& map);
 // Names the first few, and counts the rest.
 void WarnOfEach(const Invocation& invocation, std::span<const std::string> sentences,
                 std::string_view for_the_rest);

@@ -11,7 +11,9 @@ constexpr Duration kReopenInterval = std::chrono::seconds(2);
 }  // namespace
 
 Watcher::Watcher(Al al, Options options)
-    : al_(std::move(al)), options_(std::move(options)), monitor_(options_.intervals) {}
+    : al_(std::move(al)),
+      options_(std::move(options)),
+      monitor_(options_.intervals, options_.names) {}
 
 Watcher::~Watcher() {
   std::unique_lock lock(mutex_);

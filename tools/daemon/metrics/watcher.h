@@ -15,6 +15,7 @@ class Watcher {
   struct Options {
     PortChoice port;
     MKeys m_keys;
+    NameMap names;
     internal::MonitorIntervals intervals;
     std::function<void(const std::string& line)> log;
   };

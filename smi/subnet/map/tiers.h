@@ -11,6 +11,9 @@ struct TieredSwitch {
   std::vector<PortRef> hosts;  // The ports of adapters and routers that are cabled to it.
 };
 
+// Whether the switch is one of several chips in a box.
+bool IsChassisChip(const SubnetMap& map, NodeIndex node);
+
 // In the map's order.
 std::vector<TieredSwitch> SortIntoTiers(const SubnetMap& map);
 

@@ -1,0 +1,168 @@
+#include "madrigal/ca/survey.h"
+
+#include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
+#include "madrigal/al/trace/internal/point.h"
+#include "madrigal/ca/port/twin_check.h"
+#include "madrigal/smi/subnet/check/check.h"
+#include "madrigal/smi/subnet/formats/name_map.h"
+#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/names/node_records.h"
+#include "madrigal/smi/subnet/routing/path_counts.h"
+#include "madrigal/smi/subnet/sweep/discovery.h"
+#include "madrigal/smi/subnet/sweep/key_reader.h"
+
+namespace madrigal {
+
+using namespace internal;
+
+namespace {
+
+SweepOptions SweepOptionsIn(const SurveyOptions& options) {
+  return {options.discovery.send, options.discovery.in_flight_max, options.discovery.on_progress};
+}
+
+absl::StatusOr<SmpQueryService> OpenSmp(const Port& port, const SurveyOptions& options) {
+  return SmpQueryService::Create(port.pd(), port.number(), port.pool_key(),
+                                 options.discovery.m_keys, SweepOptionsIn(options));
+}
+
+absl::StatusOr<PerfQueryService> OpenOnQp1(const Port& port, const SurveyOptions& options,
+                                           ManagementClass management_class) {
+  return PerfQueryService::Create(port.pd(), port.number(), port.pool_key(),
+                                  SweepOptionsIn(options), management_class);
+}
+
+absl::StatusOr<SubnetMap> NodesFromSa(const Port& port, const SurveyOptions& options) {
+  ASSIGN_OR_RETURN(const SaClient sa, port.OpenSaClient(options.sa));
+  ASSIGN_OR_RETURN(const std::vector<NodeRecord> records, sa.GetTable<NodeRecord>());
+  if (records.empty()) return absl::NotFoundError("the SA knows no node");
+  return MapOfNodeRecords(records);
+}
+
+struct HostsInMap {
+  SubnetMap map;
+  std::vector<NodeIndex> hosts{};
+  bool is_whole = true;
+};
+
+absl::StatusOr<HostsInMap> DiscoverAll(SmpQueryService& smp, const DiscoveryScope& scope,
+                                       std::string_view hosts, const NameMap& names) {
+  ASSIGN_OR_RETURN(SubnetMap map, Discover(smp, scope));
+  HostsInMap found{std::move(map)};
+  if (!hosts.empty()) {
+    ASSIGN_OR_RETURN(found.hosts, SubnetNames(found.map, names).FindNodes(hosts));
+  }
+  ApplyNames(names, found.map);
+  return found;
+}
+
+// Fails if the SA does not know the hosts, or the routes do not lead to each of their ports.
+absl::StatusOr<HostsInMap> DiscoverToward(const Port& port, SmpQueryService& smp,
+                                          DiscoveryScope scope, std::string_view hosts,
+                                          const SurveyOptions& options) {
+  ASSIGN_OR_RETURN(const SubnetMap listed, NodesFromSa(port, options));
+  ASSIGN_OR_RETURN(const std::vector<NodeIndex> nodes,
+                   SubnetNames(listed, options.names).FindNodes(hosts));
+  std::set<Guid> missing;
+  for (const NodeIndex index : nodes) {
+    if (listed.nodes[index].is_switch()) return absl::UnimplementedError("a switch is among them");
+    for (const PortNumber number : PortsWithLids(listed.nodes[index])) {
+      scope.toward.insert(listed.port({index, number}).lid);
+      missing.insert(listed.port({index, number}).guid);
+    }
+  }
+  ASSIGN_OR_RETURN(HostsInMap found, DiscoverAll(smp, scope, {}, options.names));
+  for (const PortRef ref : EndPortsOf(found.map)) {
+    if (found.map.port(ref).lmc > 0)
+      return absl::UnimplementedError("other LIDs take other routes");
+    if (missing.erase(found.map.port(ref).guid) > 0) found.hosts.push_back(ref.node);
+  }
+  if (!missing.empty() || found.hosts.empty()) return absl::NotFoundError("a host was not reached");
+  found.hosts.erase(std::ranges::unique(found.hosts).begin(), found.hosts.end());
+  found.is_whole = false;
+  return found;
+}
+
+absl::StatusOr<HostsInMap> DiscoverForCheck(const Port& port, SmpQueryService& smp,
+                                            std::string_view hosts, const SurveyOptions& options,
+                                            bool is_twin) {
+  const DiscoveryScope scope{.probe_both_ends = true, .asks_for_fdr10 = options.asks_for_fdr10};
+  if (!hosts.empty() && !is_twin) {
+    absl::StatusOr<HostsInMap> found = DiscoverToward(port, smp, scope, hosts, options);
+    if (found.ok()) return found;
+  }
+  return DiscoverAll(smp, scope, hosts, options.names);
+}
+
+absl::StatusOr<std::vector<NodeIndex>> HostsToRoute(const HostsInMap& found) {
+  std::vector<NodeIndex> hosts = found.hosts;
+  for (NodeIndex index = 0; found.hosts.empty() && index < found.map.nodes.size(); ++index) {
+    if (IsHost(found.map.nodes[index])) hosts.push_back(index);
+  }
+  for (const NodeIndex index : hosts) {
+    if (found.map.nodes[index].is_switch())
+      return Error(Code::kInvalidArgument, "{} is a switch, and paths lead from host to host",
+                   DescribeNode(found.map.nodes[index]));
+  }
+  return hosts;
+}
+
+}  // namespace
+
+absl::StatusOr<SubnetMap> ListNodes(const Port& port, const SurveyOptions& options) {
+  TRACE_CALL(kCa);
+  absl::StatusOr<SubnetMap> listed = NodesFromSa(port, options);
+  if (listed.ok()) return listed;
+  return port.Discover(options.discovery);
+}
+
+absl::StatusOr<Surveyed<CheckReport>> internal::CheckSubnetOrTwin(const Port& port,
+                                                                  const CheckOptions& check,
+                                                                  const SurveyOptions& options,
+                                                                  std::optional<PartSet> made_up) {
+  TRACE_CALL(kCa);
+  ASSIGN_OR_RETURN(SmpQueryService smp, OpenSmp(port, options));
+  ASSIGN_OR_RETURN(PerfQueryService perf, OpenOnQp1(port, options, ManagementClass::kPerformance));
+  ASSIGN_OR_RETURN(PerfQueryService vendor, OpenOnQp1(port, options, kMellanoxClass));
+  SaOptions untrusted = options.sa;
+  untrusted.sm_key = 0;
+  ASSIGN_OR_RETURN(const SaClient sa, port.OpenSaClient(untrusted));
+  ASSIGN_OR_RETURN(const SaClient trusted_sa, port.OpenSaClient(options.sa));
+  ASSIGN_OR_RETURN(HostsInMap found,
+                   DiscoverForCheck(port, smp, check.hosts, options, made_up.has_value()));
+  ASSIGN_OR_RETURN(
+      CheckReport report,
+      CheckLive({smp, perf, check.interval, check.p_key, made_up, &vendor, &sa,
+                 options.sa.sm_key != 0 ? &trusted_sa : nullptr, found.hosts, found.is_whole},
+                found.map));
+  return Surveyed<CheckReport>{std::move(found.map), std::move(report)};
+}
+
+absl::StatusOr<Surveyed<CheckReport>> CheckSubnet(const Port& port, const CheckOptions& check,
+                                                  const SurveyOptions& options) {
+  return CheckSubnetOrTwin(port, check, options, std::nullopt);
+}
+
+absl::StatusOr<Surveyed<PathCounts>> CountPaths(const Port& port, std::string_view hosts,
+                                                const SurveyOptions& options) {
+  TRACE_CALL(kCa);
+  ASSIGN_OR_RETURN(SmpQueryService smp, OpenSmp(port, options));
+  ASSIGN_OR_RETURN(HostsInMap found, DiscoverAll(smp, {.asks_for_fdr10 = options.asks_for_fdr10},
+                                                 hosts, options.names));
+  ASSIGN_OR_RETURN(const std::vector<NodeIndex> nodes, HostsToRoute(found));
+  ASSIGN_OR_RETURN(PathCounts counts, CountPathsAmong(smp, found.map, nodes));
+  return Surveyed<PathCounts>{std::move(found.map), std::move(counts)};
+}
+
+absl::StatusOr<Surveyed<PartitionList>> ListPartitions(const Port& port,
+                                                       const SurveyOptions& options) {
+  TRACE_CALL(kCa);
+  ASSIGN_OR_RETURN(SmpQueryService smp, OpenSmp(port, options));
+  ASSIGN_OR_RETURN(HostsInMap found,
+                   DiscoverAll(smp, {.asks_for_fdr10 = options.asks_for_fdr10}, {}, options.names));
+  ASSIGN_OR_RETURN(PartitionList list, ReadPartitions(smp, found.map));
+  return Surveyed<PartitionList>{std::move(found.map), std::move(list)};
+}
+
+}  // namespace madrigal

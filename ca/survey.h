@@ -1,0 +1,52 @@
+// Questions about the whole subnet that a local port is in. Each call blocks, and changes nothing.
+#pragma once
+
+#include "madrigal/ca/port.h"
+#include "madrigal/smi/subnet/check.h"
+#include "madrigal/smi/subnet/names.h"
+#include "madrigal/smi/subnet/partitions.h"
+#include "madrigal/smi/subnet/routes.h"
+
+namespace madrigal {
+
+struct SurveyOptions {
+  DiscoveryOptions discovery{};
+  SaOptions sa{};
+  NameMap names{};
+  // By Mellanox's own attribute. Otherwise FDR10 is taken for QDR.
+  bool asks_for_fdr10 = true;
+};
+
+// A map in which to look names up, with SubnetNames. It comes from the SA, which gives each end
+// port's GUID and LID and no cables, or if no SA answers from a discovery.
+absl::StatusOr<SubnetMap> ListNodes(const Port& port, const SurveyOptions& options = {});
+
+// A result, and the map that its ports belong to. The map has the name map's names in place of
+// descriptions.
+template <typename Result>
+struct Surveyed {
+  SubnetMap map{};
+  Result result{};
+};
+
+struct CheckOptions {
+  // As for SubnetNames::FindNodes(). With any, only these and the links on the routes between them
+  // are looked at, and the map may hold little else.
+  std::string hosts{};
+  Duration interval = std::chrono::seconds(2);  // Between the two samples of the counters.
+  std::optional<uint16_t> p_key{};              // For counters. Otherwise one is chosen.
+};
+
+// With the SM_Key in the options of the SA, it also knows the members of multicast groups.
+absl::StatusOr<Surveyed<CheckReport>> CheckSubnet(const Port& port, const CheckOptions& check = {},
+                                                  const SurveyOptions& options = {});
+
+// Among `hosts`, as for SubnetNames::FindNodes(), or without any among all hosts.
+absl::StatusOr<Surveyed<PathCounts>> CountPaths(const Port& port, std::string_view hosts = {},
+                                                const SurveyOptions& options = {});
+
+// From each end port's own P_Key table, so it needs no SA.
+absl::StatusOr<Surveyed<PartitionList>> ListPartitions(const Port& port,
+                                                       const SurveyOptions& options = {});
+
+}  // namespace madrigal

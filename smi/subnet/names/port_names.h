@@ -1,0 +1,27 @@
+// Short names for reports. All are safe for a terminal.
+#pragma once
+
+#include "madrigal/smi/subnet/names.h"
+
+namespace madrigal::internal {
+
+// The map must outlast this.
+class PortNames {
+ public:
+  explicit PortNames(const SubnetMap& map, const NameMap& names = {})
+      : map_(map), nodes_(map, names) {}
+
+  const SubnetNames& nodes() const { return nodes_; }
+
+  std::string Of(NodeIndex node) const;
+  // An adapter's port has its number only if another of its ports has a cable.
+  std::string Of(PortRef ref) const;
+  // "leaf3 port 7 (to gpu01 mlx5_0)".
+  std::string WithPeer(PortRef ref) const;
+
+ private:
+  const SubnetMap& map_;
+  const SubnetNames nodes_;
+};
+
+}  // namespace madrigal::internal
