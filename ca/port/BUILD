@@ -5,4 +5,5 @@ madrigal_folder(deps = [
     "//mad/sa/internal",
     "//smi/subnet/check",
     "//smi/subnet/formats",
+    "//smi/subnet/plan",
 ])

@@ -22,9 +22,9 @@ using namespace internal;
 std::vector<Command> AllCommands() {
   return {SmpqueryCommand(),      SaqueryCommand(),    PerfqueryCommand(),     IbstatCommand(),
           IbnetdiscoverCommand(), IblinkinfoCommand(), IbqueryerrorsCommand(), IbtracertCommand(),
-          CheckCommand(),         RoutesCommand(),     PartitionsCommand(),    DiffCommand(),
-          GraphCommand(),         SnapshotCommand(),   EventsCommand(),        DoctorCommand(),
-          ExecCommand(),          CtlCommand(),        ReplayCommand()};
+          CheckCommand(),         RoutesCommand(),     PartitionsCommand(),    CablesCommand(),
+          DiffCommand(),          GraphCommand(),      SnapshotCommand(),      EventsCommand(),
+          DoctorCommand(),        ExecCommand(),       CtlCommand(),           ReplayCommand()};
 }
 
 bool TakesNextWord(std::string_view word) {

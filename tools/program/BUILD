@@ -3,5 +3,6 @@ load("//tools/build:defs.bzl", "madrigal_folder")
 madrigal_folder(deps = [
     "//ca/internal",
     "//third_party:json",
+    "//third_party/csv",
     "//third_party:zlib",
 ])

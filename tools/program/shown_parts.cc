@@ -22,7 +22,7 @@ struct Showing {
 constexpr Showing kShowings[] = {
     {"smpquery events ibhosts ibswitches ibrouters ibnodes ibping", 0},
     {"saquery ibaddr", Part::kLids},
-    {"ibnetdiscover diff graph", kLinks},
+    {"ibnetdiscover diff graph cables", kLinks},
     {"iblinkinfo", kLinks | Part::kPortStates | Part::kBestRates},
     {"ibstat", kLinks | Part::kPortStates | Part::kFirmware},
     {"ibportstate", kPorts},

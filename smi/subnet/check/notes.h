@@ -27,13 +27,13 @@ void AddNote(Finding::Kind kind, std::string text, std::vector<Case> cases, Chec
 // The first few of `names`, and how many more there are.
 std::string SomeOf(std::vector<std::string> names);
 
-// The value that more than half of `counts` have, with its count.
+// The value that three fifths of `counts` have, with its count. Fewer are no clear majority.
 template <typename Counts>
 const Counts::value_type* MajorityIn(const Counts& counts) {
   size_t total = 0;
   for (const auto& [value, count] : counts) total += count;
   const auto most = std::ranges::find_if(
-      counts, [&](const Counts::value_type& entry) { return entry.second * 2 > total; });
+      counts, [&](const Counts::value_type& entry) { return entry.second * 5 >= total * 3; });
   return most != counts.end() ? &*most : nullptr;
 }
 

@@ -94,32 +94,45 @@ std::string WhatItLacks(const Subject& subject, const Uplinked& lower,
   return text;
 }
 
-void CompareUplinks(const Subject& subject, const Alike& alike, CheckReport& report) {
+void CompareUplinks(const Subject& subject, const Alike& alike, std::vector<Case>& cases) {
   std::map<size_t, size_t> by_count;
   for (const Uplinked& lower : alike) ++by_count[lower.count];
   const auto* const usual = MajorityIn(by_count);
   if (usual == nullptr) return;
   const std::map<NodeIndex, size_t> usual_counts = UsualCounts(alike);
-  std::vector<Case> cases;
   for (const Uplinked& lower : alike) {
     if (lower.count >= usual->first || !subject.scope.Includes({lower.node, 0})) continue;
     cases.push_back({{{lower.node, 0}},
-                     fmt::format("{} has {}{}", subject.names.Of(lower.node), lower.count,
-                                 WhatItLacks(subject, lower, usual_counts))});
+                     fmt::format("{} has {} of {}{}", subject.names.Of(lower.node), lower.count,
+                                 usual->first, WhatItLacks(subject, lower, usual_counts))});
   }
-  SortByText(cases);
-  std::string text =
-      fmt::format("{} of {} {} {} fewer uplinks than the {} that {} of them have", cases.size(),
-                  alike.size(), alike[0].tier == 0 ? "leaves" : "like switches",
-                  cases.size() == 1 ? "has" : "have", usual->first, usual->second);
-  AddNote(Finding::Kind::kFewerUplinks, std::move(text), std::move(cases), report);
 }
+
+struct TierCases {
+  size_t switch_count = 0;
+  std::vector<Case> cases;
+};
 
 }  // namespace
 
 void NoteFewerUplinks(const Subject& subject, CheckReport& report) {
-  for (const Alike& alike : GroupAlike(subject.map, CountUplinks(subject.map)))
-    CompareUplinks(subject, alike, report);
+  std::map<bool /*is above the leaves*/, TierCases> tiers;
+  for (const Alike& alike : GroupAlike(subject.map, CountUplinks(subject.map))) {
+    TierCases& tier = tiers[alike[0].tier > 0];
+    for (const Uplinked& lower : alike)
+      tier.switch_count += subject.scope.Includes({lower.node, 0}) ? 1U : 0U;
+    CompareUplinks(subject, alike, tier.cases);
+  }
+  for (auto& [is_upper, tier] : tiers) {
+    SortByText(tier.cases);
+    std::string text =
+        fmt::format("{} of {} {}", tier.cases.size(),
+                    is_upper ? Counted(tier.switch_count, "upper switch", "upper switches")
+                             : Counted(tier.switch_count, "leaf", "leaves"),
+                    tier.cases.size() == 1 ? "has fewer uplinks than its like"
+                                           : "have fewer uplinks than their like");
+    AddNote(Finding::Kind::kFewerUplinks, std::move(text), std::move(tier.cases), report);
+  }
 }
 
 }  // namespace madrigal::internal

@@ -1,7 +1,5 @@
 #include "madrigal/smi/subnet/formats/topology_file.h"
 
-#include <variant>
-
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/base/text_file.h"
@@ -51,6 +49,8 @@ TextReader ReaderFor(std::string_view text) {
   return reader != nullptr ? reader : ReadNetFile;
 }
 
+}  // namespace
+
 absl::StatusOr<std::variant<Snapshot, std::string>> ReadSnapshotOrText(const std::string& path,
                                                                        FileOpener open) {
   ASSIGN_OR_RETURN(InputFile file, open(path));
@@ -60,8 +60,6 @@ absl::StatusOr<std::variant<Snapshot, std::string>> ReadSnapshotOrText(const std
   if (!absl::IsInvalidArgument(text.status())) return text;
   return Error(Code::kInvalidArgument, "{}; {}", Message(text.status()), kFormatsThatAreRead);
 }
-
-}  // namespace
 
 absl::StatusOr<Snapshot> LoadSavedFabric(const std::string& path, FileOpener open) {
   auto content = ReadSnapshotOrText(path, open);

@@ -1,6 +1,8 @@
 // Reads a saved fabric in any of its forms, which it tells by their content.
 #pragma once
 
+#include <variant>
+
 #include "madrigal/al/base/input_file.h"
 #include "madrigal/smi/subnet/map/snapshot.h"
 
@@ -12,6 +14,9 @@ inline constexpr size_t kTopologyBytesMax = size_t{256} << 20;
 // rest, such as a link to a node that is not there, is a warning in the topology instead.
 absl::StatusOr<Snapshot> LoadSavedFabric(const std::string& path,
                                          FileOpener open = InputFile::OpenUnnamed);
+// The first step of that, for a caller that takes other kinds of text too. Errors say "it".
+absl::StatusOr<std::variant<Snapshot, std::string>> ReadSnapshotOrText(const std::string& path,
+                                                                       FileOpener open);
 // For the forms that are text.
 absl::StatusOr<Snapshot> ParseSavedFabric(std::string_view name, std::string_view text);
 

@@ -13,6 +13,7 @@ Command SnapshotCommand();
 Command CheckCommand();
 Command RoutesCommand();
 Command PartitionsCommand();
+Command CablesCommand();
 Command DiffCommand();
 Command GraphCommand();
 

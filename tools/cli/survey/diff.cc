@@ -1,12 +1,12 @@
 // madrigal diff.
 
-#include "madrigal/smi/subnet/map/diff.h"
-
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/formats/topology_file.h"
 #include "madrigal/tools/cli/survey/commands.h"
-#include "madrigal/tools/cli/survey/map_json.h"
+#include "madrigal/tools/cli/survey/diff_report.h"
 #include "madrigal/tools/cli/survey/survey.h"
+#include "madrigal/tools/program/gzip.h"
+#include "madrigal/tools/program/plan_file.h"
 
 namespace madrigal::cli {
 
@@ -14,80 +14,53 @@ using namespace internal;
 
 namespace {
 
-using Kind = MapChange::Kind;
+using Expected = std::variant<SubnetMap, CablingPlan>;
 
-std::string RateText(const SubnetMap& map, const Cable& cable) {
-  const std::optional<LinkRate> rate = map.port(cable.near).rate;
-  return rate ? ToString(*rate) : "an unknown rate";
+bool EndsWithAny(const std::string& path, std::string_view endings) {
+  return std::ranges::any_of(
+      Words(endings), [&](std::string_view ending) { return Folded(path).ends_with(ending); });
 }
 
-std::string EndsText(const SubnetMap& map, const Cable& cable) {
-  return fmt::format("{} to {}", DescribePort(map, cable.near), DescribePort(map, cable.far));
+absl::StatusOr<Expected> PlanIn(const std::string& path, std::string_view text) {
+  absl::StatusOr<CablingPlan> plan = ParsePlan(text);
+  if (!plan.ok()) return WithContext(Escaped(path), plan.status());
+  return Expected(*std::move(plan));
 }
 
-std::string ChangeText(const SubnetMap& before, const SubnetMap& after, const MapChange& change) {
-  switch (change.kind) {
-    case Kind::kMissingNode:
-      return DescribeNode(before.nodes[change.before.near.node]);
-    case Kind::kNewNode:
-      return DescribeNode(after.nodes[change.after.near.node]);
-    case Kind::kMissingCable:
-      return EndsText(before, change.before);
-    case Kind::kNewCable:
-      return EndsText(after, change.after);
-    case Kind::kMovedCable:
-      return fmt::format("{}, but was to {}", EndsText(after, change.after),
-                         DescribePort(before, change.before.far));
-    default:
-      return fmt::format("{} runs at {}, but ran at {}", EndsText(after, change.after),
-                         RateText(after, change.after), RateText(before, change.before));
-  }
+// The content tells which it is, and the name only whose error to give. It may be a pipe, so it is
+// read once.
+absl::StatusOr<Expected> LoadExpected(const Invocation& invocation, const std::string& path) {
+  auto content = ReadSnapshotOrText(path, OpenUnpacking);
+  if (absl::IsInvalidArgument(content.status()) && EndsWithAny(path, ".xlsx .xls .ods"))
+    return Error(Code::kInvalidArgument, "{}: save the plan's sheet as CSV", Escaped(path));
+  if (!content.ok()) return WithContext(Escaped(path), content.status());
+  const std::string* const text = std::get_if<std::string>(&*content);
+  if (text != nullptr && SeparatorOfPlan(*text)) return PlanIn(path, *text);
+  absl::StatusOr<Snapshot> saved =
+      text != nullptr ? ParseSavedFabric(path, *text) : std::get<Snapshot>(*std::move(content));
+  if (!saved.ok() && text != nullptr && EndsWithAny(path, ".csv .tsv .ndt"))
+    return PlanIn(path, *text);
+  RETURN_IF_ERROR(saved.status());
+  for (const std::string& warning : saved->topology.warnings()) invocation.Warn(warning);
+  return Expected(std::move(saved->topology).TakeMap());
 }
 
-Json SideJson(const SubnetMap& map, const Cable& cable, bool is_node) {
-  if (!cable.near) return Json::Null();
-  return is_node ? NodeJson(map.nodes[cable.near.node]) : LinkJson(map, cable.near);
+// Both return whether there is a difference.
+bool DiffPlan(const Invocation& invocation, const CablingPlan& plan, NamedMap named) {
+  if (plan.empty()) invocation.Warn("the plan has no row below its header");
+  PlanReport report = CompareWithPlan(named.map, plan, named.names);
+  if (invocation.arguments().Has("strict"))
+    std::ranges::move(std::exchange(report.unplanned, {}), std::back_inserter(report.differences));
+  const SubnetMap map = std::move(named).WithNamesInPlace();
+  WarnOfGaps(invocation, map);
+  PrintPlanReport(invocation, map, report);
+  return !report.differences.empty();
 }
 
-std::string SummaryText(size_t change_count, size_t unseen_count) {
-  std::string changes =
-      change_count == 0 ? "no difference" : Counted(change_count, "difference", "differences");
-  if (unseen_count == 0) return changes;
-  return fmt::format("{} in what answered; {} not seen", changes,
-                     Counted(unseen_count, "node or cable was", "nodes and cables were"));
-}
-
-void PrintChanges(const Invocation& invocation, const SubnetMap& before, const SubnetMap& after,
-                  const std::vector<MapChange>& changes) {
-  Json seen = Json::Array();
-  Json unseen = Json::Array();
-  for (const MapChange& change : changes) {
-    invocation.Print("{}: {}\n", NameOf(change), ChangeText(before, after, change));
-    if (!invocation.wants_json()) continue;
-    (change.is_unseen ? unseen : seen)
-        .Append(Json::Object()
-                    .Set("kind", NameOf(change))
-                    .Set("old", SideJson(before, change.before, change.is_of_node()))
-                    .Set("new", SideJson(after, change.after, change.is_of_node())));
-  }
-  const auto unseen_count =
-      static_cast<size_t>(std::ranges::count_if(changes, &MapChange::is_unseen));
-  invocation.Print("{}\n", SummaryText(changes.size() - unseen_count, unseen_count));
-  invocation.PrintJson(Json::Object()
-                           .Set("changes", std::move(seen))
-                           .Set("unseen", std::move(unseen))
-                           .Set("old_gaps", GapsJson(before))
-                           .Set("new_gaps", GapsJson(after)));
-}
-
-absl::Status RunDiff(Invocation& invocation) {
-  const std::vector<std::string>& paths = invocation.arguments().operands();
-  if (paths.empty() || paths.size() > 2) return UsageError("it needs one saved topology, or two");
-  ASSIGN_OR_RETURN(SubnetMap before, LoadMap(invocation, paths[0]));
-  ASSIGN_OR_RETURN(const NamedMap named, paths.size() == 2 ? LoadNamedMap(invocation, paths[1])
-                                                           : MapOfFabric(invocation));
-  const SubnetMap& after = named.map;
+bool DiffMaps(const Invocation& invocation, SubnetMap before, NamedMap named) {
+  invocation.WarnIfGiven("strict", "without a plan, since every difference counts then");
   ApplyNames(named.names, before);
+  const SubnetMap after = std::move(named).WithNamesInPlace();
   if (!before.gaps.empty())
     invocation.Warn("the old topology is incomplete, so what seems new may have been there");
   WarnOfGaps(invocation, after);
@@ -97,7 +70,22 @@ absl::Status RunDiff(Invocation& invocation) {
       std::ranges::any_of(changes, &MapChange::is_unseen))
     invocation.Warn("the new topology shows no cable at the port from which it was discovered");
   PrintChanges(invocation, before, after, changes);
-  invocation.set_exit_status(changes.empty() ? 0 : 1);
+  return !changes.empty();
+}
+
+absl::Status RunDiff(Invocation& invocation) {
+  const std::vector<std::string>& paths = invocation.arguments().operands();
+  if (paths.empty() || paths.size() > 2)
+    return UsageError("it needs one saved topology, or two; the first may be a plan");
+  ASSIGN_OR_RETURN(Expected expected, LoadExpected(invocation, paths[0]));
+  ASSIGN_OR_RETURN(NamedMap named, paths.size() == 2 ? LoadNamedMap(invocation, paths[1])
+                                                     : MapOfFabric(invocation));
+  const CablingPlan* const plan = std::get_if<CablingPlan>(&expected);
+  const bool differs =
+      plan != nullptr
+          ? DiffPlan(invocation, *plan, std::move(named))
+          : DiffMaps(invocation, std::get<SubnetMap>(std::move(expected)), std::move(named));
+  invocation.set_exit_status(differs ? 1 : 0);
   return absl::OkStatus();
 }
 
@@ -105,14 +93,17 @@ absl::Status RunDiff(Invocation& invocation) {
 
 Command DiffCommand() {
   return {.name = "diff",
-          .summary = "Show the nodes and cables that are missing, new, moved or slowed",
-          .operands = "OLD [NEW]",
+          .summary = "Show how the fabric differs from a saved topology or a cabling plan",
+          .operands = "OLD|PLAN.csv [NEW]",
           .details =
-              "It compares a topology that ibnetdiscover has saved with another, or else with the "
-              "fabric.\n"
+              "It compares the first file with a saved topology, or else with the fabric. A saved "
+              "topology is\n"
+              "matched by GUID. A plan is CSV such as 'madrigal cables' writes, and is matched by "
+              "name and port.\n"
               "The exit status is 0 if they are the same, 1 if they differ, and 2 if it cannot "
               "compare.\n",
-          .options = WithSurveyOptions({}),
+          .options = WithSurveyOptions({Unabbreviated(
+              {"strict", 0, nullptr, "count the cables that a plan does not mention"})}),
           .examples = {"--fabric demo saved.topo", "saved.topo saved.topo --json"},
           .answers_with_1 = true,
           .run = RunDiff};

@@ -59,8 +59,8 @@ absl::Status RunGraph(Invocation& invocation) {
     return UsageError(
         fmt::format("--{} does not write SVG, which {} is named for", format, Quoted(*path)));
 
-  ASSIGN_OR_RETURN(const NamedMap named, MapOfFabric(invocation));
-  const SubnetMap& map = named.map;
+  ASSIGN_OR_RETURN(NamedMap named, MapOfFabric(invocation));
+  const SubnetMap map = std::move(named).WithNamesInPlace();
   WarnOfGaps(invocation, map);
   ASSIGN_OR_RETURN(std::string text,
                    format == "slurm" ? SlurmText(invocation, map) : DrawSubnet(map, CheckMap(map)));

@@ -179,7 +179,6 @@ absl::StatusOr<NameMap> BeginWithoutFabric(const Invocation& invocation) {
 absl::StatusOr<NamedMap> LoadNamedMap(const Invocation& invocation, const std::string& path) {
   ASSIGN_OR_RETURN(SubnetMap map, LoadMap(invocation, path));
   ASSIGN_OR_RETURN(NameMap names, BeginWithoutFabric(invocation));
-  ApplyNames(names, map);
   return NamedMap{std::move(map), std::move(names)};
 }
 
@@ -188,7 +187,6 @@ absl::StatusOr<NamedMap> MapOfFabric(const Invocation& invocation) {
     return LoadNamedMap(invocation, *path);
   ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
   ASSIGN_OR_RETURN(SubnetMap map, survey.Discover());
-  ApplyNames(survey.session().names, map);
   return NamedMap{std::move(map), survey.session().names};
 }
 

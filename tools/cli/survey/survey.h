@@ -76,8 +76,13 @@ void WarnOfGaps(const Invocation& invocation, const SubnetMap& map);
 absl::StatusOr<SubnetMap> LoadMap(const Invocation& invocation, const std::string& path);
 // The saved topology that --fabric names, if it names one.
 std::optional<std::string> FileOfFabric(const Invocation& invocation);
-// A map with the names of --node-name-map in place.
+// A map with the nodes' own descriptions, and the names of --node-name-map.
 struct NamedMap {
+  SubnetMap WithNamesInPlace() && {
+    internal::ApplyNames(names, map);
+    return std::move(map);
+  }
+
   SubnetMap map;
   NameMap names;
 };

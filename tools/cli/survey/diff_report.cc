@@ -1,0 +1,135 @@
+#include "madrigal/tools/cli/survey/diff_report.h"
+
+#include <fmt/ranges.h>
+
+#include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/map/diff_summary.h"
+#include "madrigal/tools/cli/survey/map_json.h"
+
+namespace madrigal::cli {
+
+using namespace internal;
+
+namespace {
+
+std::string RateText(const SubnetMap& map, const Cable& cable) {
+  const std::optional<LinkRate> rate = map.port(cable.near).rate;
+  return rate ? ToString(*rate) : "an unknown rate";
+}
+
+std::string EndsText(const SubnetMap& map, const Cable& cable) {
+  return fmt::format("{} to {}", DescribePort(map, cable.near), DescribePort(map, cable.far));
+}
+
+std::string ChangeText(const SubnetMap& before, const SubnetMap& after, const MapChange& change) {
+  switch (change.kind) {
+    case MapChange::Kind::kMissingNode:
+      return DescribeNode(before.nodes[change.before.near.node]);
+    case MapChange::Kind::kNewNode:
+      return DescribeNode(after.nodes[change.after.near.node]);
+    case MapChange::Kind::kMissingCable:
+      return EndsText(before, change.before);
+    case MapChange::Kind::kNewCable:
+      return EndsText(after, change.after);
+    case MapChange::Kind::kMovedCable:
+      return fmt::format("{}, but was to {}", EndsText(after, change.after),
+                         DescribePort(before, change.before.far));
+    default:
+      return fmt::format("{} runs at {}, but ran at {}", EndsText(after, change.after),
+                         RateText(after, change.after), RateText(before, change.before));
+  }
+}
+
+Json SideJson(const SubnetMap& map, const Cable& cable, bool is_node) {
+  if (!cable.near) return Json::Null();
+  return is_node ? NodeJson(map.nodes[cable.near.node]) : LinkJson(map, cable.near);
+}
+
+std::string TotalText(size_t change_count, size_t unseen_count) {
+  std::string changes =
+      change_count == 0 ? "no difference" : Counted(change_count, "difference", "differences");
+  if (unseen_count == 0) return changes;
+  return fmt::format("{} in what answered; {} not seen", changes,
+                     Counted(unseen_count, "node or cable was", "nodes and cables were"));
+}
+
+void PrintSummary(const Invocation& invocation, std::span<const std::string> summary) {
+  constexpr size_t kShownMax = 10;
+  for (const std::string& cause : summary.first(std::min(summary.size(), kShownMax)))
+    invocation.Print("summary: {}\n", cause);
+  if (summary.size() > kShownMax)
+    invocation.Print("summary: and {} more; --json has them\n", summary.size() - kShownMax);
+}
+
+Json PlanReportJson(const SubnetMap& map, const PlanReport& report) {
+  Json changes = Json::Array();
+  for (const auto& [kind, rows, ports, text] : report.differences) {
+    Json numbers = Json::Array();
+    for (const uint32_t row : rows) numbers.Append(row);
+    changes.Append(Json::Object()
+                       .Set("kind", NameOf(kind))
+                       .Set("rows", std::move(numbers))
+                       .Set("text", text)
+                       .Set("ports", LinksJson(map, ports)));
+  }
+  return Json::Object()
+      .Set("summary", StringsJson(report.summary))
+      .Set("changes", std::move(changes))
+      .Set("matched_count", report.matched_count)
+      .Set("loosely_matched_count", report.loosely_matched_count)
+      .Set("unknown_rate_count", report.unknown_rate_count)
+      .Set("unplanned_count", report.unplanned.size())
+      .Set("new_gaps", GapsJson(map));
+}
+
+}  // namespace
+
+void PrintChanges(const Invocation& invocation, const SubnetMap& before, const SubnetMap& after,
+                  const std::vector<MapChange>& changes) {
+  const std::vector<std::string> summary = SummaryOf(before, after, changes);
+  PrintSummary(invocation, summary);
+  Json seen = Json::Array();
+  Json unseen = Json::Array();
+  for (const MapChange& change : changes) {
+    invocation.Print("{}: {}\n", NameOf(change), ChangeText(before, after, change));
+    if (!invocation.wants_json()) continue;
+    (change.is_unseen ? unseen : seen)
+        .Append(Json::Object()
+                    .Set("kind", NameOf(change))
+                    .Set("old", SideJson(before, change.before, change.is_of_node()))
+                    .Set("new", SideJson(after, change.after, change.is_of_node())));
+  }
+  const auto unseen_count =
+      static_cast<size_t>(std::ranges::count_if(changes, &MapChange::is_unseen));
+  invocation.Print("{}\n", TotalText(changes.size() - unseen_count, unseen_count));
+  invocation.PrintJson(Json::Object()
+                           .Set("summary", StringsJson(summary))
+                           .Set("changes", std::move(seen))
+                           .Set("unseen", std::move(unseen))
+                           .Set("old_gaps", GapsJson(before))
+                           .Set("new_gaps", GapsJson(after)));
+}
+
+void PrintPlanReport(const Invocation& invocation, const SubnetMap& map, const PlanReport& report) {
+  if (invocation.wants_json()) return invocation.PrintJson(PlanReportJson(map, report));
+  PrintSummary(invocation, report.summary);
+  for (const auto& [kind, rows, ports, text] : report.differences) {
+    const std::string place =
+        fmt::format("row{} {}: ", rows.size() > 1 ? "s" : "", fmt::join(rows, ", "));
+    invocation.Print("{}: {}{}\n", NameOf(kind), rows.empty() ? "" : place, text);
+  }
+  const auto print_count = [&](size_t count, std::string_view one, std::string_view several) {
+    if (count > 0) invocation.Print("not checked: {}\n", Counted(count, one, several));
+  };
+  print_count(report.unplanned.size(), "cable that the plan does not mention; --strict lists it",
+              "cables that the plan does not mention; --strict lists them");
+  print_count(report.loosely_matched_count, "row leaves open which port or adapter it means",
+              "rows leave open which port or adapter they mean");
+  print_count(report.unknown_rate_count, "cable's rate is not known",
+              "cables' rates are not known");
+  invocation.Print("{} in place: {}\n",
+                   Counted(report.matched_count, "planned cable", "planned cables"),
+                   TotalText(report.differences.size(), 0));
+}
+
+}  // namespace madrigal::cli
