@@ -13,6 +13,8 @@ madrigal_unit_test(
         "//smi/subnet/map",
         "//smi/subnet/monitor",
         "//smi/subnet/names",
+        "//smi/subnet/plan",
+        "//smi/subnet/routing",
         "//smi/subnet/sweep",
     ],
     deps = ["//mad/testing"],

@@ -40,6 +40,14 @@ TEST(Limits, ALongLogIsReadFromAPipeInLittleMemory) {
   EXPECT_EQ(report["mads"]["timed_out"], 600 * 4);
 }
 
+TEST(Limits, APlanWithTooManyCellsAndAHugeListOfHostsAreRefused) {
+  ExpectRefused(
+      "(echo from,from_port,to,to_port; yes ,,,,,,,,, | head -n 900000) | "
+      "madrigal diff --fabric demo /dev/stdin",
+      2, "more than 8000000 cells", 800);
+  ExpectRefused("madrigal check --fabric demo 'node[0-99999999]'", 2, "65536");
+}
+
 TEST(Limits, AFileThatIsTooLargeIsRefusedUnreadAndAnEndlessOneAtItsLimit) {
   // As with the stock tools, a name map or a file of defaults that is refused gives only a warning.
   const std::vector<std::tuple<std::string, int, int>> readers{

@@ -114,7 +114,9 @@ TEST_P(ReleasedPackage, WeRunItsSweepsAgain) {
       EXPECT_EQ(again.status, first.status) << words << " " << loss << again.err;
       if (words != "iblinkinfo" && loss != "0")
         continue;  // What we say of loss has been corrected.
-      EXPECT_EQ(again.out, first.out) << words << " " << loss;
+      // The check now ends by saying what it left out, which is all that the release did not ask.
+      EXPECT_EQ(again.out.substr(0, again.out.find("not checked, since")), first.out)
+          << words << " " << loss;
     }
   }
 }

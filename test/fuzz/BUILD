@@ -23,6 +23,7 @@ madrigal_test_library(
         "//test/soak:garbage",
         "//test/support:fabrics",
         "//test/support:process",
+        "//tools/program",
         "//tools/replay/output",
         "//tools/replay/readers",
         "//tools/server",

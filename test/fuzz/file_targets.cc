@@ -12,6 +12,7 @@
 #include "madrigal/smi/subnet/map/diff.h"
 #include "madrigal/test/fuzz/support.h"
 #include "madrigal/test/samples/samples.h"
+#include "madrigal/tools/program/plan_file.h"
 
 namespace madrigal::fuzz {
 namespace {
@@ -49,6 +50,8 @@ void ReadTopology(ByteView bytes) {
   for (const std::string& text :
        {saved, DrawSubnet(*map, CheckMap(*map)), WriteSlurmTopology(*map).text})
     RequireInert(text);
+  const CablingPlan plan = Must(cli::ParsePlan(cli::FormatPlan(ListCables(*map))));
+  Require(CompareWithPlan(*map, plan).differences.empty(), "a fabric fits its own plan");
   BringUp("sim:" + file.path(), !Must(LoadSavedFabric(file.path())).has_state());
 }
 
@@ -82,6 +85,24 @@ void ReadNameMap(ByteView bytes) {
   RequireInert(Message(MKeys::Load(file.path()).status()));
 }
 
+const SubnetMap& DemoMap() {
+  static const SubnetMap map = Must(Must(Must(Fabric::Open("demo")).OpenPort()).Discover());
+  return map;
+}
+
+void ReadPlan(ByteView bytes) {
+  const absl::StatusOr<CablingPlan> plan = cli::ParsePlan(std::string(bytes.begin(), bytes.end()));
+  if (!plan.ok()) return RequireInert(Message(plan.status()));
+  const PlanReport report = CompareWithPlan(DemoMap(), *plan);
+  for (const PlanDifference& difference : report.differences) RequireInert(difference.text);
+  for (const std::string& cause : report.summary) RequireInert(cause);
+}
+
+void ReadHostList(ByteView bytes) {
+  RequireInert(
+      Message(SubnetNames(DemoMap()).FindNodes(std::string(bytes.begin(), bytes.end())).status()));
+}
+
 }  // namespace
 
 std::vector<Target> FileTargets() {
@@ -92,6 +113,9 @@ std::vector<Target> FileTargets() {
            }},
           {"snapshot", ReadSnapshotFile, UnpackedSnapshots},
           {"partitions", ReadPartitions, [] { return SampleSeeds("partitions"); }},
+          {"plan", ReadPlan, [] { return SampleSeeds("plan"); }},
+          {"host_list", ReadHostList,
+           [] { return Seeds{"node0000[0-3,5],leaf000[0-1]", "a[1-2]b[08-11]"}; }},
           {"name_map", ReadNameMap,
            [] { return Both(SampleSeeds("name-map"), SampleSeeds("guid2mkey")); }}};
 }

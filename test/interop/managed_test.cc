@@ -103,7 +103,7 @@ TEST_F(WithAHostOnASpine, UpDownRoutingHasNoHole) {
   ASSERT_TRUE(Contains(opensm->Log(), "updn tables configured"));
   ASSERT_FALSE(Contains(OutputOf(daemon.Stock("ibroute -G 0x100")), "spine1"));
   const Finished check = RunToEnd(daemon.Ours("check --interval 0.01"));
-  EXPECT_EQ(check.out, "7 nodes, 7 cables: no fault found\n");
+  EXPECT_TRUE(check.out.starts_with("7 nodes, 7 cables: no fault found\n")) << check.out;
 }
 
 TEST(TwoPorts, OpenSmRunsOnThePortThatExecNames) {

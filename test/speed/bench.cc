@@ -180,6 +180,30 @@ void Snapshots(Table& table) {
              "The most allowed", Known(1e9), 1, Unit::kBytes, 1});
 }
 
+// Release 1.0 is the peer, with its own daemon and its own embedded fabric.
+void Checks(Table& table) {
+  const std::optional<std::string> package = CorpusPath("releases/madrigal_1.0.0_amd64.deb");
+  if (!package) return fmt::print(stderr, "The check rows need MADRIGAL_CORPUS.\n");
+  const std::string folder = NewFolder();
+  Succeeding({"dpkg-deb", "--extract", *package, folder});
+  const std::string released = folder + "/usr/bin/madrigal";
+  const std::string tree = "--fabric sim:fat-tree:36:3";
+  const std::string check = "check --interval 0.001 ";
+  const Probe embedded = WallTimeOf(CommandLine{released} + SplitWords(check + tree));
+  table.Add({"`check` of 13,284 nodes, embedded", WallTimeOf(Madrigal(check + tree)),
+             "Release 1.0's", embedded, 0.5, Unit::kTime, 3});
+  table.Add({"`routes` among 1,024 of its hosts",
+             WallTimeOf(Madrigal("routes node[00000-01023] " + tree)), "Release 1.0's `check`",
+             embedded, 0.5, Unit::kTime, 3});
+  const DaemonProcess ours(tree);
+  const DaemonProcess theirs(tree, {}, NewFolder() + "/socket", released + "d");
+  table.Add({"`check` of the same, through a daemon", WallTimeOf(ours.Ours(check)), "Release 1.0's",
+             WallTimeOf(CommandLine{released} + SplitWords(check + "--fabric " + theirs.fabric())),
+             0.5, Unit::kTime, 3});
+  table.Add({"`check` of 32 of its hosts", WallTimeOf(ours.Ours(check + "node[00100-00131]")),
+             "Our `check` of all", WallTimeOf(ours.Ours(check)), 0, Unit::kTime, 3});
+}
+
 // The cable goes and returns while a stock client asks its own switch every 5 ms.
 void Stalls(Table& table) {
   const DaemonProcess daemon("--fabric sim:" + FatTree(56));
@@ -276,7 +300,7 @@ constexpr std::pair<std::string_view, void (*)(Table&)> kGroups[] = {
     {"opensm", OpenSm},       {"rmpp", Rmpp},
     {"tracing", Tracing},     {"replay", Replay},
     {"in-flight", InFlight},  {"snapshots", Snapshots},
-    {"stalls", Stalls}};
+    {"stalls", Stalls},       {"checks", Checks}};
 
 int Main(const std::vector<std::string_view>& chosen) {
   for (const std::string_view word : chosen) {

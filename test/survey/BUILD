@@ -8,6 +8,7 @@ madrigal_test(
         "counters_test.cc",
         "discovery_test.cc",
         "monitor_test.cc",
+        "notes_test.cc",
     ],
     hdrs = ["check_fixture.h"],
     deps = [

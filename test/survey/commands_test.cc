@@ -50,7 +50,8 @@ Ca 1 "e"
 )");
   const Finished run = Madrigal("diff old new");
   EXPECT_EQ(run.status, 1);
-  EXPECT_EQ(run.out, R"(missing_node: 'c' (0x0000000000000024)
+  EXPECT_EQ(run.out, R"(summary: 'c' (0x0000000000000024) was replaced by 'e' (0x0000000000000028)
+missing_node: 'c' (0x0000000000000024)
 missing_cable: 'top' (0x0000000000000010) port 3 to 'c' (0x0000000000000024) port 1
 slowed_cable: 'top' (0x0000000000000010) port 1 to 'a' (0x0000000000000020) port 1 runs at 1xEDR, but ran at 4xEDR
 moved_cable: 'b' (0x0000000000000022) port 1 to 'top' (0x0000000000000010) port 7, but was to 'top' (0x0000000000000010) port 2
@@ -88,8 +89,9 @@ Ca 1 "a"
     at 'sw' (0x0000000000200000) port 0
     at 'a' (0x0000000000100000) port 1
     to 'sw' (0x0000000000200000) port 1
-not checked, since a saved topology does not hold them: supported widths and speeds, port states, managers, forwarding, MTUs, partitions, counters
 2 nodes, 1 cable: 1 error, 0 warnings
+not checked, since a saved topology does not hold them: supported widths and speeds, port states, managers, forwarding, credit loops, multicast, MTUs, partitions, counters, firmware
+not checked, since only the makers' own tools read them: cable optics, adaptive routing
 )");
   EXPECT_EQ(Madrigal("check --fabric sim:nowhere").status, 2);
 }
@@ -101,7 +103,7 @@ TEST(CheckCommand, OnAColdFabricSaysWhatItLeftOutAndShowsAFewOfEachKind) {
   EXPECT_EQ(CountOf(report, "error: port_state"), 20U);
   EXPECT_TRUE(Contains(report,
                        "not checked, since the local port is not Active: forwarding, "
-                       "partitions, counters"));
+                       "credit loops, multicast, partitions, counters, firmware"));
   EXPECT_EQ(CountOf(RunToEnd(daemon.Ours("check --interval 0.001 --all")).out, "error: port_state"),
             36U + 9);
   EXPECT_TRUE(Contains(RunToEnd(daemon.Ours("ibqueryerrors")).err, "subnet manager"));

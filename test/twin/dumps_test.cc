@@ -133,6 +133,9 @@ TEST(MadeUpParts, EachCommandThatShowsOneSaysSoAndNoneDoesOnASnapshot) {
                                                    {"smpquery", ""},
                                                    {"saquery", ""},
                                                    {"ibnetdiscover", ""},
+                                                   {"routes", "routes"},
+                                                   {"partitions", "partitions"},
+                                                   {"cables", ""},
                                                    {"diff", ""},
                                                    {"graph", ""},
                                                    {"events", ""}};

@@ -9,9 +9,10 @@ namespace {
 
 using Wide = PortCountersExtended;
 
-// A tick lasts a few nanoseconds, so a port at this rate is stalled for some hundredths of the
-// time.
-constexpr double kCongestedTicksPerSecond = 1e7;
+// A port that waits for less of the time is merely busy.
+constexpr double kCongestedShare = 0.02;
+// The specification leaves a tick's length open. It is about the time in which this much is sent.
+constexpr double kBitsInTick = 32;
 
 struct WeighedCase {
   double weight;
@@ -96,17 +97,21 @@ void NoteCongestion(const Subject& subject, const CounterSample& first, const Co
       first, second, [&](PortRef ref, const PortReading& before, const PortReading& after) {
         CounterTotal waits(before.FindBoth(Wide::kTransmitWait));
         const auto rise = static_cast<double>(waits.Add(after.FindBoth(Wide::kTransmitWait)));
-        if (seconds > 0 && rise >= kCongestedTicksPerSecond * seconds) {
-          cases.push_back({rise,
+        const std::optional<LinkRate> rate = subject.map.port(ref).rate;
+        const double share =
+            rate && seconds > 0 ? rise * kBitsInTick / (Gbps(*rate) * 1e9 * seconds) : 0;
+        if (share >= kCongestedShare) {
+          cases.push_back({share,
                            {{ref},
-                            fmt::format("{}: PortXmitWait rises by {:.0f} million ticks a second",
-                                        subject.names.WithPeer(ref), rise / seconds / 1e6)}});
+                            fmt::format("{} waits about {:.0f}% of the time",
+                                        subject.names.WithPeer(ref), std::min(share, 1.0) * 100)}});
         } else if (waits.is_saturated()) {
           ++full_count;
         }
       });
-  AddWorstFirst(Finding::Kind::kCongestion, "been waiting for the far end to take more",
-                std::move(cases), report);
+  AddWorstFirst(Finding::Kind::kCongestion,
+                "data that the far end is too slow to take, by PortXmitWait", std::move(cases),
+                report);
   if (full_count > 0)
     report.not_checked.push_back({"congestion at " + Counted(full_count, "port", "ports"),
                                   "PortXmitWait is full there until it is cleared"});

@@ -26,6 +26,7 @@ std::optional<PlannedRate> RateInNumber(std::string_view text) {
 std::optional<PlannedRate> PlannedRate::Parse(std::string_view text) {
   std::string word = absl::AsciiStrToUpper(std::string(text));
   std::erase_if(word, [](char each) { return each == ' ' || each == '-'; });
+  if (word.ends_with('.')) word.pop_back();
   const size_t after_width = word.find_first_not_of("0123456789");
   const bool has_width = after_width > 0 && after_width < word.size() && word[after_width] == 'X';
   if (has_width) word[after_width] = 'x';

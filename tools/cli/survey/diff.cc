@@ -47,7 +47,6 @@ absl::StatusOr<Expected> LoadExpected(const Invocation& invocation, const std::s
 
 // Both return whether there is a difference.
 bool DiffPlan(const Invocation& invocation, const CablingPlan& plan, NamedMap named) {
-  if (plan.empty()) invocation.Warn("the plan has no row below its header");
   PlanReport report = CompareWithPlan(named.map, plan, named.names);
   if (invocation.arguments().Has("strict"))
     std::ranges::move(std::exchange(report.unplanned, {}), std::back_inserter(report.differences));
@@ -81,6 +80,10 @@ absl::Status RunDiff(Invocation& invocation) {
   ASSIGN_OR_RETURN(NamedMap named, paths.size() == 2 ? LoadNamedMap(invocation, paths[1])
                                                      : MapOfFabric(invocation));
   const CablingPlan* const plan = std::get_if<CablingPlan>(&expected);
+  // An export that failed must not pass for a fabric that is as planned.
+  if (plan != nullptr && plan->empty() && !CablesOf(named.map).empty())
+    return Error(Code::kInvalidArgument, "{}: the plan has no row below its header",
+                 Escaped(paths[0]));
   const bool differs =
       plan != nullptr
           ? DiffPlan(invocation, *plan, std::move(named))
