@@ -3,24 +3,12 @@
 #include <bitset>
 
 #include "madrigal/al/trace/internal/point.h"
-#include "madrigal/mad/wire/internal/general_info.h"
 #include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/smi/subnet/sweep/discovery_state.h"
+#include "madrigal/smi/subnet/sweep/mellanox_devices.h"
 
 namespace madrigal::internal {
 namespace {
-
-// Other makers' agents may drop an attribute that they do not know, which costs a timeout a port.
-bool KnowsMellanoxPortInfo(const SubnetNode& node) {
-  const uint16_t id = node.device_id;
-  const auto within = [id](uint16_t first, uint16_t last) { return id >= first && id <= last; };
-  const bool since_switch_x = within(0xC738, 0xC73B) || id == 0xC839 || id == 0xCB20 ||
-                              within(0xCF08, 0xCF09) || id == 0xD2F0;
-  const bool since_connect_x3 = within(0x1003, 0x101B) || id == 0xA2D2;
-  const bool newer = within(0x101C, 0x1025) || within(0xD2F1, 0xD2F4) || within(0xA2D3, 0xA2DF);
-  return since_switch_x || since_connect_x3 || (node.vendor_id == kMellanoxVendorId && newer) ||
-         (node.vendor_id == kBullVendorId && within(0x1B02, 0x1BF0));
-}
 
 std::string WhyUnknown(const absl::Status& error) {
   if (absl::IsDeadlineExceeded(error)) return "does not answer";
@@ -158,7 +146,7 @@ class Discovery {
       return;
     }
     if (port.rate && port.rate->speed == LinkSpeed::kQdr && scope_.asks_for_fdr10 &&
-        KnowsMellanoxPortInfo(node))
+        KnowsMellanoxPortInfo(node.vendor_id, node.device_id))
       AskWhetherFdr10(target, ref);
     const bool is_on_route = scope_.toward.empty() || progress_[ref.node].is_on_route[ref.port];
     const bool forwards = node.is_switch() ? progress_[ref.node].is_probed && is_on_route
