@@ -73,7 +73,25 @@ struct AddressWord {
   const std::string& text;
   bool needs_lid = false;
   std::optional<uint64_t> port{};
+  bool exact = false;
 };
+
+// Refuses the numbers that would otherwise be read with a warning.
+absl::Status CheckIsExact(const AddressWord& address) {
+  const std::vector<std::string_view> parts = Split(address.text, ',');
+  if (address.form != "Direct") {
+    if (ParseCNumber(address.text)) return absl::OkStatus();
+    return UsageError(fmt::format("{} is not a number{}; nothing is changed", Quoted(address.text),
+                                  parts.size() > 1 ? ", and a directed route needs -D" : ""));
+  }
+  const auto is_port = [](std::string_view part) {
+    return !part.starts_with("0x") && ParseNumber(part).has_value();
+  };
+  if (std::ranges::all_of(parts, is_port) && ParseNumber(parts[0]) == uint64_t{0})
+    return absl::OkStatus();
+  return UsageError(Quoted(address.text) +
+                    " is not a directed route such as 0,1,3; nothing is changed");
+}
 
 absl::StatusOr<Target> TargetIn(const NodeDirectory& directory, const Invocation& invocation,
                                 const AddressWord& address) {
@@ -107,8 +125,9 @@ absl::StatusOr<Target> Resolve(const Invocation& invocation, const StockSession&
                                const AddressWord& address) {
   if (!IsNumber(address.text)) {
     absl::StatusOr<Target> named = NamedTarget(invocation, session, address);
-    if (!MayBeMistypedNumber(address.text, named.status())) return named;
+    if (address.exact || !MayBeMistypedNumber(address.text, named.status())) return named;
   }
+  if (address.exact) RETURN_IF_ERROR(CheckIsExact(address));
   if (address.form == "Direct") return DirectedTarget(invocation, address.text);
   if (address.form == "Guid") return GuidTarget(session, address.text);
   return LidTarget(invocation, address.text);
@@ -144,9 +163,9 @@ absl::StatusOr<Target> TakeTarget(const Invocation& invocation, const StockSessi
   const std::span<const std::string> words = std::exchange(operands, operands.subspan(count));
   if (form == "combined") return CombinedTarget(invocation, session, words[0], words[1]);
   const bool has_port = use.port_follows && !operands.empty();
-  return Resolve(
-      invocation, session,
-      {form, words[0], use.needs_lid, has_port ? ParseCNumber(operands[0]) : std::nullopt});
+  return Resolve(invocation, session,
+                 {form, words[0], use.needs_lid,
+                  has_port ? ParseCNumber(operands[0]) : std::nullopt, use.exact});
 }
 
 }  // namespace madrigal::cli

@@ -16,6 +16,7 @@ struct Target {
 struct TargetUse {
   bool needs_lid = false;     // Otherwise a named port that has none gets a directed route.
   bool port_follows = false;  // The next operand is a port, which picks among an adapter's LIDs.
+  bool exact = false;  // It changes the fabric whatever its options are, so nothing is guessed.
 };
 
 // `form` is the option that says how to read a number: Lid, Direct or Guid. A GUID needs the SA.
