@@ -29,6 +29,7 @@ inline std::vector<SampleCall> CallsOfEachCommand() {
                                                      {"iblinkinfo", ""},
                                                      {"ibqueryerrors", ""},
                                                      {"ibtracert", "1 14"},
+                                                     {"ibportstate", "2 1"},
                                                      {"check", "--interval 0.001"},
                                                      {"diff", "saved.topo"},
                                                      {"graph", ""},

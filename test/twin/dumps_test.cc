@@ -123,6 +123,7 @@ TEST(MadeUpParts, EachCommandThatShowsOneSaysSoAndNoneDoesOnASnapshot) {
   const std::map<std::string, std::string> lacking{{"perfquery", "counters"},
                                                    {"ibqueryerrors", "counters"},
                                                    {"ibtracert", "routes"},
+                                                   {"ibportstate", "port states"},
                                                    {"ibstat", "firmware"},
                                                    {"iblinkinfo", "port states"},
                                                    {"doctor", "managers"},

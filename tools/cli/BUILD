@@ -6,6 +6,7 @@ madrigal_folder(
     exclude = ["main.cc"],
     deps = [
         "//tools/cli/ctl",
+        "//tools/cli/ibportstate",
         "//tools/cli/perfquery",
         "//tools/cli/saquery",
         "//tools/cli/smpquery",

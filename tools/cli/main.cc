@@ -6,6 +6,7 @@
 #include "madrigal/al/base/text.h"
 #include "madrigal/tools/cli/commands.h"
 #include "madrigal/tools/cli/ctl/ctl.h"
+#include "madrigal/tools/cli/ibportstate/ibportstate.h"
 #include "madrigal/tools/cli/perfquery/perfquery.h"
 #include "madrigal/tools/cli/saquery/saquery.h"
 #include "madrigal/tools/cli/smpquery/smpquery.h"
@@ -22,9 +23,9 @@ using namespace internal;
 std::vector<Command> AllCommands() {
   return {SmpqueryCommand(),      SaqueryCommand(),    PerfqueryCommand(),     IbstatCommand(),
           IbnetdiscoverCommand(), IblinkinfoCommand(), IbqueryerrorsCommand(), IbtracertCommand(),
-          CheckCommand(),         RoutesCommand(),     PartitionsCommand(),    DiffCommand(),
-          GraphCommand(),         SnapshotCommand(),   EventsCommand(),        DoctorCommand(),
-          ExecCommand(),          CtlCommand(),        ReplayCommand()};
+          IbportstateCommand(),   CheckCommand(),      RoutesCommand(),        PartitionsCommand(),
+          DiffCommand(),          GraphCommand(),      SnapshotCommand(),      EventsCommand(),
+          DoctorCommand(),        ExecCommand(),       CtlCommand(),           ReplayCommand()};
 }
 
 bool TakesNextWord(std::string_view word) {
