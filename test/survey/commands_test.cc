@@ -158,7 +158,7 @@ TEST(SurveyCommands, NeverWriteOverTheirInputAndSayWhatTheyDoNotSupport) {
     EXPECT_TRUE(Contains(Madrigal(arguments).err, "would overwrite")) << arguments;
   EXPECT_EQ(ReadWholeFile(path), kRack);
   EXPECT_TRUE(
-      Contains(Madrigal("ibnetdiscover --fabric demo -g").err, "--grouping is not supported"));
+      Contains(Madrigal("ibnetdiscover --fabric demo --cache x").err, "--cache is not supported"));
   EXPECT_TRUE(Contains(Madrigal("ibnetdiscover --fabric demo /dev/full").err, "No space left"));
 }
 

@@ -1,9 +1,12 @@
 #include "madrigal/smi/subnet/formats/net_writer.h"
 
+#include <set>
+
 #include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/formats/chassis.h"
 #include "madrigal/smi/subnet/formats/gap_line.h"
 
 namespace madrigal::internal {
@@ -36,6 +39,31 @@ std::string RateText(const SubnetPort& port, std::string_view separator) {
   return fmt::format("{}x{}{}", Raw(port.rate->width), separator, ToString(port.rate->speed));
 }
 
+enum class ChassisSection : uint8_t { kSpines, kLines, kSwitches, kAdapters };
+
+constexpr std::pair<ChassisSection, std::string_view> kChassisSections[] = {
+    {ChassisSection::kSpines, "Spine Nodes"},
+    {ChassisSection::kLines, "Line Nodes"},
+    {ChassisSection::kSwitches, "Chassis Switches"},
+    {ChassisSection::kAdapters, "Chassis CAs"}};
+
+// The stock tool leaves a chassis's routers out. Here they go with the adapters, so that the file
+// loads.
+ChassisSection SectionOf(const SubnetNode& node) {
+  if (!node.is_switch()) return ChassisSection::kAdapters;
+  const std::optional<ChassisSlot> slot = SlotOf(node);
+  if (!slot) return ChassisSection::kSwitches;
+  return slot->kind == ChassisSlot::Kind::kLine ? ChassisSection::kLines : ChassisSection::kSpines;
+}
+
+std::string SlotText(const SubnetNode& node) {
+  const std::optional<ChassisSlot> slot = SlotOf(node);
+  if (!slot) return "";
+  return fmt::format("{} {} {} Chip {}", slot->model,
+                     slot->kind == ChassisSlot::Kind::kLine ? "Line" : "Spine", slot->number,
+                     slot->chip);
+}
+
 class NetWriter {
  public:
   NetWriter(const SubnetMap& map, const NetFileOptions& options) : map_(map), options_(options) {
@@ -50,9 +78,15 @@ class NetWriter {
 
   std::string Write() && {
     WriteHeader();
+    if (options_.by_chassis) {
+      size_t number = 0;
+      for (const Chassis& chassis : ChassisOf(map_)) WriteChassis(chassis, ++number);
+      text_ += "\nNon-Chassis Nodes\n";
+    }
     for (const TypeWords& words : kTypes) {
       for (NodeIndex index = 0; index < map_.nodes.size(); ++index) {
-        if (&WordsFor(map_.nodes[index]) == &words) WriteNode(index);
+        if (&WordsFor(map_.nodes[index]) == &words && !chassis_numbers_.contains(index))
+          WriteNode(index);
       }
     }
     return std::move(text_);
@@ -73,13 +107,45 @@ class NetWriter {
     for (const SubnetGap& gap : map_.gaps) text_ += FormatGapLine({ids_[gap.port.node], gap});
   }
 
+  void WriteChassis(const Chassis& chassis, size_t number) {
+    std::set<std::tuple<ChassisSection, uint64_t, NodeIndex>> places;
+    for (const NodeIndex index : chassis.nodes) {
+      chassis_numbers_[index] = number;
+      const SubnetNode& node = map_.nodes[index];
+      places.emplace(SectionOf(node), SlotOf(node).value_or(ChassisSlot()).number, index);
+    }
+    Add("\nChassis {} (guid {:#x})\n", number, Raw(chassis.guid));
+    for (const auto& [section, title] : kChassisSections) {
+      Add("\n# {}", title);
+      for (const auto& [its_section, slot, index] : places) {
+        if (its_section == section) WriteNode(index);
+      }
+    }
+  }
+
+  void WriteSettings(NodeIndex index) {
+    const SubnetNode& node = map_.nodes[index];
+    const auto chassis = chassis_numbers_.find(index);
+    const bool is_in_chassis = chassis != chassis_numbers_.end();
+    Add("\nvendid={:#x}\ndevid={:#x}\n", node.vendor_id, node.device_id);
+    if (node.system_image_guid != Guid{0}) {
+      Add("sysimgguid={:#x}{}\n", Raw(node.system_image_guid),
+          is_in_chassis ? fmt::format("\t\t# Chassis {}", chassis->second) : "");
+    }
+    Add("{}={:#x}", WordsFor(node).guid_setting, Raw(node.guid));
+    if (!node.is_switch()) return;
+    Add("({:x})", Raw(node.ports[0].guid));
+    if (options_.by_chassis) Add("\t# {}", is_in_chassis ? SlotText(node) : "");
+  }
+
+  std::string ExternalLabel(const SubnetNode& node, size_t port) const {
+    return options_.by_chassis && IsExternalPort(node, port) ? fmt::format("[ext {}]", port) : "";
+  }
+
   void WriteNode(NodeIndex index) {
     const SubnetNode& node = map_.nodes[index];
     const TypeWords& words = WordsFor(node);
-    Add("\nvendid={:#x}\ndevid={:#x}\n", node.vendor_id, node.device_id);
-    if (node.system_image_guid != Guid{0}) Add("sysimgguid={:#x}\n", Raw(node.system_image_guid));
-    Add("{}={:#x}", words.guid_setting, Raw(node.guid));
-    if (node.is_switch()) Add("({:x})", Raw(node.ports[0].guid));
+    WriteSettings(index);
     // The stock tool leaves the name map out of an adapter's own line.
     Add("\n{}\t{} \"{}\"\t\t# \"{}\"", words.header, node.ports.size() - 1, ids_[index],
         node.is_switch() ? names_[index] : CleanDescription(node.description));
@@ -96,9 +162,10 @@ class NetWriter {
   void WritePort(const SubnetNode& node, size_t number) {
     const SubnetPort& port = node.ports[number];
     const SubnetPort& far = map_.end_port(port.peer);
-    Add("[{}]", number);
+    Add("[{}]{}", number, ExternalLabel(node, number));
     if (!node.is_switch()) Add("({:x}) ", Raw(port.guid));
-    Add("\t\"{}\"[{}]", ids_[port.peer.node], port.peer.port);
+    Add("\t\"{}\"[{}]{}", ids_[port.peer.node], port.peer.port,
+        ExternalLabel(map_.nodes[port.peer.node], port.peer.port));
     if (!map_.nodes[port.peer.node].is_switch())
       Add("{}({:x}) ", node.is_switch() ? "" : " ", Raw(far.guid));
     text_ += "\t\t# ";
@@ -115,6 +182,7 @@ class NetWriter {
   const NetFileOptions& options_;
   std::vector<std::string> ids_;
   std::vector<std::string> names_;
+  absl::flat_hash_map<NodeIndex, size_t> chassis_numbers_;
   std::string text_;
 };
 

@@ -11,9 +11,10 @@ struct NetFileOptions {
   std::string time = "an unknown date";  // As ctime() words it.
   std::string more_header;               // Whole lines, each a comment.
   bool port_details = false;             // What -f adds.
+  bool by_chassis = false;               // What -g does.
 };
 
-// Switches come first, then adapters, then routers.
+// Switches come first, then adapters, then routers, in each chassis and then outside them.
 std::string WriteNetFile(const SubnetMap& map, const NetFileOptions& options);
 // What -p prints.
 std::string WritePortList(const SubnetMap& map, const NameMap& names);

@@ -3,6 +3,7 @@
 #include <ctime>
 
 #include "madrigal/smi/subnet/formats/net_writer.h"
+#include "madrigal/smi/subnet/formats/probe_list.h"
 #include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/map_json.h"
@@ -15,8 +16,6 @@ using namespace internal;
 namespace {
 
 constexpr Refusal kIbnetdiscoverRefusals[] = {
-    {{"grouping", 'g'}, "'madrigal graph' shows the tiers"},
-    {{"show", 's'}, "a progress bar shows on a terminal, and -d traces every MAD"},
     {{"cache", 0, "FILE"}, "the output itself can be loaded, with --fabric sim:FILE"},
     {{"load-cache", 0, "FILE"}, "--fabric sim:FILE loads a saved topology"},
     {{"diff", 0, "FILE"}, kUseDiff},
@@ -45,7 +44,7 @@ std::string TextOf(const SubnetMap& map, const Arguments& arguments, Survey& sur
   if (list.empty()) {
     return WriteNetFile(
         map, {names, LocalTime(), arguments.Has("max_hops") ? EffortLines(map, survey.smp()) : "",
-              arguments.Has("full")});
+              arguments.Has("full"), arguments.Has("grouping")});
   }
   std::string text;
   for (const auto& [option, type] : {std::pair("Hca_list", NodeType::kCa),
@@ -63,7 +62,10 @@ absl::Status RunIbnetdiscover(Invocation& invocation) {
   ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
   ASSIGN_OR_RETURN(SubnetMap map, survey.Discover());
   WarnOfGaps(invocation, map);
-  if (!invocation.wants_json()) return WriteResult(path, TextOf(map, arguments, survey));
+  if (!invocation.wants_json()) {
+    if (arguments.Has("show")) Invocation::Write(WriteProbeList(map));
+    return WriteResult(path, TextOf(map, arguments, survey));
+  }
   ApplyNames(survey.session().names, map);
   return WriteResult(path, MapJson(map).Dump() + "\n");
 }
@@ -84,6 +86,8 @@ Command IbnetdiscoverCommand() {
            {"Hca_list", 'H', nullptr, "a line for each adapter"},
            {"Switch_list", 'S', nullptr, "a line for each switch"},
            {"Router_list", 'R', nullptr, "a line for each router"},
+           {"grouping", 'g', nullptr, "group the nodes by chassis"},
+           {"show", 's', nullptr, "first print a directed route through each cable"},
            {"full", 'f', nullptr, "add each port's speed, width and VL codes"},
            {"max_hops", 'm', nullptr, "add the most hops to a node, and the MADs sent"}},
           kIbnetdiscoverRefusals)),
