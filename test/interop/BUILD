@@ -61,6 +61,17 @@ madrigal_test(
     ],
 )
 
+# These need only a daemon, and no ibsim.
+madrigal_test(
+    name = "namesakes_test",
+    srcs = [
+        "grouping_test.cc",
+        "ibportstate_test.cc",
+    ],
+    tags = ["optimised"],
+    deps = [":peers"],
+)
+
 # The sandbox has only one user.
 madrigal_test(
     name = "crowd_test",
