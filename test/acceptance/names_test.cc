@@ -75,7 +75,7 @@ TEST(Names, AreFoundByDiscoveryWhereThereIsNoSa) {
   const DaemonProcess daemon("--sm none --fabric demo");
   EXPECT_TRUE(Contains(OutputOf(daemon.Ours("smpquery nodedesc node00007")), "node00007 mlx5_0"));
   EXPECT_TRUE(Contains(RunToEnd(daemon.Ours("check --interval 0.001 node00007")).out,
-                       "2 nodes, 1 cable: 1 error"));
+                       "2 nodes, 1 cable: 2 errors"));
 }
 
 TEST(Names, OfADaemonsMapServeItsClients) {

@@ -26,6 +26,8 @@ class Check : public testing::Test {
     const CheckReport report = Must(CheckLive({query_service, perf, 2s}, now));
     not_checked.clear();
     for (const auto& [check, reason, ports] : report.not_checked) {
+      // No SA is given, and the other two are never checked.
+      if (check == "multicast" || check == "cable optics" || check == "adaptive routing") continue;
       not_checked += check;
       for (const PortRef ref : ports) not_checked += " @ " + name(ref);
       not_checked += "; ";

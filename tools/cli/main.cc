@@ -6,6 +6,7 @@
 #include "madrigal/al/base/text.h"
 #include "madrigal/tools/cli/commands.h"
 #include "madrigal/tools/cli/ctl/ctl.h"
+#include "madrigal/tools/cli/ibportstate/ibportstate.h"
 #include "madrigal/tools/cli/perfquery/perfquery.h"
 #include "madrigal/tools/cli/saquery/saquery.h"
 #include "madrigal/tools/cli/smpquery/smpquery.h"

@@ -14,7 +14,6 @@
 #include "madrigal/ca/internal/fabric_access.h"
 #include "madrigal/ca/protocol/socket_path.h"
 #include "madrigal/smi/subnet/formats/topology_file.h"
-#include "madrigal/smi/subnet/map/descriptions.h"
 #include "madrigal/tools/program/gzip.h"
 #include "madrigal/tools/program/progress.h"
 #include "madrigal/tools/program/shown_parts.h"
@@ -244,11 +243,11 @@ const NameMap& Invocation::names() const {
 }
 
 std::string Invocation::NodeWord(const std::string& name) const {
-  std::vector<Guid> fits;
-  for (const auto& [guid, mapped] : names()) {
-    if (Folded(mapped) == Folded(name)) fits.push_back(guid);
-  }
-  return fits.size() == 1 ? ToString(fits[0]) : name;
+  SubnetMap mapped;
+  for (const auto& [guid, text] : names())
+    mapped.nodes.push_back({.guid = guid, .description = text});
+  const std::vector<NodeIndex> fits = SubnetNames(mapped).NodesCalled(name);
+  return fits.size() == 1 ? ToString(mapped.nodes[fits[0]].guid) : name;
 }
 
 std::string Invocation::From() const {

@@ -30,9 +30,11 @@ void PrintFinding(const Invocation& invocation, const SubnetMap& map, const Find
 
 void PrintOmissions(const Invocation& invocation, const SubnetMap& map, const CheckReport& report,
                     size_t shown_max) {
+  std::vector<std::string> reasons;
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const auto& [check, reason, ports] : report.not_checked) {
     if (ports.empty()) {
+      if (!by_reason.contains(reason)) reasons.push_back(reason);
       by_reason[reason].push_back(check);
       continue;
     }
@@ -42,8 +44,8 @@ void PrintOmissions(const Invocation& invocation, const SubnetMap& map, const Ch
       PrintPort(invocation, map, ref);
     if (ports.size() > shown_max) invocation.Print("    and more; --all shows them\n");
   }
-  for (const auto& [reason, checks] : by_reason)
-    invocation.Print("not checked, since {}: {}\n", reason, Join(checks, ", "));
+  for (const std::string& reason : reasons)
+    invocation.Print("not checked, since {}: {}\n", reason, Join(by_reason[reason], ", "));
 }
 
 void PrintFindings(const Invocation& invocation, const SubnetMap& map, const CheckReport& report,
