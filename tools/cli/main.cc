@@ -23,9 +23,10 @@ using namespace internal;
 std::vector<Command> AllCommands() {
   return {SmpqueryCommand(),      SaqueryCommand(),    PerfqueryCommand(),     IbstatCommand(),
           IbnetdiscoverCommand(), IblinkinfoCommand(), IbqueryerrorsCommand(), IbtracertCommand(),
-          CheckCommand(),         RoutesCommand(),     PartitionsCommand(),    CablesCommand(),
-          DiffCommand(),          GraphCommand(),      SnapshotCommand(),      EventsCommand(),
-          DoctorCommand(),        ExecCommand(),       CtlCommand(),           ReplayCommand()};
+          IbportstateCommand(),   CheckCommand(),      RoutesCommand(),        PartitionsCommand(),
+          CablesCommand(),        DiffCommand(),       GraphCommand(),         SnapshotCommand(),
+          EventsCommand(),        DoctorCommand(),     ExecCommand(),          CtlCommand(),
+          ReplayCommand()};
 }
 
 bool TakesNextWord(std::string_view word) {
