@@ -5,8 +5,8 @@
 
 namespace madrigal::internal {
 
-// Switches stand in tiers, each with the count of its hosts. The ports that `findings` name are
-// red, and so are their cables, with their hosts drawn out.
+// Switches stand in tiers, in as much detail as fits a screen. What the report's findings name is
+// red and what its notes name is amber, and a legend tells both in words.
 std::string DrawSubnet(const SubnetMap& map, const CheckReport& report);
 
 }  // namespace madrigal::internal

@@ -75,18 +75,18 @@ absl::Status RunGraph(Invocation& invocation) {
 }  // namespace
 
 Command GraphCommand() {
-  return {.name = "graph",
-          .summary = "Draw the subnet, or write its topology for Slurm",
-          .operands = "[FILE]",
-          .details =
-              "Switches stand in tiers, with their hosts counted and faulty links in red. A FILE "
-              "that ends in\n"
-              ".svg means --svg.\n",
-          .options = WithSurveyOptions({{"dot", 0, nullptr, "write Graphviz's DOT (the default)"},
-                                        {"svg", 0, nullptr, "write SVG, through Graphviz"},
-                                        {"slurm", 0, nullptr, "write a topology.conf"}}),
-          .examples = {"--fabric demo", "--fabric sim:fat-tree:8:3 --slurm"},
-          .run = RunGraph};
+  return {
+      .name = "graph",
+      .summary = "Draw the subnet, or write its topology for Slurm",
+      .operands = "[FILE]",
+      .details =
+          "Switches stand in tiers, with their hosts counted. Faults are red and notes are amber.\n"
+          "A FILE that ends in .svg means --svg.\n",
+      .options = WithSurveyOptions({{"dot", 0, nullptr, "write Graphviz's DOT (the default)"},
+                                    {"svg", 0, nullptr, "write SVG, through Graphviz"},
+                                    {"slurm", 0, nullptr, "write a topology.conf"}}),
+      .examples = {"--fabric demo", "--fabric sim:fat-tree:8:3 --slurm"},
+      .run = RunGraph};
 }
 
 }  // namespace madrigal::cli
