@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/map/descriptions.h"
 
 namespace madrigal::internal {
 namespace {
@@ -78,7 +79,8 @@ std::vector<Column> InColumns(const Column& cells, size_t rows_max) {
 }
 
 std::string Small(std::string_view text) {
-  return fmt::format(R"(<font point-size="{}" color="#37474f">{}</font>)", kSmallFontSize, text);
+  return fmt::format(R"(<font point-size="{}" color="#37474f">{}</font>)", kSmallFontSize,
+                     Label(text));
 }
 
 double SmallWidthOf(std::string_view text) { return WidthOf(text) * kSmallFontSize / kFontSize; }
@@ -119,13 +121,21 @@ void AddGrid(const std::vector<Column>& columns, Box& box) {
   for (const double height : heights) box.height += height + 1;
 }
 
-// Only a grid has the room to say what each mark is for.
-Column CellsOf(const SwitchBlock& block, const SubnetNames& names, const Marks& marks,
-               bool is_grid) {
+// A switch that goes by its GUID may have a description that still tells something, such as a slot.
+bool NeedsDescription(const Facts& facts, NodeIndex index) {
+  const SubnetNode& node = facts.map.nodes[index];
+  return facts.names.NameOf(index) == ToString(node.guid) && !Trim(node.description).empty() &&
+         !Trim(node.description).ends_with("Mellanox Technologies");
+}
+
+// In a grid each mark says what it is for, since the legend cannot name so many.
+Column CellsOf(const SwitchBlock& block, const Facts& facts, bool is_grid) {
   Column cells;
   for (const TieredSwitch* entry : block) {
-    const Marking& marking = marks.Of(entry->node);
-    Cell& cell = cells.emplace_back(Cell{names.NameOf(entry->node), marking.mark});
+    const Marking& marking = facts.marks.Of(entry->node);
+    Cell& cell = cells.emplace_back(Cell{facts.names.NameOf(entry->node), marking.mark});
+    if (NeedsDescription(facts, entry->node))
+      cell.remarks.push_back(Shortened(facts.map.nodes[entry->node].description));
     if (!entry->hosts.empty())
       cell.remarks.push_back(Counted(entry->hosts.size(), "host", "hosts"));
     if (is_grid && marking.mark != Mark::kNone) cell.remarks.emplace_back(marking.kind);
@@ -148,9 +158,8 @@ std::vector<std::string> TotalsOf(const SwitchBlock& block, CableCounts cables) 
 
 }  // namespace
 
-Box BoxOf(const SwitchBlock& block, CableCounts cables, const SubnetNames& names,
-          const Marks& marks, size_t rows_max) {
-  Column cells = CellsOf(block, names, marks, rows_max > 0);
+Box BoxOf(const SwitchBlock& block, CableCounts cables, const Facts& facts, size_t rows_max) {
+  Column cells = CellsOf(block, facts, rows_max > 0);
   const std::string heading = TakeHeading(cells);
   if (rows_max == 0 && cells.size() > 1) cells = Abridged(cells);
   const std::vector<Column> columns = InColumns(cells, rows_max == 0 ? cells.size() : rows_max);

@@ -7,6 +7,13 @@
 
 namespace madrigal::internal {
 
+// What boxes tell of their switches.
+struct Facts {
+  const SubnetMap& map;
+  const SubnetNames& names;
+  Marks marks;
+};
+
 struct CableCounts {
   size_t up = 0;
   size_t within = 0;
@@ -14,7 +21,6 @@ struct CableCounts {
 
 // Names the block's switches in columns of at most `rows_max`. With 0 it names only the first, the
 // last and a few that are marked.
-Box BoxOf(const SwitchBlock& block, CableCounts cables, const SubnetNames& names,
-          const Marks& marks, size_t rows_max);
+Box BoxOf(const SwitchBlock& block, CableCounts cables, const Facts& facts, size_t rows_max);
 
 }  // namespace madrigal::internal

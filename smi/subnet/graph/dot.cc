@@ -62,7 +62,7 @@ std::vector<TieredSwitch> SwitchesByName(const SubnetMap& map, const SubnetNames
 class Composer {
  public:
   Composer(const SubnetMap& map, const SubnetNames& names, const CheckReport& report)
-      : map_(map), names_(names), marks_(map, report), switches_(SwitchesByName(map, names)) {}
+      : facts_{map, names, Marks(map, report)}, switches_(SwitchesByName(map, names)) {}
 
   Picture BestWithin(Extent room) const {
     Picture picture;
@@ -83,7 +83,7 @@ class Composer {
   }
 
   Picture Compose(const Style& style) const {
-    const std::vector<SwitchBlock> blocks = GroupIntoBlocks(map_, switches_, style.grouping);
+    const std::vector<SwitchBlock> blocks = GroupIntoBlocks(facts_.map, switches_, style.grouping);
     Picture picture{.bundles = BundlesOf(blocks), .shape = style.shape};
     std::vector<CableCounts> cables(blocks.size());
     for (const auto& [ends, bundle] : picture.bundles) {
@@ -95,7 +95,7 @@ class Composer {
     std::erase_if(picture.bundles,
                   [](const auto& entry) { return entry.first.first == entry.first.second; });
     for (size_t index = 0; index < blocks.size(); ++index)
-      picture.boxes.push_back(BoxOf(blocks[index], cables[index], names_, marks_, style.rows_max));
+      picture.boxes.push_back(BoxOf(blocks[index], cables[index], facts_, style.rows_max));
     for (const auto& [ends, bundle] : picture.bundles) {
       picture.boxes[ends.first].neighbors.push_back(ends.second);
       picture.boxes[ends.second].neighbors.push_back(ends.first);
@@ -104,7 +104,7 @@ class Composer {
   }
 
   decltype(Picture::bundles) BundlesOf(const std::vector<SwitchBlock>& blocks) const {
-    std::vector<std::optional<size_t>> block_of(map_.nodes.size());
+    std::vector<std::optional<size_t>> block_of(facts_.map.nodes.size());
     for (size_t index = 0; index < blocks.size(); ++index) {
       for (const TieredSwitch* entry : blocks[index]) block_of[entry->node] = index;
     }
@@ -114,16 +114,14 @@ class Composer {
       const std::optional<size_t> far = block_of[cable.far.node];
       if (!near || !far) continue;
       Bundle& bundle = bundles[std::minmax(*near, *far)];
-      bundle = {bundle.count + 1, std::max(bundle.mark, marks_.Of(cable.near))};
+      bundle = {bundle.count + 1, std::max(bundle.mark, facts_.marks.Of(cable.near))};
     }
     return bundles;
   }
 
-  const SubnetMap& map_;
-  const SubnetNames& names_;
-  const Marks marks_;
+  const Facts facts_;
   const std::vector<TieredSwitch> switches_;
-  const std::vector<Cable> cables_ = CablesOf(map_);
+  const std::vector<Cable> cables_ = CablesOf(facts_.map);
 };
 
 // Thicker for more cables, unless so many lines would then run together.
