@@ -23,6 +23,7 @@ madrigal_test(
         "commands_test.cc",
         "cut_off_test.cc",
         "metrics_test.cc",
+        "picture_test.cc",
     ],
     data = ["//tools/daemon/metrics:alerts.yml"],
     deps = [

@@ -107,7 +107,7 @@ TEST(CheckCommand, OnAColdFabricSaysWhatItLeftOutAndShowsAFewOfEachKind) {
   EXPECT_TRUE(Contains(RunToEnd(daemon.Ours("ibqueryerrors")).err, "subnet manager"));
 }
 
-TEST(Graph, FoldsHostsAndDrawsOutOnlyTheOneWithAFaultyLink) {
+TEST(Graph, FoldsHostsAndNamesOnlyTheOneWithAFaultyLink) {
   const DaemonProcess daemon("--fabric sim:fat-tree:12:3");
   daemon.Ctl("link width node00100 1 1x");
   EXPECT_TRUE(WaitFor([&] { return CountOf(OutputOf(daemon.Ours("graph")), "port_state") == 0; }));
@@ -115,9 +115,9 @@ TEST(Graph, FoldsHostsAndDrawsOutOnlyTheOneWithAFaultyLink) {
   const std::string svg = ReadWholeFile(TestFolder() + "/tree.svg");
   EXPECT_EQ(CountOf(svg, ">6 hosts<"), 72U);
   EXPECT_EQ(CountOf(svg, "mlx5_0"), 1U);
-  EXPECT_TRUE(Contains(svg, "port 5: 1xEDR"));
-  // Twelve pods of two rows, six planes of cores, and that host.
-  EXPECT_EQ(CountOf(svg, "class=\"node\""), 2 * 12U + 6 + 1);
+  EXPECT_TRUE(Contains(svg, "leaf0016 port 5 to node00100 mlx5_0: the link runs at 1xEDR"));
+  // Twelve pods of two rows, and six planes of cores.
+  EXPECT_EQ(CountOf(svg, "class=\"node\""), 2 * 12U + 6);
   EXPECT_TRUE(Contains(
       RunToEnd({"PATH=/nowhere", DataPath("tools/madrigal"), "graph", "--svg", "--fabric=demo"})
           .err,
@@ -225,7 +225,7 @@ TEST_F(HostileDescription, StaysTextInEveryReport) {
   }
   const std::string svg = Run("graph --svg");
   EXPECT_EQ(CountOf(svg, "<script"), 0U);
-  EXPECT_EQ(CountOf(svg, "&lt;script&gt;&amp;\\N{x} Ca 9"), 2U) << svg;
+  EXPECT_EQ(CountOf(svg, "&lt;script&gt;&amp;\\N{x} Ca 9"), 1U) << svg;
 }
 
 TEST_F(HostileDescription, IsSavedAndLoadedWithoutChangingTheFabric) {
