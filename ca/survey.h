@@ -18,7 +18,8 @@ struct SurveyOptions {
 };
 
 // A map in which to look names up, with SubnetNames. It comes from the SA, which gives each end
-// port's GUID and LID and no cables, or if no SA answers from a discovery.
+// port's GUID and LID and no cables, or else from a discovery: if no SA answers, or a partition
+// hides nodes. It has the nodes' own descriptions, so give SubnetNames the name map too.
 absl::StatusOr<SubnetMap> ListNodes(const Port& port, const SurveyOptions& options = {});
 
 // A result, and the map that its ports belong to. The map has the name map's names in place of

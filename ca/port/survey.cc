@@ -40,6 +40,12 @@ absl::StatusOr<SubnetMap> NodesFromSa(const Port& port, const SurveyOptions& opt
   return MapOfNodeRecords(records);
 }
 
+// The SA tells a limited member only of the ports that it may talk to.
+bool IsToldOfEveryNode(const Port& port) {
+  const absl::StatusOr<PortAttributes> local = port.Query();
+  return local.ok() && std::ranges::count(local->p_keys, AsFullMember(kDefaultPartition)) > 0;
+}
+
 struct HostsInMap {
   SubnetMap map;
   std::vector<NodeIndex> hosts{};
@@ -57,7 +63,23 @@ absl::StatusOr<HostsInMap> DiscoverAll(SmpQueryService& smp, const DiscoveryScop
   return found;
 }
 
-// Fails if the SA does not know the hosts, or the routes do not lead to each of their ports.
+// The GUID of each of the hosts' ports, by LID. Nothing unless each is an adapter's own.
+std::map<Lid, Guid> AddressesOf(const SubnetMap& listed, const std::vector<NodeIndex>& hosts) {
+  std::map<Lid, Guid> addresses;
+  for (const NodeIndex index : hosts) {
+    if (listed.nodes[index].is_switch()) return {};
+    for (const PortNumber number : PortsWithLids(listed.nodes[index]))
+      addresses[listed.port({index, number}).lid] = listed.port({index, number}).guid;
+  }
+  for (const SubnetNode& node : listed.nodes) {
+    for (const SubnetPort& port : node.ports) {
+      if (addresses.contains(port.lid) && addresses[port.lid] != port.guid) return {};
+    }
+  }
+  return addresses;
+}
+
+// Fails wherever only the whole map would do, as when the routes do not lead to each of the hosts.
 absl::StatusOr<HostsInMap> DiscoverToward(const Port& port, SmpQueryService& smp,
                                           DiscoveryScope scope, std::string_view hosts,
                                           const SurveyOptions& options) {
@@ -65,20 +87,17 @@ absl::StatusOr<HostsInMap> DiscoverToward(const Port& port, SmpQueryService& smp
   ASSIGN_OR_RETURN(const std::vector<NodeIndex> nodes,
                    SubnetNames(listed, options.names).FindNodes(hosts));
   std::set<Guid> missing;
-  for (const NodeIndex index : nodes) {
-    if (listed.nodes[index].is_switch()) return absl::UnimplementedError("a switch is among them");
-    for (const PortNumber number : PortsWithLids(listed.nodes[index])) {
-      scope.toward.insert(listed.port({index, number}).lid);
-      missing.insert(listed.port({index, number}).guid);
-    }
+  for (const auto& [lid, guid] : AddressesOf(listed, nodes)) {
+    scope.toward.insert(lid);
+    missing.insert(guid);
   }
+  if (missing.empty()) return absl::NotFoundError("the hosts have no LIDs of their own");
   ASSIGN_OR_RETURN(HostsInMap found, DiscoverAll(smp, scope, {}, options.names));
   for (const PortRef ref : EndPortsOf(found.map)) {
-    if (found.map.port(ref).lmc > 0)
-      return absl::UnimplementedError("other LIDs take other routes");
+    if (found.map.port(ref).lmc > 0) return absl::NotFoundError("other LIDs take other routes");
     if (missing.erase(found.map.port(ref).guid) > 0) found.hosts.push_back(ref.node);
   }
-  if (!missing.empty() || found.hosts.empty()) return absl::NotFoundError("a host was not reached");
+  if (!missing.empty()) return absl::NotFoundError("a host was not reached");
   found.hosts.erase(std::ranges::unique(found.hosts).begin(), found.hosts.end());
   found.is_whole = false;
   return found;
@@ -88,7 +107,7 @@ absl::StatusOr<HostsInMap> DiscoverForCheck(const Port& port, SmpQueryService& s
                                             std::string_view hosts, const SurveyOptions& options,
                                             bool is_twin) {
   const DiscoveryScope scope{.probe_both_ends = true, .asks_for_fdr10 = options.asks_for_fdr10};
-  if (!hosts.empty() && !is_twin) {
+  if (!hosts.empty() && !is_twin && IsToldOfEveryNode(port)) {
     absl::StatusOr<HostsInMap> found = DiscoverToward(port, smp, scope, hosts, options);
     if (found.ok()) return found;
   }
@@ -112,9 +131,11 @@ absl::StatusOr<std::vector<NodeIndex>> HostsToRoute(const HostsInMap& found) {
 
 absl::StatusOr<SubnetMap> ListNodes(const Port& port, const SurveyOptions& options) {
   TRACE_CALL(kCa);
-  absl::StatusOr<SubnetMap> listed = NodesFromSa(port, options);
-  if (listed.ok()) return listed;
-  return port.Discover(options.discovery);
+  const bool prefers_sa = IsToldOfEveryNode(port);
+  absl::StatusOr<SubnetMap> map =
+      prefers_sa ? NodesFromSa(port, options) : port.Discover(options.discovery);
+  if (map.ok()) return map;
+  return prefers_sa ? port.Discover(options.discovery) : NodesFromSa(port, options);
 }
 
 absl::StatusOr<Surveyed<CheckReport>> internal::CheckSubnetOrTwin(const Port& port,

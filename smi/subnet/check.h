@@ -3,14 +3,14 @@
 
 #include <string_view>
 
-#include "madrigal/smi/subnet/subnet_map.h"
+#include "madrigal/smi/subnet/names.h"
 
 namespace madrigal {
 
 struct Finding {
   // A note is suspect, but may be meant.
   enum class Severity : uint8_t { kError, kWarning, kNote };
-  // Later releases may add kinds.
+  // Later releases may add kinds. Only the severity tells a note from a fault.
   enum class Kind : uint8_t {
     kManager,
     kDuplicateGuid,
@@ -29,11 +29,11 @@ struct Finding {
     kPartition,
     kSlowerThanNeighbors,
     kCounterSaturated,
-    // These are notes.
     kPossibleCreditLoop,
     kShutOut,
     kWrongRail,
     kFewerUplinks,
+    kFewerAdapters,
     kCountedErrors,
     kCongestion,
     kMixedFirmware,
@@ -53,8 +53,8 @@ struct Finding {
 };
 
 // As in reports and JSON: "error", "link_rate".
-std::string_view NameOf(Finding::Severity severity);
-std::string_view NameOf(Finding::Kind kind);
+std::string ToString(Finding::Severity severity);
+std::string ToString(Finding::Kind kind);
 
 struct CheckReport {
   struct Omission {
@@ -73,6 +73,7 @@ struct CheckReport {
 
 // Checks all that needs nothing but the map. With `hosts`, as for SubnetNames::FindNodes(), it
 // looks only at those and at the links on the shortest paths between them.
-absl::StatusOr<CheckReport> CheckSubnetMap(const SubnetMap& map, std::string_view hosts = {});
+absl::StatusOr<CheckReport> CheckSubnetMap(const SubnetMap& map, std::string_view hosts = {},
+                                           const NameMap& names = {});
 
 }  // namespace madrigal

@@ -51,14 +51,14 @@ struct PlanDifference {
 };
 
 // As in reports and JSON: "miswired_cable".
-std::string_view NameOf(PlanDifference::Kind kind);
+std::string ToString(PlanDifference::Kind kind);
 
 struct PlanReport {
   std::vector<std::string> summary{};         // A sentence for each common cause.
   std::vector<PlanDifference> differences{};  // By kind, and then by row.
   std::vector<PlanDifference> unplanned{};    // The cables of which the plan mentions neither end.
   size_t matched_count = 0;                   // Of the cables that are where they were planned.
-  // Of those, the ones whose row leaves the port open, and whose planned rate the map does not
+  // Of those, the ones whose row leaves the port open, and whose rate the row or the map does not
   // give.
   size_t loosely_matched_count = 0;
   size_t unknown_rate_count = 0;

@@ -64,6 +64,7 @@ TEST(Notes, NameWhatStandsOutFromAClearMajority) {
             "note: fewer_uplinks: 1 of 4 leaves has fewer uplinks than its like\n"
             "    leaf2 has 1 of 2: none to spineB\n");
   EXPECT_EQ(TwoTiers(R"(/"spineB".[34]/d)"), "");
+  EXPECT_TRUE(Contains(CheckOf("edited.net").out, "no clear majority: the uplinks of 4 switches"));
   EXPECT_EQ(TwoTiers(R"(/"h([7-9]|1[0-2]) ib1"/d; /"spineB".4/d)"), "")
       << "nothing shows it to be a leaf";
   EXPECT_EQ(TwoTiers(R"(/"h([7-9]|1[0-2]) ib1"/d)"), "");
@@ -73,6 +74,12 @@ TEST(Notes, NameWhatStandsOutFromAClearMajority) {
   EXPECT_EQ(TwoTiers(R"(s/^Ca 1 "h2 ib0"/& # "H1 ib0"/)"),
             "note: same_name: 1 name belongs to several adapters\n"
             "    'h1 ib0' is on leaf0 port 1, leaf0 port 2\n");
+}
+
+TEST(Notes, NameAHostThatLacksAnAdapterOnlyAmongThoseNamed) {
+  EXPECT_EQ(TwoTiers(R"(/"h3 ib1"/d)"), "");
+  EXPECT_TRUE(Contains(CheckOf("edited.net", "'h[1-4]'").out,
+                       "than most of those named\n    h3 has 1 of 2\n"));
 }
 
 TEST(Findings, ALinkedPortWithNoLidIsOne) {

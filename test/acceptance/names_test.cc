@@ -75,7 +75,28 @@ TEST(Names, AreFoundByDiscoveryWhereThereIsNoSa) {
   const DaemonProcess daemon("--sm none --fabric demo");
   EXPECT_TRUE(Contains(OutputOf(daemon.Ours("smpquery nodedesc node00007")), "node00007 mlx5_0"));
   EXPECT_TRUE(Contains(RunToEnd(daemon.Ours("check --interval 0.001 node00007")).out,
-                       "2 nodes, 1 cable: 2 errors"));
+                       "2 nodes, 1 cable: 3 errors"));
+}
+
+TEST(Names, NeverLeadToAnotherNode) {
+  const DaemonProcess daemon("--fabric demo");
+  const std::string map = WriteTestFile("stale", "0x0002c90300100002 \"node00007 spare\"\n");
+  EXPECT_TRUE(Contains(
+      OutputOf(daemon.Ours("smpquery -D nodedesc 0 --from node00007 --node-name-map " + map)),
+      "node00007 mlx5_0"));
+  daemon.Ctl("lid set leaf0002 6");
+  const Finished run = RunToEnd(daemon.Ours("ibportstate leaf0002 1 disable"));
+  EXPECT_EQ(run.status, 255);
+  EXPECT_TRUE(Contains(run.err, "shares LID 6 with 'leaf0001'"));
+}
+
+TEST(Routes, DoNotPassForWholeWhileALeafIsSilent) {
+  const DaemonProcess daemon("--fabric demo");
+  daemon.Ctl("silence leaf0003");
+  EXPECT_EQ(RunToEnd(daemon.Ours("routes -t 20")).status, 1);
+  EXPECT_EQ(RunToEnd(daemon.Ours("routes -t 20 node00000,node00002")).status, 0);
+  EXPECT_TRUE(
+      Contains(RunToEnd(daemon.Ours("routes -t 20 node00007")).err, "no node that answered"));
 }
 
 TEST(Names, OfADaemonsMapServeItsClients) {

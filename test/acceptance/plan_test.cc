@@ -29,9 +29,10 @@ TEST(Plan, OfEachSavedFabricFitsIt) {
                     path.string()));
     EXPECT_EQ(run.status, 0) << path << run.err;
     const size_t count = CablesOf(Must(LoadSubnetMap(path))).size();
-    EXPECT_EQ(run.out, fmt::format("{} planned cable{} in place: no difference\n", count,
-                                   count == 1 ? "" : "s"))
-        << path;
+    EXPECT_TRUE(("\n" + run.out)
+                    .ends_with(fmt::format("\n{} planned cable{} in place: no difference\n", count,
+                                           count == 1 ? "" : "s")))
+        << path << run.out;
   }
 }
 
@@ -62,7 +63,7 @@ TEST(Plan, ThatCannotBeReadIsRefusedWithTheCause) {
   const std::tuple<const char*, std::string, const char*> cases[] = {
       {"a.csv", "one,two\n1,2\n", "a.csv: none of the first 100 rows is a plan's header"},
       {"b.csv", "from,from_port,to,to_port\na,1,b,1\n\"c,1,d,1\ne,1,f,1\n", "row 3 opens a quote"},
-      {"empty.csv", "from,from_port,to,to_port\n", "no row below its header"},
+      {"empty.csv", "from,from_port,to,to_port\nleaf0000,1,,\n", "no cable below its header"},
       {"c.xlsx", std::string("PK\3\4\0\0a\0b", 9), "save the plan's sheet as CSV"}};
   for (const auto& [name, text, words] : cases) {
     WriteTestFile(name, text);
@@ -82,6 +83,15 @@ TEST(Summary, NamesALeafThatIsCutOffAgainstAPlanAndASavedTopology) {
   EXPECT_THAT(RunToEnd(daemon.Ours("diff old.topo")).out,
               testing::StartsWith("summary: the switch 'leaf0002' (0x0002c90200400002) is off or "
                                   "cut off, with 2 adapters\nmissing_node"));
+}
+
+TEST(Summary, TellsASilentLeafFromOneThatIsOffAndAPortThatIsDisabled) {
+  const DaemonProcess daemon("--fabric demo");
+  OutputOf(ScriptOn(daemon, "madrigal cables > plan.csv; madrigal ibportstate leaf0001 1 disable"));
+  daemon.Ctl("silence leaf0002");
+  const std::string report = RunToEnd(daemon.Ours("diff -t 20 plan.csv")).out;
+  EXPECT_THAT(report, testing::StartsWith("summary: 'leaf0002' does not answer"));
+  EXPECT_TRUE(Contains(report, "leaf0001 port 1 is disabled"));
 }
 
 // Swaps the far ends of two cables, moves an end, or pulls a cable. Returns the kind of difference.

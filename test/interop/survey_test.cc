@@ -125,7 +125,7 @@ TEST(Survey, CheckFindsNoErrorInWhatOpenSmMakesOfAFatTreeUntilALinkBreaks) {
   // Each port of ibsim says that it supports every rate, and enables only its own.
   const std::string report = ibsim.Ours("check", "--interval 0.01 --all").out;
   EXPECT_EQ(CountOf(report, "support 12xHDR; that is not enabled on both"), 48U);
-  EXPECT_TRUE(report.ends_with("\n36 nodes, 48 cables: 0 errors, 48 warnings\n")) << report;
+  EXPECT_TRUE(Contains(report, "\n36 nodes, 48 cables: 0 errors, 48 warnings\n")) << report;
   ibsim.Console("Error \"H-0002c9030010000a\"[1] 100");
   EXPECT_TRUE(Contains(ibsim.Ours("check", "--interval 0.01 -t 50").out,
                        "the node beyond 'leaf0002' (0x0002c90200400002) port 2 does not answer"));

@@ -50,13 +50,18 @@ TEST(ANameMap, MayHaveACommaInAName) {
 
 TEST(ANameMap, OfCommaSeparatedValuesIsAWarningFromEveryCommandThatTakesOne) {
   WriteTestFile("names.csv", "0x0002c90200400000,\"a b\"\n");
+  const DaemonProcess daemon("--fabric demo");
   int takers = 0;
   for (const SampleCall& call : CallsOfEachCommand()) {
     if (!Contains(RunScript(call.With("--help")).out, "--node-name-map")) continue;
     ++takers;
-    const Finished run = RunScript(call.With("--node-name-map names.csv"));
+    const Finished run = RunToEnd(ScriptOn(daemon, call.With("--node-name-map names.csv")));
     EXPECT_EQ(run.status, 0) << call.name;
-    EXPECT_TRUE(Contains(run.err, "the name map is not used")) << call.name;
+    // These calls neither take a name nor show one.
+    const bool reads_it = !Contains("ibstat doctor snapshot ctl", call.name);
+    EXPECT_TRUE(
+        Contains(run.err, reads_it ? "the name map is not used" : "--node-name-map has no effect"))
+        << call.name;
   }
   EXPECT_GT(takers, 0);
 }

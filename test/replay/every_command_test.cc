@@ -25,7 +25,7 @@ constexpr const char* kCommands[] = {"ibstat",
                                      "ibtracert 1 14",
                                      "ibportstate 2 1",
                                      "check --interval 0.01",
-                                     "check --interval 0.01 node00000,node00007",
+
                                      "routes",
                                      "partitions",
                                      "cables",
@@ -77,6 +77,14 @@ TEST(EveryCommand, ThatUsesAFabricIsInTheList) {
 }
 
 TEST(EveryCommand, RepeatsOnTheDemo) { EXPECT_EQ(ExpectEveryCommandToRepeat("--fabric demo"), 1); }
+
+TEST(EveryCommand, RepeatsWithNames) {
+  for (const std::string command :
+       {"check --interval 0.01 node00000,node00007", "ibtracert node00000 node00007"}) {
+    const std::string first = OutputOf(Madrigal(command + " --fabric demo --trace run.trace"));
+    EXPECT_EQ(OutputOf(Madrigal(command + " --fabric replay:run.trace")), first);
+  }
+}
 
 TEST(EveryCommand, RepeatsUnderLoss) {
   for (const int loss : {3, 10, 30}) {

@@ -33,8 +33,8 @@ class Check : public testing::Test {
       not_checked += "; ";
     }
     for (const Finding& finding : report.findings) {
-      text +=
-          fmt::format("{} {}: {}", NameOf(finding.severity), NameOf(finding.kind), finding.text);
+      text += fmt::format("{} {}: {}", ToString(finding.severity), ToString(finding.kind),
+                          finding.text);
       for (const PortRef ref : finding.ports)
         text += " @ " + name(ref) + (now.port(ref).peer ? " - " + name(now.port(ref).peer) : "");
       text += "\n";

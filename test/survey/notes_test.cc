@@ -18,14 +18,14 @@ class Report : public Check {
     last = Must(CheckSubnet(net.port, {.hosts = hosts}, {.sa = {.sm_key = sm_key}}));
     std::string text;
     for (const Finding& finding : last.result.findings) {
-      text += fmt::format("{}", NameOf(finding.kind));
+      text += fmt::format("{}", ToString(finding.kind));
       for (const PortRef ref : finding.ports)
         text += fmt::format(" @ {} {}", last.map.nodes[ref.node].description, ref.port);
       text += "\n";
     }
     for (const Finding& note : last.result.notes) {
       for (const std::string& detail : note.details)
-        text += fmt::format("{}: {}\n", NameOf(note.kind), detail);
+        text += fmt::format("{}: {}\n", ToString(note.kind), detail);
     }
     return text;
   }
@@ -85,6 +85,17 @@ TEST_F(Report, NotesALocalPortThatIsShutOut) {
   EXPECT_TRUE(Contains(last.result.notes.at(0).text, "from 1 of the 7 other"));
 }
 
+TEST_F(Report, PartitionsHideNoNameAndHostsThatTheyKeepApartAreNoted) {
+  for (const char* node : {"node00003", "node00005"})
+    Alter<PKeyTable>(node, 0, [](PKeyTable& table) { table.Put(0, 0x7FFF); });
+  EXPECT_EQ(Lines("node0000[2-3]"), "");
+  EXPECT_EQ(
+      Lines("node0000[2-5]"),
+      "shut_out: node00003 and node00005 share no partition in which either is a full member\n");
+  const Port limited = Must(net.fabric.OpenPort({}, "node00003"));
+  EXPECT_EQ(Must(ListNodes(limited)).nodes.size(), 14U);
+}
+
 TEST_F(Report, WithHostsItSeesTheirLinksAndNoOthers) {
   ASSERT_OK(net.simulation.SetLinkWidth("node00004", 1, LinkWidth::k1x));
   for (const PortNumber port : {3, 4})
@@ -96,12 +107,33 @@ TEST_F(Report, WithHostsItSeesTheirLinksAndNoOthers) {
   };
   EXPECT_EQ(slow(""), 3);
   EXPECT_EQ(slow("node0000[0-3]"), 0);
-  EXPECT_LT(last.map.nodes.size(), 10U);
+  EXPECT_EQ(last.map.nodes.size(), 8U);
   EXPECT_TRUE(Omits("the rest of the subnet") && Omits("credit loops"));
   EXPECT_EQ(slow("node00004"), 1);
   EXPECT_EQ(slow("node0000[6-7]"), 0);
   EXPECT_GE(slow("node00002,node00007"), 1);
   EXPECT_ERROR(CheckSubnet(net.port, {.hosts = "node00008"}), kNotFound, "did you mean");
+}
+
+TEST_F(Report, WithHostsItStillFindsASharedLidAndNoManager) {
+  ASSERT_OK(net.simulation.SetLid("node00001", map.port({NodeCalled(map, "node00007"), 1}).lid));
+  EXPECT_TRUE(Contains(Lines("node00004,node00007"), "duplicate_lid"));
+  ASSERT_OK(net.simulation.StopManager());
+  EXPECT_EQ(Lines("node00004"), "manager\n");
+}
+
+class ReportOnWideLeaves : public Report {
+ protected:
+  ReportOnWideLeaves() : Report("sim:fat-tree:12:2") {}
+};
+
+TEST_F(ReportOnWideLeaves, WithHostsALinkIsStillComparedWithItsNeighbors) {
+  EXPECT_EQ(Lines("node00020"), "");
+  const NodeIndex leaf = last.map.port({NodeCalled(last.map, "node00020"), 1}).peer.node;
+  EXPECT_EQ(std::ranges::count_if(last.map.nodes[leaf].ports,
+                                  [](const SubnetPort& port) { return bool{port.peer}; }),
+            12);
+  EXPECT_LT(last.map.nodes.size(), map.nodes.size() / 4);
 }
 
 TEST_F(Report, WithHostsItFindsAHoleBetweenThem) {

@@ -118,7 +118,7 @@ TEST(Snapshot, NamesWhatItCouldNotReadAndTheTwinWithholdsThat) {
   EXPECT_NE(RunScript("madrigal smpquery pkeys 14 --fabric sim:part.snapshot").status, 0);
   EXPECT_EQ(RunScript("madrigal smpquery portinfo 14 --fabric sim:part.snapshot").status, 0);
   EXPECT_TRUE(Contains(RunScript("madrigal ibstat --from nobody --fabric sim:part.snapshot").err,
-                       "no node has"));
+                       "is called 'nobody'"));
 }
 
 // Hosts 1, 4 and 7 are in a group. Returns the twin's name.

@@ -128,7 +128,7 @@ absl::Status RunEvents(Invocation& invocation) {
   ASSIGN_OR_RETURN(const Fabric fabric, invocation.OpenFabric(/*real_time=*/true));
   // It ends as if it were told to, and then reports the failure.
   trace::OnRecordingFailure([](const absl::Status&) { kill(getpid(), SIGTERM); });
-  ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(invocation.From()));
+  ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(invocation.From(fabric)));
   if (!arguments.Has("wait") || !choice.ca_name.empty()) {
     const absl::StatusOr<std::vector<std::string>> listed = SelectCas(al, choice.ca_name);
     if (!arguments.Has("wait")) RETURN_IF_ERROR(listed.status());

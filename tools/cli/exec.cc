@@ -38,8 +38,8 @@ class PrivateDaemon {
   std::string path() const { return folder_ + "/socket"; }
 
   absl::Status Start(const Fabric& fabric, const Invocation& invocation) {
-    ASSIGN_OR_RETURN(server_,
-                     daemon::Server::Create(fabric, {invocation.fabric_name(), invocation.From()}));
+    ASSIGN_OR_RETURN(server_, daemon::Server::Create(
+                                  fabric, {invocation.fabric_name(), invocation.From(fabric)}));
     const char* temporary = std::getenv("TMPDIR");
     std::string folder =
         fs::absolute(temporary != nullptr && *temporary != '\0' ? temporary : "/tmp") /
@@ -113,7 +113,7 @@ absl::Status RunExec(Invocation& invocation) {
   ASSIGN_OR_RETURN(const Replacements replacements, Replacements::Find());
   ASSIGN_OR_RETURN(const PortChoice port, invocation.ChosenPort());
   ASSIGN_OR_RETURN(const Fabric fabric, invocation.OpenFabric(/*real_time=*/true));
-  const std::string from = invocation.From();
+  const std::string from = invocation.From(fabric);
   {
     // The program could only say that it finds no adapter.
     ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(from));

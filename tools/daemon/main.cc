@@ -115,9 +115,9 @@ class Daemon {
     trace::OnRecordingFailure(
         [](const absl::Status& failure) { Log("the trace has stopped: " + Message(failure)); });
     ASSIGN_OR_RETURN(
-        server_,
-        Server::Create(*fabric_, {invocation_.fabric_name(), invocation_.From(), config.policy, Log,
-                                  [this] { return agent_->ListRegistrations(); }}));
+        server_, Server::Create(*fabric_, {invocation_.fabric_name(), invocation_.From(*fabric_),
+                                           config.policy, Log,
+                                           [this] { return agent_->ListRegistrations(); }}));
     RETURN_IF_ERROR(SelectCas(server_->home(), default_port.ca_name).status());
     agent_ = std::make_unique<NodeAgent>(server_->home(), default_port, Log);
     RETURN_IF_ERROR(agent_->Start(config));

@@ -242,7 +242,7 @@ const NameMap& Invocation::names() const {
   return names_.emplace(std::move(names).value_or(NameMap()));
 }
 
-std::string Invocation::NodeWord(const std::string& name) const {
+std::string Invocation::MappedNode(const std::string& name) const {
   SubnetMap mapped;
   for (const auto& [guid, text] : names())
     mapped.nodes.push_back({.guid = guid, .description = text});
@@ -250,14 +250,16 @@ std::string Invocation::NodeWord(const std::string& name) const {
   return fits.size() == 1 ? ToString(mapped.nodes[fits[0]].guid) : name;
 }
 
-std::string Invocation::From() const {
-  const std::string name = arguments_.Value("from").value_or("");
-  return name.empty() ? name : NodeWord(name);
+std::string Invocation::From(const Fabric& fabric) const {
+  std::string name = arguments_.Value("from").value_or("");
+  if (name.empty() || !remote::SocketNamedBy(fabric_name())) return name;
+  std::string mapped = MappedNode(name);
+  return mapped != name && absl::IsNotFound(fabric.OpenAl(name).status()) ? mapped : name;
 }
 
 absl::StatusOr<Al> Invocation::OpenAl() const {
   ASSIGN_OR_RETURN(const Fabric fabric, OpenFabric());
-  return fabric.OpenAl(From());
+  return fabric.OpenAl(From(fabric));
 }
 
 absl::StatusOr<PortChoice> Invocation::ChosenPort(PortChoice defaults) const {
@@ -270,7 +272,7 @@ absl::StatusOr<PortChoice> Invocation::ChosenPort(PortChoice defaults) const {
 absl::StatusOr<Port> Invocation::OpenPort(const PortChoice& defaults) const {
   ASSIGN_OR_RETURN(const PortChoice choice, ChosenPort(defaults));
   ASSIGN_OR_RETURN(const Fabric fabric, OpenFabric());
-  return fabric.OpenPort(choice, From());
+  return fabric.OpenPort(choice, From(fabric));
 }
 
 absl::Status Invocation::StartTrace() const {

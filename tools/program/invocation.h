@@ -78,11 +78,11 @@ class Invocation {
   void ServeLoaded(internal::Snapshot saved) { loaded_ = std::move(saved); }
   // From --node-name-map, or else the machine's own map.
   const NameMap& names() const;
-  // For a daemon, which may lack that map: the GUID of the node that it calls `name`, or else
+  // For a daemon that does not know `name`: the GUID of the node that this map calls so, or else
   // `name`.
-  std::string NodeWord(const std::string& name) const;
-  // The same of --from.
-  std::string From() const;
+  std::string MappedNode(const std::string& name) const;
+  // The word for --from that `fabric` knows.
+  std::string From(const Fabric& fabric) const;
   absl::StatusOr<Al> OpenAl() const;
   // From -C and -P, with `defaults` for what they leave open.
   absl::StatusOr<PortChoice> ChosenPort(PortChoice defaults = {}) const;

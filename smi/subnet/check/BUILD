@@ -1,6 +1,7 @@
 load("//tools/build:defs.bzl", "madrigal_folder")
 
 madrigal_folder(deps = [
+    "//smi/subnet/formats",
     "//smi/subnet/names",
     "//smi/subnet/routing",
 ])

@@ -23,7 +23,7 @@ void RemoveConsequences(const SubnetMap& map, Findings& findings) {
 void RemoveWhatIsOutOfScope(const Subject& subject, CheckReport& report) {
   const Scope& scope = subject.scope;
   std::erase_if(report.findings, [&](const Finding& finding) {
-    return !finding.ports.empty() && !scope.IncludesAny(finding.ports);
+    return finding.kind != Finding::Kind::kManager && !scope.IncludesAny(finding.ports);
   });
   std::vector<CheckReport::Omission> kept;
   for (CheckReport::Omission& omission : report.not_checked) {
@@ -42,6 +42,7 @@ void CheckWhatTheMapShows(const Subject& subject, bool is_map_whole,
        {CheckGaps, CheckGuids, CheckEachHasLid, CheckLids, CheckMtus, CheckPortStates})
     check(subject.map, report.findings);
   CheckRates(subject.map, fdr10_disabled, report);
+  NoteFewerAdapters(subject, report);
   NoteSameNames(subject, report);
   NoteUnnamedAdapters(subject, report);
   if (!is_map_whole) return;
@@ -57,8 +58,11 @@ void FinishReport(const Subject& subject, CheckReport& report) {
   report.node_count = subject.scope.CountNodes(subject.map);
   for (const Cable& cable : CablesOf(subject.map))
     report.cable_count += subject.scope.Includes(cable.near) ? 1U : 0U;
-  if (!subject.scope.is_whole())
+  if (!subject.scope.is_whole()) {
     report.not_checked.push_back({"the rest of the subnet", kHostsReason});
+    report.not_checked.push_back(
+        {"the hosts' adapters that are down or silent", "no name leads to them"});
+  }
   for (const char* check : {"cable optics", "adaptive routing"})
     report.not_checked.push_back({check, "only the makers' own tools read them"});
 }

@@ -29,6 +29,8 @@ bool MostHaveLids(const SubnetMap& map);
 // The first two compare a node with many others, so they need the whole map.
 void NoteWrongRails(const Subject& subject, CheckReport& report);
 void NoteFewerUplinks(const Subject& subject, CheckReport& report);
+// Only among hosts that were named, since those of a job are alike and a cluster's are not.
+void NoteFewerAdapters(const Subject& subject, CheckReport& report);
 void NoteSameNames(const Subject& subject, CheckReport& report);
 void NoteUnnamedAdapters(const Subject& subject, CheckReport& report);
 

@@ -16,7 +16,8 @@ class LiveChecker {
         subject_{map, live.hosts.empty() ? Scope() : Scope(map, live.hosts)} {}
 
   absl::StatusOr<CheckReport> Run() && {
-    if (IsWanted("managers") && IsHeld(Part::kManagers, "managers")) {
+    // A map that is not whole was made with the SA's help, so there is a master.
+    if (live_.is_map_whole && IsHeld(Part::kManagers, "managers")) {
       ASSIGN_OR_RETURN(has_master_, CheckManagers(live_.smp, map_, report_));
     }
     RETURN_IF_ERROR(CheckWhatAManagerSets());
@@ -25,9 +26,8 @@ class LiveChecker {
                      FindPortsWithFdr10Disabled(live_.smp, map_, report_.findings));
     CheckWhatTheMapShows(subject_, live_.is_map_whole, fdr10_disabled, report_);
     if (!live_.is_map_whole) {
-      for (const char* check : {"rails", "uplinks"}) Omit(check, kHostsReason);
+      for (const char* check : {"managers", "rails", "uplinks"}) Omit(check, kHostsReason);
     }
-    if (!live_.hosts.empty()) Omit("adapters without a link", "no name leads to them");
     FinishReport(subject_, report_);
     return std::move(report_);
   }

@@ -124,6 +124,30 @@ void NoteIfShutOut(const Subject& subject, const KeyTables& hosts, CheckReport& 
           report);
 }
 
+// Of hosts that were named. One pair is enough to show it.
+void NoteHostsKeptApart(const Subject& subject, const KeyTables& tables, CheckReport& report) {
+  std::map<std::string, std::pair<PortRef, KeyTable>> by_host;
+  for (const auto& [ref, table] : tables) {
+    const std::optional<std::string> host = HostNameOf(subject.map.nodes[ref.node]);
+    if (!table.is_whole) return;
+    if (host && subject.scope.Includes(ref))
+      by_host.try_emplace(*host, ref, KeyTable())
+          .first->second.second.keys.insert(table.keys.begin(), table.keys.end());
+  }
+  std::map<std::set<uint16_t>, std::string> earlier;  // A host with each set of keys.
+  for (const auto& [host, entry] : by_host) {
+    for (const auto& [keys, other] : earlier) {
+      if (MayTalk(entry.second, {keys})) continue;
+      return AddNote(Finding::Kind::kShutOut, "partitions keep some of the named hosts apart",
+                     {{{by_host.at(other).first, entry.first},
+                       fmt::format("{} and {} share no partition in which either is a full member",
+                                   other, host)}},
+                     report);
+    }
+    earlier.emplace(entry.second.keys, host);
+  }
+}
+
 }  // namespace
 
 absl::Status CheckPartitions(SmpQueryService& smp, const Subject& subject, CheckReport& report) {
@@ -137,6 +161,7 @@ absl::Status CheckPartitions(SmpQueryService& smp, const Subject& subject, Check
   }
   if (subject.map.gaps.empty() && subject.scope.is_whole()) CheckCompany(hosts, findings);
   NoteIfShutOut(subject, hosts, report);
+  if (!subject.scope.is_whole()) NoteHostsKeptApart(subject, hosts, report);
   return absl::OkStatus();
 }
 

@@ -2,6 +2,7 @@
 
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/smi/subnet/check/checks.h"
+#include "madrigal/smi/subnet/formats/name_map.h"
 #include "madrigal/smi/subnet/map/link_limits.h"
 #include "madrigal/smi/subnet/map/queries.h"
 
@@ -124,8 +125,13 @@ CheckReport CheckSaved(const Snapshot& saved, const CheckedHosts& hosts) {
 }  // namespace madrigal::internal
 
 absl::StatusOr<madrigal::CheckReport> madrigal::CheckSubnetMap(const SubnetMap& map,
-                                                               std::string_view hosts) {
-  if (hosts.empty()) return internal::CheckMap(map);
-  ASSIGN_OR_RETURN(const std::vector<NodeIndex> nodes, SubnetNames(map).FindNodes(hosts));
-  return internal::CheckMap(map, nodes);
+                                                               std::string_view hosts,
+                                                               const NameMap& names) {
+  internal::CheckedHosts nodes;
+  if (!hosts.empty()) {
+    ASSIGN_OR_RETURN(nodes, SubnetNames(map, names).FindNodes(hosts));
+  }
+  SubnetMap named = map;
+  internal::ApplyNames(names, named);
+  return internal::CheckMap(named, nodes);
 }

@@ -19,6 +19,7 @@ class Scope {
                  std::span<const Destination> destinations);
 
   bool is_whole() const { return is_whole_; }
+  const std::vector<PortRef>& host_ports() const { return host_ports_; }  // Those with a cable.
   bool Includes(PortRef ref) const { return is_whole_ || ports_.contains(ref); }
   bool IncludesAny(std::span<const PortRef> refs) const;
   size_t CountNodes(const SubnetMap& map) const;

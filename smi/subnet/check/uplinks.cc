@@ -94,11 +94,12 @@ std::string WhatItLacks(const Subject& subject, const Uplinked& lower,
   return text;
 }
 
-void CompareUplinks(const Subject& subject, const Alike& alike, std::vector<Case>& cases) {
+// Returns false if they differ with no clear majority.
+bool CompareUplinks(const Subject& subject, const Alike& alike, std::vector<Case>& cases) {
   std::map<size_t, size_t> by_count;
   for (const Uplinked& lower : alike) ++by_count[lower.count];
   const auto* const usual = MajorityIn(by_count);
-  if (usual == nullptr) return;
+  if (usual == nullptr) return false;
   const std::map<NodeIndex, size_t> usual_counts = UsualCounts(alike);
   for (const Uplinked& lower : alike) {
     if (lower.count >= usual->first || !subject.scope.Includes({lower.node, 0})) continue;
@@ -106,6 +107,7 @@ void CompareUplinks(const Subject& subject, const Alike& alike, std::vector<Case
                      fmt::format("{} has {} of {}{}", subject.names.Of(lower.node), lower.count,
                                  usual->first, WhatItLacks(subject, lower, usual_counts))});
   }
+  return true;
 }
 
 struct TierCases {
@@ -117,12 +119,17 @@ struct TierCases {
 
 void NoteFewerUplinks(const Subject& subject, CheckReport& report) {
   std::map<bool /*is above the leaves*/, TierCases> tiers;
+  size_t unjudged_count = 0;
   for (const Alike& alike : GroupAlike(subject.map, CountUplinks(subject.map))) {
     TierCases& tier = tiers[alike[0].tier > 0];
-    for (const Uplinked& lower : alike)
-      tier.switch_count += subject.scope.Includes({lower.node, 0}) ? 1U : 0U;
-    CompareUplinks(subject, alike, tier.cases);
+    const auto count = static_cast<size_t>(std::ranges::count_if(
+        alike, [&](const Uplinked& lower) { return subject.scope.Includes({lower.node, 0}); }));
+    tier.switch_count += count;
+    if (!CompareUplinks(subject, alike, tier.cases)) unjudged_count += count;
   }
+  if (unjudged_count > 0)
+    report.not_checked.push_back({"the uplinks of " + Counted(unjudged_count, "switch", "switches"),
+                                  "their numbers differ with no clear majority"});
   for (auto& [is_upper, tier] : tiers) {
     SortByText(tier.cases);
     std::string text =

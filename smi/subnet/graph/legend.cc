@@ -38,7 +38,7 @@ std::string PlaceOf(const SubnetMap& map, const SubnetNames& names, PortRef ref)
 }
 
 Line LineOf(const SubnetMap& map, const SubnetNames& names, const Finding& finding) {
-  Line line{MarkOf(finding), std::string(NameOf(finding.kind)), finding.text};
+  Line line{MarkOf(finding), ToString(finding.kind), finding.text};
   if (line.mark == Mark::kNote) line.text += ": " + Join(finding.details, "; ");
   if (line.mark == Mark::kFault && !finding.ports.empty())
     line.text = PlaceOf(map, names, finding.ports[0]) + ": " + line.text;
@@ -65,7 +65,7 @@ void AddRows(const SubnetMap& map, const SubnetNames& names, const std::vector<F
     for (size_t at = 0; at < shown; ++at) rows.push_back(RowOf(LineOf(map, names, *alike[at])));
     if (shown < alike.size())
       rows.push_back(RowOf(
-          {MarkOf(*alike[0]), std::string(NameOf(kind)),
+          {MarkOf(*alike[0]), ToString(kind),
            fmt::format("and {} more, which 'madrigal check --all' lists", alike.size() - shown)}));
   }
 }
@@ -88,7 +88,7 @@ Marks::Marks(const SubnetMap& map, const CheckReport& report) : nodes_(map.nodes
     if (!end) return;
     const Mark mark = MarkOf(finding);
     ports_[end] = std::max(ports_[end], mark);
-    if (mark > nodes_[end.node].mark) nodes_[end.node] = {mark, NameOf(finding.kind)};
+    if (mark > nodes_[end.node].mark) nodes_[end.node] = {mark, ToString(finding.kind)};
   };
   for (const auto* list : {&report.findings, &report.notes}) {
     for (const Finding& finding : *list) {

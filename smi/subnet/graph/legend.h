@@ -11,7 +11,7 @@ namespace madrigal::internal {
 
 struct Marking {
   Mark mark = Mark::kNone;
-  std::string_view kind{};  // Of the first finding that gave the mark.
+  std::string kind{};  // Of the first finding that gave the mark.
 };
 
 class Marks {

@@ -41,6 +41,7 @@ bool IsFactoryDescription(std::string_view description) {
   static constexpr std::string_view kStarts[] = {"HCA-",   "ConnectX", "QLogic",
                                                  "OpenIB", "mlx4_",    "mlx5_"};
   const std::string_view text = Trim(description);
+  if (Has(text, "GUID=")) return false;  // QLogic's switches, with their slots.
   return text.empty() || Has(text, "Mellanox Technologies") ||
          std::ranges::any_of(kStarts,
                              [&](std::string_view start) { return text.starts_with(start); });
@@ -77,6 +78,9 @@ std::string AdapterNameOf(const SubnetNode& node) {
 std::string Folded(std::string_view name) { return absl::AsciiStrToLower(WithSingleSpaces(name)); }
 
 bool IsBeforeByName(std::string_view one, std::string_view other) {
+  // A GUID's digits are one number.
+  if (one.starts_with("0x") || other.starts_with("0x"))
+    return std::pair(one.starts_with("0x"), one) < std::pair(other.starts_with("0x"), other);
   return strverscmp(std::string(one).c_str(), std::string(other).c_str()) < 0;
 }
 

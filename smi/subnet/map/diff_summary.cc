@@ -47,16 +47,19 @@ void NameReplacements(const SubnetMap& before, const SubnetMap& after, std::set<
   });
 }
 
-// The nodes that hang together, by cables or as one host's adapters.
+// The nodes that hang together, by cables or else as one host's adapters.
 std::map<NodeIndex, std::vector<NodeIndex>> PartsOf(const SubnetMap& map,
                                                     const std::set<NodeIndex>& nodes) {
   NodeSets sets(map.nodes.size());
   std::map<std::string, NodeIndex> by_host;
   for (const NodeIndex index : nodes) {
+    bool is_alone = true;
     for (const SubnetPort& port : map.nodes[index].ports) {
-      if (nodes.contains(port.peer.node)) sets.Join(index, port.peer.node);
+      if (!nodes.contains(port.peer.node)) continue;
+      sets.Join(index, port.peer.node);
+      is_alone = false;
     }
-    if (const std::optional<std::string> host = HostNameOf(map.nodes[index]))
+    if (const std::optional<std::string> host = HostNameOf(map.nodes[index]); host && is_alone)
       sets.Join(index, by_host.try_emplace(*host, index).first->second);
   }
   std::map<NodeIndex, std::vector<NodeIndex>> parts;

@@ -40,7 +40,7 @@ class SubnetNames::Index {
   };
 
  public:
-  Index(const SubnetMap& map, const NameMap& names) {
+  Index(const SubnetMap& map, const NameMap& names) : has_gaps_(!map.gaps.empty()) {
     std::vector<std::string_view> shown;
     for (NodeIndex index = 0; index < map.nodes.size(); ++index) {
       const SubnetNode& node = map.nodes[index];
@@ -87,10 +87,11 @@ class SubnetNames::Index {
     std::vector<std::string> near;
     for (const std::string_view candidate : NearNames(name, known))
       near.push_back(Quoted(candidate));
+    const std::string miss =
+        fmt::format("no node{} is called {}", has_gaps_ ? " that answered" : "", Quoted(name));
     if (!near.empty())
-      return Error(Code::kNotFound, "no node is called {}; did you mean {}?", Quoted(name),
-                   Join(near, " or "));
-    return Error(Code::kNotFound, "no node is called {}{}", Quoted(name),
+      return Error(Code::kNotFound, "{}; did you mean {}?", miss, Join(near, " or "));
+    return Error(Code::kNotFound, "{}{}", miss,
                  names_.empty() ? "" : "; the first node is " + Quoted(names_[0]));
   }
 
@@ -155,6 +156,7 @@ class SubnetNames::Index {
     return std::nullopt;
   }
 
+  const bool has_gaps_;
   absl::flat_hash_map<std::string, std::vector<Spelling>> spellings_;  // By folded text.
   absl::flat_hash_map<Guid, std::vector<NodeIndex>> by_node_guid_;
   absl::flat_hash_map<Guid, NodeIndex> by_port_guid_;
@@ -188,15 +190,16 @@ absl::StatusOr<std::vector<NodeIndex>> SubnetNames::FindNodes(std::string_view h
   std::vector<NodeIndex> nodes = index_->AllFits(hosts);
   if (!nodes.empty()) return nodes;
   ASSIGN_OR_RETURN(const std::vector<std::string> listed, ExpandHostList(hosts));
-  std::vector<std::string_view> missing;
+  std::set<std::string> missing;
   for (const std::string& name : std::set(listed.begin(), listed.end())) {
     const std::vector<NodeIndex> fits = index_->AllFits(name);
-    if (fits.empty()) missing.emplace_back(*std::ranges::find(listed, name));
+    if (fits.empty()) missing.insert(name);
     nodes.insert(nodes.end(), fits.begin(), fits.end());
-    if (missing.size() > 1) break;
   }
-  if (missing.size() == 1) return index_->Miss(missing[0]);
-  if (!missing.empty()) return WithContext("several names fit nothing", index_->Miss(missing[0]));
+  if (!missing.empty()) {
+    return Error(Code::kNotFound, "{}\n  misspelt, off or without a link: {}",
+                 Message(index_->Miss(*missing.begin())), Escaped(FormatHostList(missing)));
+  }
   SortUnique(nodes);
   return nodes;
 }

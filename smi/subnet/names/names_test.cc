@@ -47,7 +47,7 @@ TEST(SubnetNames, AMissSuggestsAndAnAmbiguityLists) {
   const SubnetNames names(Cluster());
   EXPECT_ERROR(names.FindNode("laef3"), kNotFound, "did you mean 'leaf3'");
   EXPECT_ERROR(names.FindNode("gpu01"), kInvalidArgument, "'gpu01 mlx5_0', 'gpu01 mlx5_1'");
-  EXPECT_ERROR(names.FindNodes("gpu[01-03]"), kNotFound, "no node is called 'gpu03'");
+  EXPECT_ERROR(names.FindNodes("gpu[01-04]"), kNotFound, "off or without a link: gpu[03-04]");
 }
 
 TEST(SubnetNames, AHostStandsForAllItsAdapters) {

@@ -30,7 +30,7 @@ std::vector<std::string_view> NearNames(std::string_view name,
   constexpr size_t kShownMax = 3;
   constexpr size_t kComparedBytesMax = 64;
   const std::string wanted = Folded(name).substr(0, kComparedBytesMax);
-  const size_t distance_max = std::clamp<size_t>(wanted.size() / 2, 1, 4);
+  const size_t distance_max = std::min<size_t>(wanted.size() / 2, 4);
   std::vector<std::pair<size_t, std::string_view>> near;
   for (const std::string_view candidate : known) {
     const std::string folded = Folded(candidate).substr(0, kComparedBytesMax);

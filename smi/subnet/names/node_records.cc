@@ -36,4 +36,13 @@ std::vector<PortNumber> PortsWithLids(const SubnetNode& node) {
   return ports;
 }
 
+std::optional<NodeIndex> OtherNodeWithLidOf(const SubnetMap& map, PortRef ref) {
+  const Lid lid = map.port(ref).lid;
+  for (NodeIndex index = 0; index < map.nodes.size(); ++index) {
+    if (index != ref.node && std::ranges::count(map.nodes[index].ports, lid, &SubnetPort::lid) > 0)
+      return index;
+  }
+  return std::nullopt;
+}
+
 }  // namespace madrigal::internal

@@ -12,4 +12,6 @@ absl::StatusOr<SubnetMap> MapOfNodeRecords(std::span<const NodeRecord> records);
 // The ports of `node` that have a LID, which a map with no cables also shows.
 std::vector<PortNumber> PortsWithLids(const SubnetNode& node);
 
+std::optional<NodeIndex> OtherNodeWithLidOf(const SubnetMap& map, PortRef ref);
+
 }  // namespace madrigal::internal

@@ -19,7 +19,7 @@ struct Suspect {
   std::set<size_t> unmet{};  // Its cables.
   // Where the far ends of those lead instead, as far as they are in the subnet.
   std::set<NodeIndex> stand_ins{};
-  size_t seen_end_count = 0;
+  bool is_silent = false;
 };
 
 // A host that is absent with all its adapters is one suspect.
@@ -42,15 +42,14 @@ std::vector<Suspect> SuspectsIn(const std::vector<FoundCable>& cables, const Sub
       ++suspect.planned_count;
       if (cables[place].is_in_place) continue;
       suspect.unmet.insert(place);
-      if (const PortRef far = cables[place].ends[1 - side].port()) {
+      suspect.is_silent = suspect.is_silent || cables[place].is_unseen;
+      if (const PortRef far = cables[place].ends[1 - side].port())
         suspect.stand_ins.insert(map.port(far).peer.node);
-        ++suspect.seen_end_count;
-      }
     }
   }
   std::vector<Suspect> suspects;
   for (auto& [key, suspect] : by_name) {
-    if (suspect.unmet.size() == suspect.planned_count && suspect.seen_end_count > 0)
+    if (suspect.unmet.size() == suspect.planned_count && !suspect.stand_ins.empty())
       suspects.push_back(std::move(suspect));
   }
   return suspects;
@@ -67,6 +66,8 @@ std::optional<std::string> CauseAt(const Suspect& suspect, const PortNames& name
     return fmt::format("{} was replaced or renamed: {} is in its place ({})", Quoted(suspect.name),
                        names.Of(stand_in), cables);
   if (suspect.unmet.size() < 2) return std::nullopt;
+  if (suspect.is_absent && suspect.is_silent)
+    return fmt::format("{} does not answer ({})", Quoted(suspect.name), cables);
   if (is_replaced)
     return fmt::format("{} is in the place of {} ({})", names.Of(stand_in), Quoted(suspect.name),
                        cables);

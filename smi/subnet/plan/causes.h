@@ -11,6 +11,7 @@ struct FoundCable {
   std::string rate;
   std::vector<uint32_t> rows;  // A plan may list a cable from each of its ends.
   bool is_in_place = false;
+  bool is_unseen = false;
 };
 
 // A sentence for each node that is absent, replaced or wholly miswired.

@@ -15,6 +15,14 @@ namespace {
 
 using DifferenceKind = PlanDifference::Kind;
 
+bool IsSpare(const PlannedCable::End& end, const FoundEnd& found) {
+  const auto says_nothing = [](const std::string& cell) {
+    return cell.empty() ||
+           std::ranges::count(Words("- n/a none spare empty unused"), Folded(cell)) > 0;
+  };
+  return found.ports.empty() && says_nothing(end.node) && says_nothing(end.port);
+}
+
 class PlanComparison {
  public:
   PlanComparison(const SubnetMap& map, const NameMap& names) : map_(map), names_(map, names) {
@@ -26,8 +34,12 @@ class PlanComparison {
   PlanReport Run(const CablingPlan& plan) && {
     EndFinder finder(map_, names_);
     for (const PlannedCable& row : plan) AddRow(row, finder);
-    for (FoundCable& cable : cables_) Match(cable);
-    for (const FoundCable& cable : cables_) {
+    for (const bool is_definite : {true, false}) {
+      for (FoundCable& cable : cables_) {
+        if (IsDefinite(cable) == is_definite) Match(cable);
+      }
+    }
+    for (FoundCable& cable : cables_) {
       if (!cable.is_in_place && !swapped_.contains(&cable)) Explain(cable);
     }
     ListUnplanned();
@@ -39,6 +51,10 @@ class PlanComparison {
   }
 
  private:
+  static bool IsDefinite(const FoundCable& cable) {
+    return cable.ends[0].port() || cable.ends[1].port();
+  }
+
   static std::string EndsOf(const FoundCable& cable) {
     return fmt::format("{} to {}", cable.ends[0].text, cable.ends[1].text);
   }
@@ -55,12 +71,9 @@ class PlanComparison {
     FoundCable cable{{finder.Find(row.from), finder.Find(row.to)}, row.rate, {row.row}};
     const auto& [from, to] = cable.ends;
     // A list of a switch's ports has rows for the spare ones.
-    const auto is_blank = [](const PlannedCable::End& end) {
-      return end.node.empty() && end.port.empty();
-    };
-    if ((is_blank(row.to) && from.port()) || (is_blank(row.from) && to.port())) return;
+    if ((IsSpare(row.to, to) && from.port()) || (IsSpare(row.from, from) && to.port())) return;
     const std::pair<std::string, std::string> key = std::minmax(Folded(from.text), Folded(to.text));
-    const bool is_definite = from.port() || to.port() || (from.ports.empty() && to.ports.empty());
+    const bool is_definite = IsDefinite(cable) || (from.ports.empty() && to.ports.empty());
     const auto [earlier, is_new] = by_ends_.try_emplace(key, cables_.size());
     if (!is_new && is_definite) return AddRepeat(row, cables_[earlier->second]);
     for (const FoundEnd& end : cable.ends) {
@@ -87,7 +100,7 @@ class PlanComparison {
   // Rows that leave both ports open each need a cable of their own.
   void Match(FoundCable& cable) {
     const auto& [from, to] = cable.ends;
-    const bool is_definite = from.port() || to.port();
+    const bool is_definite = IsDefinite(cable);
     const auto near = std::ranges::find_if(from.ports, [&](PortRef ref) {
       return cable.ends[1].Has(map_.port(ref).peer) && (is_definite || !matched_.contains(ref));
     });
@@ -100,13 +113,12 @@ class PlanComparison {
   }
 
   void CompareRate(const FoundCable& cable, std::optional<LinkRate> rate) {
-    if (cable.rate.empty()) return;
     const std::optional<PlannedRate> planned = PlannedRate::Parse(cable.rate);
-    if (!planned) {
+    if (!planned && !cable.rate.empty()) {
       Add(DifferenceKind::kUnknownRow, cable,
           fmt::format("the cable is in place, but {} is no rate such as 4xNDR or 400G",
                       Quoted(cable.rate)));
-    } else if (!rate) {
+    } else if (!planned || !rate) {
       ++report_.unknown_rate_count;
     } else if (!planned->IsMetBy(*rate)) {
       Add(DifferenceKind::kSlowCable, cable,
@@ -117,6 +129,11 @@ class PlanComparison {
 
   PortRef PeerOf(const FoundEnd& end) const {
     return end.port() ? map_.port(end.port()).peer : PortRef();
+  }
+
+  bool IsDisabled(PortRef ref) const {
+    return ref && map_.port(ref).info.value_or(PortInfo()).Get(PortInfo::kPhysicalState) ==
+                      PhysicalState::kDisabled;
   }
 
   std::string FoundAt(const FoundEnd& end) const {
@@ -167,14 +184,16 @@ class PlanComparison {
                                         : DifferenceKind::kMissingCable;
   }
 
-  void Explain(const FoundCable& cable) {
+  void Explain(FoundCable& cable) {
     if (const FoundCable* other = SwappedWith(cable)) return AddSwap(cable, *other);
     const DifferenceKind kind = KindOf(cable);
+    cable.is_unseen = kind == DifferenceKind::kUnseenCable;
     std::vector<std::string> found;
     std::string problems;
     for (const FoundEnd& end : cable.ends) {
       if (PeerOf(end)) found.push_back(FoundAt(end));
       if (!end.problem.empty()) problems += "; " + end.problem;
+      if (IsDisabled(end.port())) problems += fmt::format("; {} is disabled", end.text);
     }
     std::string text = "expected " + EndsOf(cable);
     if (!found.empty()) text += ", found " + Join(found, " and ");
@@ -215,11 +234,11 @@ class PlanComparison {
 
 namespace madrigal {
 
-std::string_view NameOf(PlanDifference::Kind kind) {
+std::string ToString(PlanDifference::Kind kind) {
   static constexpr std::array<std::string_view, Raw(PlanDifference::Kind::kUnplannedCable) + 1>
       kNames{"swapped_cables", "miswired_cable",  "missing_cable", "slow_cable",
              "unseen_cable",   "conflicting_row", "unknown_row",   "unplanned_cable"};
-  return kNames[Raw(kind)];
+  return std::string(kNames[Raw(kind)]);
 }
 
 PlanReport CompareWithPlan(const SubnetMap& map, const CablingPlan& plan, const NameMap& names) {

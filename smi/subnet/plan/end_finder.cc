@@ -1,6 +1,7 @@
 #include "madrigal/smi/subnet/plan/end_finder.h"
 
-#include "madrigal/al/base/status.h"
+#include <fmt/format.h>
+
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/map/descriptions.h"
 
@@ -9,13 +10,11 @@ namespace {
 
 // More than a chassis has chips.
 constexpr size_t kNodesOfNameMax = 128;
-// Looking for near names takes time in proportion to the subnet.
-constexpr size_t kSuggestionsMax = 20;
 
 // The numbers of "21", "21.0", "port 21", "ib port 1", "p21" or "1/11/2". None if it is no such
 // label.
 std::vector<uint64_t> NumbersIn(std::string_view label) {
-  for (const std::string_view prefix : {"ib", "port", "p", "#"}) {
+  for (const std::string_view prefix : {"ib port", "port", "p", "#"}) {
     if (label.starts_with(prefix)) label = Trim(label.substr(prefix.size()));
   }
   if (const size_t point = label.find_first_of(".,");
@@ -107,14 +106,6 @@ std::vector<PortRef> EndFinder::PortsLabelled(const std::vector<NodeIndex>& node
   return ports;
 }
 
-std::string EndFinder::WhyAbsent(const std::string& name) {
-  if (!misses_.contains(name) && misses_.size() < kSuggestionsMax)
-    misses_[name] = Message(names_.nodes().FindNode(name).status());
-  const auto miss = misses_.find(name);
-  const bool suggests = miss != misses_.end() && miss->second.ends_with('?');
-  return suggests ? miss->second : "no node is called " + Quoted(name);
-}
-
 FoundEnd EndFinder::Find(const PlannedCable::End& end) {
   if (end.node.empty()) return {.text = "nothing", .problem = "a node's name is missing"};
   const auto [name, label] = NameAndLabelOf(end);
@@ -125,11 +116,13 @@ FoundEnd EndFinder::Find(const PlannedCable::End& end) {
   const std::vector<NodeIndex>& nodes = NodesCalled(name);
   if (nodes.empty()) {
     found.absent_name = name;
-    found.problem = WhyAbsent(name);
+    found.problem = "no node is called " + Quoted(name);
   } else if (nodes.size() > kNodesOfNameMax) {
     found.problem = fmt::format("{} fits {} nodes", Quoted(name), nodes.size());
   } else {
-    found.ports = PortsLabelled(nodes, label);
+    const auto [entry, is_new] = ports_.try_emplace({name, label});
+    if (is_new) entry->second = PortsLabelled(nodes, label);
+    found.ports = entry->second;
     if (found.ports.empty())
       found.problem = fmt::format("{} has no port {}", Quoted(name), Quoted(end.port));
   }

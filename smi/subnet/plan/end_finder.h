@@ -1,6 +1,9 @@
 // Finds the ports that one end of a planned cable could mean.
 #pragma once
 
+#include <map>
+#include <span>
+
 #include <absl/container/flat_hash_map.h>
 
 #include "madrigal/smi/subnet/names/port_names.h"
@@ -13,10 +16,11 @@ struct FoundEnd {
   PortRef port() const { return ports.size() == 1 ? ports[0] : PortRef(); }
   bool Has(PortRef ref) const { return std::ranges::binary_search(ports, ref); }
 
-  std::vector<PortRef> ports;  // In order. Several if the plan leaves it open.
-  std::string text;            // For a report.
-  std::string problem;         // Why there is no port.
-  std::string absent_name;     // Set if the subnet has no such node, which may only be off.
+  std::span<const PortRef>
+      ports;                // In order. Several if the plan leaves it open. The finder keeps them.
+  std::string text;         // For a report.
+  std::string problem;      // Why there is no port.
+  std::string absent_name;  // Set if the subnet has no such node, which may only be off.
 };
 
 class EndFinder {
@@ -32,12 +36,11 @@ class EndFinder {
   bool AreAdapters(const std::vector<NodeIndex>& nodes) const;
   std::vector<PortRef> PortsLabelled(const std::vector<NodeIndex>& nodes,
                                      std::string_view label) const;
-  std::string WhyAbsent(const std::string& name);
 
   const SubnetMap& map_;
   const PortNames& names_;
-  absl::flat_hash_map<std::string, std::vector<NodeIndex>> nodes_;  // By name.
-  absl::flat_hash_map<std::string, std::string> misses_;
+  absl::flat_hash_map<std::string, std::vector<NodeIndex>> nodes_;             // By name.
+  std::map<std::pair<std::string, std::string>, std::vector<PortRef>> ports_;  // By name and label.
 };
 
 }  // namespace madrigal::internal

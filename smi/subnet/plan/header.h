@@ -15,10 +15,14 @@ struct PlanColumns {
   struct End {
     std::optional<size_t> node;
     std::optional<size_t> port;
+
+    bool operator==(const End&) const = default;
   };
 
   std::array<End, 2> ends;
   std::optional<size_t> rate;
+
+  bool operator==(const PlanColumns&) const = default;
 };
 
 // Nothing unless the row names a column for each end's node, and one for a port at least.

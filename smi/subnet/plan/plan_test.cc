@@ -43,7 +43,7 @@ PlanReport Compared(const std::string& rows) {
 std::string Differences(const std::string& rows) {
   std::string text;
   for (const PlanDifference& each : Compared(rows).differences)
-    text += fmt::format("{} {}: {}\n", NameOf(each.kind), fmt::join(each.rows, "+"), each.text);
+    text += fmt::format("{} {}: {}\n", ToString(each.kind), fmt::join(each.rows, "+"), each.text);
   return text;
 }
 
@@ -78,6 +78,22 @@ TEST(Plan, EachHeaderGivesTheSameCable) {
   EXPECT_ERROR(PlanInSheet(SheetIn("from,to\nleaf,b")), kInvalidArgument, "a plan's header");
 }
 
+TEST(Plan, APortColumnGoesWithTheNodeThatItsHeadingNames) {
+  for (const char* text : {"Switch,Host,Switch Port,Host Port\nleaf,a,2,mlx5_1",
+                           "Server,Switch Port,Switch,HCA\na,2,leaf,mlx5_1",
+                           "Spine Port,Leaf Port,Leaf,Spine\n20,22,leaf,core"}) {
+    const PlanReport report = CompareWithPlan(Pod(), Must(PlanInSheet(SheetIn(text))));
+    EXPECT_EQ(std::pair(report.matched_count, report.loosely_matched_count), std::pair(1UL, 0UL))
+        << text;
+  }
+}
+
+TEST(Plan, ARowThatLooksLikeAHeaderOrACommentIsNotDropped) {
+  for (const char* row : {"switch1,Port 1,node2,Port 2,4xNDR", "#N/A,2,b,1"})
+    EXPECT_EQ(Compared(row).differences.size(), 1U) << row;
+  EXPECT_EQ(Differences("#From,From Port,To,To Port,Speed\nleaf,3,b,1"), "");
+}
+
 TEST(Plan, NamesEachKindOfDifferenceWithItsRows) {
   EXPECT_EQ(
       Differences("leaf,1,a,mlx5_1\nleaf,2,a,mlx5_0"),
@@ -110,6 +126,11 @@ TEST(Plan, ARowThatCannotBeHeldAgainstTheSubnetIsListed) {
 TEST(Plan, ARowThatLeavesTheAdapterOpenIsCountedSo) {
   EXPECT_EQ(Compared("leaf,1,a,1\nleaf,2,a,").loosely_matched_count, 2U);
   EXPECT_EQ(Compared("leaf,,a,\nleaf,,a,\nleaf,,a,").differences.size(), 1U);
+  EXPECT_EQ(Compared("leaf,,core,\nleaf,22,core,20").matched_count, 1U);
+}
+
+TEST(Plan, ASparePortIsNoCable) {
+  EXPECT_EQ(Differences("leaf,40,,\nleaf,41,-,-\nleaf,42,Spare,\nN/A,,leaf,43"), "");
 }
 
 TEST(Plan, TheSummaryNamesACommonCause) {

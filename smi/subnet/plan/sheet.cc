@@ -35,8 +35,20 @@ std::string TextIn(const Row& row, std::optional<size_t> column) {
   return std::string(text);
 }
 
-bool IsRemark(const Row& row) {
+// A row that has both its nodes is never a comment, since "#N/A" and "#12" begin cells too.
+bool IsRemark(const Row& row, const PlannedCable& cable) {
+  if (!cable.from.node.empty() && !cable.to.node.empty()) return false;
   return row.empty() || Trim(row[0]).starts_with('#') || (row.size() == 1 && IsPasteDebris(row[0]));
+}
+
+// Sheets that were joined each bring their header. "switch1,Port 1,node2,Port 2" is a cable,
+// though.
+bool IsHeaderAgain(const Row& row, const Row& header, const PlanColumns& columns) {
+  const auto has_number = [&](const PlanColumns::End& end) {
+    return TextIn(row, end.port).find_first_of("0123456789") != std::string::npos;
+  };
+  return row == header ||
+         (std::ranges::none_of(columns.ends, has_number) && ColumnsInHeader(row) == columns);
 }
 
 PlannedCable CableIn(const Row& row, const PlanColumns& columns, size_t place) {
@@ -52,21 +64,24 @@ bool IsBlank(const PlannedCable& cable) {
          cable.to.port.empty();
 }
 
+CablingPlan PlanBelow(const Sheet& sheet, size_t header, const PlanColumns& columns) {
+  CablingPlan plan;
+  for (size_t place = header + 1; place < sheet.size(); ++place) {
+    const Row& row = sheet[place];
+    PlannedCable cable = CableIn(row, columns, place);
+    if (!IsBlank(cable) && !IsRemark(row, cable) && !IsHeaderAgain(row, sheet[header], columns))
+      plan.push_back(std::move(cable));
+  }
+  return plan;
+}
+
 }  // namespace
 
 absl::StatusOr<CablingPlan> PlanInSheet(const Sheet& sheet) {
-  CablingPlan plan;
-  std::optional<PlanColumns> columns;
-  for (size_t place = 0; place < sheet.size() && (columns || place < kRowsToHeaderMax); ++place) {
-    // Sheets that were joined each bring their own header.
-    if (const std::optional<PlanColumns> header = ColumnsInHeader(sheet[place])) {
-      columns = header;
-    } else if (columns && !IsRemark(sheet[place])) {
-      PlannedCable cable = CableIn(sheet[place], *columns, place);
-      if (!IsBlank(cable)) plan.push_back(std::move(cable));
-    }
+  for (size_t place = 0; place < std::min(sheet.size(), kRowsToHeaderMax); ++place) {
+    if (const std::optional<PlanColumns> columns = ColumnsInHeader(sheet[place]))
+      return PlanBelow(sheet, place, *columns);
   }
-  if (columns) return plan;
   return Error(Code::kInvalidArgument,
                "none of the first {} rows is a plan's header, such as from,from_port,to,to_port",
                kRowsToHeaderMax);

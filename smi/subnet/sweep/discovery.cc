@@ -66,6 +66,9 @@ class Discovery {
   void OnNodeInfo(PortRef from, const NodeInfo& info) {
     const absl::StatusOr<DiscoveryState::Sighting> seen = draft_.NoteNode(from, info, scope_.start);
     failure_.Update(seen.status());
+    if (failure_.ok() && from && !scope_.toward.empty() &&
+        info.Get(NodeInfo::kNodeType) != NodeType::kSwitch)
+      ProbeWholeLeaf(from.node);
     if (!failure_.ok() || !seen->is_new_end_port) return;
     const PortRef ref = seen->port;
     const Target target = TargetAt(ref);
@@ -77,6 +80,18 @@ class Discovery {
       AskSwitch(target, ref.node);
     } else {
       AskPort(target, ref);
+    }
+  }
+
+  // A host's link is judged against the other links of its leaf.
+  void ProbeWholeLeaf(NodeIndex index) {
+    const std::bitset<256> probed =
+        std::exchange(progress_[index].is_on_route, ~std::bitset<256>());
+    if (probed.all() || !map().nodes[index].is_switch()) return;
+    const Target target = TargetAt({index, 0});
+    for (size_t number = 1; number < map().nodes[index].ports.size(); ++number) {
+      const PortRef ref{index, static_cast<PortNumber>(number)};
+      if (!probed[number] && StateOf(map().port(ref)) > PortState::kDown) Probe(target, ref);
     }
   }
 

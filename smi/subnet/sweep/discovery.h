@@ -16,8 +16,8 @@ struct DiscoveryScope {
   bool probe_both_ends = false;
   // By Mellanox's own attribute. Otherwise FDR10 is taken for QDR.
   bool asks_for_fdr10 = true;
-  // With any, a switch is probed only at the ports by which it forwards these. The map then has the
-  // routes from the local port to each, and between them.
+  // With any, a switch is probed only at the ports by which it forwards these, unless one leads to
+  // an adapter. The map then has the routes from the local port to each, and between them.
   std::set<Lid> toward{};
 };
 

@@ -33,11 +33,18 @@ absl::StatusOr<Duration> ParseDuration(const std::string& text) {
 
 Step Apply(FabricChange change) {
   return [change = std::move(change)](const Invocation& invocation, DaemonControl& daemon) {
-    FabricChange named = change;
-    for (std::string* node : {&named.node, &named.other_node}) {
-      if (!node->empty()) *node = invocation.NodeWord(*node);
+    absl::Status status = daemon.Apply(change);
+    // Either node, or both, may have a name that only our own map knows.
+    const std::string node = invocation.MappedNode(change.node);
+    const std::string other = invocation.MappedNode(change.other_node);
+    for (const auto& words :
+         {std::pair(node, change.other_node), {change.node, other}, {node, other}}) {
+      if (!absl::IsNotFound(status) || words == std::pair(change.node, change.other_node)) continue;
+      FabricChange mapped = change;
+      std::tie(mapped.node, mapped.other_node) = words;
+      status = daemon.Apply(mapped);
     }
-    return daemon.Apply(named);
+    return status;
   };
 }
 

@@ -20,6 +20,11 @@ class PortRun {
 
   absl::Status Run(const Target& target) {
     ASSIGN_OR_RETURN(const NodeInfo node, Explain(smp_.Get<NodeInfo>(target.route), target));
+    if (const Guid guid = node.Get(NodeInfo::kNodeGuid); guid != target.named_node.value_or(guid))
+      return Error(
+          Code::kFailedPrecondition,
+          "{} leads to {}, not to the node of that name; with -D a name means a directed route",
+          target.text, ToString(guid));
     const bool is_switch = node.Get(NodeInfo::kNodeType) == NodeType::kSwitch;
     if (is_switch && request_.port != 0 && request_.has_key_settings())
       return absl::InvalidArgumentError("a switch has its M_Key settings on port 0 only");

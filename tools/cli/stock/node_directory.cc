@@ -76,4 +76,12 @@ absl::StatusOr<Lid> NodeDirectory::LidOf(PortRef port) const {
                DescribePort(map, port));
 }
 
+absl::Status NodeDirectory::CheckLidIsOwn(PortRef port) const {
+  const std::optional<NodeIndex> other = OtherNodeWithLidOf(map, port);
+  if (!other) return absl::OkStatus();
+  return Error(
+      Code::kFailedPrecondition, "{} shares LID {} with {}; with -D a name means a directed route",
+      DescribeNode(map.nodes[port.node]), Raw(map.port(port).lid), DescribeNode(map.nodes[*other]));
+}
+
 }  // namespace madrigal::cli

@@ -21,6 +21,8 @@ struct NodeDirectory {
                                       std::optional<uint64_t> wanted = {}) const;
   // Fails if the port has none.
   absl::StatusOr<Lid> LidOf(PortRef port) const;
+  // Fails if another node has the same, since either could then answer.
+  absl::Status CheckLidIsOwn(PortRef port) const;
 
   SubnetMap map;
   SubnetNames names;

@@ -107,7 +107,9 @@ absl::StatusOr<Target> TargetIn(const NodeDirectory& directory, const Invocation
     for (const PortNumber hop : route->path.value()) path += fmt::format(",{}", hop);
     ASSIGN_OR_RETURN(target, DirectedTarget(invocation, path));
   }
+  if (target.route.lid) RETURN_IF_ERROR(directory.CheckLidIsOwn(port));
   target.route.m_key_guid = directory.map.port(port).guid;
+  target.named_node = directory.map.nodes[port.node].guid;
   return target;
 }
 
@@ -141,6 +143,7 @@ absl::StatusOr<Target> CombinedTarget(const Invocation& invocation, const StockS
   target.route.path = rest.route.path;
   if (rest.route.path->empty()) return target;
   target.route.m_key_guid.reset();
+  target.named_node.reset();
   target.text += " " + rest.text;
   return target;
 }

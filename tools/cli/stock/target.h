@@ -10,6 +10,7 @@ struct Target {
   // As the stock tools name it: "Lid 5" or "DR path slid 65535; dlid 65535; 0,1".
   std::string text;
   uint8_t sl = 0;
+  std::optional<Guid> named_node{};  // A LID may lead to another by now.
 };
 
 // What a command does with its address.

@@ -84,7 +84,7 @@ Command CheckCommand() {
            Unabbreviated({"strict", 0, nullptr, "exit with 1 for a note too"}),
            Unabbreviated(
                {"smkey", 0, "KEY", "the SM_Key, with which the SA names multicast members"})}),
-      .examples = {"--fabric demo", "--fabric demo 'node0000[0-3]' --strict",
+      .examples = {"--fabric demo", "--fabric demo node00000,node00007 --strict",
                    "--fabric sim:fat-tree:8:3 --json"},
       .answers_with_1 = true,
       .run = RunCheck};

@@ -24,7 +24,8 @@ void PrintPort(const Invocation& invocation, const SubnetMap& map, PortRef ref) 
 }
 
 void PrintFinding(const Invocation& invocation, const SubnetMap& map, const Finding& finding) {
-  invocation.Print("{}: {}: {}\n", NameOf(finding.severity), NameOf(finding.kind), finding.text);
+  invocation.Print("{}: {}: {}\n", ToString(finding.severity), ToString(finding.kind),
+                   finding.text);
   for (const PortRef ref : finding.ports) PrintPort(invocation, map, ref);
 }
 
@@ -56,12 +57,12 @@ void PrintFindings(const Invocation& invocation, const SubnetMap& map, const Che
   }
   for (const auto& [kind, count] : counts) {
     if (count > shown_max)
-      invocation.Print("and {} more of {}; --all shows them\n", count - shown_max, NameOf(kind));
+      invocation.Print("and {} more of {}; --all shows them\n", count - shown_max, ToString(kind));
   }
 }
 
 void PrintNote(const Invocation& invocation, const Finding& note, bool shows_all) {
-  invocation.Print("note: {}: {}\n", NameOf(note.kind), note.text);
+  invocation.Print("note: {}: {}\n", ToString(note.kind), note.text);
   const size_t most = note.kind == Finding::Kind::kUnnamed ? kUnnamedShownMax : kDetailsShownMax;
   const size_t count = shows_all || note.details.size() <= most + 1 ? note.details.size() : most;
   for (const std::string& detail : std::span(note.details).first(count))
@@ -86,8 +87,8 @@ Json FindingsJson(const SubnetMap& map, const std::vector<Finding>& findings) {
   Json list = Json::Array();
   for (const Finding& finding : findings) {
     Json entry = Json::Object()
-                     .Set("severity", NameOf(finding.severity))
-                     .Set("kind", NameOf(finding.kind))
+                     .Set("severity", ToString(finding.severity))
+                     .Set("kind", ToString(finding.kind))
                      .Set("text", finding.text)
                      .Set("ports", LinksJson(map, finding.ports));
     list.Append(finding.details.empty()

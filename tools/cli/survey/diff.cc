@@ -46,8 +46,13 @@ absl::StatusOr<Expected> LoadExpected(const Invocation& invocation, const std::s
 }
 
 // Both return whether there is a difference.
-bool DiffPlan(const Invocation& invocation, const CablingPlan& plan, NamedMap named) {
+absl::StatusOr<bool> DiffPlan(const Invocation& invocation, const CablingPlan& plan,
+                              NamedMap named) {
   PlanReport report = CompareWithPlan(named.map, plan, named.names);
+  // An export that failed must not pass for a fabric that is as planned.
+  if (report.matched_count == 0 && report.differences.empty() && !report.unplanned.empty())
+    return Error(Code::kInvalidArgument, "{}: the plan has no cable below its header",
+                 Escaped(invocation.arguments().operands()[0]));
   if (invocation.arguments().Has("strict"))
     std::ranges::move(std::exchange(report.unplanned, {}), std::back_inserter(report.differences));
   const SubnetMap map = std::move(named).WithNamesInPlace();
@@ -76,18 +81,17 @@ absl::Status RunDiff(Invocation& invocation) {
   const std::vector<std::string>& paths = invocation.arguments().operands();
   if (paths.empty() || paths.size() > 2)
     return UsageError("it needs one saved topology, or two; the first may be a plan");
+  if (paths.size() == 2 && EndsWithAny(paths[1], ".csv .tsv .ndt") &&
+      !LoadSavedFabric(paths[1], OpenUnpacking).ok())
+    return UsageError(Quoted(paths[1]) + " is no saved topology; a plan comes first");
   ASSIGN_OR_RETURN(Expected expected, LoadExpected(invocation, paths[0]));
   ASSIGN_OR_RETURN(NamedMap named, paths.size() == 2 ? LoadNamedMap(invocation, paths[1])
                                                      : MapOfFabric(invocation));
   const CablingPlan* const plan = std::get_if<CablingPlan>(&expected);
-  // An export that failed must not pass for a fabric that is as planned.
-  if (plan != nullptr && plan->empty() && !CablesOf(named.map).empty())
-    return Error(Code::kInvalidArgument, "{}: the plan has no row below its header",
-                 Escaped(paths[0]));
-  const bool differs =
-      plan != nullptr
-          ? DiffPlan(invocation, *plan, std::move(named))
-          : DiffMaps(invocation, std::get<SubnetMap>(std::move(expected)), std::move(named));
+  ASSIGN_OR_RETURN(const bool differs,
+                   plan != nullptr ? DiffPlan(invocation, *plan, std::move(named))
+                                   : DiffMaps(invocation, std::get<SubnetMap>(std::move(expected)),
+                                              std::move(named)));
   invocation.set_exit_status(differs ? 1 : 0);
   return absl::OkStatus();
 }

@@ -67,7 +67,7 @@ Json PlanReportJson(const SubnetMap& map, const PlanReport& report) {
     Json numbers = Json::Array();
     for (const uint32_t row : rows) numbers.Append(row);
     changes.Append(Json::Object()
-                       .Set("kind", NameOf(kind))
+                       .Set("kind", ToString(kind))
                        .Set("rows", std::move(numbers))
                        .Set("text", text)
                        .Set("ports", LinksJson(map, ports)));
@@ -116,7 +116,7 @@ void PrintPlanReport(const Invocation& invocation, const SubnetMap& map, const P
   for (const auto& [kind, rows, ports, text] : report.differences) {
     const std::string place =
         fmt::format("row{} {}: ", rows.size() > 1 ? "s" : "", fmt::join(rows, ", "));
-    invocation.Print("{}: {}{}\n", NameOf(kind), rows.empty() ? "" : place, text);
+    invocation.Print("{}: {}{}\n", ToString(kind), rows.empty() ? "" : place, text);
   }
   const auto print_count = [&](size_t count, std::string_view one, std::string_view several) {
     if (count > 0) invocation.Print("not checked: {}\n", Counted(count, one, several));
@@ -125,8 +125,8 @@ void PrintPlanReport(const Invocation& invocation, const SubnetMap& map, const P
               "cables that the plan does not mention; --strict lists them");
   print_count(report.loosely_matched_count, "row leaves open which port or adapter it means",
               "rows leave open which port or adapter they mean");
-  print_count(report.unknown_rate_count, "cable's rate is not known",
-              "cables' rates are not known");
+  print_count(report.unknown_rate_count, "cable's rate is not planned or not known",
+              "cables' rates are not planned or not known");
   invocation.Print("{} in place: {}\n",
                    Counted(report.matched_count, "planned cable", "planned cables"),
                    TotalText(report.differences.size(), 0));

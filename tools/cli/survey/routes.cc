@@ -103,6 +103,7 @@ Json CountsJson(const SubnetMap& map, const PathCounts& counts) {
       .Set("path_count", counts.path_count)
       .Set("broken_path_count", counts.broken_path_count)
       .Set("left_out", LinksJson(map, counts.left_out))
+      .Set("gaps", GapsJson(map))
       .Set("tiers", std::move(tiers))
       .Set("links", std::move(links));
 }
@@ -121,7 +122,8 @@ absl::Status RunRoutes(Invocation& invocation) {
     PrintTiers(invocation, counts);
     PrintTotals(invocation, map, counts);
   }
-  const bool is_whole = counts.broken_path_count == 0 && counts.left_out.empty();
+  const bool is_whole = counts.broken_path_count == 0 && counts.left_out.empty() &&
+                        (map.gaps.empty() || !hosts.empty());
   invocation.set_exit_status(is_whole ? 0 : 1);
   return absl::OkStatus();
 }
@@ -140,7 +142,7 @@ Command RoutesCommand() {
           "and 2 if it\n"
           "cannot look.\n",
       .options = WithSurveyOptions({{"all", 0, nullptr, "show every link, the hosts' own too"}}),
-      .examples = {"--fabric demo", "--fabric sim:fat-tree:8:3 'node000[00-15]' --json"},
+      .examples = {"--fabric demo", "--fabric sim:fat-tree:8:3 node00000,node00100 --json"},
       .answers_with_1 = true,
       .run = RunRoutes};
 }
