@@ -99,6 +99,12 @@ TEST(Routes, DoNotPassForWholeWhileALeafIsSilent) {
       Contains(RunToEnd(daemon.Ours("routes -t 20 node00007")).err, "no node that answered"));
 }
 
+TEST(Names, OfTheMapAreInEvents) {
+  WriteTestFile("own", "0x0002c90300100000 \"head hca\"\n");
+  EXPECT_TRUE(
+      Contains(OutputOf(Script("madrigal events -n 1 --node-name-map own")), "on 'head hca'"));
+}
+
 TEST(Names, OfADaemonsMapServeItsClients) {
   const std::string map = WriteTestFile("switches", "0x0002c90200400002 \"rack-c\"\n");
   const DaemonProcess daemon("--fabric demo --node-name-map " + map);

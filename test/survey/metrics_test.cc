@@ -109,6 +109,14 @@ TEST_F(Metrics, ByTsharksReadingTheDaemonSetsNoSmpAndNoCounter) {
   EXPECT_EQ(CountOf(sent, "\t0x02"), CountOf(sent, "0x03\t0x02"));
 }
 
+TEST(NamedMetrics, HaveTheNameMapsNames) {
+  DaemonProcess daemon("--fabric demo --metrics 0 --node-name-map " +
+                       WriteTestFile("names", "0x0002c90200400001 \"rack-b\"\n"));
+  const int port = PortAfter(daemon.process().ErrorsSoFar(), "http://127.0.0.1:");
+  EXPECT_TRUE(
+      WaitFor([&] { return Contains(Fetch(port, "/metrics"), "peer_description=\"rack-b\""); }));
+}
+
 TEST_F(Metrics, GoOnWhenTheAdapterComesBack) {
   ASSERT_TRUE(Shows("madrigal_nodes 14"));
   daemon.Ctl("adapter remove node00000");

@@ -132,7 +132,7 @@ std::string LinesOf(const Picture& picture, Mark mark) {
     const double width =
         picture.bundles.size() > kLoneBundlesMax ? 0.4 : 1 + std::log2(bundle.count) / 3;
     text += fmt::format(
-        "  b{} -- b{} [pos=\"{}\", color=\"{}\", penwidth={:.1f}, tooltip=\"{}\"];\n", ends.first,
+        "  b{} -> b{} [pos=\"{}\", color=\"{}\", penwidth={:.1f}, tooltip=\"{}\"];\n", ends.first,
         ends.second,
         CurveBetween(picture.boxes[ends.first], picture.boxes[ends.second], picture.shape),
         InkOf(mark), mark == Mark::kNone ? width : width + 2,
@@ -150,7 +150,8 @@ std::string DrawSubnet(const SubnetMap& map, const CheckReport& report) {
       Composer(map, names, report).BestWithin({kScreen.width, kScreen.height - legend.height});
   // The layout "nop2" makes dot keep the positions that it is given.
   std::string text = fmt::format(
-      "graph subnet {{\n"
+      "digraph subnet {{\n"
+      "  edge [dir=none];\n"
       "  graph [layout=nop2, outputorder=edgesfirst, pad=0.15, fontname=Helvetica, fontsize={0},\n"
       "    labelloc=t, label=<{1}>];\n"
       "  node [shape=plain, fontname=Helvetica, fontsize={0}];\n",
