@@ -41,10 +41,12 @@ std::vector<Hosts> GroupByAdapterNames(Hosts hosts) {
   std::map<std::vector<std::string>, Hosts> by_names;
   for (auto& [host, adapters] : hosts) {
     std::vector<std::string> names;
+    names.reserve(adapters.size());
     for (const auto& [name, port] : adapters) names.push_back(name);
     if (names.size() > 1) by_names[names][host] = std::move(adapters);
   }
   std::vector<Hosts> groups;
+  groups.reserve(by_names.size());
   for (auto& [names, alike] : by_names) groups.push_back(std::move(alike));
   return groups;
 }

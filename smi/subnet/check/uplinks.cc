@@ -59,6 +59,7 @@ std::vector<Alike> GroupAlike(const SubnetMap& map, std::vector<Uplinked> switch
         .push_back(std::move(lower));
   }
   std::vector<Alike> groups;
+  groups.reserve(by_kind.size());
   for (auto& [kind, alike] : by_kind) groups.push_back(std::move(alike));
   return groups;
 }

@@ -65,8 +65,7 @@ TEST(Plan, EachHeaderGivesTheSameCable) {
   for (const char* text :
        {"Pod 1\n\nRate,To Port,TO,Length,From_Port,From\nNDR,1,b,3 m,3,leaf",
         "\n\n#StartDevice,StartPort,EndDevice,EndPort,Speed\nleaf,3,b,1,NDR",
-        "\n\n,#Fields:StartDevice,StartPort,StartDeviceLocation,EndDevice,EndPort,Speed\n,leaf,3,"
-        "U1,b,1,NDR",
+        "\n\n,#Fields:StartDevice,StartPort,StartDeviceU,EndDevice,EndPort,Speed\n,leaf,3,,b,1,NDR",
         "\n\nSwitch,Port,Peer-Device,Peer-Port,Link speed (Gb/s)\nleaf,3,b,1,NDR\n,,,\n# spare",
         "\n\nDevice A,Port,Device B,Port,rate\nleaf,3,b,1,NDR"}) {
     const CablingPlan plan = Must(PlanInSheet(SheetIn(text)));

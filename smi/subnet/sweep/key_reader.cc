@@ -32,9 +32,16 @@ void AskEndPortForKeys(SmpBatch& batch, const SubnetMap& map, PortRef ref, KeyTa
 
 absl::StatusOr<PartitionList> ReadPartitions(SmpQueryService& smp, const SubnetMap& map) {
   KeyTables tables;
-  RETURN_IF_ERROR(smp.Run([&](SmpBatch& batch) {
-    for (const PortRef ref : EndPortsOf(map)) AskEndPortForKeys(batch, map, ref, tables[ref]);
-  }));
+  // The local node may answer from a cache, and a recording does not hold when. So it is asked
+  // apart.
+  for (const bool is_local : {true, false}) {
+    RETURN_IF_ERROR(smp.Run([&](SmpBatch& batch) {
+      for (const PortRef ref : EndPortsOf(map)) {
+        if ((ref.node == map.origin.node) == is_local)
+          AskEndPortForKeys(batch, map, ref, tables[ref]);
+      }
+    }));
+  }
   PartitionList list;
   std::map<uint16_t, Partition> by_number;
   for (const auto& [ref, table] : tables) {
