@@ -11,9 +11,7 @@ namespace {
 class LiveChecker {
  public:
   LiveChecker(const LiveCheck& live, SubnetMap& map)
-      : live_(live),
-        map_(map),
-        subject_{map, live.hosts.empty() ? Scope() : Scope(map, live.hosts)} {}
+      : live_(live), map_(map), subject_{map, Scope(map, live.hosts)} {}
 
   absl::StatusOr<CheckReport> Run() && {
     // A map that is not whole was made with the SA's help, so there is a master.

@@ -10,7 +10,7 @@ namespace madrigal::internal {
 // What is being checked.
 struct Subject {
   const SubnetMap& map;
-  Scope scope{};
+  Scope scope;
   const PortNames names{map};
 };
 

@@ -89,7 +89,7 @@ void CheckListedRates(const Snapshot& saved, CheckReport& report) {
 }
 
 Subject SubjectOf(const SubnetMap& map, const CheckedHosts& hosts) {
-  Subject subject{map, hosts.empty() ? Scope() : Scope(map, hosts)};
+  Subject subject{map, Scope(map, hosts)};
   subject.scope.AddShortestPaths(map);
   return subject;
 }

@@ -7,7 +7,7 @@
 
 namespace madrigal::internal {
 
-Scope::Scope(const SubnetMap& map, std::span<const NodeIndex> hosts) : is_whole_(false) {
+Scope::Scope(const SubnetMap& map, std::span<const NodeIndex> hosts) : is_whole_(hosts.empty()) {
   for (const NodeIndex index : hosts) {
     for (size_t number = 0; number < map.nodes[index].ports.size(); ++number) {
       const PortRef ref{index, static_cast<PortNumber>(number)};

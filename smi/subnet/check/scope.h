@@ -9,8 +9,8 @@ namespace madrigal::internal {
 
 class Scope {
  public:
-  Scope() = default;  // All of it.
-  // The hosts with their own cables. A switch among them comes with all its cables.
+  // The hosts with their own cables. A switch among them comes with all its cables. Without any
+  // host, all of the subnet.
   Scope(const SubnetMap& map, std::span<const NodeIndex> hosts);
 
   // Each adds the cables and switches between the hosts.
@@ -27,7 +27,7 @@ class Scope {
  private:
   void AddCable(const SubnetMap& map, PortRef ref);
 
-  bool is_whole_ = true;
+  bool is_whole_;
   std::vector<PortRef> host_ports_;
   absl::flat_hash_set<PortRef> ports_;
 };

@@ -1,35 +1,16 @@
 #include "madrigal/smi/subnet/graph/blocks.h"
 
 #include <map>
-#include <numeric>
 
 #include "madrigal/smi/subnet/map/descriptions.h"
+#include "madrigal/smi/subnet/map/node_sets.h"
 
 namespace madrigal::internal {
 namespace {
 
-class DisjointSets {
- public:
-  explicit DisjointSets(size_t count) : parents_(count) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
-
-  NodeIndex Find(NodeIndex member) {
-    while (parents_[member] != member) {
-      parents_[member] = parents_[parents_[member]];
-      member = parents_[member];
-    }
-    return member;
-  }
-  void Join(NodeIndex one, NodeIndex other) { parents_[Find(one)] = Find(other); }
-
- private:
-  std::vector<NodeIndex> parents_;
-};
-
 // Leaves that are cabled to each other, as in a torus or a dragonfly, share a pod too.
-DisjointSets PodsOf(const SubnetMap& map, const std::vector<TieredSwitch>& switches) {
-  DisjointSets pods(map.nodes.size());
+NodeSets PodsOf(const SubnetMap& map, const std::vector<TieredSwitch>& switches) {
+  NodeSets pods(map.nodes.size());
   std::vector<std::optional<uint32_t>> tiers(map.nodes.size());
   for (const TieredSwitch& entry : switches) tiers[entry.node] = entry.tier;
   for (const TieredSwitch& common : switches) {
@@ -53,12 +34,12 @@ std::string ChassisOf(const SubnetMap& map, NodeIndex chip) {
 std::vector<SwitchBlock> GroupIntoBlocks(const SubnetMap& map,
                                          const std::vector<TieredSwitch>& switches,
                                          Grouping grouping) {
-  DisjointSets pods = PodsOf(map, switches);
+  NodeSets pods = PodsOf(map, switches);
   const auto group_of = [&](NodeIndex node) -> std::pair<NodeIndex, std::string> {
     if (grouping == Grouping::kNone) return {node, ""};
     if (grouping == Grouping::kByTier) return {};
     if (IsChassisChip(map, node)) return {PortRef::kNoNode, ChassisOf(map, node)};
-    return {pods.Find(node), ""};
+    return {pods.SetOf(node), ""};
   };
   std::map<std::pair<uint32_t, decltype(group_of(0))>, size_t> places;
   std::vector<SwitchBlock> blocks;

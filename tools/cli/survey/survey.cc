@@ -156,11 +156,6 @@ void WarnOfGaps(const Invocation& invocation, const SubnetMap& map) {
   WarnOfEach(invocation, sentences, "'madrigal check --all' names each");
 }
 
-absl::StatusOr<SubnetMap> LoadMap(const Invocation& invocation, const std::string& path) {
-  ASSIGN_OR_RETURN(Snapshot saved, invocation.LoadSaved(path));
-  return std::move(saved.topology).TakeMap();
-}
-
 std::optional<std::string> FileOfFabric(const Invocation& invocation) {
   const std::string name = invocation.fabric_name();
   const auto [kind, source] = SplitOnce(name, ':');
@@ -177,9 +172,9 @@ absl::StatusOr<NameMap> BeginWithoutFabric(const Invocation& invocation) {
 }
 
 absl::StatusOr<NamedMap> LoadNamedMap(const Invocation& invocation, const std::string& path) {
-  ASSIGN_OR_RETURN(SubnetMap map, LoadMap(invocation, path));
+  ASSIGN_OR_RETURN(Snapshot saved, invocation.LoadSaved(path));
   ASSIGN_OR_RETURN(NameMap names, BeginWithoutFabric(invocation));
-  return NamedMap{std::move(map), std::move(names)};
+  return NamedMap{std::move(saved.topology).TakeMap(), std::move(names)};
 }
 
 absl::StatusOr<NamedMap> MapOfFabric(const Invocation& invocation) {

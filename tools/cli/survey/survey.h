@@ -73,7 +73,6 @@ void WarnIfLocalPortIsDown(const Invocation& invocation, const SubnetMap& map);
 // Names the first few, and counts the rest.
 void WarnOfGaps(const Invocation& invocation, const SubnetMap& map);
 
-absl::StatusOr<SubnetMap> LoadMap(const Invocation& invocation, const std::string& path);
 // The saved topology that --fabric names, if it names one.
 std::optional<std::string> FileOfFabric(const Invocation& invocation);
 // A map with the nodes' own descriptions, and the names of --node-name-map.
