@@ -14,7 +14,7 @@ madrigal_binary(
     srcs = ["//tools/daemon:main.cc"],
     deps = [
         "//tools/daemon",
-        "//tools/daemon/metrics",
+        "//tools/monitor",
     ],
 )
 
@@ -30,7 +30,9 @@ filegroup(
 madrigal_unit_test(
     data = ["//tools/daemon:madrigald.toml"],
     folders = [
+        "//tools/cli/top",
         "//tools/daemon",
+        "//tools/monitor",
         "//tools/program",
         "//tools/replay/readers",
         "//tools/server",

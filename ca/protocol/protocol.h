@@ -17,9 +17,10 @@ inline constexpr uint16_t kProtocolVersion = 1;
 
 // What later releases have added to version 1. A connection uses only those that both ends know.
 enum class Feature : uint64_t {
-  kCancel = 1 << 0,  // The Cancel message.
+  kCancel = 1 << 0,   // The Cancel message.
+  kMonitor = 1 << 1,  // The messages in monitoring.h.
 };
-inline constexpr uint64_t kKnownFeatures = Raw(Feature::kCancel);
+inline constexpr uint64_t kKnownFeatures = Raw(Feature::kCancel) | Raw(Feature::kMonitor);
 
 constexpr bool Includes(uint64_t features, Feature feature) {
   return (features & Raw(feature)) != 0;
@@ -54,6 +55,8 @@ enum class Type : uint16_t {
   kSelectTrace = 19,
   kOpenRings = 20,
   kCancel = 21,
+  kQueryLinks = 22,
+  kQueryEvents = 23,
 
   kReply = 0x100,
   kReceived = 0x101,

@@ -12,6 +12,7 @@ absl::StatusOr<std::shared_ptr<DaemonControl>> DaemonControl::Connect(const Loop
   ASSIGN_OR_RETURN(control->link_, DaemonLink::Connect(control->event_loop(), socket, ""));
   control->embedded_ = control->link_->welcome().embedded;
   control->made_up_ = control->link_->welcome().made_up;
+  control->features_ = control->link_->welcome().features;
   return control;
 }
 

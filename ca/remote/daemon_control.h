@@ -15,6 +15,8 @@ class DaemonControl : public internal::SimulationTarget {
 
   bool serves_embedded_fabric() const { return embedded_; }
   uint32_t made_up() const { return made_up_; }
+  // At the first greeting.
+  bool HasAgreedOn(Feature feature) const { return Includes(features_, feature); }
 
   template <typename Request>
   absl::StatusOr<typename Request::Answer> Call(const Request& request) {
@@ -33,6 +35,7 @@ class DaemonControl : public internal::SimulationTarget {
   std::unique_ptr<DaemonLink> link_;
   bool embedded_ = false;
   uint32_t made_up_ = 0;
+  uint64_t features_ = 0;
 };
 
 }  // namespace madrigal::remote

@@ -6,11 +6,13 @@ madrigal_folder(
     exclude = ["main.cc"],
     deps = [
         "//tools/cli/ctl",
+        "//tools/cli/events",
         "//tools/cli/ibportstate",
         "//tools/cli/perfquery",
         "//tools/cli/saquery",
         "//tools/cli/smpquery",
         "//tools/cli/survey",
+        "//tools/cli/top",
         "//tools/replay/output",
         "//tools/replay/readers",
         "//tools/server",

@@ -6,7 +6,6 @@
 namespace madrigal::cli {
 
 Command IbstatCommand();
-Command EventsCommand();
 Command DoctorCommand();
 Command ExecCommand();
 Command ReplayCommand();

@@ -6,11 +6,13 @@
 #include "madrigal/al/base/text.h"
 #include "madrigal/tools/cli/commands.h"
 #include "madrigal/tools/cli/ctl/ctl.h"
+#include "madrigal/tools/cli/events/events.h"
 #include "madrigal/tools/cli/ibportstate/ibportstate.h"
 #include "madrigal/tools/cli/perfquery/perfquery.h"
 #include "madrigal/tools/cli/saquery/saquery.h"
 #include "madrigal/tools/cli/smpquery/smpquery.h"
 #include "madrigal/tools/cli/survey/commands.h"
+#include "madrigal/tools/cli/top/top.h"
 #include "madrigal/tools/program/help.h"
 #include "madrigal/tools/program/invocation.h"
 #include "madrigal/tools/program/run.h"
@@ -25,8 +27,8 @@ std::vector<Command> AllCommands() {
           IbnetdiscoverCommand(), IblinkinfoCommand(), IbqueryerrorsCommand(), IbtracertCommand(),
           IbportstateCommand(),   CheckCommand(),      RoutesCommand(),        PartitionsCommand(),
           CablesCommand(),        DiffCommand(),       GraphCommand(),         SnapshotCommand(),
-          EventsCommand(),        DoctorCommand(),     ExecCommand(),          CtlCommand(),
-          ReplayCommand()};
+          TopCommand(),           EventsCommand(),     DoctorCommand(),        ExecCommand(),
+          CtlCommand(),           ReplayCommand()};
 }
 
 bool TakesNextWord(std::string_view word) {

@@ -9,6 +9,7 @@ madrigal_folder(
     exclude = ["main.cc"],
     deps = [
         "//third_party:toml",
+        "//tools/daemon/metrics",
         "//tools/server",
     ],
 )

@@ -50,6 +50,25 @@ class Section {
   std::optional<std::string> Text(const std::string& key) {
     return Value<std::string>(key, "must be text in quotes");
   }
+  std::optional<std::vector<std::string>> Texts(const std::string& key) {
+    const toml::node* node = Find(key);
+    if (node == nullptr) return std::nullopt;
+    const toml::array* list = node->as_array();
+    if (list == nullptr || (!list->empty() && !list->is_homogeneous<std::string>())) {
+      Fail(key, R"(must be a list of texts, such as ["one", "two"])");
+      return std::nullopt;
+    }
+    std::vector<std::string> texts;
+    for (const toml::node& element : *list) texts.push_back(element.value_or(std::string()));
+    return texts;
+  }
+  // The place of the key's text among `words`. The first is the default.
+  size_t Choice(const std::string& key, const std::vector<std::string>& words) {
+    const auto word = std::ranges::find(words, Text(key).value_or(words[0]));
+    if (word != words.end()) return static_cast<size_t>(word - words.begin());
+    Fail(key, "must be \"" + Join(words, "\" or \"") + "\"");
+    return 0;
+  }
   bool IsText(const std::string& key) { return Has(key) && Find(key)->is_string(); }
   bool Is(const std::string& key, std::string_view text) {
     return Has(key) && Find(key)->value_exact<std::string>() == text;
@@ -163,6 +182,32 @@ void ReadLimits(Section& section, Limits& limits) {
                             .value_or(limits.queued_bytes);
 }
 
+WatchedCounterSet ReadCounterNames(Section& section, const std::vector<std::string>& names) {
+  std::vector<std::string> known;
+  std::ranges::transform(kWatchedCounters, std::back_inserter(known), SeriesNameOf);
+  WatchedCounterSet chosen;
+  for (const std::string& name : names) {
+    const auto place = static_cast<size_t>(std::ranges::find(known, name) - known.begin());
+    if (place < known.size()) {
+      chosen.set(place);
+    } else {
+      section.Fail("counters", fmt::format("has {}, which is no counter; there are {}",
+                                           Quoted(name), Join(known, ", ")));
+    }
+  }
+  return chosen;
+}
+
+void ReadMetrics(Section& section, MetricsSelection& selection) {
+  if (section.Choice("series", {"full", "compact"}) == 1) selection = MetricsSelection::Compact();
+  if (const auto names = section.Texts("counters"))
+    selection.counters = ReadCounterNames(section, *names);
+  selection.ports = static_cast<MetricsSelection::Ports>(
+      section.Choice("ports", {"all", "switch", "inter-switch"}));
+  selection.include = section.Texts("include").value_or(selection.include);
+  selection.exclude = section.Texts("exclude").value_or(selection.exclude);
+}
+
 std::optional<gid_t> ReadGroupId(Section& section) {
   if (!section.Has("group")) return std::nullopt;
   if (!section.IsText("group"))
@@ -180,6 +225,8 @@ void ReadTop(Section& top, Config& config) {
   config.answers_ping = top.Value<bool>("ping", "must be true or false").value_or(true);
   top.Visit("limits", /*many=*/false,
             [&](Section& section) { ReadLimits(section, config.policy.limits); });
+  top.Visit("metrics", /*many=*/false,
+            [&](Section& section) { ReadMetrics(section, config.metrics); });
   const auto read_registrations = [&](const std::string& key, auto read_subject) {
     top.Visit(key, /*many=*/true, [&](Section& section) {
       ConfiguredRegistration configured{.ca = section.Text("ca").value_or(""),

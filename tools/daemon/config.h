@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "madrigal/ca/port.h"
+#include "madrigal/tools/daemon/metrics/selection.h"
 #include "madrigal/tools/server/policy.h"
 
 namespace madrigal::daemon {
@@ -31,6 +32,7 @@ std::string ToString(const ConfiguredRegistration& configured);
 struct Config {
   Policy policy;
   bool answers_ping = true;
+  MetricsSelection metrics;
   std::vector<ConfiguredRegistration> registrations;
 };
 

@@ -6,11 +6,13 @@
 #include "madrigal/al/trace/internal/failure.h"
 #include "madrigal/ca/port/choose_port.h"
 #include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/tools/daemon/event_log.h"
 #include "madrigal/tools/daemon/metrics/exposition.h"
 #include "madrigal/tools/daemon/metrics/http_endpoint.h"
-#include "madrigal/tools/daemon/metrics/watcher.h"
 #include "madrigal/tools/daemon/node_agent.h"
 #include "madrigal/tools/daemon/service_manager.h"
+#include "madrigal/tools/monitor/named_ports.h"
+#include "madrigal/tools/monitor/watcher.h"
 #include "madrigal/tools/program/invocation.h"
 #include "madrigal/tools/program/run.h"
 #include "madrigal/tools/program/standard_streams.h"
@@ -58,18 +60,27 @@ void AllowManyDescriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-absl::StatusOr<Watcher::Options> WatcherOptionsOf(const Invocation& invocation) {
+bool Monitors(const Arguments& arguments) {
+  const bool is_asked_to = arguments.Has("monitor");
+  return arguments.Has("metrics") || is_asked_to;
+}
+
+absl::StatusOr<cli::WatchOptions> WatchOptionsOf(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   if (const std::string_view option =
           arguments.LastOf({"counter-interval", "topology-interval", "guid2mkey"});
-      !option.empty() && !arguments.Has("metrics")) {
-    return UsageError(fmt::format("--{} needs --metrics", option));
+      !option.empty() && !Monitors(arguments)) {
+    return UsageError(fmt::format("--{} needs --metrics or --monitor", option));
   }
-  Watcher::Options options{.names = invocation.names(), .log = Log};
+  cli::WatchOptions options{.monitor = {.names = invocation.names()},
+                            .reads_firmware = arguments.Has("metrics"),
+                            .log = Log};
   ASSIGN_OR_RETURN(options.port, invocation.ChosenPort());
-  MonitorIntervals& intervals = options.intervals;
-  ASSIGN_OR_RETURN(intervals.counters, arguments.Seconds("counter-interval", intervals.counters));
-  ASSIGN_OR_RETURN(intervals.topology, arguments.Seconds("topology-interval", intervals.topology));
+  MonitorOptions& monitor = options.monitor;
+  ASSIGN_OR_RETURN(monitor.counter_interval,
+                   arguments.Seconds("counter-interval", monitor.counter_interval));
+  ASSIGN_OR_RETURN(monitor.topology_interval,
+                   arguments.Seconds("topology-interval", monitor.topology_interval));
   if (const std::optional<std::string> path = arguments.Value("guid2mkey")) {
     ASSIGN_OR_RETURN(options.m_keys, MKeys::Load(*path));
   }
@@ -80,6 +91,9 @@ class Daemon {
  public:
   explicit Daemon(const Invocation& invocation)
       : invocation_(invocation), arguments_(invocation.arguments()) {}
+  ~Daemon() {
+    if (server_ != nullptr) server_->SetMonitor(nullptr);
+  }
 
   absl::Status Run() {
     EnforceStop(invocation_, signals_, {SIGTERM, SIGINT}, kStopGrace);
@@ -106,7 +120,7 @@ class Daemon {
     ASSIGN_OR_RETURN(const mode_t mode, SocketMode(arguments_));
     ASSIGN_OR_RETURN(const PortChoice default_port, invocation_.ChosenPort());
     ASSIGN_OR_RETURN(const Config config, ConfigOf(arguments_));
-    ASSIGN_OR_RETURN(Watcher::Options watcher_options, WatcherOptionsOf(invocation_));
+    ASSIGN_OR_RETURN(cli::WatchOptions watch_options, WatchOptionsOf(invocation_));
     if (const std::optional<std::string> place = arguments_.Value("metrics")) {
       ASSIGN_OR_RETURN(endpoint_, HttpEndpoint::Bind(*place));
     }
@@ -122,25 +136,44 @@ class Daemon {
     agent_ = std::make_unique<NodeAgent>(server_->home(), default_port, Log);
     RETURN_IF_ERROR(agent_->Start(config));
     RETURN_IF_ERROR(fabric_->loop().RunUntil([this] { return agent_->ready(); }));
+    if (Monitors(arguments_)) StartMonitor(std::move(watch_options));
+    Select(config.metrics);
+    if (endpoint_ != nullptr) RETURN_IF_ERROR(ServeMetrics());
     ASSIGN_OR_RETURN(const int listener, socket_->Publish(mode, config.policy.group));
     RETURN_IF_ERROR(server_->Listen(listener));
     group_ = config.policy.group;
-    if (endpoint_ != nullptr) ServeMetrics(std::move(watcher_options));
     Log(fmt::format("serving {} on {}", Escaped(invocation_.fabric_name()), Escaped(path)));
     return absl::OkStatus();
   }
 
-  void ServeMetrics(Watcher::Options options) {
-    watcher_ = std::make_unique<Watcher>(server_->home(), std::move(options));
-    endpoint_->Serve([this] {
-      const std::shared_ptr<const MonitorSnapshot> snapshot = watcher_->snapshot();
+  void StartMonitor(cli::WatchOptions options) {
+    options.on_news = [log = EventLog(Log)](const remote::FabricEvent& event) mutable {
+      log.Add(event.kind + " " + cli::TextOf(event), std::chrono::steady_clock::now());
+    };
+    watcher_ = std::make_unique<cli::Watcher>(fabric_->loop(), server_->home(), std::move(options));
+    server_->SetMonitor(watcher_.get());
+  }
+
+  absl::Status ServeMetrics() {
+    RETURN_IF_ERROR(endpoint_->Serve([this] {
       const Server::Load load = server_->QueryLoad();
-      return WriteExposition(
+      const std::shared_ptr<const MonitorSnapshot> snapshot = watcher_->snapshot();
+      return PageOf(
           *snapshot,
           {load.clients, load.traffic.sent, load.traffic.timeouts, watcher_->trap_count()},
-          fabric_->loop().now());
-    });
+          Selection(), fabric_->loop().now());
+    }));
     Log("metrics are at " + endpoint_->url());
+    return absl::OkStatus();
+  }
+
+  void Select(const MetricsSelection& selection) {
+    const std::scoped_lock lock(selection_mutex_);
+    selection_ = selection;
+  }
+  MetricsSelection Selection() {
+    const std::scoped_lock lock(selection_mutex_);
+    return selection_;
   }
 
   absl::Status Reload() {
@@ -149,6 +182,7 @@ class Daemon {
     group_ = config.policy.group;
     server_->SetPolicy(config.policy);
     agent_->Reconfigure(config);
+    Select(config.metrics);
     return absl::OkStatus();
   }
 
@@ -156,12 +190,14 @@ class Daemon {
   const Arguments& arguments_;
   cli::Signals signals_{{SIGTERM, SIGINT, SIGHUP}};
   std::optional<gid_t> group_;
+  std::mutex selection_mutex_;
+  MetricsSelection selection_;
   std::unique_ptr<SocketFile> socket_;
   std::optional<Fabric> fabric_;
   std::unique_ptr<NodeAgent> agent_;
   // Each of these uses those before it, and so has to stop first.
   std::unique_ptr<Server> server_;
-  std::unique_ptr<Watcher> watcher_;
+  std::unique_ptr<cli::Watcher> watcher_;
   std::unique_ptr<HttpEndpoint> endpoint_;
 };
 
@@ -193,13 +229,16 @@ cli::Command DaemonCommand() {
                   {"socket-mode", 0, "MODE", "the socket's permissions (default 0660)"},
                   cli::kManagerOption,
                   {"config", 0, "FILE", "a configuration in TOML"},
+                  cli::Unabbreviated(
+                      {"monitor", 0, nullptr,
+                       "watch the subnet and log its events, also for 'top' and 'events'"}),
                   {"metrics", 0, "[ADDRESS:]PORT",
-                   "serve Prometheus metrics there; on loopback unless told"},
+                   "monitor, and serve Prometheus metrics there; on loopback unless told"},
                   {"counter-interval", 0, "SECONDS",
-                   "for metrics, between polls of the counters (default 15)"},
+                   "for the monitor, between polls of the counters (default 15)"},
                   {"topology-interval", 0, "SECONDS",
-                   "for metrics, between discoveries (default 300)"},
-                  {"guid2mkey", 0, "FILE", "for metrics, OpenSM's file of each port's M_Key"}},
+                   "for the monitor, between discoveries (default 300)"},
+                  {"guid2mkey", 0, "FILE", "for the monitor, OpenSM's file of each port's M_Key"}},
       .examples = {"--fabric demo --socket /tmp/demo.sock",
                    "--fabric sim:fat-tree:36:2 --sm none --socket /tmp/cold.sock"},
       .run = RunDaemon};

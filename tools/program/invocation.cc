@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdio>
 #include <filesystem>
+#include <mutex>
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
@@ -128,6 +129,8 @@ void Invocation::PrintJson(const Json& result, bool indented) const {
 }
 
 void Invocation::Warn(std::string_view text) const {
+  static std::mutex mutex;  // The loop's callbacks may warn from another thread.
+  const std::scoped_lock lock(mutex);
   if (!warnings_.emplace(text).second) return;
   ClearProgress();
   WriteWarning(who_, text);

@@ -33,6 +33,7 @@ constexpr Showing kShowings[] = {
     {"ibtracert ibroute dump_fts dump_lfts dump_mfts", Part::kLids | Part::kRoutes},
     {"check", kPorts | Part::kManagers | Part::kRoutes | Part::kPartitions | Part::kCounters},
     {"routes", Part::kRoutes},
+    {"top", Part::kRates | Part::kCounters},
     {"partitions", Part::kPartitions},
     {"ibnetdiscover", Part::kBestRates | Part::kPortSettings, "-f --full"},
     {"smpquery", kPorts, "PortInfo PI PortInfoExtended PIE MlnxExtPortInfo MEPI"},

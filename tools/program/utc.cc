@@ -7,14 +7,16 @@
 
 namespace madrigal::cli {
 
-std::string UtcNow() {
-  const auto now = std::chrono::system_clock::now();
-  const time_t seconds = std::chrono::system_clock::to_time_t(now);
+int64_t WallTimeNow() {
+  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
+}
+
+std::string Utc(int64_t wall_time) {
+  const time_t seconds = wall_time / 1'000'000'000;
   tm utc{};
   std::array<char, 32> text{};
   std::strftime(text.data(), text.size(), "%FT%T", gmtime_r(&seconds, &utc));
-  return fmt::format("{}.{:03}Z", text.data(),
-                     now.time_since_epoch() / std::chrono::milliseconds(1) % 1000);
+  return fmt::format("{}.{:03}Z", text.data(), wall_time / 1'000'000 % 1000);
 }
 
 }  // namespace madrigal::cli

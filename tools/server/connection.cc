@@ -182,7 +182,7 @@ absl::Status Connection::Dispatch(const Frame& frame) {
     return ServeOneOf<Send, Cancel, ListCas, QueryCa, OpenCa, OpenAgent, RegisterMethods,
                       UnregisterMethods, SetAttached, Register, OpenManagerFile, OpenDeliveries,
                       OpenRings, Close, ChangeFabric, QueryFaults, QueryStatus, ListClients,
-                      DumpTree, SelectTrace>(frame);
+                      DumpTree, SelectTrace, QueryLinks, QueryEvents>(frame);
   }
   if (frame.type != Type::kHello || Decode<uint32_t>(frame.message) != kMagic)
     return absl::InvalidArgumentError("it does not speak this protocol");

@@ -1,6 +1,7 @@
 // One client: it takes the client's messages, trusting none, and carries them out.
 #pragma once
 
+#include "madrigal/ca/remote/monitor_source.h"
 #include "madrigal/tools/server/client_objects.h"
 #include "madrigal/tools/server/client_quota.h"
 #include "madrigal/tools/server/outbox.h"
@@ -44,6 +45,7 @@ class Connection {
   absl::Status ServeOneOf(const remote::Frame& frame);
   void NoteRefusal(const absl::Status& status);
   absl::Status CheckFullAccess(std::string_view what) const;
+  absl::Status CheckMonitor() const;
 
   Result<remote::Hello> Do(const remote::Hello& request);
   Result<remote::ListCas> Do(const remote::ListCas& request);
@@ -66,6 +68,8 @@ class Connection {
   Result<remote::ListClients> Do(const remote::ListClients& request);
   Result<remote::DumpTree> Do(const remote::DumpTree& request);
   Result<remote::SelectTrace> Do(const remote::SelectTrace& request);
+  Result<remote::QueryLinks> Do(const remote::QueryLinks& request);
+  Result<remote::QueryEvents> Do(const remote::QueryEvents& request);
 
   Server& server_;
   const uint64_t number_;

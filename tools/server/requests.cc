@@ -191,4 +191,25 @@ auto Connection::Do(const remote::SelectTrace& request) -> Result<remote::Select
   return Done(trace::Select(request.selection));
 }
 
+absl::Status Connection::CheckMonitor() const {
+  if (!Includes(features_, remote::Feature::kMonitor))
+    return absl::UnimplementedError("this client's Hello did not ask for the monitor");
+  if (server_.monitor() == nullptr)
+    return absl::FailedPreconditionError("this madrigald was started without --monitor");
+  return absl::OkStatus();
+}
+
+auto Connection::Do(const remote::QueryLinks& request) -> Result<remote::QueryLinks> {
+  RETURN_IF_ERROR(CheckMonitor());
+  if (request.hosts.size() > remote::QueryLinks::kHostsBytesMax)
+    return Error(Code::kInvalidArgument, "a list of hosts may have {} bytes",
+                 remote::QueryLinks::kHostsBytesMax);
+  return server_.monitor()->Ask(request);
+}
+
+auto Connection::Do(const remote::QueryEvents& request) -> Result<remote::QueryEvents> {
+  RETURN_IF_ERROR(CheckMonitor());
+  return server_.monitor()->Ask(request);
+}
+
 }  // namespace madrigal::daemon

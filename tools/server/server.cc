@@ -177,6 +177,11 @@ void Server::Log(const std::string& line) {
                    : "more lines about clients are left out for a few seconds");
 }
 
+void Server::SetMonitor(remote::MonitorSource* monitor) {
+  const EventLoop::Guard guard(loop());
+  monitor_ = monitor;
+}
+
 Server::Load Server::QueryLoad() const {
   const EventLoop::Guard guard(loop());
   Load load{static_cast<uint32_t>(connections_.size()), past_traffic_};

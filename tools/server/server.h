@@ -29,7 +29,7 @@ class Server {
     remote::Traffic traffic;  // Of all clients, past and present.
   };
 
-  // Any thread may call these five, and destroy the server.
+  // Any thread may call these six, and destroy the server.
   static absl::StatusOr<std::unique_ptr<Server>> Create(const Fabric& fabric, Options options);
   const Al& home() const { return home_.al; }
   // Accepts clients from a socket that outlasts the server.
@@ -37,6 +37,8 @@ class Server {
 
   // A client whose access changes is cut off, and has its new access when it connects again.
   void SetPolicy(const Policy& policy);
+  // Null for none. It is asked on the loop, and must last until it is replaced.
+  void SetMonitor(remote::MonitorSource* monitor);
   Load QueryLoad() const;
 
   Server(const Fabric& fabric, Options options, NodeContext home);
@@ -49,6 +51,7 @@ class Server {
   const Limits& LimitsOf(const Credentials& client) const {
     return policy().GivesFullAccess(client) ? policy().limits : reader_limits_;
   }
+  remote::MonitorSource* monitor() const { return monitor_; }
   size_t& busy_clients() { return busy_clients_; }
   const absl::StatusOr<Simulation>& simulation() const { return simulation_; }
   uint32_t made_up() const { return internal::FabricAccess::MadeUpIn(fabric_); }
@@ -74,6 +77,7 @@ class Server {
   const Instant started_;
   // The other nodes that have clients. Each AL goes with the last of them.
   std::map<Guid, internal::Ref<internal::Object>> guests_;
+  remote::MonitorSource* monitor_ = nullptr;
   size_t busy_clients_ = 0;
   uint64_t last_connection_ = 0;
   std::map<uint64_t, std::unique_ptr<Connection>> connections_;

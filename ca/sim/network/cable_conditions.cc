@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "madrigal/smi/subnet/map/link_limits.h"
+
 namespace madrigal::internal {
 namespace {
 
@@ -11,14 +13,6 @@ using Wide = PortCountersExtended;
 constexpr double kWordsInLoadPacket = (4096 + 24) / 4.0;
 // A real cable corrupts its idle symbols too, so its fault shows with no traffic.
 constexpr double kIdleErrorsPerSecondAndPercent = 10;
-
-// Up to QDR a byte takes ten bits, and FDR's nominal rate is before its 64b/66b coding.
-double WordsPerSecond(LinkRate rate) {
-  const double share = rate.speed <= LinkSpeed::kQdr   ? 0.8
-                       : rate.speed == LinkSpeed::kFdr ? 14.0625 / 14 * 64 / 66
-                                                       : 1;
-  return Gbps(rate) * share * 1e9 / 32;
-}
 
 }  // namespace
 
@@ -72,7 +66,7 @@ void CableConditions::Count(PortRef from, End& end) {
   receiver.Add(Wide::kSymbolErrors,
                end.symbol_errors.Add(seconds * end.loss_percent * kIdleErrorsPerSecondAndPercent));
   if (subnet_.port(from).state() != PortState::kActive) return;
-  const double room = seconds * WordsPerSecond(subnet_.RateOf(from).value_or(LinkRate()));
+  const double room = seconds * DataBytesPerSecond(subnet_.RateOf(from).value_or(LinkRate())) / 4;
   const double sent = room * end.load.percent / 100;
   const uint64_t words = end.words.Add(sent);
   const uint64_t packets = end.packets.Add(sent / kWordsInLoadPacket);

@@ -2,17 +2,13 @@
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/check/checks.h"
+#include "madrigal/smi/subnet/map/link_limits.h"
 #include "madrigal/smi/subnet/sweep/counter_total.h"
 
 namespace madrigal::internal {
 namespace {
 
 using Wide = PortCountersExtended;
-
-// A port that waits for less of the time is merely busy.
-constexpr double kCongestedShare = 0.02;
-// The specification leaves a tick's length open. It is about the time in which this much is sent.
-constexpr double kBitsInTick = 32;
 
 struct WeighedCase {
   double weight;
@@ -90,25 +86,23 @@ void NoteCountedErrors(const Subject& subject, const CounterSample& first,
 
 void NoteCongestion(const Subject& subject, const CounterSample& first, const CounterSample& second,
                     Duration between, CheckReport& report) {
-  const double seconds = std::chrono::duration<double>(between).count();
   std::vector<WeighedCase> cases;
   size_t full_count = 0;
-  ForEachReading(
-      first, second, [&](PortRef ref, const PortReading& before, const PortReading& after) {
-        CounterTotal waits(before.FindBoth(Wide::kTransmitWait));
-        const auto rise = static_cast<double>(waits.Add(after.FindBoth(Wide::kTransmitWait)));
-        const std::optional<LinkRate> rate = subject.map.port(ref).rate;
-        const double share =
-            rate && seconds > 0 ? rise * kBitsInTick / (Gbps(*rate) * 1e9 * seconds) : 0;
-        if (share >= kCongestedShare) {
-          cases.push_back({share,
-                           {{ref},
-                            fmt::format("{} waits about {:.0f}% of the time",
-                                        subject.names.WithPeer(ref), std::min(share, 1.0) * 100)}});
-        } else if (waits.is_saturated()) {
-          ++full_count;
-        }
-      });
+  ForEachReading(first, second,
+                 [&](PortRef ref, const PortReading& before, const PortReading& after) {
+                   CounterTotal waits(before.FindBoth(Wide::kTransmitWait));
+                   const uint64_t rise = waits.Add(after.FindBoth(Wide::kTransmitWait));
+                   const std::optional<LinkRate> rate = subject.map.port(ref).rate;
+                   const double share = rate ? WaitingShare(rise, *rate, between) : 0;
+                   if (share >= kCongestedShare) {
+                     cases.push_back({share,
+                                      {{ref},
+                                       fmt::format("{} waits about {:.0f}% of the time",
+                                                   subject.names.WithPeer(ref), share * 100)}});
+                   } else if (waits.is_saturated()) {
+                     ++full_count;
+                   }
+                 });
   AddWorstFirst(Finding::Kind::kCongestion,
                 "data that the far end is too slow to take, by PortXmitWait", std::move(cases),
                 report);

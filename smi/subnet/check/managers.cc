@@ -5,13 +5,10 @@
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/check/checks.h"
 #include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/sweep/manager_reader.h"
 
 namespace madrigal::internal {
 namespace {
-
-bool RunsManager(const SubnetPort& port) {
-  return port.info && (port.info->Get(PortInfo::kCapabilityMask) & PortInfo::kIsSm) != 0;
-}
 
 // The ports that say that they run a manager, by what the manager answers.
 struct Managers {
@@ -71,14 +68,8 @@ std::string NoMasterText(const SubnetMap& map, const Managers& managers) {
 absl::StatusOr<bool> CheckManagers(SmpQueryService& smp, const SubnetMap& map,
                                    CheckReport& report) {
   Managers managers;
-  RETURN_IF_ERROR(smp.Run([&](SmpBatch& batch) {
-    for (const PortRef ref : EndPortsOf(map)) {
-      if (!RunsManager(map.port(ref))) continue;
-      batch.Get<SmInfo>(batch.AddTarget(RouteTo(map, ref)), {},
-                        [&, ref](const absl::StatusOr<SmInfo>& info) {
-                          NoteManager(ref, info, managers, report.findings);
-                        });
-    }
+  RETURN_IF_ERROR(AskManagers(smp, map, [&](PortRef ref, const absl::StatusOr<SmInfo>& info) {
+    NoteManager(ref, info, managers, report.findings);
   }));
   std::ranges::sort(managers.masters);
   std::ranges::sort(managers.others);

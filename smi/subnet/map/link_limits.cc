@@ -92,4 +92,17 @@ bool MayBeBuiltForItsRate(const SubnetMap& map, PortRef ref) {
   return explains(ref, port.peer) || explains(port.peer, ref);
 }
 
+// Up to QDR a byte takes ten bits, and FDR's nominal rate is before its 64b/66b coding.
+double DataBytesPerSecond(LinkRate rate) {
+  const double share = rate.speed <= LinkSpeed::kQdr   ? 0.8
+                       : rate.speed == LinkSpeed::kFdr ? 14.0625 / 14 * 64 / 66
+                                                       : 1;
+  return Gbps(rate) * share * 1e9 / 8;
+}
+
+double WaitingShare(uint64_t ticks, LinkRate rate, Duration time) {
+  const double room = DataBytesPerSecond(rate) * std::chrono::duration<double>(time).count();
+  return room > 0 ? std::min(static_cast<double>(ticks) * 4 / room, 1.0) : 0;
+}
+
 }  // namespace madrigal::internal

@@ -37,6 +37,15 @@ std::optional<LinkRate> BestCommonRate(const SubnetMap& map, PortRef ref, Abilit
 // adapter at half of 4xHDR or above, a plane of an XDR port, or a switch's built-in router.
 bool MayBeBuiltForItsRate(const SubnetMap& map, PortRef ref);
 
+// What is left for packets after the link's coding.
+double DataBytesPerSecond(LinkRate rate);
+
+// The share of `time` that a port has waited to send, by this rise of its PortXmitWait. The
+// specification leaves a tick's length open. It is about the time in which four bytes are sent.
+double WaitingShare(uint64_t ticks, LinkRate rate, Duration time);
+// A port that waits for less of the time is merely busy.
+inline constexpr double kCongestedShare = 0.02;
+
 // FDR10 is above QDR, though both are nominally 10 Gb/s a lane.
 inline bool IsSlower(LinkRate one, LinkRate other) {
   return std::pair(Gbps(one), one.speed) < std::pair(Gbps(other), other.speed);

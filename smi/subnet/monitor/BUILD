@@ -2,5 +2,7 @@ load("//tools/build:defs.bzl", "madrigal_folder")
 
 madrigal_folder(deps = [
     "//smi/subnet/formats",
+    "//smi/subnet/names",
+    "//smi/subnet/routing",
     "//smi/subnet/sweep",
 ])

@@ -1,8 +1,9 @@
 #include "madrigal/smi/subnet/monitor/monitor.h"
 
 #include "madrigal/smi/subnet/formats/name_map.h"
-#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/map/diff.h"
 #include "madrigal/smi/subnet/sweep/discovery.h"
+#include "madrigal/smi/subnet/sweep/manager_reader.h"
 
 namespace madrigal::internal {
 namespace {
@@ -10,6 +11,8 @@ namespace {
 // So that a flapping link's traps cannot keep it sweeping.
 constexpr Duration kRestMin = std::chrono::seconds(1);
 constexpr Duration kFirstRecheck = std::chrono::seconds(2);
+// A manager that dies sends no trap.
+constexpr Duration kManagerIntervalMax = std::chrono::seconds(5);
 
 // No trap says that a port has gone on to Active, or that a node answers again.
 bool IsSettled(const SubnetMap& map) {
@@ -19,6 +22,29 @@ bool IsSettled(const SubnetMap& map) {
   return map.gaps.empty() && std::ranges::none_of(map.nodes, [&](const SubnetNode& node) {
            return std::ranges::any_of(node.ports, is_on_its_way);
          });
+}
+
+absl::Status LocalPortDownError() { return absl::UnavailableError("the local port is down"); }
+
+absl::Status CheckReach(const SubnetMap& map) {
+  if (IsLocalPortDown(map)) return LocalPortDownError();
+  if (map.nodes.size() == 1 && !map.gaps.empty())
+    return absl::UnavailableError("the node beyond the local port does not answer");
+  return absl::OkStatus();
+}
+
+absl::Status CheckAnyAnswered(const SubnetMap& map, const CounterSample& sample) {
+  absl::Status first_failure;
+  for (NodeIndex index = 0; index < sample.size(); ++index) {
+    if (index == map.origin.node) continue;
+    first_failure.Update(sample[index].status);
+    for (const PortReading& reading : sample[index].ports) {
+      if (reading.status.ok()) return absl::OkStatus();
+      first_failure.Update(reading.status);
+    }
+  }
+  return first_failure.ok() ? first_failure
+                            : WithContext("no other node gives its counters", first_failure);
 }
 
 void AddFigures(const QueryService& query_service, MonitorSnapshot& snapshot) {
@@ -32,93 +58,192 @@ void AddFigures(const QueryService& query_service, MonitorSnapshot& snapshot) {
   snapshot.latencies.sum += latencies.sum;
 }
 
+void AddFigures(const std::optional<MonitorServices>& services, MonitorSnapshot& snapshot) {
+  if (!services) return;
+  AddFigures(services->smp, snapshot);
+  AddFigures(services->perf, snapshot);
+  if (services->vendor) AddFigures(*services->vendor, snapshot);
+}
+
 }  // namespace
 
-void Monitor::Attach(SmpQueryService smp, PerfQueryService perf) {
-  if (smp_) AddFigures(*smp_, figures_);
-  if (perf_) AddFigures(*perf_, figures_);
+Monitor::Monitor(MonitorOptions options) : options_(std::move(options)) {
+  figures_.counters.interval = options_.counter_interval;
+  figures_.topology.interval = options_.topology_interval;
+}
+
+void Monitor::Attach(MonitorServices services) {
+  AddFigures(services_, figures_);
   reader_.reset();
-  smp_ = std::move(smp);
-  perf_ = std::move(perf);
+  services_ = std::move(services);
+  last_refresh_.reset();
   NoteChange();
 }
 
+void Monitor::NoteNoPort(const absl::Status& cause, Instant now) {
+  Adopt({}, now);
+  map_status_ = cause;
+}
+
 Duration Monitor::Step() {
-  if (!smp_) return kRestMin;
-  if (const Instant started = smp_->now(); started >= TopologyDue()) {
-    if (std::exchange(suspects_change_, false)) recheck_.reset();
-    Record(figures_.topology, started, RefreshTopology());
-    last_refresh_ = smp_->now();
-  }
-  if (const Instant started = smp_->now(); reader_ && started >= counters_due_) {
-    Record(figures_.counters, started, PollCounters());
-    // A sweep that takes longer than the interval still leaves the fabric some rest.
-    counters_due_ = std::max(started + intervals_.counters, smp_->now() + intervals_.counters / 4);
-  }
-  const Instant due = reader_ ? std::min(TopologyDue(), counters_due_) : TopologyDue();
-  return std::max(due - smp_->now(), Duration::zero());
+  if (now() >= TopologyDue()) SweepTopology();
+  if (options_.asks_managers && now() >= managers_due_) SweepManagers();
+  RefreshRoutes();
+  if (now() >= counters_due_) SweepCounters();
+  if (firmware_is_due_) RefreshFirmware();
+  return std::max(NextDue() - now(), Duration::zero());
+}
+
+absl::Status Monitor::MeasureOnce() {
+  SweepTopology();
+  RETURN_IF_ERROR(map_status_);
+  RefreshRoutes();
+  for (const auto& [hosts, links] : routes_.Results()) RETURN_IF_ERROR(links->status);
+  SweepCounters();
+  RETURN_IF_ERROR(figures_.counters.last_status);
+  RETURN_IF_ERROR(services_->perf.Pause(options_.counter_interval));
+  SweepCounters();
+  return figures_.counters.last_status;
 }
 
 Instant Monitor::TopologyDue() const {
   if (!last_refresh_) return {};
-  Duration rest = std::min(intervals_.topology, recheck_.value_or(Duration::max()));
+  Duration rest = std::min(options_.topology_interval, recheck_.value_or(Duration::max()));
   // A subnet that is still coming up sends no trap to a port that has no LID.
-  if (!figures_.topology.last_status.ok() || !figures_.counters.last_status.ok())
-    rest = std::min(rest, intervals_.counters);
+  if (!map_status_.ok() || !figures_.counters.last_status.ok())
+    rest = std::min(rest, options_.counter_interval);
   if (suspects_change_) rest = std::min(rest, std::max(kRestMin, figures_.topology.last_duration));
   return *last_refresh_ + rest;
 }
 
-absl::Status Monitor::RefreshTopology() {
-  if (!smp_ || !perf_) return absl::FailedPreconditionError("it has no port");
-  absl::StatusOr<SubnetMap> map = Discover(*smp_);
-  if (!map.ok()) {
-    history_.NoteMap({}, smp_->now());  // No port's state is known any longer.
-    return map.status();
-  }
-  map_ = *std::move(map);
-  ApplyNames(names_, map_);
-  reader_.emplace(*perf_, map_);
-  history_.NoteMap(map_, smp_->now());
-  figures_.node_count = map_.nodes.size();
-  figures_.gap_count = map_.gaps.size();
-  const Duration next = recheck_ ? std::min(2 * *recheck_, intervals_.topology) : kFirstRecheck;
-  recheck_ = IsSettled(map_) ? std::nullopt : std::optional(next);
-  return absl::OkStatus();
+Instant Monitor::NextDue() const {
+  Instant due = std::min(TopologyDue(), counters_due_);
+  if (options_.asks_managers) due = std::min(due, managers_due_);
+  return map_status_.ok() ? std::min(due, routes_.due().value_or(due)) : due;
 }
 
-absl::Status Monitor::PollCounters() {
-  const absl::StatusOr<CounterSample> sample = ReadCounters();
-  if (!sample.ok()) {
-    history_.NoteSample(map_, {});
-    return sample.status();
+void Monitor::SweepTopology() {
+  const Instant started = now();
+  if (std::exchange(suspects_change_, false)) {
+    recheck_.reset();
+    // A link that is already back shows only in its counters.
+    counters_due_ = started;
   }
-  if (history_.NoteSample(map_, *sample)) NoteChange();
-  return absl::OkStatus();
+  absl::StatusOr<SubnetMap> map = Discover(services_->smp);
+  const absl::Status status = map.status();
+  if (map.ok()) {
+    figures_.node_count = map->nodes.size();
+    figures_.gap_count = map->gaps.size();
+  }
+  map_status_ = map.ok() ? CheckReach(*map) : status;
+  Adopt(std::move(map).value_or(SubnetMap()), now());
+  reader_.emplace(services_->perf, map_);
+  const bool lacks_master = figures_.managers && figures_.managers->masters.empty();
+  const Duration next =
+      recheck_ ? std::min(2 * *recheck_, options_.topology_interval) : kFirstRecheck;
+  recheck_ = IsSettled(map_) && !lacks_master ? std::nullopt : std::optional(next);
+  managers_due_ = started;
+  firmware_is_due_ = true;
+  Record(figures_.topology, started, status);
+  last_refresh_ = now();
+}
+
+void Monitor::Adopt(SubnetMap map, Instant now) {
+  ApplyNames(options_.names, map);
+  if (routes_.due() && !CompareMaps(map_, map).empty()) routes_.NoteChange(now);
+  reader_.reset();
+  map_ = std::move(map);
+  history_.NoteMap(labels_.emplace(map_), now);
+  if (map_.origin) figures_.local_port = KeyOf(map_, map_.origin);
+  figures_.local_link_is_up = map_.origin && !IsLocalPortDown(map_);
+  ports_are_listed_ = false;
+}
+
+void Monitor::SweepManagers() {
+  ManagerCensus census;
+  const auto take = [&](PortRef ref, const absl::StatusOr<SmInfo>& info) {
+    if (info.ok() && info->Get(SmInfo::kState) == SmState::kMaster) {
+      census.masters.push_back({labels_->Of(ref), map_.port(ref).lid});
+    } else {
+      ++(info.ok() ? census.standby_count : census.silent_count);
+    }
+  };
+  const bool is_known = map_status_.ok() && AskManagers(services_->smp, map_, take).ok();
+  managers_due_ = now() + std::min(options_.counter_interval, kManagerIntervalMax);
+  const std::optional<ManagerCensus> before = std::exchange(figures_.managers, std::nullopt);
+  if (!is_known) return;
+  std::ranges::sort(census.masters, {}, [](const auto& master) { return master.port.key(); });
+  // Its successor may be on a port that the map does not know as a manager's.
+  if (census.masters.empty() && before && !before->masters.empty()) NoteChange();
+  if (census.masters.size() == 1) {
+    const PortKey master = census.masters[0].port.key();
+    if (std::exchange(last_master_, master).value_or(master) != master)
+      ++figures_.master_change_count;
+  }
+  figures_.managers = std::move(census);
+}
+
+void Monitor::RefreshRoutes() {
+  if (!options_.only_hosts.empty()) routes_.Follow(options_.only_hosts, now());
+  if (map_status_.ok() && routes_.Refresh(services_->smp, *labels_)) ++figures_.revision;
+}
+
+void Monitor::SweepCounters() {
+  const Instant started = now();
+  absl::StatusOr<CounterSample> sample = ReadCounters();
+  const absl::Status status = sample.ok() ? CheckAnyAnswered(map_, *sample) : sample.status();
+  if (history_.NoteSample(map_, std::move(sample).value_or(CounterSample()))) NoteChange();
+  ports_are_listed_ = false;
+  Record(figures_.counters, started, status);
+  // A sweep that takes longer than the interval still leaves the fabric some rest.
+  counters_due_ =
+      std::max(started + options_.counter_interval, now() + options_.counter_interval / 4);
 }
 
 absl::StatusOr<CounterSample> Monitor::ReadCounters() {
-  if (!reader_ || !IsUnicast(map_.port(map_.origin).lid) ||
-      StateOf(map_.port(map_.origin)) != PortState::kActive)
-    return absl::UnavailableError("the local port is not Active");
-  return reader_->Read(
-      {.traffic = true, .includes = [this](PortRef ref) { return history_.Knows(map_, ref); }});
+  RETURN_IF_ERROR(map_status_);
+  ASSIGN_OR_RETURN(const PortAttributes local, services_->perf.QueryLocalPort());
+  if (local.state != StateOf(map_.port(map_.origin))) NoteChange();
+  if (local.state == PortState::kDown) return LocalPortDownError();
+  if (local.state != PortState::kActive || !IsUnicast(map_.port(map_.origin).lid))
+    return absl::UnavailableError("the local port has a link, but is not Active");
+  return reader_->Read({.traffic = true, .includes = std::bind_front(&Monitor::IsWatched, this)});
+}
+
+bool Monitor::IsWatched(PortRef ref) const {
+  if (!history_.Knows(map_, ref)) return false;
+  if (options_.only_hosts.empty() || routes_.Includes(KeyOf(map_, ref))) return true;
+  const PortRef peer = map_.port(ref).peer;
+  return peer && routes_.Includes(KeyOf(map_, peer));
+}
+
+void Monitor::RefreshFirmware() {
+  if (!services_->vendor || !map_status_.ok() || !figures_.counters.last_status.ok()) return;
+  const Instant stale = now() - options_.topology_interval;
+  firmware_is_due_ = !firmware_.Refresh(*services_->vendor, *labels_, stale).ok();
+  figures_.firmware = std::make_shared<const std::vector<NodeFirmware>>(firmware_.List());
 }
 
 void Monitor::Record(SweepRecord& record, Instant started, const absl::Status& status) {
-  const Instant now = smp_ ? smp_->now() : started;
   ++record.count;
   record.last_status = status;
-  record.last_duration = now - started;
-  if (status.ok()) record.last_success = now;
+  record.last_duration = now() - started;
+  if (status.ok()) record.last_success = now();
   if (!status.ok()) ++record.failures;
 }
 
-MonitorSnapshot Monitor::Snapshot() const {
+MonitorSnapshot Monitor::Snapshot() {
+  if (!std::exchange(ports_are_listed_, true)) {
+    figures_.ports = std::make_shared<const PortList>(history_.List());
+    ++figures_.revision;
+  }
   MonitorSnapshot snapshot = figures_;
-  snapshot.ports = history_.Records();
-  if (smp_) AddFigures(*smp_, snapshot);
-  if (perf_) AddFigures(*perf_, snapshot);
+  snapshot.sees_beyond_local_port = map_status_.ok() && map_.origin;
+  snapshot.blindness = map_status_;
+  snapshot.blindness.Update(figures_.counters.last_status);
+  if (!map_status_.ok()) snapshot.managers.reset();
+  snapshot.host_links = routes_.Results();
+  AddFigures(services_, snapshot);
   return snapshot;
 }
 

@@ -176,6 +176,7 @@ class CounterReader::Reading {
     batch_.Get<Attribute>(target, {.data = {0, reading.port}, .may_be_unrecorded = other_suffices},
                           [this, &reading, &place](const absl::StatusOr<Attribute>& counters) {
                             if (counters.ok()) place = *counters;
+                            reading.time = batch_.now();
                             OnAnswer(reading, counters.status());
                           });
   }

@@ -44,6 +44,7 @@ struct PortReading {
 
   PortNumber port = 0;
   absl::Status status;
+  Instant time;  // Of its last answer.
   AgentFeatures features;
   std::optional<PortCounters> narrow;
   std::optional<PortCountersExtended> wide;

@@ -64,6 +64,8 @@ class QueryBatch : private OverdueListener {
     });
   }
 
+  Instant now() const { return service_.loop().now(); }
+
   // Waits until every question is answered. It fails if the service is destroyed first, or if a
   // request fails on this side of the fabric, since that says nothing about the request's target.
   absl::Status Finish();

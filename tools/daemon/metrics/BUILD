@@ -1,13 +1,13 @@
 load("//tools/build:defs.bzl", "madrigal_folder")
 
-exports_files(["alerts.yml"])
+exports_files([
+    "alerts.yml",
+    "alerts_test.yml",
+    "dashboard.json",
+])
 
-madrigal_folder(
-    # Which functions of httplib::Stream are virtual depends on the library's release.
-    copts = ["-Wno-inconsistent-missing-override"],
-    deps = [
-        "//ca/port",
-        "//smi/subnet/monitor",
-        "//third_party:httplib",
-    ],
-)
+madrigal_folder(deps = [
+    "//smi/subnet/monitor",
+    "//third_party:microhttpd",
+    "//third_party:zlib",
+])

@@ -1,9 +1,6 @@
 #include "madrigal/tools/daemon/metrics/exposition.h"
 
-#include <absl/strings/str_replace.h>
-#include <fmt/format.h>
-
-#include "madrigal/al/base/text.h"
+#include "madrigal/tools/daemon/metrics/port_series.h"
 
 namespace madrigal::daemon {
 
@@ -13,181 +10,165 @@ namespace {
 
 double Seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 
-// A label must be UTF-8, and ends up in alerts and dashboards.
-std::string LabelText(const std::string& description) {
-  return absl::StrReplaceAll(CleanDescription(description), {{"\\", "\\\\"}, {"\"", "\\\""}});
-}
-
-std::string InfoLabels(const PortRecord& port) {
-  return fmt::format(
-      R"(,type="{}",description="{}",lid="{}",rate="{}",peer_guid="{}",peer_port="{}",peer_description="{}")",
-      ToString(port.type), LabelText(port.description), Raw(port.lid),
-      port.rate ? ToString(*port.rate) : "", port.peer ? ToString(port.peer->node) : "",
-      port.peer ? std::to_string(port.peer->port) : "", LabelText(port.peer_description));
-}
-
-class Exposition {
+// For the few series that do not grow with the subnet.
+class SmallFamilies {
  public:
-  explicit Exposition(const MonitorSnapshot& snapshot) : snapshot_(snapshot) {
-    for (const PortRecord& port : snapshot.ports)
-      keys_.push_back(
-          fmt::format(R"(guid="{}",port="{}")", ToString(port.key.node), port.key.port));
-  }
+  SmallFamilies(Page& page, const MonitorSnapshot& snapshot)
+      : page_(page), snapshot_(std::make_shared<const MonitorSnapshot>(snapshot)) {}
 
-  void AddLinks() {
-    Begin("port_info", "gauge", "Names a port and the far end that it has, or last had.");
-    ForEachPort(
-        [&](const PortRecord& port, const std::string& key) { Add(key + InfoLabels(port), 1); });
-    Begin("port_up", "gauge", "Whether the port has a link. Absent while that is not known.");
-    ForEachPort([&](const PortRecord& port, const std::string& key) {
-      if (port.state) Add(key, port.state != PortState::kDown ? 1 : 0);
-    });
-    Begin("port_state", "gauge", "1 for Down, 2 for Init, 3 for Armed and 4 for Active.");
-    ForEachPort([&](const PortRecord& port, const std::string& key) {
-      if (port.state) Add(key, Raw(*port.state));
-    });
-    Begin("port_rate_bytes_per_second", "gauge", "The link's nominal rate.");
-    ForEachPort([&](const PortRecord& port, const std::string& key) {
-      if (port.rate) Add(key, Gbps(*port.rate) * 1e9 / 8);
-    });
-    Begin("port_degraded", "gauge", "Whether the link runs below what both ends support.");
-    ForEachPort([&](const PortRecord& port, const std::string& key) {
-      if (port.rate) Add(key, port.is_below_supported_rate ? 1 : 0);
-    });
-    Begin("port_flaps_total", "counter",
-          "How often the link has gone down since the daemon started.");
-    ForEachPort([&](const PortRecord& port, const std::string& key) { Add(key, port.flaps()); });
+  void Add(std::string_view name, std::string_view type, std::string_view help,
+           std::function<void(const MonitorSnapshot&, Samples&)> write) {
+    page_.AddFamily(name, type, help, 1,
+                    [snapshot = snapshot_, write = std::move(write)](size_t, Samples& samples) {
+                      write(*snapshot, samples);
+                    });
   }
-
-  void AddCounters() {
-    Begin("port_counters_read", "gauge",
-          "Whether the last poll got the port's counters. If not, they are left out.");
-    ForEachPort([&](const PortRecord& port, const std::string& key) {
-      Add(key, port.counters_are_fresh ? 1 : 0);
-    });
-    for (size_t place = 0; place < kWatchedCounters.size(); ++place) AddCounter(place);
-    Begin("port_saturated", "gauge", "There only while the counter is full, and so misses events.");
-    ForEachPort([&](const PortRecord& port, const std::string& key) {
-      for (size_t place = 0; place < kWatchedCounters.size() && port.counters_are_fresh; ++place) {
-        if (const std::optional<CounterTotal>& count = port.counters[place];
-            count && count->is_saturated())
-          Add(fmt::format(R"({},counter="{}")", key, NameOf(kWatchedCounters[place])), 1);
-      }
+  void AddOne(std::string_view name, std::string_view type, std::string_view help,
+              std::optional<uint64_t> value) {
+    Add(name, type, help, [value](const MonitorSnapshot&, Samples& samples) {
+      if (value) samples.Add("", *value);
     });
   }
-
-  void AddSweeps(Instant now) {
-    Begin("nodes", "gauge", "The nodes that the last discovery found.");
-    Add("", snapshot_.node_count);
-    Begin("discovery_gaps", "gauge",
-          "What the last discovery could not learn, as 'madrigal check' lists it.");
-    Add("", snapshot_.gap_count);
-    Begin("snapshot_age_seconds", "gauge", "The time since the last sweep that succeeded.");
-    ForEachSweep([&](const SweepRecord& sweep, std::string_view label) {
-      if (sweep.last_success) Add(label, Seconds(now - *sweep.last_success));
+  void AddForEachSweep(std::string_view name, std::string_view type, std::string_view help,
+                       const std::function<std::optional<double>(const SweepRecord&)>& value_of) {
+    Add(name, type, help, [value_of](const MonitorSnapshot& snapshot, Samples& samples) {
+      if (const auto value = value_of(snapshot.topology))
+        samples.Add(R"(sweep="topology")", *value);
+      if (const auto value = value_of(snapshot.counters))
+        samples.Add(R"(sweep="counters")", *value);
     });
-    Begin("sweep_duration_seconds", "gauge", "How long the last sweep took.");
-    ForEachSweep([&](const SweepRecord& sweep, std::string_view label) {
-      Add(label, Seconds(sweep.last_duration));
-    });
-    Begin("sweeps_total", "counter", "Sweeps, with those that failed.");
-    ForEachSweep(
-        [&](const SweepRecord& sweep, std::string_view label) { Add(label, sweep.count); });
-    Begin("sweep_failures_total", "counter", "Sweeps that gave no result at all.");
-    ForEachSweep(
-        [&](const SweepRecord& sweep, std::string_view label) { Add(label, sweep.failures); });
   }
-
-  void AddLayer(const DaemonFigures& daemon) {
-    const auto add_both = [&](uint64_t monitor, uint64_t clients) {
-      Add(R"(source="monitor")", monitor);
-      Add(R"(source="clients")", clients);
-    };
-    Begin("clients", "gauge", "Connections to the daemon's socket.");
-    Add("", daemon.clients);
-    Begin("traps_total", "counter", "Reports of changes that the SA has sent to the monitor.");
-    Add("", daemon.traps);
-    Begin("mads_sent_total", "counter", "MADs sent, with retries.");
-    add_both(snapshot_.sent, daemon.sent_for_clients);
-    Begin("mad_retries_total", "counter", "Requests sent again after a timeout.");
-    Add(R"(source="monitor")", snapshot_.retries);
-    Begin("mad_timeouts_total", "counter", "Requests that got no response.");
-    add_both(snapshot_.timeouts, daemon.timeouts_for_clients);
-    AddLatencies(snapshot_.latencies);
-  }
-
-  std::string Take() && { return std::move(text_); }
 
  private:
-  static std::string NameOf(const Counter& counter) {
-    const std::string name(counter.name);
-    return CountsWords(counter) ? absl::StrReplaceAll(name, {{"_data", "_bytes"}}) : name;
-  }
-
-  void Begin(std::string_view name, std::string_view type, std::string_view help) {
-    name_ = fmt::format("madrigal_{}", name);
-    text_ += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name_, help, type);
-  }
-
-  template <typename Number>
-  void Add(std::string_view labels, Number value, std::string_view suffix = "") {
-    text_.append(name_).append(suffix);
-    if (!labels.empty()) text_.append("{").append(labels).append("}");
-    text_.append(" ").append(fmt::to_string(value)).append("\n");
-  }
-
-  void ForEachPort(absl::FunctionRef<void(const PortRecord&, const std::string& key)> visit) {
-    for (size_t index = 0; index < keys_.size(); ++index)
-      visit(snapshot_.ports[index], keys_[index]);
-  }
-
-  void ForEachSweep(absl::FunctionRef<void(const SweepRecord&, std::string_view label)> visit) {
-    visit(snapshot_.topology, R"(sweep="topology")");
-    visit(snapshot_.counters, R"(sweep="counters")");
-  }
-
-  void AddCounter(size_t place) {
-    const Counter& counter = kWatchedCounters[place];
-    const bool counts_words = CountsWords(counter);
-    Begin(fmt::format("port_{}_total", NameOf(counter)), "counter",
-          fmt::format("{}{}.", counter.label, counts_words ? " times 4" : ""));
-    ForEachPort([&](const PortRecord& port, const std::string& key) {
-      const std::optional<CounterTotal>& count = port.counters[place];
-      if (port.counters_are_fresh && count)
-        Add(key, static_cast<__uint128_t>(count->total()) * (counts_words ? 4 : 1));
-    });
-  }
-
-  void AddLatencies(const LatencyHistogram& latencies) {
-    Begin("mad_latency_seconds", "histogram",
-          "From each of the monitor's requests to its response.");
-    const auto& bounds = LatencyHistogram::kBoundsInSeconds;
-    uint64_t count = 0;
-    for (size_t index = 0; index < latencies.counts.size(); ++index) {
-      count += latencies.counts[index];
-      Add(fmt::format(R"(le="{}")", index < bounds.size() ? fmt::to_string(bounds[index]) : "+Inf"),
-          count, "_bucket");
-    }
-    Add("", Seconds(latencies.sum), "_sum");
-    Add("", count, "_count");
-  }
-
-  const MonitorSnapshot& snapshot_;
-  std::vector<std::string> keys_;  // Each port's two labels.
-  std::string name_;
-  std::string text_;
+  Page& page_;
+  const std::shared_ptr<const MonitorSnapshot> snapshot_;
 };
+
+void AddSight(SmallFamilies& families, const MonitorSnapshot& snapshot) {
+  const auto once_swept = [&](uint64_t value) {
+    return snapshot.has_swept() ? std::optional(value) : std::nullopt;
+  };
+  families.AddOne("monitor_blind", "gauge",
+                  "Whether the monitor cannot map the subnet or read its counters.",
+                  once_swept(snapshot.blindness.ok() ? 0 : 1));
+  families.AddOne("monitor_link_up", "gauge", "Whether the monitor's own port has a link.",
+                  once_swept(snapshot.local_link_is_up ? 1 : 0));
+  families.AddOne("nodes", "gauge", "The nodes that the last discovery found.",
+                  snapshot.node_count);
+  families.AddOne("discovery_gaps", "gauge",
+                  "What the last discovery could not learn, as 'madrigal check' lists it.",
+                  snapshot.gap_count);
+}
+
+void AddSweeps(SmallFamilies& families, Instant now) {
+  families.AddForEachSweep("snapshot_age_seconds", "gauge",
+                           "The time since the last sweep that succeeded.",
+                           [now](const SweepRecord& sweep) -> std::optional<double> {
+                             if (!sweep.last_success) return std::nullopt;
+                             return Seconds(now - *sweep.last_success);
+                           });
+  families.AddForEachSweep("sweep_interval_seconds", "gauge",
+                           "The time that is set between sweeps.",
+                           [](const SweepRecord& sweep) { return Seconds(sweep.interval); });
+  families.AddForEachSweep("sweep_duration_seconds", "gauge", "How long the last sweep took.",
+                           [](const SweepRecord& sweep) { return Seconds(sweep.last_duration); });
+  families.AddForEachSweep(
+      "sweeps_total", "counter", "Sweeps, with those that failed.",
+      [](const SweepRecord& sweep) { return static_cast<double>(sweep.count); });
+  families.AddForEachSweep(
+      "sweep_failures_total", "counter", "Sweeps that gave no result at all.",
+      [](const SweepRecord& sweep) { return static_cast<double>(sweep.failures); });
+}
+
+void WriteManagerCounts(const MonitorSnapshot& snapshot, Samples& samples) {
+  if (!snapshot.managers) return;
+  samples.Add(R"(state="master")", snapshot.managers->masters.size());
+  samples.Add(R"(state="standby")", snapshot.managers->standby_count);
+  samples.Add(R"(state="silent")", snapshot.managers->silent_count);
+}
+
+void WriteMasters(const MonitorSnapshot& snapshot, Samples& samples) {
+  if (!snapshot.managers) return;
+  for (const auto& [port, lid] : snapshot.managers->masters) {
+    samples.Add(
+        fmt::format(R"(guid="{}",port="{}",description="{}",lid="{}")", ToString(port.node->guid),
+                    port.number, LabelText(port.node->description), Raw(lid)),
+        1);
+  }
+}
+
+void AddManagers(SmallFamilies& families, const MonitorSnapshot& snapshot) {
+  families.Add("managers", "gauge", "Subnet managers, by what they answer. Absent while unknown.",
+               WriteManagerCounts);
+  families.Add("master_manager_info", "gauge", "Names the port of the master subnet manager.",
+               WriteMasters);
+  families.AddOne("master_manager_changes_total", "counter",
+                  "How often another port has become the master subnet manager's.",
+                  snapshot.master_change_count);
+}
+
+void WriteLatencies(const MonitorSnapshot& snapshot, Samples& samples) {
+  const LatencyHistogram& latencies = snapshot.latencies;
+  const auto& bounds = LatencyHistogram::kBoundsInSeconds;
+  uint64_t count = 0;
+  for (size_t index = 0; index < latencies.counts.size(); ++index) {
+    count += latencies.counts[index];
+    samples.Add(
+        fmt::format(R"(le="{}")", index < bounds.size() ? fmt::to_string(bounds[index]) : "+Inf"),
+        count, "_bucket");
+  }
+  samples.Add("", Seconds(latencies.sum), "_sum");
+  samples.Add("", count, "_count");
+}
+
+void AddLayer(SmallFamilies& families, const DaemonFigures& daemon) {
+  families.AddOne("clients", "gauge", "Connections to the daemon's socket.", daemon.clients);
+  families.AddOne("traps_total", "counter",
+                  "Reports of changes that the SA has sent to the monitor.", daemon.traps);
+  families.Add("mads_sent_total", "counter", "MADs sent, with retries.",
+               [daemon](const MonitorSnapshot& snapshot, Samples& samples) {
+                 samples.Add(R"(source="monitor")", snapshot.sent);
+                 samples.Add(R"(source="clients")", daemon.sent_for_clients);
+               });
+  families.Add("mad_retries_total", "counter", "Requests sent again after a timeout.",
+               [](const MonitorSnapshot& snapshot, Samples& samples) {
+                 samples.Add(R"(source="monitor")", snapshot.retries);
+               });
+  families.Add("mad_timeouts_total", "counter", "Requests that got no response.",
+               [daemon](const MonitorSnapshot& snapshot, Samples& samples) {
+                 samples.Add(R"(source="monitor")", snapshot.timeouts);
+                 samples.Add(R"(source="clients")", daemon.timeouts_for_clients);
+               });
+  families.Add("mad_latency_seconds", "histogram",
+               "From each of the monitor's requests to its response.", WriteLatencies);
+}
+
+void AddFirmware(Page& page, const MonitorSnapshot& snapshot) {
+  page.AddFamily(
+      "node_firmware_info", "gauge", "The firmware of a node that tells it.",
+      snapshot.firmware->size(), [list = snapshot.firmware](size_t row, Samples& samples) {
+        const NodeFirmware& entry = (*list)[row];
+        samples.Add(
+            fmt::format(R"(guid="{}",description="{}",device_id="{}",psid="{}",version="{}")",
+                        ToString(entry.node->guid), LabelText(entry.node->description),
+                        entry.device_id, LabelText(entry.psid), entry.version),
+            1);
+      });
+}
 
 }  // namespace
 
-std::string WriteExposition(const MonitorSnapshot& snapshot, const DaemonFigures& daemon,
-                            Instant now) {
-  Exposition exposition(snapshot);
-  exposition.AddSweeps(now);
-  exposition.AddLayer(daemon);
-  exposition.AddLinks();
-  exposition.AddCounters();
-  return std::move(exposition).Take();
+Page PageOf(const MonitorSnapshot& snapshot, const DaemonFigures& daemon,
+            const MetricsSelection& selection, Instant now) {
+  Page page;
+  SmallFamilies families(page, snapshot);
+  AddSight(families, snapshot);
+  AddSweeps(families, now);
+  AddManagers(families, snapshot);
+  AddLayer(families, daemon);
+  AddPortSeries(page, snapshot, selection);
+  AddFirmware(page, snapshot);
+  return page;
 }
 
 }  // namespace madrigal::daemon

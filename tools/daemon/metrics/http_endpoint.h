@@ -1,16 +1,12 @@
-// Serves one page, /metrics, on threads of its own.
+// Serves one page, /metrics, on threads of its own. No client holds a thread while it is slow.
 #pragma once
-
-#include <functional>
-#include <memory>
-#include <string>
-#include <thread>
 
 #include <absl/status/statusor.h>
 
-namespace httplib {
-class Server;
-}  // namespace httplib
+#include "madrigal/al/base/descriptor.h"
+#include "madrigal/tools/daemon/metrics/page.h"
+
+struct MHD_Daemon;  // NOLINT(readability-identifier-naming): libmicrohttpd's.
 
 namespace madrigal::daemon {
 
@@ -18,16 +14,18 @@ class HttpEndpoint {
  public:
   // `place` is [ADDRESS:]PORT. The address is loopback unless given, and port 0 is any free one.
   static absl::StatusOr<std::unique_ptr<HttpEndpoint>> Bind(const std::string& place);
-  HttpEndpoint();
+  HttpEndpoint(internal::Descriptor listener, std::string url)
+      : listener_(std::move(listener)), url_(std::move(url)) {}
   ~HttpEndpoint();
 
-  void Serve(std::function<std::string()> page);
+  absl::Status Serve(std::function<Page()> make_page);
   const std::string& url() const { return url_; }
 
  private:
-  std::unique_ptr<httplib::Server> server_;
-  std::string url_;
-  std::thread listener_;
+  const internal::Descriptor listener_;
+  const std::string url_;
+  std::function<Page()> make_page_;
+  MHD_Daemon* server_ = nullptr;
 };
 
 }  // namespace madrigal::daemon

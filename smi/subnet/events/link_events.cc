@@ -1,0 +1,103 @@
+#include "madrigal/smi/subnet/events/link_events.h"
+
+#include <fmt/format.h>
+
+#include "madrigal/smi/subnet/map/link_limits.h"
+
+namespace madrigal::internal {
+namespace {
+
+using Kind = SubnetEvent::Kind;
+
+Episodes::Topic LinkTopic(PortKey near_end) { return {Episodes::Topic::Kind::kLink, near_end}; }
+
+// Nothing if the link is down, or runs as it did.
+std::optional<SubnetEvent> RateEvent(const PortStatus& old, const PortStatus& end) {
+  if (!end.was_up || !old.last_rate || !end.last_rate || old.last_rate == end.last_rate)
+    return std::nullopt;
+  const bool is_slower = IsSlower(*end.last_rate, *old.last_rate);
+  return CableEvent(end, is_slower ? Kind::kLinkSlower : Kind::kLinkFaster,
+                    fmt::format("came back at {}, {} from {}", ToString(*end.last_rate),
+                                is_slower ? "down" : "up", ToString(*old.last_rate)));
+}
+
+SubnetEvent MovedEvent(const PortStatus& old, const PortStatus& end) {
+  return {Kind::kLinkMoved, "$0 now leads to $1, in place of $2", {end.label, end.peer, old.peer}};
+}
+
+SubnetEvent FlappingEvent(const PortStatus& end, const Episode& episode,
+                          const std::optional<SubnetEvent>& rate_event) {
+  const bool tells_rate = rate_event || (end.was_up && end.was_below_supported_rate);
+  const std::string state = end.was_up ? "up" : "down";
+  SubnetEvent event = CableEvent(
+      end, end.was_up ? Kind::kLinkFlapped : Kind::kLinkDown,
+      fmt::format("flapped {} times{}, and is {}{}", episode.count, Within(episode.time), state,
+                  tells_rate && end.last_rate ? " at " + ToString(*end.last_rate) : ""));
+  if (rate_event) event.kind = rate_event->kind;
+  event.time = episode.time;
+  event.count = episode.count;
+  event.sums_up_episode = true;
+  return event;
+}
+
+}  // namespace
+
+SubnetEvent CableEvent(const PortStatus& end, Kind kind, std::string_view predicate) {
+  if (!end.peer) return {kind, fmt::format("$0 {}", predicate), {end.label}};
+  return {kind, fmt::format("$0 to $1 {}", predicate), {end.label, end.peer}};
+}
+
+bool LinkEvents::IsFlapping(const PortStatus& end) const {
+  return episodes_.CountOf(LinkTopic(end.is_near_end ? end.key() : end.peer.key())) > 1;
+}
+
+void LinkEvents::Add(const Changes& changes, Instant now, std::vector<SubnetEvent>& events) {
+  for (const auto& [key, time] : changes.times) {
+    const PortStatus* const end = changes.After(key);
+    if (end != nullptr && end->is_near_end) {
+      if (std::optional<SubnetEvent> event = EventOf(changes, *end, time, now))
+        events.push_back(*std::move(event));
+    }
+    if (end == nullptr || end->was_up) {
+      down_since_.erase(key);
+    } else {
+      down_since_.emplace(key, time.first);
+    }
+  }
+}
+
+std::optional<SubnetEvent> LinkEvents::EventOf(const Changes& changes, const PortStatus& end,
+                                               const TimeSpan& time, Instant now) {
+  const auto at_this_time = [&](std::optional<SubnetEvent> event) {
+    if (event) event->time = time;
+    return event;
+  };
+  const PortStatus* const old = changes.Before(end.key());
+  const bool has_moved = old != nullptr && old->peer && old->peer.key() != end.peer.key();
+  std::optional<SubnetEvent> rate_event =
+      old != nullptr && !has_moved ? RateEvent(*old, end) : std::nullopt;
+  if (changes.explained.contains(end.key())) return at_this_time(std::move(rate_event));
+  if (has_moved) return at_this_time(MovedEvent(*old, end));
+  const uint64_t downs = changes.DownsOf(end.key());
+  if (old == nullptr && downs == 0) return at_this_time(CableEvent(end, Kind::kLinkUp, "came up"));
+  if (downs == 0 && old->was_up == end.was_up && !rate_event) return std::nullopt;
+
+  Episode& episode = episodes_.Continue(LinkTopic(end.key()), time, downs);
+  if (episode.count > 1)
+    return Episodes::Tell(episode, FlappingEvent(end, episode, rate_event), now);
+  SubnetEvent event;
+  if (!end.was_up) {
+    event = CableEvent(end, Kind::kLinkDown, "went down");
+  } else if (rate_event) {
+    event = *std::move(rate_event);
+  } else if (const auto since = down_since_.find(end.key()); since != down_since_.end()) {
+    event =
+        CableEvent(end, Kind::kLinkUp, "came back after " + Roughly(time.first - since->second));
+  } else {
+    event = CableEvent(end, Kind::kLinkFlapped, "flapped once, and is up");
+  }
+  event.time = time;
+  return Episodes::Tell(episode, std::move(event), now);
+}
+
+}  // namespace madrigal::internal

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "madrigal/smi/subnet/events/changes.h"
+
+namespace madrigal::internal {
+
+// Nodes that went or came together make one event, which explains their cables. A host that only
+// lost or regained its link makes none, since the link's event names it.
+void AddNodeEvents(Changes& changes, std::vector<SubnetEvent>& events);
+
+}  // namespace madrigal::internal

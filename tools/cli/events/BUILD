@@ -1,0 +1,7 @@
+load("//tools/build:defs.bzl", "madrigal_folder")
+
+madrigal_folder(deps = [
+    "//third_party:abseil_time",
+    "//tools/cli/stock",
+    "//tools/monitor",
+])

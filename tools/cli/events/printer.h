@@ -1,0 +1,38 @@
+// Prints events as they come, one to a line.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "madrigal/ca/protocol/monitoring.h"
+#include "madrigal/tools/program/invocation.h"
+
+namespace madrigal::cli {
+
+// The loop's callbacks and the main thread both use it, and the watcher's thread may run the loop.
+class EventPrinter {
+ public:
+  EventPrinter(const Invocation& invocation, uint64_t count, std::optional<PortNumber> only_port)
+      : invocation_(invocation), left_(count), only_port_(only_port) {}
+
+  bool finished() const { return left_ == 0; }
+
+  void OnPnpEvent(const PnpEvent& event);
+  // JSON has every trap. Text has only those of which the monitor makes no event.
+  void OnNotice(const Notice& notice);
+  // Traps go unnamed if the SA does not give its nodes.
+  void OnNodes(const absl::StatusOr<std::vector<NodeRecord>>& records);
+  void OnFabricEvent(remote::FabricEvent event);
+
+ private:
+  void Print(const std::string& time, const std::string& type, std::string_view text, Json details);
+
+  const Invocation& invocation_;
+  std::mutex output_mutex_;
+  std::atomic<uint64_t> left_;
+  const std::optional<PortNumber> only_port_;
+  std::map<Lid, std::string> by_lid_;
+  std::map<Guid, std::string> by_guid_;  // Of ports.
+};
+
+}  // namespace madrigal::cli

@@ -1,0 +1,7 @@
+load("//tools/build:defs.bzl", "madrigal_folder")
+
+madrigal_folder(deps = [
+    "//third_party:ncurses",
+    "//tools/cli/survey",
+    "//tools/monitor",
+])

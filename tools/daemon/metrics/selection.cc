@@ -1,0 +1,43 @@
+#include "madrigal/tools/daemon/metrics/selection.h"
+
+#include <fnmatch.h>
+
+#include <absl/strings/str_replace.h>
+
+namespace madrigal::daemon {
+
+using namespace internal;
+
+namespace {
+
+bool FitsEitherEnd(const std::vector<std::string>& patterns, const PortStatus& port) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    const auto fits = [&](const PortLabel& end) {
+      return end && (fnmatch(pattern.c_str(), end.node->description.c_str(), FNM_CASEFOLD) == 0 ||
+                     fnmatch(pattern.c_str(), end.node->name.c_str(), FNM_CASEFOLD) == 0);
+    };
+    return fits(port.label) || fits(port.peer);
+  });
+}
+
+}  // namespace
+
+MetricsSelection MetricsSelection::Compact() {
+  MetricsSelection selection{.has_port_states = false, .counters = {}};
+  selection.counters.set(PlaceOf(PortCountersExtended::kTransmitData));
+  selection.counters.set(PlaceOf(PortCountersExtended::kTransmitWait));
+  return selection;
+}
+
+bool MetricsSelection::Includes(const PortStatus& port) const {
+  if (ports != Ports::kAll && !port.label.is_on_switch()) return false;
+  if (ports == Ports::kBetweenSwitches && !(port.peer && port.peer.is_on_switch())) return false;
+  return (include.empty() || FitsEitherEnd(include, port)) && !FitsEitherEnd(exclude, port);
+}
+
+std::string SeriesNameOf(const Counter& counter) {
+  const std::string name(counter.name);
+  return CountsWords(counter) ? absl::StrReplaceAll(name, {{"_data", "_bytes"}}) : name;
+}
+
+}  // namespace madrigal::daemon
