@@ -18,6 +18,7 @@ std::string ErrorsInWords(const Episode& episode) {
     parts.push_back(Counted(errors.receive, "receive error", "receive errors"));
   if (errors.other > 0) parts.push_back(Counted(errors.other, "link error", "link errors"));
   if (parts.empty()) return "reported more errors than its threshold allows";
+  if (parts.size() == 3) parts = {parts[0] + ", " + parts[1], parts[2]};
   return "counted " + Join(parts, " and ") + Within(episode.time);
 }
 

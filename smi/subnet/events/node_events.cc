@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/map/descriptions.h"
 
 namespace madrigal::internal {
 namespace {
@@ -16,17 +17,17 @@ bool IsSeenIn(const PortList& ports, Guid node) {
 
 // Nodes that are cabled to each other, and that one list has seen and the other has not.
 struct NodeGroup {
-  size_t size() const { return switches.size() + hosts.size(); }
+  size_t size() const { return switches.size() + adapters.size(); }
   // The switch at which the group begins, or the host that is all of it.
   PortLabel First() const {
     const auto at_border = std::ranges::find_if(
         border, [](const PortStatus* end) { return end->label.is_on_switch(); });
     if (at_border != border.end()) return NodeOf((*at_border)->label);
-    return switches.empty() ? hosts[0] : switches[0];
+    return switches.empty() ? adapters[0] : switches[0];
   }
 
   std::vector<PortLabel> switches;
-  std::vector<PortLabel> hosts;
+  std::vector<PortLabel> adapters;
   std::vector<const PortStatus*> ends;    // Its ports with links, in the list that has seen them.
   std::vector<const PortStatus*> border;  // Those of them that lead out of the group.
   std::optional<TimeSpan> time;
@@ -44,7 +45,7 @@ std::vector<NodeGroup> GroupsSeenOnlyIn(const PortList& with, const PortList& wi
     std::vector<Guid> queue{left.extract(left.begin()).value()};
     for (size_t next = 0; next < queue.size(); ++next) {
       const std::span<const PortStatus> ports = PortsOfNode(with, queue[next]);
-      (ports[0].label.is_on_switch() ? group.switches : group.hosts)
+      (ports[0].label.is_on_switch() ? group.switches : group.adapters)
           .push_back(NodeOf(ports[0].label));
       for (const PortStatus& port : ports) {
         if (const auto time = changes.times.find(port.key()); time != changes.times.end())
@@ -69,12 +70,16 @@ size_t CountLinked(const NodeGroup& group, const PortList& ports) {
 
 // "$0 is gone, and 17 hosts with it", or "3 switches and 40 hosts are gone, among them $0".
 std::string Say(const NodeGroup& group, std::string_view of_one, std::string_view of_several) {
-  const std::string hosts = Counted(group.hosts.size(), "host", "hosts");
+  const auto host_count =
+      static_cast<size_t>(std::ranges::count_if(group.adapters, [](const PortLabel& each) {
+        return IsHost({.type = each.node->type, .description = each.node->description});
+      }));
+  const std::string hosts = Counted(host_count, "host", "hosts");
   if (group.switches.size() > 1)
     return fmt::format("{} switches{} {}, among them $0", group.switches.size(),
-                       group.hosts.empty() ? "" : " and " + hosts, of_several);
-  return group.size() == 1 ? fmt::format("$0 {}", of_one)
-                           : fmt::format("$0 {}, and {} with it", of_one, hosts);
+                       host_count == 0 ? "" : " and " + hosts, of_several);
+  return group.size() == 1 || host_count == 0 ? fmt::format("$0 {}", of_one)
+                                              : fmt::format("$0 {}, and {} with it", of_one, hosts);
 }
 
 SubnetEvent EventOf(const NodeGroup& group, Kind kind, std::string sentence) {

@@ -58,19 +58,22 @@ bool EventReader::PrintNews() {
 }
 
 absl::StatusOr<remote::QueryEvents::Answer> EventReader::PrintPages(int64_t since, bool only_news) {
-  while (true) {
-    ASSIGN_OR_RETURN(auto page, source_->Ask(remote::QueryEvents{last_number_, since}));
+  std::vector<remote::FabricEvent> events;
+  for (uint64_t after = last_number_;;) {
+    ASSIGN_OR_RETURN(auto page, source_->Ask(remote::QueryEvents{after, since}));
     // A daemon that has restarted numbers its events anew.
-    if (std::exchange(started_, page.monitor.started) != page.monitor.started &&
-        std::exchange(last_number_, 0) != 0)
-      continue;
-    if (page.events.empty() || printer_.finished()) {
+    if (std::exchange(started_, page.monitor.started) != page.monitor.started && after != 0) {
+      after = last_number_ = 0;
+    } else if (!page.events.empty()) {
+      after = page.events.back().number;
+      std::ranges::move(page.events, std::back_inserter(events));
+    } else {
       last_number_ = page.last_number;
+      std::ranges::stable_sort(events, {}, &remote::FabricEvent::last_time);
+      for (remote::FabricEvent& event : events) {
+        if (event.is_news || !only_news) printer_.OnFabricEvent(std::move(event));
+      }
       return page;
-    }
-    last_number_ = page.events.back().number;
-    for (remote::FabricEvent& event : page.events) {
-      if (event.is_news || !only_news) printer_.OnFabricEvent(std::move(event));
     }
   }
 }

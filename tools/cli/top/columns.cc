@@ -59,9 +59,7 @@ constexpr Figure kFigures[] = {
 constexpr int kSpareForWholeNames = 4;
 
 // The two ends of a name tell most: the host or the row, and the number.
-std::string Cut(const std::string& name, size_t width) {
-  if (name.size() <= width) return name;
-  std::string brief = name;
+std::string Cut(std::string brief, size_t width) {
   if (const size_t at = brief.rfind(" port "); at != std::string::npos) brief.replace(at, 6, ":");
   if (brief.size() <= width || width < 3) return brief.substr(0, width);
   const size_t head = (width - 1) / 3;
@@ -119,6 +117,7 @@ Columns::Columns(std::span<const LinkRow* const> rows, SortKey sorted, std::opti
     if (spareness(*least_needed) < kSpareForWholeNames && room() >= 2 * kNameWidthMin) break;
     shown_.erase(least_needed);
   }
+  cuts_names_ = room() < from_width_ + to_width_;
   from_width_ = std::min(from_width_, std::max(room() / 2, room() - std::min(room(), to_width_)));
   to_width_ = std::min(to_width_, room() - from_width_);
 }
@@ -143,8 +142,8 @@ std::string Columns::Line(const LinkRow& row) const {
 
 std::string Columns::WithNames(std::string figures, const std::string& from,
                                const std::string& to) const {
-  figures +=
-      fmt::format(" {:<{}}{}{}", Cut(from, from_width_), from_width_, kArrow, Cut(to, to_width_));
+  figures += fmt::format(" {:<{}}{}{}", cuts_names_ ? Cut(from, from_width_) : from, from_width_,
+                         kArrow, cuts_names_ ? Cut(to, to_width_) : to);
   return figures;
 }
 

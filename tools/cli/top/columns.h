@@ -30,6 +30,7 @@ class Columns {
   std::vector<size_t> shown_;  // Of the figures.
   size_t from_width_ = 4;
   size_t to_width_ = 2;
+  bool cuts_names_ = false;
 };
 
 }  // namespace madrigal::cli

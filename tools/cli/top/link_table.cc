@@ -28,7 +28,23 @@ auto RankOf(const LinkRow& row, SortKey key) {
   const auto errors = static_cast<double>(row.error_count());
   const bool stands_out = row.is_down() || row.is_unread() || row.reading.is_degraded;
   return std::tuple(std::array{rate, share, wait, errors}[Raw(key)], errors, row.fresh.discards,
-                    wait, rate, stands_out);
+                    wait, stands_out, rate, ~row.name_rank);
+}
+
+// A node's links are together, so only one of each needs sorting.
+void RankByName(std::vector<LinkRow>& rows) {
+  std::vector<std::span<LinkRow>> nodes;
+  for (LinkRow& row : rows) {
+    if (nodes.empty() || nodes.back()[0].key().node != row.key().node) nodes.emplace_back(&row, 0);
+    nodes.back() = {nodes.back().data(), nodes.back().size() + 1};
+  }
+  std::ranges::stable_sort(nodes, IsBeforeByName, [](std::span<LinkRow> links) -> std::string_view {
+    return links[0].reading.from.name;
+  });
+  uint32_t rank = 0;
+  for (const std::span<LinkRow> links : nodes) {
+    for (LinkRow& row : links) row.name_rank = rank++;
+  }
 }
 
 LinkTotals TotalsOf(const std::vector<LinkRow>& rows) {
@@ -69,6 +85,7 @@ void LinkTable::Update(Readings readings) {
     rows.push_back(RowOf(std::move(reading), is_known ? &*earlier : nullptr, is_new_poll));
   }
   rows_ = std::move(rows);
+  RankByName(rows_);
   totals_ = TotalsOf(rows_);
   readings.links = std::vector<remote::LinkReading>();
   summary_ = std::move(readings);
@@ -105,18 +122,13 @@ const LinkRow* LinkTable::Find(PortKey key) const {
 }
 
 std::vector<const LinkRow*> LinkTable::Select(SortKey key, std::string_view filter) const {
-  const std::string folded_filter = Folded(filter);
-  const std::vector<std::string_view> words = Words(folded_filter);
+  const std::string wanted = Folded(filter);
   std::vector<std::pair<decltype(RankOf(rows_[0], key)), const LinkRow*>> ranked;
   for (const LinkRow& row : rows_) {
-    const std::string names = words.empty() ? "" : Folded(row.from + " " + row.to);
-    if (std::ranges::all_of(words,
-                            [&](auto word) { return names.find(word) != std::string::npos; }))
+    if (wanted.empty() || Folded(row.from + " -> " + row.to).find(wanted) != std::string::npos)
       ranked.emplace_back(RankOf(row, key), &row);
   }
-  std::ranges::sort(ranked, [](const auto& one, const auto& other) {
-    return std::tie(other.first, one.second) < std::tie(one.first, other.second);
-  });
+  std::ranges::sort(ranked, std::greater());
   std::vector<const LinkRow*> rows;
   rows.reserve(ranked.size());
   for (const auto& [rank, row] : ranked) rows.push_back(row);

@@ -31,6 +31,7 @@ struct LinkRow {
   remote::LinkReading reading;
   std::string from;  // Both are safe for a terminal.
   std::string to;
+  uint32_t name_rank = 0;
   remote::LinkCounts fresh;     // Since the beginning of the first interval that top has seen.
   std::vector<Sample> samples;  // Oldest first.
 };
@@ -56,7 +57,7 @@ class LinkTable {
   const LinkTotals& totals() const { return totals_; }
   size_t size() const { return rows_.size(); }
   const LinkRow* Find(internal::PortKey key) const;
-  // Highest first. Each word of `filter` must be in one of a link's names, in any letter case.
+  // Highest first. `filter` must be a part of "FROM -> TO", in any letter case.
   std::vector<const LinkRow*> Select(SortKey key, std::string_view filter = {}) const;
 
  private:

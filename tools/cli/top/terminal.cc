@@ -53,7 +53,13 @@ Terminal::Terminal() {
   init_pair(kFaultPair, COLOR_RED, -1);
 }
 
-Terminal::~Terminal() { endwin(); }
+Terminal::~Terminal() {
+  // A terminal with only one screen puts its prompt on the last line.
+  move(getmaxy(stdscr) - 1, 0);
+  clrtoeol();
+  refresh();
+  endwin();
+}
 
 ScreenSize Terminal::size() const {
   return {static_cast<size_t>(getmaxx(stdscr)), static_cast<size_t>(getmaxy(stdscr))};
