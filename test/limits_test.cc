@@ -159,7 +159,7 @@ TEST(Output, AClosedPipeIsAnErrorThatEndsEvenAnEndlessListing) {
 TEST(Output, AFullDiskIsAnError) {
   for (const std::string arguments :
        {"--help", "--version", "check --help", "smpquery ni 2", "saquery -N", "perfquery", "ibstat",
-        "ibnetdiscover", "iblinkinfo", "ibqueryerrors", "ibtracert 1 14", "check", "graph",
+        "ibnetdiscover", "iblinkinfo", "ibqueryerrors", "ibtracert 1 14", "check", "graph", "top",
         "events", "doctor", "doctor --json"}) {
     const Finished run = Shell("madrigal --fabric demo " + arguments + " >/dev/full");
     EXPECT_TRUE(Contains(run.err, "cannot write the output: No space left on device")) << arguments;

@@ -32,6 +32,7 @@ std::vector<Use> UsesOf(const SampleCall& call) {
       {"ibtracert", {"node00000 {}", "14"}},
       {"check", {"--interval 0.001 node00000,{}", kGuid}},
       {"routes", {"node00000,{}", kGuid}},
+      {"top", {"--interval 0.001 node00000,{}", kGuid}},
       {"ctl", {"link up {} 1", kGuid}}};
   std::vector<Use> uses;
   const auto [first, end] = own.equal_range(call.name);
@@ -43,7 +44,8 @@ std::vector<Use> UsesOf(const SampleCall& call) {
 // What depends on the clock, or on the traffic of the runs before.
 std::string Steady(const std::string& command) {
   return "set -o pipefail; " + command +
-         " | sed -E '/generated on|^Port(Xmit|Rcv)/d; s/^20[^ ]*Z//'";
+         " | sed -E '/generated on|^Port(Xmit|Rcv)/d; s/^20[^ ]*Z//' | "
+         "sed -E 's/^ +[0-9.]+ +[0-9.]+% //' | sort";
 }
 
 TEST(Names, WorkInEveryCommand) {

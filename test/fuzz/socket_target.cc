@@ -186,7 +186,7 @@ Seeds SocketSeeds() {
               QueryFaults()) +
             sends,
         Steps(ListCas(), QueryCa{"sim0"}, QueryStatus(), ListClients(), DumpTree(),
-              SelectTrace{"all"})}) {
+              SelectTrace{"all"}, QueryLinks{"node00000"}, QueryEvents())}) {
     for (const char read_only : {'\0', '\1'})
       seeds.push_back(std::string(1, read_only).append(opening).append(rest));
   }

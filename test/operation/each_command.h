@@ -37,6 +37,7 @@ inline std::vector<SampleCall> CallsOfEachCommand() {
                                                      {"diff", "saved.topo"},
                                                      {"graph", ""},
                                                      {"snapshot", "/dev/null"},
+                                                     {"top", "--interval 0.001"},
                                                      {"events", "-n 2"},
                                                      {"doctor", ""},
                                                      {"exec", "-- echo hello"},

@@ -25,7 +25,7 @@ constexpr const char* kCommands[] = {"ibstat",
                                      "ibtracert 1 14",
                                      "ibportstate 2 1",
                                      "check --interval 0.01",
-
+                                     "top --interval 0.2",
                                      "routes",
                                      "partitions",
                                      "cables",

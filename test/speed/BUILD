@@ -28,7 +28,10 @@ madrigal_test_library(
         "table.cc",
     ],
     hdrs = ["table.h"],
-    deps = ["//test/interop:peers"],
+    deps = [
+        "//test/interop:peers",
+        "//test/watch:scrape",
+    ],
 )
 
 madrigal_binary(

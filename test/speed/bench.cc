@@ -9,7 +9,7 @@
 
 #include "madrigal/test/interop/ibsim.h"
 #include "madrigal/test/speed/table.h"
-#include "madrigal/test/support/daemon_process.h"
+#include "madrigal/test/watch/scrape.h"
 
 namespace madrigal::testing_support {
 namespace {
@@ -223,6 +223,65 @@ void Stalls(Table& table) {
   }
 }
 
+// Of the process, from /proc: "VmRSS" or "VmHWM".
+double MemoryOf(const Process& process, const std::string& key) {
+  const std::string status = ReadWholeFile(fmt::format("/proc/{}/status", process.pid()));
+  return 1024 * std::stod(status.substr(status.find(key + ":") + key.size() + 1));
+}
+
+struct Scrape {
+  explicit Scrape(int port, const std::string& headers = "") {
+    const auto start = std::chrono::steady_clock::now();
+    char last = 0;
+    ReadResponse(SendGet(port, "/metrics", headers), [&](std::string_view piece) {
+      series +=
+          static_cast<double>(CountOf(piece, "\nm") + (last == '\n' && piece[0] == 'm' ? 1 : 0));
+      last = piece.back();
+    });
+    seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+
+  double series = 0;
+  double seconds = 0;
+};
+
+// The monitor sweeps once, so that no later sweep's memory or time is counted.
+void Scrapes(Table& table) {
+  const std::string config = TestFolder() + "/metrics.toml";
+  std::ofstream(config) << "";
+  DaemonProcess daemon(
+      "--fabric sim:fat-tree:56:3 --metrics 0 --counter-interval 3600 "
+      "--topology-interval 3600 --config " +
+      config);
+  const int port = MetricsPortOf(daemon);
+  Succeeding(daemon.Ours("events --traps -n 1"));
+  const Probe added_memory = [&] {
+    std::ofstream(fmt::format("/proc/{}/clear_refs", daemon.process().pid()))
+        << 5;  // Resets the peak.
+    const double before = MemoryOf(daemon.process(), "VmRSS");
+    if (Scrape(port).series < 7e6) throw std::runtime_error("the page is not whole");
+    return std::max(MemoryOf(daemon.process(), "VmHWM") - before, 4096.0);
+  };
+  table.Add({"The memory that a scrape of 47,824 nodes adds", added_memory, "The most allowed",
+             Known(50e6), 1, Unit::kBytes, 1});
+  for (const std::string headers : {"", "Accept-Encoding: gzip\r\n"}) {
+    const Probe alone = [&] { return Scrape(port, headers).seconds; };
+    const Probe behind = [&] {
+      std::array<internal::Descriptor, 50> stalled;
+      std::ranges::generate(stalled, [&] { return SendGet(port, "/metrics", headers); });
+      return alone();
+    };
+    table.Add({headers.empty() ? "That scrape, behind 50 stalled ones" : "The same, all with gzip",
+               behind, "Ours alone", alone, 0.5, Unit::kTime, 3});
+  }
+  const Scrape full(port);
+  std::ofstream(config) << "[metrics]\nseries = 'compact'\n";
+  daemon.process().Signal(SIGHUP);
+  daemon.AwaitLog("reloaded");
+  table.Add({"The series of its compact set", Known(Scrape(port).series), "Our full set",
+             Known(full.series), 5, Unit::kCount, 1});
+}
+
 void SlowAgents(Table& table) {
   constexpr size_t kNodes = 4176;
   const DaemonProcess daemon("--fabric sim:" + FatTree(24));
@@ -300,7 +359,8 @@ constexpr std::pair<std::string_view, void (*)(Table&)> kGroups[] = {
     {"opensm", OpenSm},       {"rmpp", Rmpp},
     {"tracing", Tracing},     {"replay", Replay},
     {"in-flight", InFlight},  {"snapshots", Snapshots},
-    {"stalls", Stalls},       {"checks", Checks}};
+    {"stalls", Stalls},       {"checks", Checks},
+    {"scrapes", Scrapes}};
 
 int Main(const std::vector<std::string_view>& chosen) {
   for (const std::string_view word : chosen) {

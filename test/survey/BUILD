@@ -7,6 +7,7 @@ madrigal_test(
         "check_test.cc",
         "counters_test.cc",
         "discovery_test.cc",
+        "events_test.cc",
         "monitor_test.cc",
         "notes_test.cc",
     ],
@@ -15,6 +16,7 @@ madrigal_test(
         "//smi/subnet/check",
         "//smi/subnet/monitor",
         "//test/support:fabrics",
+        "//tools/monitor",
     ],
 )
 
@@ -23,16 +25,12 @@ madrigal_test(
     srcs = [
         "commands_test.cc",
         "cut_off_test.cc",
-        "metrics_test.cc",
         "picture_test.cc",
     ],
-    data = ["//tools/daemon/metrics:alerts.yml"],
     deps = [
         "//test/support:programs",
         "//test/support:served_fabric",
-        "//third_party:httplib",
         "//third_party:json",
-        "//tools/daemon/metrics",
     ],
 )
 

@@ -35,9 +35,9 @@ Ca 1 "hdr-host"
 
   auto DegradedPortCount() const {
     Monitor monitor({});
-    monitor.Attach(net.NewSmpService(), net.NewPerfService());
+    monitor.Attach({net.NewSmpService(), net.NewPerfService()});
     monitor.Step();
-    return std::ranges::count_if(monitor.Snapshot().ports, &PortRecord::is_below_supported_rate);
+    return std::ranges::count_if(*monitor.Snapshot().ports, &PortStatus::was_below_supported_rate);
   }
 };
 

@@ -22,7 +22,7 @@ class RealCounters : public Check {
       Write(counters, Wide::kReceiveErrors, errors + receive_error_offset);
       return true;
     };
-    monitor.Attach(net.NewSmpService(), net.NewPerfService());
+    monitor.Attach({net.NewSmpService(), net.NewPerfService()});
   }
 
   void Add(const Counter& counter, uint64_t amount) const {
@@ -34,54 +34,57 @@ class RealCounters : public Check {
     return Findings();
   }
 
-  CounterTotal Poll(const Counter& counter) {
+  struct Polled {
+    uint64_t total;
+    bool is_saturated;
+  };
+
+  Polled Poll(const Counter& counter) {
     EXPECT_OK(net.fabric.loop().RunFor(10s));
     monitor.Step();
-    const std::vector<PortRecord> ports = monitor.Snapshot().ports;
     const PortKey key{map.nodes[NodeCalled(map, "node00003")].guid, 1};
-    const auto* place = std::ranges::find(kWatchedCounters, counter.name, &Counter::name);
-    return std::ranges::find(ports, key, &PortRecord::key)
-        ->counters.at(static_cast<size_t>(place - kWatchedCounters.begin()))
-        .value();
+    const PortStatus port = *FindStatus(*monitor.Snapshot().ports, key);
+    return {port.totals[PlaceOf(counter)], port.is_saturated[PlaceOf(counter)]};
   }
 
   auto FreshPortCount() {
     EXPECT_OK(net.fabric.loop().RunFor(10s));
     monitor.Step();
-    return std::ranges::count_if(monitor.Snapshot().ports, &PortRecord::counters_are_fresh);
+    return std::ranges::count_if(*monitor.Snapshot().ports,
+                                 [](const PortStatus& port) { return port.has_counter.any(); });
   }
 
   uint64_t receive_error_offset = 0;
-  Monitor monitor{{.counters = 10s, .topology = 1000s}};
+  Monitor monitor{{.counter_interval = 10s, .topology_interval = 1000s}};
 };
 
 TEST_F(RealCounters, SymbolErrorsThatOnlyTheNarrowCounterHasAreSeen) {
   Add(Wide::kSymbolErrors, 30);
-  EXPECT_EQ(Poll(Wide::kSymbolErrors).total(), 30U);
+  EXPECT_EQ(Poll(Wide::kSymbolErrors).total, 30U);
   EXPECT_TRUE(Contains(FindingsWhileAdding(Wide::kSymbolErrors, 12),
                        "error counter_rising: SymbolErrorCounter rose by 12"));
-  EXPECT_EQ(Poll(Wide::kSymbolErrors).total(), 42U);
-  EXPECT_FALSE(Poll(Wide::kSymbolErrors).is_saturated());
+  EXPECT_EQ(Poll(Wide::kSymbolErrors).total, 42U);
+  EXPECT_FALSE(Poll(Wide::kSymbolErrors).is_saturated);
   Add(Wide::kSymbolErrors, 70'000);
-  EXPECT_TRUE(Poll(Wide::kSymbolErrors).is_saturated());
+  EXPECT_TRUE(Poll(Wide::kSymbolErrors).is_saturated);
 }
 
 TEST_F(RealCounters, AReadingJustBelowTwoToThe64DoesNotStickTheTotal) {
   receive_error_offset = UINT64_MAX - 39;
-  EXPECT_EQ(Poll(Wide::kReceiveErrors).total(), 0U);
+  EXPECT_EQ(Poll(Wide::kReceiveErrors).total, 0U);
   for (const uint64_t total : {25U, 50U, 75U}) {
     Add(Wide::kReceiveErrors, 25);
-    EXPECT_EQ(Poll(Wide::kReceiveErrors).total(), total);
+    EXPECT_EQ(Poll(Wide::kReceiveErrors).total, total);
   }
 }
 
 TEST_F(RealCounters, APortWhoseNarrowCounterIsFullIsStillSeenToWorsen) {
   Add(Wide::kReceiveErrors, 1'400'000);
-  EXPECT_EQ(Poll(Wide::kReceiveErrors).total(), 1'400'000U);
+  EXPECT_EQ(Poll(Wide::kReceiveErrors).total, 1'400'000U);
   EXPECT_TRUE(Contains(FindingsWhileAdding(Wide::kReceiveErrors, 900),
                        "error counter_rising: PortRcvErrors rose by 900"));
-  EXPECT_EQ(Poll(Wide::kReceiveErrors).total(), 1'400'900U);
-  EXPECT_FALSE(Poll(Wide::kReceiveErrors).is_saturated());
+  EXPECT_EQ(Poll(Wide::kReceiveErrors).total, 1'400'900U);
+  EXPECT_FALSE(Poll(Wide::kReceiveErrors).is_saturated);
 }
 
 TEST_F(RealCounters, NoneIsFreshAfterAPollThatFailed) {

@@ -2,6 +2,8 @@
 
 #include "madrigal/smi/subnet/monitor/monitor.h"
 
+#include <gmock/gmock.h>
+
 #include "madrigal/test/support/tapped_fabric.h"
 
 namespace madrigal::testing_support {
@@ -17,7 +19,7 @@ constexpr PortKey kHostPort{Guid{0x0002'C903'0010'0006}, 1};  // At the other en
 class Monitoring : public testing::Test {
  protected:
   Monitoring() {
-    monitor.Attach(net.NewSmpService(), net.NewPerfService());
+    monitor.Attach({net.NewSmpService(), net.NewPerfService()});
     monitor.Step();
   }
 
@@ -28,19 +30,16 @@ class Monitoring : public testing::Test {
     monitor.Step();
   }
 
-  PortRecord RecordOf(PortKey key) const {
-    const std::vector<PortRecord> ports = monitor.Snapshot().ports;
-    return ports.at(
-        static_cast<size_t>(std::ranges::find(ports, key, &PortRecord::key) - ports.begin()));
-  }
+  PortStatus RecordOf(PortKey key) { return *FindStatus(*monitor.Snapshot().ports, key); }
 
-  std::optional<CounterTotal> CountOf(const Counter& counter) const {
-    const auto* place = std::ranges::find(kWatchedCounters, counter.name, &Counter::name);
-    return RecordOf(kLeafPort).counters.at(static_cast<size_t>(place - kWatchedCounters.begin()));
+  std::vector<PortKey> LinksOf(const std::string& hosts) {
+    monitor.FollowHosts(hosts, net.fabric.loop().now());
+    monitor.Step();
+    return monitor.Snapshot().host_links.at(hosts)->senders;
   }
 
   TappedFabric net{"demo"};
-  Monitor monitor{{.counters = 10s, .topology = 100s}};
+  Monitor monitor{{.counter_interval = 10s, .topology_interval = 100s}};
 };
 
 TEST_F(Monitoring, PollsCountersAndTopologyEachOnItsOwnIntervalAndOnlyGets) {
@@ -53,7 +52,7 @@ TEST_F(Monitoring, PollsCountersAndTopologyEachOnItsOwnIntervalAndOnlyGets) {
   const MonitorSnapshot snapshot = monitor.Snapshot();
   EXPECT_EQ(snapshot.counters.count, 21U);
   EXPECT_EQ(snapshot.topology.count, 3U);
-  EXPECT_EQ(snapshot.ports.size(), 32U);
+  EXPECT_EQ(snapshot.ports->size(), 32U);
   EXPECT_GE(snapshot.sent, 21 * 32U);
   EXPECT_EQ(others, 0);
 }
@@ -65,7 +64,7 @@ TEST_F(Monitoring, ATotalSurvivesAnotherToolsClearing) {
                 .Clear({.lid = Lid{6}}, Wide().Set(Wide::kPort, 2).Set(Wide::kCounterSelect2, 1)));
   ASSERT_OK(net.simulation.AddToCounter("leaf0001", 2, Wide::kSymbolErrors, 5));
   RunFor(10s);
-  EXPECT_EQ(CountOf(Wide::kSymbolErrors).value().total(), 70'005U);
+  EXPECT_EQ(RecordOf(kLeafPort).totals[PlaceOf(Wide::kSymbolErrors)], 70'005U);
 }
 
 TEST_F(Monitoring, AnOldAgentGivesNarrowCountersThatSaturateAndNoneThatItLacks) {
@@ -75,14 +74,15 @@ TEST_F(Monitoring, AnOldAgentGivesNarrowCountersThatSaturateAndNoneThatItLacks) 
   };
   ASSERT_OK(net.simulation.AddToCounter("leaf0001", 2, Wide::kTransmitData, uint64_t{1} << 40));
   Monitor old({});
-  old.Attach(net.NewSmpService(), net.NewPerfService());
+  old.Attach({net.NewSmpService(), net.NewPerfService()});
   old.Step();
-  const std::vector<PortRecord> ports = old.Snapshot().ports;
-  const auto& counters = std::ranges::find(ports, kLeafPort, &PortRecord::key)->counters;
-  EXPECT_EQ(counters[0].value().total(), UINT32_MAX);
-  EXPECT_TRUE(counters[0].value().is_saturated());
-  EXPECT_EQ(std::ranges::count_if(counters, [](const auto& count) { return count.has_value(); }),
-            4 + 12);
+  ASSERT_OK(net.fabric.loop().RunFor(15s));
+  old.Step();
+  const PortStatus port = *FindStatus(*old.Snapshot().ports, kLeafPort);
+  EXPECT_EQ(port.totals[0], UINT32_MAX);
+  EXPECT_TRUE(port.is_saturated[0]);
+  EXPECT_EQ(port.has_counter.count(), 4 + 12U);
+  EXPECT_EQ(port.interval.value().sent_words, std::nullopt) << "a full counter is no idle link";
 }
 
 TEST_F(Monitoring, RemembersADownPortsPeerAndCountsFlapsLongAndShort) {
@@ -90,16 +90,16 @@ TEST_F(Monitoring, RemembersADownPortsPeerAndCountsFlapsLongAndShort) {
   RunFor(20s);
   for (const auto& [key, peer] : {std::pair(kLeafPort, kHostPort), {kHostPort, kLeafPort}}) {
     EXPECT_EQ(RecordOf(key).state, PortState::kDown);
-    EXPECT_EQ(RecordOf(key).peer, peer);
-    EXPECT_EQ(RecordOf(key).flaps(), 1U);
+    EXPECT_EQ(RecordOf(key).peer.key(), peer);
+    EXPECT_EQ(RecordOf(key).flaps, 1U);
   }
-  EXPECT_FALSE(RecordOf(kHostPort).counters_are_fresh);
+  EXPECT_TRUE(RecordOf(kHostPort).has_counter.none());
   for (const bool up : {true, false, true, false, true})
     ASSERT_OK(net.simulation.SetLinkUp("leaf0001", 2, up));
   RunFor(120s);
   EXPECT_EQ(RecordOf(kLeafPort).state, PortState::kActive);
-  EXPECT_EQ(RecordOf(kLeafPort).flaps(), 3U);
-  EXPECT_EQ(RecordOf(kHostPort).flaps(), 3U);
+  EXPECT_EQ(RecordOf(kLeafPort).flaps, 3U);
+  EXPECT_EQ(RecordOf(kHostPort).flaps, 3U);
 }
 
 TEST_F(Monitoring, ASilentNodeIsUnknownRatherThanDown) {
@@ -107,8 +107,8 @@ TEST_F(Monitoring, ASilentNodeIsUnknownRatherThanDown) {
   monitor.NoteChange();
   RunFor(20s);
   EXPECT_EQ(RecordOf(kHostPort).state, std::nullopt);
-  EXPECT_EQ(RecordOf(kHostPort).flaps(), 0U);
-  EXPECT_EQ(RecordOf(kLeafPort).peer, kHostPort);
+  EXPECT_EQ(RecordOf(kHostPort).flaps, 0U);
+  EXPECT_EQ(RecordOf(kLeafPort).peer.key(), kHostPort);
   EXPECT_EQ(monitor.Snapshot().gap_count, 1U);
   EXPECT_GE(monitor.Snapshot().timeouts, 1U);
   ASSERT_OK(net.simulation.SetSilent("node00003", false));
@@ -125,6 +125,47 @@ TEST_F(Monitoring, LooksAgainSoonAtALinkThatWasOnItsWayUp) {
   ASSERT_OK(net.simulation.MoveManager("node00000"));
   RunFor(3s);
   EXPECT_EQ(RecordOf(kLeafPort).state, PortState::kActive);
+}
+
+TEST_F(Monitoring, BlindItBlamesItsOwnPortAndKeepsTheFaultsThatItKnew) {
+  ASSERT_OK(net.simulation.SetLinkUp("leaf0001", 2, false));
+  ASSERT_OK(net.simulation.SetLinkWidth("leaf0001", 1, LinkWidth::k1x));
+  RunFor(20s);
+  ASSERT_OK(net.simulation.SetLinkUp("node00000", 1, false));
+  RunFor(20s);
+  EXPECT_ERROR(monitor.Snapshot().blindness, kUnavailable, "the local port is down");
+  EXPECT_FALSE(monitor.Snapshot().managers);
+  EXPECT_EQ(RecordOf(kLeafPort).state, std::nullopt);
+  EXPECT_FALSE(RecordOf(kLeafPort).was_up);
+  EXPECT_TRUE(RecordOf({kLeafPort.node, 1}).was_below_supported_rate);
+}
+
+TEST_F(Monitoring, IsBlindBehindASilentSwitch) {
+  ASSERT_OK(net.simulation.SetSilent("leaf0000", true));
+  monitor.NoteChange();
+  RunFor(20s);
+  EXPECT_ERROR(monitor.Snapshot().blindness, kUnavailable, "beyond the local port");
+}
+
+TEST_F(Monitoring, ReadsTheRoutesOfSomeHostsOnceAndKeepsALinkOfTheirsThatFails) {
+  const std::string hosts = "node00002,node00007";
+  const std::vector<PortKey> links = LinksOf(hosts);
+  ASSERT_EQ(links.size(), 8U);
+  int table_reads = 0;
+  net.tap = [&](Packet& mad) {
+    table_reads += mad.Get(Header::kAttribute) == LinearForwardingTable::kId ? 1 : 0;
+    return true;
+  };
+  RunFor(30s);
+  EXPECT_EQ(LinksOf(hosts), links);
+  EXPECT_EQ(table_reads, 0);
+
+  const PortKey uplink = *std::ranges::find_if(
+      links, [](PortKey key) { return key.node == kLeafPort.node && key.port > 2; });
+  ASSERT_OK(net.simulation.SetLinkUp("leaf0001", uplink.port, false));
+  RunFor(30s);
+  EXPECT_THAT(LinksOf(hosts),
+              testing::IsSupersetOf({PortKey{uplink.node, 3}, PortKey{uplink.node, 4}}));
 }
 
 }  // namespace

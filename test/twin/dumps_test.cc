@@ -139,6 +139,7 @@ TEST(MadeUpParts, EachCommandThatShowsOneSaysSoAndNoneDoesOnASnapshot) {
                                                    {"cables", ""},
                                                    {"diff", ""},
                                                    {"graph", ""},
+                                                   {"top", "counters"},
                                                    {"events", ""}};
   const std::vector<SampleCall> calls = CallsThatUseAFabric();
   OutputOf(Script("madrigal snapshot whole.snapshot"));

@@ -16,6 +16,7 @@ TEST(Config, TheSampleHoldsTheDefaults) {
   EXPECT_EQ(sample.policy.limits, Limits());
   EXPECT_EQ(sample.answers_ping, Config().answers_ping);
   EXPECT_TRUE(sample.registrations.empty());
+  EXPECT_EQ(sample.metrics, MetricsSelection());
 }
 
 TEST(Config, TheSamplesExamplesWorkOnceUncommented) {
@@ -55,6 +56,11 @@ TEST(Config, AMistakeIsNamedWithItsLine) {
            {"[[join]]\nmgid = 'ff12::1'\nsl = 16", ":3: 'sl' must be a number from 0 to 15"},
            {"[[subscription]]\ntrap = 'ALL'",
             "'trap' must be a number from 0 to 65535, or \"all\""},
+           {"[metrics]\nseries = 'small'", R"(:2: 'series' must be "full" or "compact")"},
+           {"[metrics]\ncounters = ['XmitWait']",
+            "'XmitWait', which is no counter; there are transmit_bytes"},
+           {"[metrics]\ninclude = 'leaf*'", "'include' must be a list of texts"},
+           {"[metrics]\nexclude = ['a', 1]", "'exclude' must be a list of texts"},
            {"\n\nping = ", ":3: "},
            {std::string(2000, 'a'), "1024 bytes"}}) {
     EXPECT_ERROR(Load(text), kInvalidArgument, complaint);

@@ -35,17 +35,24 @@ CounterSample SampleOfLinkDowns(uint8_t count, bool wide) {
   return {{}, {.ports = {reading}}};
 }
 
+void NoteLink(PortHistory& history, char link, Instant now = {}) {
+  const SubnetMap map = MapWithLink(link);
+  history.NoteMap(MapLabels(map), now);
+}
+
 TEST(PortHistory, DescribesThePortsOfAMapInAnyOrder) {
   PortHistory history;
-  history.NoteMap(MapWithLink('U'), Instant());
-  const std::vector<PortRecord> records = history.Records();
-  ASSERT_EQ(records.size(), 2U);
-  EXPECT_EQ(records[0].key, (PortKey{kWatchedHost, 1}));
-  EXPECT_EQ(records[0].lid, Lid{7});
-  EXPECT_EQ(records[0].state, PortState::kActive);
-  EXPECT_EQ(records[0].peer, (PortKey{kWatchedSwitch, 1}));
-  EXPECT_EQ(records[1].state, PortState::kActive);
-  EXPECT_EQ(records[1].peer_description, "host");
+  NoteLink(history, 'U');
+  const PortList ports = history.List();
+  ASSERT_EQ(ports.size(), 2U);
+  EXPECT_EQ(ports[0].key(), (PortKey{kWatchedHost, 1}));
+  EXPECT_EQ(ports[0].lid, Lid{7});
+  EXPECT_EQ(ports[0].state, PortState::kActive);
+  EXPECT_EQ(ports[0].peer.key(), (PortKey{kWatchedSwitch, 1}));
+  EXPECT_FALSE(ports[0].is_near_end);
+  EXPECT_EQ(ports[1].state, PortState::kActive);
+  EXPECT_EQ(ports[1].peer.node->description, "host");
+  EXPECT_TRUE(ports[1].is_near_end);
 }
 
 TEST(PortHistory, JudgesAnUnreachablePortByItsLastPeer) {
@@ -53,41 +60,42 @@ TEST(PortHistory, JudgesAnUnreachablePortByItsLastPeer) {
     std::string_view links;
     std::optional<PortState> state;
     uint64_t flaps;
+    bool was_up;
   } kCases[] = {
-      {"UU", PortState::kActive, 0}, {"UD", PortState::kDown, 1}, {"UDD", PortState::kDown, 1},
-      {"UDUD", PortState::kDown, 2}, {"US", std::nullopt, 0},     {"USU", PortState::kActive, 0},
-      {"USD", PortState::kDown, 1},  {"UO", PortState::kDown, 1},
+      {"UU", PortState::kActive, 0, true}, {"UD", PortState::kDown, 1, false},
+      {"UDD", PortState::kDown, 1, false}, {"UDUD", PortState::kDown, 2, false},
+      {"US", std::nullopt, 0, true},       {"USU", PortState::kActive, 0, true},
+      {"USD", PortState::kDown, 1, false}, {"UO", PortState::kDown, 1, false},
+      {"UDS", std::nullopt, 1, true},
   };
-  for (const auto& [links, state, flaps] : kCases) {
+  for (const auto& [links, state, flaps, was_up] : kCases) {
     SCOPED_TRACE(links);
     PortHistory history;
-    for (const char link : links) history.NoteMap(MapWithLink(link), Instant());
-    const PortRecord host = history.Records().at(0);
-    EXPECT_EQ(host.key.node, kWatchedHost);
+    for (const char link : links) NoteLink(history, link);
+    const PortStatus host = history.List().at(0);
+    EXPECT_EQ(host.key().node, kWatchedHost);
     EXPECT_EQ(host.state, state);
-    EXPECT_EQ(host.flaps(), flaps);
+    EXPECT_EQ(host.flaps, flaps);
+    EXPECT_EQ(host.was_up, was_up);
   }
 }
 
 TEST(PortHistory, KnowsAPortFromItsFirstLinkUntilThirtyDaysWithout) {
   PortHistory history;
   const SubnetMap down = MapWithLink('D');
-  history.NoteMap(down, Instant());
+  NoteLink(history, 'D');
   EXPECT_FALSE(history.Knows(down, {0, 1}));
-  history.NoteMap(MapWithLink('U'), Instant());
-  history.NoteMap(down, Instant() + std::chrono::days(30));
+  NoteLink(history, 'U');
+  NoteLink(history, 'D', Instant() + std::chrono::days(30));
   EXPECT_TRUE(history.Knows(down, {0, 1}));
-  history.NoteMap(down, Instant() + std::chrono::days(30) + 1s);
-  EXPECT_TRUE(history.Records().empty());
+  NoteLink(history, 'D', Instant() + std::chrono::days(30) + 1s);
+  EXPECT_TRUE(history.List().empty());
 }
 
 TEST(PortHistory, AddsUpACounterAcrossClearingAndAChangeOfWidth) {
   const SubnetMap map = MapWithLink('U');
   PortHistory history;
-  history.NoteMap(map, Instant());
-  const auto index = static_cast<size_t>(
-      std::ranges::find(kWatchedCounters, PortCountersExtended::kLinkDowns.bit, &Counter::bit) -
-      kWatchedCounters.begin());
+  NoteLink(history, 'U');
   const struct {
     uint8_t reading;
     bool wide;
@@ -99,15 +107,31 @@ TEST(PortHistory, AddsUpACounterAcrossClearingAndAChangeOfWidth) {
   };
   for (const auto& [reading, wide, went_down, total] : kSteps) {
     EXPECT_EQ(history.NoteSample(map, SampleOfLinkDowns(reading, wide)), went_down);
-    EXPECT_EQ(history.Records()[0].counters[index].value().total(), total);
+    EXPECT_EQ(history.List()[0].totals[PlaceOf(PortCountersExtended::kLinkDowns)], total);
   }
-  EXPECT_EQ(history.Records()[0].flaps(), 4U);
-  EXPECT_TRUE(history.Records()[0].counters_are_fresh);
+  EXPECT_EQ(history.List()[0].flaps, 4U);
+  EXPECT_TRUE(history.List()[0].has_counter.any());
 
   CounterSample failed = SampleOfLinkDowns(99, true);
   failed[1].ports[0].status = absl::DeadlineExceededError("no response");
   EXPECT_FALSE(history.NoteSample(map, failed));
-  EXPECT_FALSE(history.Records()[0].counters_are_fresh);
+  EXPECT_TRUE(history.List()[0].has_counter.none());
+}
+
+// A letter is a map, and a digit a reading of LinkDownedCounter.
+TEST(PortHistory, CountsEachDownOnceWhetherItIsSeenOrCountedOrBoth) {
+  const std::pair<std::string_view, uint64_t> kCases[] = {
+      {"U0DU1", 1}, {"U011DU1", 1}, {"U0DU01", 2}, {"U03U3D", 4}, {"U0DU0DU0", 2}};
+  for (const auto& [steps, flaps] : kCases) {
+    PortHistory history;
+    for (const char step : steps) {
+      if (step > '9') NoteLink(history, step);
+      if (step <= '9')
+        history.NoteSample(MapWithLink('U'),
+                           SampleOfLinkDowns(static_cast<uint8_t>(step - '0'), false));
+    }
+    EXPECT_EQ(history.List()[0].flaps, flaps) << steps;
+  }
 }
 
 }  // namespace

@@ -23,7 +23,9 @@ struct LinkRow {
 
   internal::PortKey key() const { return {reading.from.node, reading.from.port}; }
   bool is_down() const { return reading.state == PortState::kDown; }
-  bool is_unread() const { return !is_down() && !(reading.bytes_per_second && reading.has_errors); }
+  bool is_unread() const {
+    return !is_down() && !(reading.bytes_per_second && reading.wait_share && reading.has_errors);
+  }
   std::optional<double> share() const;
   // With the times that the link went down.
   uint64_t error_count() const;

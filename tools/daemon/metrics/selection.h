@@ -12,6 +12,7 @@ struct MetricsSelection {
   static MetricsSelection Compact();
 
   bool Includes(const internal::PortStatus& port) const;
+  bool operator==(const MetricsSelection&) const = default;
 
   // Each port's own state and flaps, and whether its counters were read.
   bool has_port_states = true;
