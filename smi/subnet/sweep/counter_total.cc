@@ -10,10 +10,10 @@ uint64_t SumUpToMax(uint64_t one, uint64_t other) {
   return one + std::min(other, UINT64_MAX - one);
 }
 
-uint64_t RiseBetween(std::optional<CounterValue> before, std::optional<CounterValue> after) {
-  if (!before || !after) return 0;
+uint64_t RiseBetween(uint64_t before, std::optional<CounterValue> after) {
+  if (!after) return 0;
   // A counter that has fallen was cleared.
-  const uint64_t rise = after->value - (after->value >= before->value ? before->value : 0);
+  const uint64_t rise = after->value - (after->value >= before ? before : 0);
   return rise < kImplausibleCount ? rise : 0;
 }
 
@@ -26,7 +26,8 @@ CounterValue HigherPlausibleOf(CounterPair pair) {
 
 }  // namespace
 
-CounterTotal::CounterTotal(const CounterPair& first) : last_(first) {
+CounterTotal::CounterTotal(const CounterPair& first) {
+  Keep(first);
   const uint64_t value = HigherPlausibleOf(first).value;
   first_ = value < kImplausibleCount ? value : 0;
 }
@@ -34,16 +35,21 @@ CounterTotal::CounterTotal(const CounterPair& first) : last_(first) {
 uint64_t CounterTotal::Add(const CounterPair& reading) {
   const uint64_t before = rise();
   // The sum of an attribute that is newly there starts level with the other.
-  if (!last_.narrow) narrow_rise_ = before;
-  if (!last_.wide) wide_rise_ = before;
-  narrow_rise_ = SumUpToMax(narrow_rise_, RiseBetween(last_.narrow, reading.narrow));
-  wide_rise_ = SumUpToMax(wide_rise_, RiseBetween(last_.wide, reading.wide));
-  last_ = reading;
+  narrow_rise_ =
+      has_narrow_ ? SumUpToMax(narrow_rise_, RiseBetween(last_narrow_, reading.narrow)) : before;
+  wide_rise_ = has_wide_ ? SumUpToMax(wide_rise_, RiseBetween(last_wide_, reading.wide)) : before;
+  Keep(reading);
   return rise() - before;
 }
 
 uint64_t CounterTotal::total() const { return SumUpToMax(first_, rise()); }
 
-bool CounterTotal::is_saturated() const { return HigherPlausibleOf(last_).is_saturated; }
+void CounterTotal::Keep(const CounterPair& reading) {
+  has_wide_ = reading.wide.has_value();
+  has_narrow_ = reading.narrow.has_value();
+  last_wide_ = reading.wide.value_or(CounterValue()).value;
+  last_narrow_ = static_cast<uint32_t>(reading.narrow.value_or(CounterValue()).value);
+  is_saturated_ = HigherPlausibleOf(reading).is_saturated;
+}
 
 }  // namespace madrigal::internal

@@ -18,10 +18,17 @@ class CounterTotal {
   // The first reading and every rise since.
   uint64_t total() const;
   // Whether the counter is full, and so misses events.
-  bool is_saturated() const;
+  bool is_saturated() const { return is_saturated_; }
 
  private:
-  CounterPair last_;
+  void Keep(const CounterPair& reading);
+
+  // Not a CounterPair, which is twice the size: a large subnet has millions of these.
+  uint64_t last_wide_ = 0;
+  uint32_t last_narrow_ = 0;
+  bool has_wide_ = false;
+  bool has_narrow_ = false;
+  bool is_saturated_ = false;
   uint64_t first_ = 0;
   uint64_t narrow_rise_ = 0;
   uint64_t wide_rise_ = 0;
