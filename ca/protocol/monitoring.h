@@ -61,11 +61,12 @@ struct LinkReading {
   // These are of the last interval.
   std::optional<double> bytes_per_second;
   std::optional<double> wait_share;
-  bool has_errors = false;  // Whether the receiver's counters were read.
+  bool has_errors = false;    // Whether the receiver's counters were read.
+  bool has_discards = false;  // And the sender's.
   LinkCounts last;
   LinkCounts total;  // Since the monitor started.
   MADRIGAL_FIELDS(m.from, m.to, m.state, m.rate, m.capacity, m.is_degraded, m.bytes_per_second,
-                  m.wait_share, m.has_errors, m.last, m.total)
+                  m.wait_share, m.has_errors, m.has_discards, m.last, m.total)
 };
 
 // The links come in pages, in the order of their senders. Pages may be of different polls.

@@ -1,6 +1,8 @@
 // Every command that uses a fabric, recorded and run again.
 
+#include <numeric>
 #include <regex>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -34,7 +36,17 @@ constexpr const char* kCommands[] = {"ibstat",
                                      "snapshot /dev/null",
                                      "events -n 3"};
 
+// The rates of `top` are by the clock, and decide the order of its lines.
+std::string WithoutRates(const std::string& table) {
+  std::multiset<std::string> lines;
+  std::istringstream stream(table);
+  for (std::string line; std::getline(stream, line);)
+    lines.insert(line.substr(line.find('%') + 1) + "\n");
+  return std::accumulate(lines.begin(), lines.end(), std::string());
+}
+
 std::string WithoutWallClock(const std::string& output) {
+  if (output.starts_with("  *Gb/s")) return WithoutRates(output);
   if (output.starts_with("#\n# Topology file: generated"))
     return output.substr(output.find('\n', 2));
   if (!output.starts_with("20")) return output;
@@ -84,6 +96,13 @@ TEST(EveryCommand, RepeatsWithNames) {
     const std::string first = OutputOf(Madrigal(command + " --fabric demo --trace run.trace"));
     EXPECT_EQ(OutputOf(Madrigal(command + " --fabric replay:run.trace")), first);
   }
+}
+
+TEST(EveryCommand, EventsWithTrapsRepeatsWithoutAMonitor) {
+  const std::string first =
+      OutputOf(Madrigal("events --traps -n 6 --fabric demo --trace run.trace"));
+  EXPECT_EQ(WithoutWallClock(OutputOf(Madrigal("events --traps -n 6 --fabric replay:run.trace"))),
+            WithoutWallClock(first));
 }
 
 TEST(EveryCommand, RepeatsUnderLoss) {

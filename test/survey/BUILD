@@ -16,6 +16,7 @@ madrigal_test(
         "//smi/subnet/check",
         "//smi/subnet/monitor",
         "//test/support:fabrics",
+        "//tools/daemon/metrics",
         "//tools/monitor",
     ],
 )
@@ -31,6 +32,8 @@ madrigal_test(
         "//test/support:programs",
         "//test/support:served_fabric",
         "//third_party:json",
+        "//tools/daemon/metrics",
+        "//tools/monitor",
     ],
 )
 

@@ -8,6 +8,7 @@
 #include "madrigal/test/support/daemon_process.h"
 #include "madrigal/test/support/served_fabric.h"
 #include "madrigal/tools/daemon/metrics/exposition.h"
+#include "madrigal/tools/monitor/watcher.h"
 
 namespace madrigal::testing_support {
 namespace {
@@ -245,11 +246,12 @@ TEST_F(HostileDescription, IsSavedAndLoadedWithoutChangingTheFabric) {
 TEST_F(HostileDescription, StaysALabelInTheMetrics) {
   const Port port = Must(served.fabric().OpenPort());
   Monitor monitor({});
-  monitor.Attach(Must(SmpQueryService::Create(port.pd(), port.number(), port.pool_key(), {}, {})),
-                 Must(PerfQueryService::Create(port.pd(), port.number(), port.pool_key(), {})));
+  monitor.Attach(Must(cli::OpenMonitorServices(port, {})));
   monitor.Step();
-  const std::string page =
-      daemon::WriteExposition(monitor.Snapshot(), {}, served.fabric().loop().now());
+  const auto snapshot = std::make_shared<const MonitorSnapshot>(monitor.Snapshot());
+  std::string page;
+  daemon::PageOf([&] { return snapshot; }, {}, {}, served.fabric().loop().now())
+      .Continue(page, SIZE_MAX);
   EXPECT_TRUE(IsInert(page));
   EXPECT_TRUE(Contains(
       page,

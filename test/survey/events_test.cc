@@ -103,12 +103,57 @@ TEST_F(Events, ANightOfFlapsIsOneEntryAndFewLinesAndDoesNotHoldUpOtherNews) {
   }
   line_count += NewsOf(10s).size();
   EXPECT_LE(line_count, 12U);
-  EXPECT_THAT(History(), ElementsAre("link_flapped: leaf0001 port 2 to node00003 mlx5_0 flapped "
-                                     "360 times in 120 min, and is up"));
+  EXPECT_THAT(History(),
+              ElementsAre(MatchesRegex("link_flapped: leaf0001 port 2 to node00003 mlx5_0 flapped "
+                                       "360 times in 120 min.*, and is up")));
   SetLink("leaf0001", 2, false);
   SetLink("leaf0002", 2, false);
   EXPECT_THAT(NewsOf(8s), testing::Contains(StartsWith("link_down: leaf0002 port 2")));
   EXPECT_THAT(NewsOf(70s), testing::Contains(MatchesRegex(".* 361 times .*, and is down")));
+}
+
+TEST_F(Events, ALaterFlapDoesNotHideALongOutage) {
+  for (const Duration time : {50min, 0min}) {
+    SetLink("leaf0001", 2, false);
+    NewsOf(time);
+    SetLink("leaf0001", 2, true);
+    NewsOf(2min);
+  }
+  EXPECT_THAT(History(), ElementsAre("link_flapped: leaf0001 port 2 to node00003 mlx5_0 flapped 2 "
+                                     "times in 52 min, was down for 50 min, and is up"));
+}
+
+TEST_F(Events, ALeafOrTheMonitorsCableThatKeepsGoingIsOneEntryEach) {
+  SetLink("leaf0002", 3, false);
+  NewsOf(1min);
+  size_t line_count = 0;
+  for (const auto& [node, port] : {std::pair("leaf0002", PortNumber{4}), {"node00000", 1}}) {
+    for (int count = 0; count < 40; ++count) {
+      SetLink(node, port, count % 2 == 1);
+      line_count += NewsOf(30s).size();
+    }
+  }
+  NewsOf(1h);
+  EXPECT_LE(line_count, 2 * 10U);
+  EXPECT_THAT(
+      History(),
+      testing::UnorderedElementsAre(
+          StartsWith("link_down: leaf0002 port 3"),
+          MatchesRegex(
+              "node_back: leaf0002 .*; that makes 20 outages in (19|20) min, of 10 min in all"),
+          MatchesRegex("monitor_sees: .*; that makes 20 outages .*")));
+}
+
+TEST_F(Events, ALinkThatCameUpAndThenGoesDownIsToldAtOnceAndOnce) {
+  for (const auto& [port, up] : {std::pair(3, false), {4, false}})
+    SetLink("leaf0002", static_cast<PortNumber>(port), up);
+  for (const auto& [port, up] : {std::pair(3, true), {4, true}, {4, false}}) {
+    EXPECT_THAT(NewsOf(10s), testing::SizeIs(1));
+    SetLink("leaf0002", static_cast<PortNumber>(port), up);
+  }
+  EXPECT_THAT(NewsOf(10s), ElementsAre(StartsWith("link_down")));
+  EXPECT_THAT(NewsOf(10min), IsEmpty());
+  EXPECT_EQ(History().size(), 4U);
 }
 
 TEST_F(Events, ALinkBackAtAnotherRateSaysBothRates) {

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "madrigal/test/support/tapped_fabric.h"
+#include "madrigal/tools/daemon/metrics/exposition.h"
 
 namespace madrigal::testing_support {
 namespace {
@@ -138,6 +139,43 @@ TEST_F(Monitoring, BlindItBlamesItsOwnPortAndKeepsTheFaultsThatItKnew) {
   EXPECT_EQ(RecordOf(kLeafPort).state, std::nullopt);
   EXPECT_FALSE(RecordOf(kLeafPort).was_up);
   EXPECT_TRUE(RecordOf({kLeafPort.node, 1}).was_below_supported_rate);
+}
+
+TEST_F(Monitoring, DoesNotWaitOutTheTimeoutsOfNodesThatWereCutOff) {
+  ASSERT_OK(net.fabric.loop().RunFor(10s));
+  for (const PortNumber port : {PortNumber{3}, PortNumber{4}})
+    ASSERT_OK(net.simulation.SetLinkUp("leaf0001", port, false));
+  const Instant cut = net.fabric.loop().now();
+  monitor.Step();
+  EXPECT_EQ(monitor.Snapshot().unread_port_count, 6U);
+  monitor.Step();
+  EXPECT_EQ(monitor.Snapshot().node_count, 11U);
+  EXPECT_LT(net.fabric.loop().now() - cut, 3s);
+}
+
+TEST_F(Monitoring, ANodeThatNeverGivesItsCountersIsUnreadAndCausesOneDiscovery) {
+  ASSERT_OK(
+      net.simulation.SetAttributeLoss("leaf0001", ManagementClass::kPerformance, Wide::kId, 100));
+  RunFor(80s);
+  EXPECT_EQ(monitor.Snapshot().unread_port_count, 4U);
+  EXPECT_EQ(monitor.Snapshot().topology.count, 2U);
+}
+
+TEST_F(Monitoring, APageThatIsUnderWayKeepsNoOldPortsAndHasEachSeriesOnce) {
+  auto snapshot = std::make_shared<const MonitorSnapshot>(monitor.Snapshot());
+  const auto line_count = [&](bool polls) {
+    daemon::Page page = daemon::PageOf([&] { return snapshot; }, {}, {}, {});
+    std::string text;
+    while (page.Continue(text, text.size() + 1) && polls) {
+      const std::weak_ptr<const PortList> old = snapshot->ports;
+      RunFor(10s);
+      snapshot = std::make_shared<const MonitorSnapshot>(monitor.Snapshot());
+      EXPECT_TRUE(old.expired());
+    }
+    page.Continue(text, SIZE_MAX);
+    return std::ranges::count(text, '\n');
+  };
+  EXPECT_EQ(line_count(true), line_count(false));
 }
 
 TEST_F(Monitoring, IsBlindBehindASilentSwitch) {

@@ -102,9 +102,10 @@ class Alerts : public testing::Test {
   }
 
   void ExpectTheseAlertsAndNoOther() const {
-    WaitFor([&] { return prometheus.Alerts() == expected; },
+    Expected seen;
+    WaitFor([&] { return (seen = prometheus.Alerts()) == expected; },
             std::chrono::minutes(std::getenv("MADRIGAL_REAL_MINUTES") != nullptr ? 12 : 1));
-    EXPECT_EQ(prometheus.Alerts(), expected);
+    EXPECT_EQ(seen, expected);
   }
 
   void ExpectDataFromTheDashboard(const char* instance) const {

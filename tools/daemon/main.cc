@@ -157,9 +157,8 @@ class Daemon {
   absl::Status ServeMetrics() {
     RETURN_IF_ERROR(endpoint_->Serve([this] {
       const Server::Load load = server_->QueryLoad();
-      const std::shared_ptr<const MonitorSnapshot> snapshot = watcher_->snapshot();
       return PageOf(
-          *snapshot,
+          [this] { return watcher_->snapshot(); },
           {load.clients, load.traffic.sent, load.traffic.timeouts, watcher_->trap_count()},
           Selection(), fabric_->loop().now());
     }));

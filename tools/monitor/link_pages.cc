@@ -42,6 +42,7 @@ remote::LinkReading ReadingOf(const PortStatus& sender, const PortStatus* receiv
   if (const std::optional<PortInterval>& interval = sender.interval) {
     if (interval->waits && sender.last_rate)
       link.wait_share = WaitingShare(*interval->waits, *sender.last_rate, interval->length);
+    link.has_discards = true;
     link.last = {.downs = interval->downs, .discards = interval->discards};
   }
   if (receiver == nullptr) return link;

@@ -1,5 +1,7 @@
 #include "madrigal/smi/subnet/events/episodes.h"
 
+#include <fmt/format.h>
+
 namespace madrigal::internal {
 namespace {
 
@@ -8,10 +10,8 @@ constexpr Duration kNewsGapMin = std::chrono::minutes(1);
 constexpr Duration kNewsGapMax = std::chrono::minutes(30);
 
 void NoteNews(Episode& episode, SubnetEvent::Kind kind, Instant now) {
-  // A link that went down may say at once that it is back.
-  const bool awaits_end = episode.news_count == 0 && kind == SubnetEvent::Kind::kLinkDown;
-  const Duration gap = std::min(kNewsGapMin * (1 << std::min(episode.news_count, 8)), kNewsGapMax);
-  episode.next_news = awaits_end ? now : now + gap;
+  episode.next_news =
+      now + std::min(kNewsGapMin * (1 << std::min(episode.news_count, 8)), kNewsGapMax);
   ++episode.news_count;
   episode.told_kind = kind;
   episode.untold.reset();
@@ -35,6 +35,7 @@ uint64_t Episodes::CountOf(const Topic& topic) const {
 
 SubnetEvent Episodes::Tell(Episode& episode, SubnetEvent event, Instant now) {
   event.episode = episode.number;
+  if (!event.sums_up_episode) return event;
   event.is_news = now >= episode.next_news;
   if (event.is_news) {
     NoteNews(episode, event.kind, now);
@@ -46,6 +47,24 @@ SubnetEvent Episodes::Tell(Episode& episode, SubnetEvent event, Instant now) {
                            : episode.next_news;
   episode.untold = event;
   return event;
+}
+
+SubnetEvent Episodes::TellOfOutage(const Topic& topic, SubnetEvent event, bool is_over,
+                                   Instant now) {
+  const auto known = episodes_.find(topic);
+  const bool was_out = known != episodes_.end() && known->second.out_since;
+  Episode& episode = Continue(topic, event.time, was_out ? 0 : 1);
+  if (!is_over) episode.out_since = episode.out_since.value_or(event.time.last);
+  if (is_over && episode.out_since)
+    episode.out_time += event.time.last - *std::exchange(episode.out_since, std::nullopt);
+  if (episode.count > 1) {
+    event.sentence += fmt::format("; that makes {} outages{}", episode.count, Within(episode.time));
+    if (episode.out_time > Duration::zero())
+      event.sentence += ", of " + Roughly(episode.out_time) + " in all";
+    event.time = episode.time;
+    event.sums_up_episode = true;
+  }
+  return Tell(episode, std::move(event), now);
 }
 
 std::optional<Instant> Episodes::deadline() const {

@@ -12,6 +12,8 @@ struct Episode {
   TimeSpan time;
   uint64_t count = 0;
   LinkErrors errors;
+  Duration out_time{};  // Of the outages that are over.
+  std::optional<Instant> out_since;
 
   int news_count = 0;
   Instant next_news;
@@ -23,7 +25,7 @@ struct Episode {
 class Episodes {
  public:
   struct Topic {
-    enum class Kind : uint8_t { kLink, kErrors, kTrap };
+    enum class Kind : uint8_t { kLink, kErrors, kTrap, kNode, kSight };
 
     Kind kind{};
     PortKey port;
@@ -36,9 +38,11 @@ class Episodes {
   Episode& Continue(const Topic& topic, TimeSpan time, uint64_t count);
   // What the topic has counted so far.
   uint64_t CountOf(const Topic& topic) const;
-  // Returns `event` as one of the episode's. If it is too soon for news, TakeDue() repeats it
-  // later.
+  // Returns `event` as one of the episode's. If it sums the episode up and it is too soon for news,
+  // TakeDue() repeats it later.
   static SubnetEvent Tell(Episode& episode, SubnetEvent event, Instant now);
+  // The same for the beginning or the end of an outage. From the second on, it adds their count.
+  SubnetEvent TellOfOutage(const Topic& topic, SubnetEvent event, bool is_over, Instant now);
 
   std::optional<Instant> deadline() const;
   // Also forgets the episodes that are over.

@@ -51,18 +51,19 @@ std::optional<Instant> EventTracker::deadline() const {
 void EventTracker::NoteSight(const MonitorSnapshot& snapshot, Instant now,
                              std::vector<SubnetEvent>& events) {
   if (snapshot.blindness.ok() == !blind_since_) return;
-  if (const std::optional<Instant> since = std::exchange(blind_since_, std::nullopt)) {
-    events.push_back({.kind = SubnetEvent::Kind::kMonitorSees,
-                      .sentence = "the monitor sees the subnet, after " + Roughly(now - *since) +
-                                  " of blindness",
-                      .time = {*since, now}});
-    return;
-  }
-  blind_since_ = now;
-  was_blind_ = told_ != nullptr;
-  events.push_back({.kind = SubnetEvent::Kind::kMonitorBlind,
+  SubnetEvent event{.kind = SubnetEvent::Kind::kMonitorBlind,
                     .sentence = "the monitor is blind: " + Message(snapshot.blindness),
-                    .time = {now, now}});
+                    .time = {now, now}};
+  if (const std::optional<Instant> since = std::exchange(blind_since_, std::nullopt)) {
+    event.kind = SubnetEvent::Kind::kMonitorSees;
+    event.sentence =
+        "the monitor sees the subnet, after " + Roughly(now - *since) + " of blindness";
+  } else {
+    blind_since_ = now;
+    was_blind_ = told_ != nullptr;
+  }
+  events.push_back(episodes_.TellOfOutage({Episodes::Topic::Kind::kSight}, std::move(event),
+                                          !blind_since_, now));
 }
 
 void EventTracker::Compare(const PortList& ports, Instant now) {
@@ -96,9 +97,15 @@ void EventTracker::Flush(const MonitorSnapshot& snapshot, Instant now,
   Changes changes{*told_, *latest_, times_};
   // The blindness has told of the monitor's own cable.
   if (const PortStatus* const own = changes.After(snapshot.local_port);
-      std::exchange(was_blind_, false) && own != nullptr && changes.DownsOf(own->key()) <= 1)
+      std::exchange(was_blind_, false) && own != nullptr)
     changes.Explain(*own);
-  AddNodeEvents(changes, events);
+  for (SubnetEvent& event : NodeEvents(changes)) {
+    const Episodes::Topic topic{Episodes::Topic::Kind::kNode, event.subjects[0].key()};
+    const bool is_over = event.kind == SubnetEvent::Kind::kNodeBack;
+    events.push_back(event.kind == SubnetEvent::Kind::kNodeNew
+                         ? std::move(event)
+                         : episodes_.TellOfOutage(topic, std::move(event), is_over, now));
+  }
   links_.Add(changes, now, events);
   const SweepRecord& sweep = snapshot.topology;
   traps_.Add(changes, sweep.last_success.value_or(now) - sweep.last_duration, now, events);

@@ -28,11 +28,13 @@ SubnetEvent MovedEvent(const PortStatus& old, const PortStatus& end) {
 SubnetEvent FlappingEvent(const PortStatus& end, const Episode& episode,
                           const std::optional<SubnetEvent>& rate_event) {
   const bool tells_rate = rate_event || (end.was_up && end.was_below_supported_rate);
+  const std::string outage =
+      episode.out_time > Duration::zero() ? ", was down for " + Roughly(episode.out_time) : "";
   const std::string state = end.was_up ? "up" : "down";
   SubnetEvent event = CableEvent(
       end, end.was_up ? Kind::kLinkFlapped : Kind::kLinkDown,
-      fmt::format("flapped {} times{}, and is {}{}", episode.count, Within(episode.time), state,
-                  tells_rate && end.last_rate ? " at " + ToString(*end.last_rate) : ""));
+      fmt::format("flapped {} times{}{}, and is {}{}", episode.count, Within(episode.time), outage,
+                  state, tells_rate && end.last_rate ? " at " + ToString(*end.last_rate) : ""));
   if (rate_event) event.kind = rate_event->kind;
   event.time = episode.time;
   event.count = episode.count;
@@ -83,6 +85,8 @@ std::optional<SubnetEvent> LinkEvents::EventOf(const Changes& changes, const Por
   if (downs == 0 && old->was_up == end.was_up && !rate_event) return std::nullopt;
 
   Episode& episode = episodes_.Continue(LinkTopic(end.key()), time, downs);
+  const auto since = down_since_.find(end.key());
+  if (end.was_up && since != down_since_.end()) episode.out_time += time.first - since->second;
   if (episode.count > 1)
     return Episodes::Tell(episode, FlappingEvent(end, episode, rate_event), now);
   SubnetEvent event;
@@ -90,7 +94,7 @@ std::optional<SubnetEvent> LinkEvents::EventOf(const Changes& changes, const Por
     event = CableEvent(end, Kind::kLinkDown, "went down");
   } else if (rate_event) {
     event = *std::move(rate_event);
-  } else if (const auto since = down_since_.find(end.key()); since != down_since_.end()) {
+  } else if (since != down_since_.end()) {
     event =
         CableEvent(end, Kind::kLinkUp, "came back after " + Roughly(time.first - since->second));
   } else {

@@ -171,7 +171,8 @@ void AddShortAbsence(Guid node, const TimeSpan& time, Changes& changes,
 
 }  // namespace
 
-void AddNodeEvents(Changes& changes, std::vector<SubnetEvent>& events) {
+std::vector<SubnetEvent> NodeEvents(Changes& changes) {
+  std::vector<SubnetEvent> events;
   for (const NodeGroup& group : GroupsSeenOnlyIn(changes.before, changes.after, changes))
     AddDeparture(group, changes, events);
   for (const NodeGroup& group : GroupsSeenOnlyIn(changes.after, changes.before, changes))
@@ -181,6 +182,7 @@ void AddNodeEvents(Changes& changes, std::vector<SubnetEvent>& events) {
     if (changes.DownsOf(key) > 0) flapped.emplace(key.node, time);
   }
   for (const auto& [node, time] : flapped) AddShortAbsence(node, time, changes, events);
+  return events;
 }
 
 }  // namespace madrigal::internal

@@ -1,7 +1,6 @@
 load("//tools/build:defs.bzl", "madrigal_folder")
 
 madrigal_folder(deps = [
-    "//smi/subnet/formats",
     "//smi/subnet/names",
     "//smi/subnet/routing",
     "//smi/subnet/sweep",

@@ -1,7 +1,6 @@
 #include "madrigal/smi/subnet/monitor/host_routes.h"
 
 #include "madrigal/smi/subnet/map/queries.h"
-#include "madrigal/smi/subnet/names.h"
 #include "madrigal/smi/subnet/routing/path_counts.h"
 
 namespace madrigal::internal {
@@ -48,7 +47,7 @@ std::optional<Instant> HostRoutes::due() const {
   std::optional<Instant> first;
   for (const auto& [hosts, entry] : entries_)
     first = std::min(first.value_or(entry.due), entry.due);
-  return first;
+  return first ? std::optional(std::max(*first, rest_end_)) : std::nullopt;
 }
 
 bool HostRoutes::Refresh(SmpQueryService& smp, const MapLabels& labels) {
@@ -57,9 +56,11 @@ bool HostRoutes::Refresh(SmpQueryService& smp, const MapLabels& labels) {
                 [&](const auto& each) { return now - each.second.wanted > kInterestTime; });
   const auto first =
       std::ranges::min_element(entries_, {}, [](const auto& each) { return each.second.due; });
-  if (first == entries_.end() || first->second.due > now) return false;
+  if (first == entries_.end() || std::max(first->second.due, rest_end_) > now) return false;
   Entry& entry = first->second;
   absl::StatusOr<HostLinks> links = Read(smp, labels, first->first, entry);
+  // However many lists clients ask for, the tables are read for at most a fifth of the time.
+  rest_end_ = smp.now() + 4 * (smp.now() - now);
   const bool may_change = !links.ok() || (changed_ && now - *changed_ < kReroutingTime);
   entry.due = smp.now() + (may_change ? kReroutingTime : kRouteLifetime);
   if (links.ok()) {
@@ -73,7 +74,7 @@ bool HostRoutes::Refresh(SmpQueryService& smp, const MapLabels& labels) {
 absl::StatusOr<HostLinks> HostRoutes::Read(SmpQueryService& smp, const MapLabels& labels,
                                            const std::string& hosts, Entry& entry) {
   const SubnetMap& map = labels.map();
-  const absl::StatusOr<std::vector<NodeIndex>> named = SubnetNames(map).FindNodes(hosts);
+  const absl::StatusOr<std::vector<NodeIndex>> named = labels.names().FindNodes(hosts);
   if (!named.ok() && entry.nodes.empty()) return named.status();
   if (named.ok()) {
     entry.nodes.clear();

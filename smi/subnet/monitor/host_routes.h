@@ -39,6 +39,7 @@ class HostRoutes {
 
   std::map<std::string, Entry> entries_;
   std::optional<Instant> changed_;
+  Instant rest_end_;
 };
 
 }  // namespace madrigal::internal

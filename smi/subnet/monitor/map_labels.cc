@@ -1,17 +1,17 @@
 #include "madrigal/smi/subnet/monitor/map_labels.h"
 
 #include "madrigal/smi/subnet/map/queries.h"
-#include "madrigal/smi/subnet/names.h"
 
 namespace madrigal::internal {
 
-MapLabels::MapLabels(const SubnetMap& map) : map_(map) {
-  const SubnetNames names(map);
+MapLabels::MapLabels(const SubnetMap& map, const NameMap& names) : map_(map), names_(map, names) {
   nodes_.reserve(map.nodes.size());
   for (NodeIndex index = 0; index < map.nodes.size(); ++index) {
     const SubnetNode& node = map.nodes[index];
+    const auto mapped = names.find(node.guid);
     nodes_.push_back(std::make_shared<const NodeLabel>(
-        NodeLabel{node.guid, node.type, node.description, names.NameOf(index)}));
+        NodeLabel{node.guid, node.type, mapped != names.end() ? mapped->second : node.description,
+                  names_.NameOf(index)}));
     by_guid_.emplace(node.guid, index);
   }
 }

@@ -4,15 +4,17 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "madrigal/smi/subnet/monitor/port_status.h"
+#include "madrigal/smi/subnet/names.h"
 
 namespace madrigal::internal {
 
 // The map must outlast this.
 class MapLabels {
  public:
-  explicit MapLabels(const SubnetMap& map);
+  explicit MapLabels(const SubnetMap& map, const NameMap& names = {});
 
   const SubnetMap& map() const { return map_; }
+  const SubnetNames& names() const { return names_; }
   PortLabel Of(PortRef ref) const;
   std::optional<NodeIndex> FindNode(Guid guid) const;
   // Empty unless the map has the port and its PortInfo.
@@ -20,6 +22,7 @@ class MapLabels {
 
  private:
   const SubnetMap& map_;
+  const SubnetNames names_;
   std::vector<std::shared_ptr<const NodeLabel>> nodes_;
   absl::flat_hash_map<Guid, NodeIndex> by_guid_;
 };

@@ -1,6 +1,5 @@
 #include "madrigal/smi/subnet/monitor/monitor.h"
 
-#include "madrigal/smi/subnet/formats/name_map.h"
 #include "madrigal/smi/subnet/map/diff.h"
 #include "madrigal/smi/subnet/sweep/discovery.h"
 #include "madrigal/smi/subnet/sweep/manager_reader.h"
@@ -83,14 +82,15 @@ void Monitor::Attach(MonitorServices services) {
 void Monitor::NoteNoPort(const absl::Status& cause, Instant now) {
   Adopt({}, now);
   map_status_ = cause;
+  figures_.local_link_is_up = false;
 }
 
 Duration Monitor::Step() {
   if (now() >= TopologyDue()) SweepTopology();
   if (options_.asks_managers && now() >= managers_due_) SweepManagers();
   RefreshRoutes();
-  if (now() >= counters_due_) SweepCounters();
-  if (firmware_is_due_) RefreshFirmware();
+  if (now() >= counters_due_) SweepCounters(/*may_give_up=*/true);
+  if (firmware_is_due_ && !suspects_change_) RefreshFirmware();
   return std::max(NextDue() - now(), Duration::zero());
 }
 
@@ -99,10 +99,10 @@ absl::Status Monitor::MeasureOnce() {
   RETURN_IF_ERROR(map_status_);
   RefreshRoutes();
   for (const auto& [hosts, links] : routes_.Results()) RETURN_IF_ERROR(links->status);
-  SweepCounters();
+  SweepCounters(/*may_give_up=*/false);
   RETURN_IF_ERROR(figures_.counters.last_status);
   RETURN_IF_ERROR(services_->perf.Pause(options_.counter_interval));
-  SweepCounters();
+  SweepCounters(/*may_give_up=*/false);
   return figures_.counters.last_status;
 }
 
@@ -149,13 +149,12 @@ void Monitor::SweepTopology() {
 }
 
 void Monitor::Adopt(SubnetMap map, Instant now) {
-  ApplyNames(options_.names, map);
   if (routes_.due() && !CompareMaps(map_, map).empty()) routes_.NoteChange(now);
   reader_.reset();
   map_ = std::move(map);
-  history_.NoteMap(labels_.emplace(map_), now);
+  history_.NoteMap(labels_.emplace(map_, options_.names), now);
   if (map_.origin) figures_.local_port = KeyOf(map_, map_.origin);
-  figures_.local_link_is_up = map_.origin && !IsLocalPortDown(map_);
+  figures_.local_link_is_up = map_.origin ? std::optional(!IsLocalPortDown(map_)) : std::nullopt;
   ports_are_listed_ = false;
 }
 
@@ -188,9 +187,9 @@ void Monitor::RefreshRoutes() {
   if (map_status_.ok() && routes_.Refresh(services_->smp, *labels_)) ++figures_.revision;
 }
 
-void Monitor::SweepCounters() {
+void Monitor::SweepCounters(bool may_give_up) {
   const Instant started = now();
-  absl::StatusOr<CounterSample> sample = ReadCounters();
+  absl::StatusOr<CounterSample> sample = ReadCounters(may_give_up);
   const absl::Status status = sample.ok() ? CheckAnyAnswered(map_, *sample) : sample.status();
   if (history_.NoteSample(map_, std::move(sample).value_or(CounterSample()))) NoteChange();
   ports_are_listed_ = false;
@@ -200,14 +199,23 @@ void Monitor::SweepCounters() {
       std::max(started + options_.counter_interval, now() + options_.counter_interval / 4);
 }
 
-absl::StatusOr<CounterSample> Monitor::ReadCounters() {
+absl::StatusOr<CounterSample> Monitor::ReadCounters(bool may_give_up) {
   RETURN_IF_ERROR(map_status_);
   ASSIGN_OR_RETURN(const PortAttributes local, services_->perf.QueryLocalPort());
   if (local.state != StateOf(map_.port(map_.origin))) NoteChange();
   if (local.state == PortState::kDown) return LocalPortDownError();
   if (local.state != PortState::kActive || !IsUnicast(map_.port(map_.origin).lid))
     return absl::UnavailableError("the local port has a link, but is not Active");
-  return reader_->Read({.traffic = true, .includes = std::bind_front(&Monitor::IsWatched, this)});
+  // Nodes that newly fail to answer have probably been cut off. A discovery tells that far sooner
+  // than a timeout from each.
+  const auto gives_up = [this, left_before = std::exchange(left_at_stall_, 0)](uint64_t left) {
+    left_at_stall_ = left;
+    if (left > left_before) NoteChange();
+    return left > left_before;
+  };
+  CounterRequest request{.traffic = true, .includes = std::bind_front(&Monitor::IsWatched, this)};
+  if (may_give_up) request.gives_up = gives_up;
+  return reader_->Read(request);
 }
 
 bool Monitor::IsWatched(PortRef ref) const {
@@ -235,6 +243,10 @@ void Monitor::Record(SweepRecord& record, Instant started, const absl::Status& s
 MonitorSnapshot Monitor::Snapshot() {
   if (!std::exchange(ports_are_listed_, true)) {
     figures_.ports = std::make_shared<const PortList>(history_.List());
+    figures_.unread_port_count =
+        static_cast<size_t>(std::ranges::count_if(*figures_.ports, [](const PortStatus& port) {
+          return port.state == PortState::kActive && port.has_counter.none();
+        }));
     ++figures_.revision;
   }
   MonitorSnapshot snapshot = figures_;

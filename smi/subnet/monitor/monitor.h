@@ -37,7 +37,6 @@ class Monitor {
 
   // The subnet has probably changed, as after a trap.
   void NoteChange() { suspects_change_ = true; }
-  bool suspects_change() const { return suspects_change_; }
   // As HostRoutes::Follow().
   void FollowHosts(const std::string& hosts, Instant now) { routes_.Follow(hosts, now); }
 
@@ -53,12 +52,12 @@ class Monitor {
   Instant TopologyDue() const;
   Instant NextDue() const;
   void SweepTopology();
-  void SweepCounters();
+  void SweepCounters(bool may_give_up);
   void SweepManagers();
   void RefreshRoutes();
   void RefreshFirmware();
   void Adopt(SubnetMap map, Instant now);
-  absl::StatusOr<CounterSample> ReadCounters();
+  absl::StatusOr<CounterSample> ReadCounters(bool may_give_up);
   bool IsWatched(PortRef ref) const;
   void Record(SweepRecord& record, Instant started, const absl::Status& status);
 
@@ -75,6 +74,7 @@ class Monitor {
   MonitorSnapshot figures_;  // With only the earlier services' requests.
   bool ports_are_listed_ = true;
   bool firmware_is_due_ = false;
+  uint64_t left_at_stall_ = 0;  // The questions of the last poll that stayed unanswered for long.
 
   bool suspects_change_ = true;
   std::optional<Instant> last_refresh_;  // When it ended.

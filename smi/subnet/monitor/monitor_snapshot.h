@@ -50,12 +50,13 @@ struct MonitorSnapshot {
   // Why the monitor cannot map the subnet or read its counters.
   absl::Status blindness;
   bool sees_beyond_local_port = false;
-  bool local_link_is_up = false;
+  std::optional<bool> local_link_is_up;
   PortKey local_port;
 
   std::shared_ptr<const PortList> ports = std::make_shared<PortList>();
   size_t node_count = 0;
   size_t gap_count = 0;
+  size_t unread_port_count = 0;           // Of the Active ones.
   std::optional<ManagerCensus> managers;  // Nothing if they could not be asked.
   uint64_t master_change_count = 0;
   std::shared_ptr<const std::vector<NodeFirmware>> firmware =

@@ -120,6 +120,13 @@ class CounterReader::Reading {
     }
   }
 
+  void NoteGivenUp(const absl::Status& cause) {
+    if (!ports_.empty() && result_.ports.empty()) result_.status.Update(cause);
+    for (PortReading& reading : result_.ports) {
+      if (open_count_ > 0) reading.status.Update(cause);
+    }
+  }
+
  private:
   QueryBatch::Target AddTarget(PortRef ref, const PortAttributes& local) {
     const Address address = reader_.AddressOf(ref, local);
@@ -221,10 +228,19 @@ absl::StatusOr<CounterSample> CounterReader::Read(const CounterRequest& request)
   ASSIGN_OR_RETURN(const PortAttributes local, perf_.QueryLocalPort());
   CounterSample sample(map_.nodes.size());
   std::deque<Reading> readings;
-  RETURN_IF_ERROR(perf_.Run([&](PerfBatch& batch) {
+  const absl::Status given_up = absl::DeadlineExceededError("the answers have stopped");
+  const absl::Status status = perf_.Run([&](PerfBatch& batch) {
+    if (request.gives_up) {
+      batch.WatchForStall([&](uint64_t left) {
+        if (request.gives_up(left)) batch.Abandon(given_up);
+      });
+    }
     for (NodeIndex index = 0; index < sample.size(); ++index)
       readings.emplace_back(*this, batch, request, index, sample[index]).Begin(local);
-  }));
+  });
+  if (status.ok()) return sample;
+  if (status != given_up) return status;
+  for (Reading& reading : readings) reading.NoteGivenUp(given_up);
   return sample;
 }
 

@@ -71,6 +71,9 @@ struct CounterRequest {
   // If set, an agent that can sum its ports is asked for that, and for each port only if this says
   // so.
   std::function<bool(const PortReading& sum)> is_worth_details;
+  // If set, it is told how many questions are left when the answers stop coming. If it then says
+  // so, the nodes that are left count as silent, without the wait for their timeouts.
+  std::function<bool(uint64_t left)> gives_up;
 };
 
 // For one thread at a time. The query service and the map must outlast it.

@@ -9,6 +9,7 @@ namespace {
 // A switch's agent is a small processor with a short queue, which the manager needs too.
 constexpr int kOpenPerTargetMax = 2;
 constexpr int kTimeoutsOfSilence = 2;
+constexpr Duration kStallTime = std::chrono::seconds(1);
 constexpr Duration kProgressInterval = std::chrono::milliseconds(100);
 
 }  // namespace
@@ -39,6 +40,7 @@ absl::Status QueryBatch::Finish() {
   if (service_.dispatcher().capabilities().plays_timers)
     service_.dispatcher().AddOverdueListener(*this);
   if (options_.on_progress) service_.loop().Schedule(report_progress_, kProgressInterval);
+  if (on_stall_) service_.loop().Schedule(look_for_stall_, kStallTime);
   Pump();
   service_.loop().Await([this] { return finished(); });
   return service_.alive() ? failure_ : service_.CancelledError();
@@ -63,6 +65,7 @@ void QueryBatch::Pump() {
     // The thread that waits may destroy this before the loop's next task.
     handle_overdue_.Cancel();
     report_progress_.Cancel();
+    look_for_stall_.Cancel();
   } else if (!in_window_.empty() && !handle_overdue_.pending() && !OverdueListener::linked()) {
     service_.loop().ScheduleAt(handle_overdue_, in_window_.front().sent + window_.timeout());
   }
@@ -198,6 +201,12 @@ void QueryBatch::OnOverdue(size_t count) {
       flight.repeat = *id;
   }
   Pump();
+}
+
+void QueryBatch::LookForStall() {
+  if (std::exchange(answered_at_last_look_, answered_count_) == answered_count_)
+    return on_stall_(asked_count_ - answered_count_);
+  service_.loop().Schedule(look_for_stall_, kStallTime);
 }
 
 void QueryBatch::ReportProgress() {

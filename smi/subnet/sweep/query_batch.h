@@ -64,6 +64,12 @@ class QueryBatch : private OverdueListener {
     });
   }
 
+  // Calls `on_stall` at most once, when a second or two have passed with no answer. It gets the
+  // number of questions that are left.
+  void WatchForStall(absl::AnyInvocable<void(uint64_t left)> on_stall) {
+    on_stall_ = std::move(on_stall);
+  }
+
   Instant now() const { return service_.loop().now(); }
 
   // Waits until every question is answered. It fails if the service is destroyed first, or if a
@@ -123,6 +129,7 @@ class QueryBatch : private OverdueListener {
   void HandleOverdue();
   void OnOverdue(size_t count) override;
   void ReportProgress();
+  void LookForStall();
   bool goes_on() const { return service_.alive() && failure_.ok(); }
   bool finished() const { return open_count_ == 0 && (line_.empty() || !goes_on()); }
 
@@ -141,9 +148,12 @@ class QueryBatch : private OverdueListener {
   uint64_t asked_count_ = 0;
   uint64_t answered_count_ = 0;
   absl::Status failure_;
+  absl::AnyInvocable<void(uint64_t)> on_stall_;
+  uint64_t answered_at_last_look_ = 0;
 
   Task handle_overdue_{[this] { HandleOverdue(); }};
   Task report_progress_{[this] { ReportProgress(); }};
+  Task look_for_stall_{[this] { LookForStall(); }};
 };
 
 // SMPs, to targets that are given by route.

@@ -23,13 +23,19 @@ constexpr Duration kNewsInterval = std::chrono::milliseconds(250);
 
 std::vector<int> EventsStops() { return {SIGINT, SIGTERM, SIGHUP}; }
 
+// A monitor sweeps by the clock, which a recording does not repeat.
+bool IsRecording(const Invocation& invocation) {
+  return invocation.fabric_name().starts_with("replay:");
+}
+
 class EventsRun {
  public:
   EventsRun(const Invocation& invocation, uint64_t count, PortChoice choice)
       : invocation_(invocation),
         arguments_(invocation.arguments()),
         choice_(std::move(choice)),
-        printer_(invocation, count, choice_.port) {}
+        printer_(invocation, count, choice_.port,
+                 invocation.wants_json() || IsRecording(invocation)) {}
 
   absl::Status Run() {
     ASSIGN_OR_RETURN(const std::optional<uint64_t> interval_ms,
@@ -93,7 +99,7 @@ class EventsRun {
         invocation_.Warn("the traps themselves are left out: " + Message(subscription.status()));
       return SaRegistration();
     }
-    if (reader_ || !subscription.ok()) return subscription;
+    if (reader_ || !subscription.ok() || IsRecording(invocation_)) return subscription;
     ASSIGN_OR_RETURN(const StockSettings settings, StockSettings::Read(invocation_));
     WatchOptions options{.port = choice_,
                          .m_keys = settings.smp_options.m_keys,
@@ -106,7 +112,7 @@ class EventsRun {
   absl::StatusOr<SaRegistration> SubscribeToTraps(const Al& al) {
     ASSIGN_OR_RETURN(const Port port, Port::Open(al, choice_));
     ASSIGN_OR_RETURN(const SaClient sa, port.OpenSaClient());
-    if (invocation_.wants_json())
+    if (printer_.prints_every_trap())
       sa.GetTable<NodeRecord>({}, std::bind_front(&EventPrinter::OnNodes, &printer_)).IgnoreError();
     return sa.Subscribe(Trap::kAll, std::bind_front(&EventPrinter::OnNotice, &printer_),
                         [this](const absl::Status& status) {

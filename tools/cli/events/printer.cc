@@ -1,6 +1,7 @@
 #include "madrigal/tools/cli/events/printer.h"
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/mad/wire/internal/describe.h"
 #include "madrigal/smi/subnet/events/trap_events.h"
 #include "madrigal/smi/subnet/names/node_records.h"
 #include "madrigal/tools/monitor/named_ports.h"
@@ -32,7 +33,7 @@ void EventPrinter::OnPnpEvent(const PnpEvent& event) {
 }
 
 void EventPrinter::OnNotice(const Notice& notice) {
-  if (!invocation_.wants_json() && !IsAboutGroup(notice)) return;
+  if (!prints_every_trap_ && !IsAboutGroup(notice)) return;
   const Trap trap = notice.Get(Notice::kTrap);
   const Lid issuer_lid = notice.Get(Notice::kIssuerLid);
   const Gid gid = notice.Get(Notice::kSubjectGid);
@@ -44,10 +45,11 @@ void EventPrinter::OnNotice(const Notice& notice) {
     if (const auto subject = by_guid_.find(gid.guid); subject != by_guid_.end())
       details.Set("name", subject->second);
   }
-  Print(UtcNow(), "trap",
-        fmt::format(" the multicast group {} was {}", ToString(gid),
-                    trap == Trap::kGroupCreated ? "made" : "deleted"),
-        std::move(details));
+  const std::string text = IsAboutGroup(notice)
+                               ? fmt::format("the multicast group {} was {}", ToString(gid),
+                                             trap == Trap::kGroupCreated ? "made" : "deleted")
+                               : DescribeNotice(notice);
+  Print(UtcNow(), "trap", " " + text, std::move(details));
 }
 
 void EventPrinter::OnNodes(const absl::StatusOr<std::vector<NodeRecord>>& records) {

@@ -23,6 +23,11 @@ std::string CountText(uint64_t count) {
   return unit == 0 ? fmt::to_string(count) : fmt::format("{}{}", count, "kMGTP"[unit - 1]);
 }
 
+std::string CountIfRead(const LinkRow& row, bool is_read, uint64_t count) {
+  if (is_read || count > 0) return CountText(count);
+  return row.is_down() ? "-" : "?";
+}
+
 std::string StateText(const LinkRow& row) {
   const remote::LinkReading& link = row.reading;
   if (!link.state) return "unseen";
@@ -50,10 +55,15 @@ constexpr Figure kFigures[] = {
      [](const LinkRow& row) { return row.is_down() ? "-" : PercentText(row.reading.wait_share); }},
     {"ERRORS", 7, SortKey::kErrors, 1,
      [](const LinkRow& row) {
-       if (row.reading.has_errors || row.error_count() > 0) return CountText(row.error_count());
-       return std::string(row.is_down() ? "-" : "?");
+       return CountIfRead(row, row.reading.has_errors, row.error_count());
      }},
-    {"DISCARDS", 8, {}, 5, [](const LinkRow& row) { return CountText(row.fresh.discards); }},
+    {"DISCARDS",
+     8,
+     {},
+     5,
+     [](const LinkRow& row) {
+       return CountIfRead(row, row.reading.has_discards, row.fresh.discards);
+     }},
     {"LINK", 8, {}, 4, StateText},
 };
 constexpr int kSpareForWholeNames = 4;

@@ -15,7 +15,10 @@ Json OrNull(std::optional<double> figure) { return figure ? Json(*figure) : Json
 
 Json RowJson(const LinkRow& row) {
   const remote::LinkReading& link = row.reading;
-  const auto if_read = [&](uint64_t count) { return link.has_errors ? Json(count) : Json::Null(); };
+  // What is known to have happened counts, even if the last poll failed.
+  const auto if_read = [](bool is_read, uint64_t count) {
+    return is_read || count > 0 ? Json(count) : Json::Null();
+  };
   return Json::Object()
       .Set("from", JsonOf(link.from))
       .Set("to", link.to ? JsonOf(*link.to) : Json::Null())
@@ -25,11 +28,11 @@ Json RowJson(const LinkRow& row) {
       .Set("bytes_per_second", OrNull(link.bytes_per_second))
       .Set("share", OrNull(row.share()))
       .Set("wait_share", OrNull(link.wait_share))
-      .Set("errors", row.error_count() > 0 ? Json(row.error_count()) : if_read(0))
-      .Set("symbol_errors", if_read(row.fresh.symbol_errors))
-      .Set("receive_errors", if_read(row.fresh.receive_errors))
-      .Set("link_downs", row.fresh.downs)
-      .Set("discards", row.fresh.discards);
+      .Set("errors", if_read(link.has_errors, row.error_count()))
+      .Set("symbol_errors", if_read(link.has_errors, row.fresh.symbol_errors))
+      .Set("receive_errors", if_read(link.has_errors, row.fresh.receive_errors))
+      .Set("link_downs", if_read(link.has_discards, row.fresh.downs))
+      .Set("discards", if_read(link.has_discards, row.fresh.discards));
 }
 
 }  // namespace

@@ -9,8 +9,11 @@ groups:
       # Whatever its job is called, a target is a madrigald once it has given that program's series.
       - record: madrigal:up
         expr: up and on (instance, job) (up{job="madrigal"} or last_over_time(madrigal_clients[1d]) or madrigal:up)
+      # This lasts five minutes longer, since a rate needs that long to be known again.
       - record: madrigal:out_of_sight
-        expr: madrigal:up unless on (instance, job) madrigal_monitor_blind == 0
+        expr: |
+          madrigal:up unless on (instance, job)
+            (madrigal_monitor_blind == 0 and max_over_time(madrigal_monitor_blind[5m]) == 0 and min_over_time(madrigal:up[5m]) == 1)
 
       - alert: MadrigalDaemonDown
         expr: madrigal:up == 0
@@ -70,6 +73,15 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Part of the subnet does not answer; 'madrigal check' names it"
+      - alert: InfinibandCountersUnread
+        expr: |
+          madrigal_unread_ports > 0
+          or max without (alertname, alertstate, severity) (ALERTS{alertname="InfinibandCountersUnread", alertstate="firing"})
+            and on (instance) madrigal:out_of_sight
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Some ports do not give their counters, so their errors go unseen; 'madrigal check' names them"
 
       - alert: InfinibandLinkDown
         expr: |

@@ -46,7 +46,7 @@ tests:
         eval_time: 35m
         exp_samples: [{labels: '{alertname="InfinibandLinkDown"}', value: 1}, {labels: '{alertname="MadrigalDaemonDown"}', value: 1}]
       - expr: *firing
-        eval_time: 41m
+        eval_time: 46m
         exp_samples: []
     alert_rule_test:
       - eval_time: 35m
@@ -270,3 +270,28 @@ tests:
       - expr: *firing
         eval_time: 61m
         exp_samples: [{labels: '{alertname="InfinibandCounterSaturated"}', value: 1}]
+
+  - name: Congestion that outlasts a blindness never clears
+    interval: 1m
+    input_series:
+      - {series: 'up{instance="a", job="ib"}', values: '1x50'}
+      - {series: 'madrigal_clients{instance="a", job="ib"}', values: '0x50'}
+      - {series: 'madrigal_monitor_blind{instance="a", job="ib"}', values: '0x19 1x9 0x20'}
+      - {series: 'madrigal_port_info{instance="a", job="ib", guid="0x1", port="17", description="leaf", peer_description="spine", peer_port="3"}', values: '1x50'}
+      - {series: 'madrigal_port_rate_bytes_per_second{instance="a", job="ib", guid="0x1", port="17"}', values: '100x19 stale _x8 100x20'}
+      - {series: 'madrigal_port_transmit_wait_total{instance="a", job="ib", guid="0x1", port="17"}', values: '0+450x19 stale _x8 13500+450x20'}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname="InfinibandLinkCongested", alertstate="firing"}[29m30s]) > bool 29
+        eval_time: 45m
+        exp_samples:
+          - labels: '{alertname="InfinibandLinkCongested", alertstate="firing", severity="warning", instance="a", job="ib", guid="0x1", port="17", description="leaf", peer_description="spine", peer_port="3"}'
+            value: 1
+
+  - name: Counters that cannot be read are not taken for sound
+    interval: 1m
+    input_series:
+      - {series: 'madrigal_unread_ports{instance="a", job="ib"}', values: '8x30'}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 16m
+        exp_samples: [{labels: '{alertname="InfinibandCountersUnread"}', value: 1}]

@@ -1,7 +1,5 @@
 #include "madrigal/tools/daemon/metrics/exposition.h"
 
-#include "madrigal/tools/daemon/metrics/port_series.h"
-
 namespace madrigal::daemon {
 
 using namespace internal;
@@ -13,14 +11,18 @@ double Seconds(Duration duration) { return std::chrono::duration<double>(duratio
 // For the few series that do not grow with the subnet.
 class SmallFamilies {
  public:
-  SmallFamilies(Page& page, const MonitorSnapshot& snapshot)
-      : page_(page), snapshot_(std::make_shared<const MonitorSnapshot>(snapshot)) {}
+  SmallFamilies(Page& page, MonitorSnapshot snapshot) : page_(page) {
+    snapshot.ports.reset();
+    snapshot.host_links.clear();
+    snapshot_ = std::make_shared<const MonitorSnapshot>(std::move(snapshot));
+  }
 
   void Add(std::string_view name, std::string_view type, std::string_view help,
            std::function<void(const MonitorSnapshot&, Samples&)> write) {
-    page_.AddFamily(name, type, help, 1,
-                    [snapshot = snapshot_, write = std::move(write)](size_t, Samples& samples) {
+    page_.AddFamily(name, type, help,
+                    [snapshot = snapshot_, write = std::move(write)](Samples& samples) {
                       write(*snapshot, samples);
+                      return false;
                     });
   }
   void AddOne(std::string_view name, std::string_view type, std::string_view help,
@@ -41,7 +43,7 @@ class SmallFamilies {
 
  private:
   Page& page_;
-  const std::shared_ptr<const MonitorSnapshot> snapshot_;
+  std::shared_ptr<const MonitorSnapshot> snapshot_;
 };
 
 void AddSight(SmallFamilies& families, const MonitorSnapshot& snapshot) {
@@ -52,7 +54,9 @@ void AddSight(SmallFamilies& families, const MonitorSnapshot& snapshot) {
                   "Whether the monitor cannot map the subnet or read its counters.",
                   once_swept(snapshot.blindness.ok() ? 0 : 1));
   families.AddOne("monitor_link_up", "gauge", "Whether the monitor's own port has a link.",
-                  once_swept(snapshot.local_link_is_up ? 1 : 0));
+                  snapshot.local_link_is_up);
+  families.AddOne("unread_ports", "gauge", "Active ports whose counters the last poll did not get.",
+                  snapshot.blindness.ok() ? once_swept(snapshot.unread_port_count) : std::nullopt);
   families.AddOne("nodes", "gauge", "The nodes that the last discovery found.",
                   snapshot.node_count);
   families.AddOne("discovery_gaps", "gauge",
@@ -65,7 +69,7 @@ void AddSweeps(SmallFamilies& families, Instant now) {
                            "The time since the last sweep that succeeded.",
                            [now](const SweepRecord& sweep) -> std::optional<double> {
                              if (!sweep.last_success) return std::nullopt;
-                             return Seconds(now - *sweep.last_success);
+                             return Seconds(std::max(now - *sweep.last_success, Duration::zero()));
                            });
   families.AddForEachSweep("sweep_interval_seconds", "gauge",
                            "The time that is set between sweeps.",
@@ -146,27 +150,31 @@ void AddLayer(SmallFamilies& families, const DaemonFigures& daemon) {
 void AddFirmware(Page& page, const MonitorSnapshot& snapshot) {
   page.AddFamily(
       "node_firmware_info", "gauge", "The firmware of a node that tells it.",
-      snapshot.firmware->size(), [list = snapshot.firmware](size_t row, Samples& samples) {
-        const NodeFirmware& entry = (*list)[row];
+      [list = snapshot.firmware, row = size_t{0}](Samples& samples) mutable {
+        if (row == list->size()) return false;
+        const NodeFirmware& entry = (*list)[row++];
         samples.Add(
             fmt::format(R"(guid="{}",description="{}",device_id="{}",psid="{}",version="{}")",
                         ToString(entry.node->guid), LabelText(entry.node->description),
                         entry.device_id, LabelText(entry.psid), entry.version),
             1);
+        return true;
       });
 }
 
 }  // namespace
 
-Page PageOf(const MonitorSnapshot& snapshot, const DaemonFigures& daemon,
+Page PageOf(const LatestSnapshot& latest, const DaemonFigures& daemon,
             const MetricsSelection& selection, Instant now) {
+  const std::shared_ptr<const MonitorSnapshot> held = latest();
+  const MonitorSnapshot& snapshot = *held;
   Page page;
   SmallFamilies families(page, snapshot);
   AddSight(families, snapshot);
   AddSweeps(families, now);
   AddManagers(families, snapshot);
   AddLayer(families, daemon);
-  AddPortSeries(page, snapshot, selection);
+  AddPortSeries(page, latest, selection);
   AddFirmware(page, snapshot);
   return page;
 }

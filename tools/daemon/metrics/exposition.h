@@ -1,9 +1,7 @@
 // The series of a snapshot.
 #pragma once
 
-#include "madrigal/smi/subnet/monitor/monitor_snapshot.h"
-#include "madrigal/tools/daemon/metrics/page.h"
-#include "madrigal/tools/daemon/metrics/selection.h"
+#include "madrigal/tools/daemon/metrics/port_series.h"
 
 namespace madrigal::daemon {
 
@@ -14,8 +12,7 @@ struct DaemonFigures {
   uint64_t traps = 0;
 };
 
-// The page shares the snapshot's lists, and copies none of them.
-Page PageOf(const internal::MonitorSnapshot& snapshot, const DaemonFigures& daemon,
+Page PageOf(const LatestSnapshot& latest, const DaemonFigures& daemon,
             const MetricsSelection& selection, Instant now);
 
 }  // namespace madrigal::daemon

@@ -21,10 +21,11 @@ using Clock = std::chrono::steady_clock;
 
 constexpr unsigned kThreads = 4;
 constexpr unsigned kConnectionsMax = 1000;
+// A request that comes byte by byte has no deadline, so one machine must not have all.
+constexpr unsigned kConnectionsOfAddressMax = 250;
 constexpr size_t kConnectionBytes = size_t{64} << 10;  // For its request, and a piece of the page.
 constexpr unsigned kRequestSilenceSeconds = 5;
 constexpr unsigned kResponseSilenceSeconds = 30;
-// A response keeps its snapshot in memory.
 constexpr std::chrono::seconds kResponseTimeMax(60);
 // Otherwise the kernel takes megabytes of the page for a client that reads none of it.
 constexpr int kUnsentBytesMax = 32 << 10;
@@ -142,12 +143,13 @@ HttpEndpoint::~HttpEndpoint() {
 absl::Status HttpEndpoint::Serve(std::function<Page()> make_page) {
   make_page_ = std::move(make_page);
   // The library closes the socket that it is given.
-  server_ = MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_ITC, 0, nullptr, nullptr,
-                             Respond, &make_page_, MHD_OPTION_LISTEN_SOCKET,
-                             fcntl(listener_.get(), F_DUPFD_CLOEXEC, 0),
-                             MHD_OPTION_THREAD_POOL_SIZE, kThreads, MHD_OPTION_CONNECTION_LIMIT,
-                             kConnectionsMax, MHD_OPTION_CONNECTION_MEMORY_LIMIT, kConnectionBytes,
-                             MHD_OPTION_CONNECTION_TIMEOUT, kRequestSilenceSeconds, MHD_OPTION_END);
+  server_ = MHD_start_daemon(
+      MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_ITC, 0, nullptr, nullptr, Respond, &make_page_,
+      MHD_OPTION_LISTEN_SOCKET, fcntl(listener_.get(), F_DUPFD_CLOEXEC, 0),
+      MHD_OPTION_THREAD_POOL_SIZE, kThreads, MHD_OPTION_CONNECTION_LIMIT, kConnectionsMax,
+      MHD_OPTION_CONNECTION_MEMORY_LIMIT, kConnectionBytes, MHD_OPTION_CONNECTION_TIMEOUT,
+      kRequestSilenceSeconds, MHD_OPTION_PER_IP_CONNECTION_LIMIT, kConnectionsOfAddressMax,
+      MHD_OPTION_END);
   return server_ != nullptr ? absl::OkStatus() : SystemError(errno, "cannot serve metrics");
 }
 

@@ -11,11 +11,11 @@ std::string LabelText(const std::string& text) {
 }
 
 void Page::AddFamily(std::string_view name, std::string_view type, std::string_view help,
-                     size_t row_count, WriteRow write_row) {
+                     WriteSome write_some) {
   families_.push_back(
       {fmt::format("madrigal_{}", name),
        fmt::format("# HELP madrigal_{0} {1}\n# TYPE madrigal_{0} {2}\n", name, help, type),
-       row_count, std::move(write_row)});
+       std::move(write_some)});
 }
 
 bool Page::Continue(std::string& text, size_t size) {
@@ -23,10 +23,7 @@ bool Page::Continue(std::string& text, size_t size) {
     Family& family = families_[family_];
     text += std::exchange(family.heading, {});
     Samples samples(family.name, text);
-    while (row_ < family.row_count && text.size() < size) family.write_row(row_++, samples);
-    if (row_ < family.row_count) break;
-    ++family_;
-    row_ = 0;
+    if (!family.write_some(samples)) ++family_;
   }
   return family_ < families_.size();
 }

@@ -31,11 +31,12 @@ std::string LabelText(const std::string& text);
 
 class Page {
  public:
-  using WriteRow = std::function<void(size_t row, Samples& samples)>;
+  // Writes a few of a family's samples, and returns whether any are left.
+  using WriteSome = std::function<bool(Samples& samples)>;
 
-  // `name` is without "madrigal_". A row may have any number of samples.
+  // `name` is without "madrigal_".
   void AddFamily(std::string_view name, std::string_view type, std::string_view help,
-                 size_t row_count, WriteRow write_row);
+                 WriteSome write_some);
 
   // Appends until `text` has `size` bytes or a few more. Returns false once the page is at its end.
   bool Continue(std::string& text, size_t size);
@@ -44,13 +45,11 @@ class Page {
   struct Family {
     std::string name;
     std::string heading;
-    size_t row_count = 0;
-    WriteRow write_row;
+    WriteSome write_some;
   };
 
   std::vector<Family> families_;
   size_t family_ = 0;
-  size_t row_ = 0;
 };
 
 }  // namespace madrigal::daemon

@@ -27,27 +27,59 @@ class PortSamples {
   Samples& samples_;
 };
 
-class PortFamilies {
- public:
-  using Write = std::function<void(const PortStatus&, PortSamples&)>;
+using WritePort = std::function<void(const PortStatus&, PortSamples&)>;
 
-  PortFamilies(Page& page, const MonitorSnapshot& snapshot, const MetricsSelection& selection)
-      : page_(page), ports_(snapshot.ports) {
-    chosen_->reserve(ports_->size());
-    for (const PortStatus& port : *ports_) chosen_->push_back(selection.Includes(port));
+// The chosen ports of the monitor's latest list, which this does not keep alive.
+class ChosenPorts {
+ public:
+  ChosenPorts(LatestSnapshot latest, MetricsSelection selection)
+      : latest_(std::move(latest)), selection_(std::move(selection)) {}
+
+  // Writes some of the ports that follow `last`, and moves that on. Returns whether any are left.
+  bool WriteSome(const WritePort& write, PortKey& last, Samples& samples) {
+    constexpr size_t kPortsAtOnce = 128;
+    const std::shared_ptr<const PortList> ports = Hold();
+    auto place = static_cast<size_t>(std::ranges::upper_bound(*ports, last, {}, &PortStatus::key) -
+                                     ports->begin());
+    for (const size_t end = std::min(place + kPortsAtOnce, ports->size()); place < end; ++place) {
+      const PortStatus& port = (*ports)[place];
+      last = port.key();
+      PortSamples of_port(port, samples);
+      if (is_chosen_[place]) write(port, of_port);
+    }
+    return place < ports->size();
   }
 
-  void Add(std::string_view name, std::string_view type, std::string_view help, Write write) {
+ private:
+  std::shared_ptr<const PortList> Hold() {
+    if (std::shared_ptr<const PortList> same = ports_.lock()) return same;
+    std::shared_ptr<const PortList> ports = latest_()->ports;
+    ports_ = ports;
+    is_chosen_.clear();
+    for (const PortStatus& port : *ports) is_chosen_.push_back(selection_.Includes(port));
+    return ports;
+  }
+
+  const LatestSnapshot latest_;
+  const MetricsSelection selection_;
+  std::weak_ptr<const PortList> ports_;
+  std::vector<bool> is_chosen_;  // By place in that list.
+};
+
+class PortFamilies {
+ public:
+  PortFamilies(Page& page, const LatestSnapshot& latest, const MetricsSelection& selection)
+      : page_(page), ports_(std::make_shared<ChosenPorts>(latest, selection)) {}
+
+  void Add(std::string_view name, std::string_view type, std::string_view help, WritePort write) {
     page_.AddFamily(
-        name, type, help, ports_->size(),
-        [ports = ports_, chosen = chosen_, write = std::move(write)](size_t row, Samples& samples) {
-          if (!(*chosen)[row]) return;
-          PortSamples of_port((*ports)[row], samples);
-          write((*ports)[row], of_port);
+        name, type, help,
+        [ports = ports_, write = std::move(write), last = PortKey()](Samples& samples) mutable {
+          return ports->WriteSome(write, last, samples);
         });
   }
   void AddForCables(std::string_view name, std::string_view type, std::string_view help,
-                    Write write) {
+                    WritePort write) {
     Add(name, type, help, [write = std::move(write)](const PortStatus& port, PortSamples& samples) {
       if (port.is_near_end) write(port, samples);
     });
@@ -55,8 +87,7 @@ class PortFamilies {
 
  private:
   Page& page_;
-  const std::shared_ptr<const PortList> ports_;
-  const std::shared_ptr<std::vector<bool>> chosen_ = std::make_shared<std::vector<bool>>();
+  const std::shared_ptr<ChosenPorts> ports_;
 };
 
 std::string RateText(const std::optional<LinkRate>& rate) { return rate ? ToString(*rate) : ""; }
@@ -151,8 +182,8 @@ void AddCables(PortFamilies& families, PortKey own_port) {
 
 }  // namespace
 
-void AddPortSeries(Page& page, const MonitorSnapshot& snapshot, const MetricsSelection& selection) {
-  PortFamilies families(page, snapshot, selection);
+void AddPortSeries(Page& page, const LatestSnapshot& latest, const MetricsSelection& selection) {
+  PortFamilies families(page, latest, selection);
   families.Add("port_info", "gauge", "Names a port and the far end that it has, or last had.",
                WriteInfo);
   families.Add("port_rate_bytes_per_second", "gauge", "The link's nominal rate.",
@@ -165,7 +196,7 @@ void AddPortSeries(Page& page, const MonitorSnapshot& snapshot, const MetricsSel
   }
   families.Add("port_saturated", "gauge",
                "There only while the counter is full, and so misses events.", WriteSaturated);
-  AddCables(families, snapshot.local_port);
+  AddCables(families, latest()->local_port);
 }
 
 }  // namespace madrigal::daemon

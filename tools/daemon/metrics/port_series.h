@@ -6,8 +6,10 @@
 
 namespace madrigal::daemon {
 
-// The series of ports and of cables.
-void AddPortSeries(Page& page, const internal::MonitorSnapshot& snapshot,
-                   const MetricsSelection& selection);
+using LatestSnapshot = std::function<std::shared_ptr<const internal::MonitorSnapshot>()>;
+
+// The series of ports and of cables. A slow client must not keep an old list of ports in memory, so
+// when the monitor has replaced the list, the page goes on from the same port in the new one.
+void AddPortSeries(Page& page, const LatestSnapshot& latest, const MetricsSelection& selection);
 
 }  // namespace madrigal::daemon
