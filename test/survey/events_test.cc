@@ -48,6 +48,8 @@ class Events : public testing::Test {
     return lines;
   }
 
+  std::shared_ptr<const PortList> Ports() { return monitor_.Snapshot().ports; }
+
   void SetLink(const char* node, PortNumber port, bool up) {
     ASSERT_OK(net.simulation.SetLinkUp(node, port, up));
   }
@@ -192,8 +194,8 @@ TEST_F(Events, ASwitchThatRestartsBetweenTwoSweepsIsOneEvent) {
 
 TEST_F(Events, ASilentNodeIsNotCalledDown) {
   ASSERT_OK(net.simulation.SetSilent("node00003", true));
-  EXPECT_THAT(NewsOf(6min), ElementsAre("node_silent: node00003 mlx5_0 has stopped answering, "
-                                        "though a link that leads there is up"));
+  EXPECT_THAT(NewsOf(40s), ElementsAre("node_silent: node00003 mlx5_0 has stopped answering, "
+                                       "though a link that leads there is up"));
   ASSERT_OK(net.simulation.SetSilent("node00003", false));
   EXPECT_THAT(NewsOf(6min), ElementsAre("node_back: node00003 mlx5_0 answers again"));
 }
@@ -216,6 +218,27 @@ TEST_F(Events, TwoSwappedCablesEachSayWhereTheyNowLead) {
           "link_moved: leaf0001 port 2 now leads to node00005 mlx5_0, in place of node00003 mlx5_0",
           "link_moved: leaf0002 port 2 now leads to node00003 mlx5_0, in place of node00005 "
           "mlx5_0"));
+}
+
+TEST_F(Events, ACableThatIsMovedToAPortThatHadAnotherIsOneEvent) {
+  ASSERT_OK(net.simulation.RemoveCable("leaf0001", 1));
+  NewsOf(1min);
+  ASSERT_OK(net.simulation.MoveCable("leaf0002", 2, "leaf0001", 1));
+  EXPECT_THAT(NewsOf(1min), ElementsAre("link_moved: leaf0001 port 1 now leads to node00005 "
+                                        "mlx5_0, in place of node00002 mlx5_0"));
+}
+
+TEST_F(Events, WithoutAManagerALinkThatBouncesIsNotCalledWell) {
+  ASSERT_OK(net.simulation.StopManager());
+  NewsOf(1min);
+  for (const PortNumber port : {PortNumber{3}, PortNumber{4}}) {
+    for (const bool up : {false, true}) SetLink("leaf0001", port, up);
+  }
+  EXPECT_THAT(
+      NewsOf(30s),
+      testing::AllOf(
+          testing::Not(IsEmpty()),
+          testing::Each(MatchesRegex("link_flapped: leaf0001 .* once, and is up but not Active"))));
 }
 
 TEST_F(Events, AManagerThatMovesIsOneEventAndOneThatStopsIsAnother) {
@@ -267,6 +290,29 @@ TEST_F(Events, TrapsThatNoSweepExplainsAreToldOnceWithACount) {
                   "key_violation: node00007 mlx5_0 refused an SMP with a wrong M_Key, 1000 times",
                   "link_change_reported: leaf0001 reported a change of a link that no sweep found",
                   "other_trap: LID 999 sent trap 1234"));
+}
+
+class EventsOnSpareSwitchPorts : public Events {
+ protected:
+  EventsOnSpareSwitchPorts()
+      : Events("sim:" + WriteTestFile("spare.net", R"(Hca 1 "own"
+[1] "edge"[1]
+
+Hca 1 "cn05"
+[1] "edge"[2]
+
+Switch 4 "edge"
+[1] "own"[1]
+[2] "cn05"[1]
+)")) {}
+};
+
+TEST_F(EventsOnSpareSwitchPorts, AHostThatIsMovedToOneLeavesNoCableDown) {
+  ASSERT_OK(net.simulation.MoveCable("edge", 2, "edge", 4));
+  EXPECT_THAT(NewsOf(1min),
+              ElementsAre("link_moved: cn05 now leads to edge port 4, in place of edge port 2"));
+  EXPECT_TRUE(std::ranges::all_of(
+      *Ports(), [](const PortStatus& port) { return port.was_up || !port.is_near_end; }));
 }
 
 class EventsUnderLoss : public Events {

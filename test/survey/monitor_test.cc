@@ -178,6 +178,12 @@ TEST_F(Monitoring, APageThatIsUnderWayKeepsNoOldPortsAndHasEachSeriesOnce) {
   EXPECT_EQ(line_count(true), line_count(false));
 }
 
+TEST_F(Monitoring, AHostThatIsOffCanStillBeNamedAndHasItsCable) {
+  ASSERT_OK(net.simulation.SetAdapterPresent("node00003", false));
+  RunFor(20s);
+  EXPECT_THAT(LinksOf("node00003"), testing::ElementsAre(kLeafPort, kHostPort));
+}
+
 TEST_F(Monitoring, IsBlindBehindASilentSwitch) {
   ASSERT_OK(net.simulation.SetSilent("leaf0000", true));
   monitor.NoteChange();

@@ -95,8 +95,11 @@ TEST(ChosenMetrics, FollowTheConfigurationAsItIsReloaded) {
                                           {"ports = 'switch'", 640},
                                           {"ports = 'inter-switch'", 512},
                                           {"include = ['LEAF000[01]']", 32},
+                                          {"include = ['node00001']", 2},
+                                          {"include = ['nobody']", 0},
                                           {"include = ['leaf0000']\nexclude = ['node*']", 8}})
     EXPECT_EQ(CountOf(page_with(lines), "\nmadrigal_port_info"), port_count) << lines;
+  EXPECT_TRUE(daemon.AwaitLog("chooses no port"));
   const std::string page = page_with("counters = ['receive_bytes']");
   EXPECT_EQ(CountOf(page, "\nmadrigal_port_receive_bytes_total"), 768U);
   EXPECT_FALSE(Contains(page, "madrigal_port_symbol_errors_total"));

@@ -54,6 +54,7 @@ void Plant(const DaemonProcess& daemon) {
 
 // 4xEDR carries 100 Gb/s, and 4xQDR 32. Each pattern allows 5% either way.
 void ExpectPlantedLinksFirst(const Tmux& tmux) {
+  ASSERT_TRUE(tmux.Shows("32 links"));
   const auto first_under = [&](const char* key, const std::string& heading,
                                const std::string& line) {
     tmux.Do(std::string("send-keys ") + key);

@@ -169,9 +169,14 @@ class Daemon {
   void Select(const MetricsSelection& selection) {
     const std::scoped_lock lock(selection_mutex_);
     selection_ = selection;
+    selection_is_checked_ = false;
   }
   MetricsSelection Selection() {
+    const std::shared_ptr<const PortList> ports = watcher_->snapshot()->ports;
     const std::scoped_lock lock(selection_mutex_);
+    if (!ports->empty() && !std::exchange(selection_is_checked_, true) &&
+        std::ranges::none_of(*ports, std::bind_front(&MetricsSelection::Includes, &selection_)))
+      Log("the configuration's [metrics] chooses no port, so no alert about a cable can fire");
     return selection_;
   }
 
@@ -191,6 +196,7 @@ class Daemon {
   std::optional<gid_t> group_;
   std::mutex selection_mutex_;
   MetricsSelection selection_;
+  bool selection_is_checked_ = false;
   std::unique_ptr<SocketFile> socket_;
   std::optional<Fabric> fabric_;
   std::unique_ptr<NodeAgent> agent_;

@@ -84,8 +84,8 @@ absl::StatusOr<remote::QueryLinks::Answer> PageOfLinks(const MonitorSnapshot& sn
                                             &PortStatus::key);
        port != ports.end() && page.links.size() < count_max; ++port) {
     const bool has_receiver = port->peer_place != PortStatus::kNoPlace;
-    // Such as an adapter that another has replaced.
-    if (!has_receiver && !port->node_is_seen) continue;
+    // Such as a port whose cable has moved, or an adapter that another has replaced.
+    if (!has_receiver && !port->is_near_end) continue;
     if (hosts != nullptr && !std::ranges::binary_search(hosts->senders, port->key())) continue;
     page.links.push_back(ReadingOf(*port, has_receiver ? &ports[port->peer_place] : nullptr));
   }

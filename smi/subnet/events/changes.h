@@ -29,9 +29,4 @@ struct Changes {
   std::set<PortKey> explained{};
 };
 
-inline std::span<const PortStatus> PortsOfNode(const PortList& ports, Guid node) {
-  return std::ranges::equal_range(ports, node, {},
-                                  [](const PortStatus& port) { return port.key().node; });
-}
-
 }  // namespace madrigal::internal

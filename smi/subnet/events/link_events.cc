@@ -11,6 +11,11 @@ using Kind = SubnetEvent::Kind;
 
 Episodes::Topic LinkTopic(PortKey near_end) { return {Episodes::Topic::Kind::kLink, near_end}; }
 
+std::string StateInWords(const PortStatus& end) {
+  if (!end.was_up) return "down";
+  return end.state.value_or(PortState::kActive) == PortState::kActive ? "up" : "up but not Active";
+}
+
 // Nothing if the link is down, or runs as it did.
 std::optional<SubnetEvent> RateEvent(const PortStatus& old, const PortStatus& end) {
   if (!end.was_up || !old.last_rate || !end.last_rate || old.last_rate == end.last_rate)
@@ -21,8 +26,8 @@ std::optional<SubnetEvent> RateEvent(const PortStatus& old, const PortStatus& en
                                 is_slower ? "down" : "up", ToString(*old.last_rate)));
 }
 
-SubnetEvent MovedEvent(const PortStatus& old, const PortStatus& end) {
-  return {Kind::kLinkMoved, "$0 now leads to $1, in place of $2", {end.label, end.peer, old.peer}};
+SubnetEvent MovedEvent(const PortStatus& old, const PortLabel& new_peer) {
+  return {Kind::kLinkMoved, "$0 now leads to $1, in place of $2", {old.label, new_peer, old.peer}};
 }
 
 SubnetEvent FlappingEvent(const PortStatus& end, const Episode& episode,
@@ -30,11 +35,11 @@ SubnetEvent FlappingEvent(const PortStatus& end, const Episode& episode,
   const bool tells_rate = rate_event || (end.was_up && end.was_below_supported_rate);
   const std::string outage =
       episode.out_time > Duration::zero() ? ", was down for " + Roughly(episode.out_time) : "";
-  const std::string state = end.was_up ? "up" : "down";
-  SubnetEvent event = CableEvent(
-      end, end.was_up ? Kind::kLinkFlapped : Kind::kLinkDown,
-      fmt::format("flapped {} times{}{}, and is {}{}", episode.count, Within(episode.time), outage,
-                  state, tells_rate && end.last_rate ? " at " + ToString(*end.last_rate) : ""));
+  SubnetEvent event =
+      CableEvent(end, end.was_up ? Kind::kLinkFlapped : Kind::kLinkDown,
+                 fmt::format("flapped {} times{}{}, and is {}{}", episode.count,
+                             Within(episode.time), outage, StateInWords(end),
+                             tells_rate && end.last_rate ? " at " + ToString(*end.last_rate) : ""));
   if (rate_event) event.kind = rate_event->kind;
   event.time = episode.time;
   event.count = episode.count;
@@ -79,7 +84,11 @@ std::optional<SubnetEvent> LinkEvents::EventOf(const Changes& changes, const Por
   std::optional<SubnetEvent> rate_event =
       old != nullptr && !has_moved ? RateEvent(*old, end) : std::nullopt;
   if (changes.explained.contains(end.key())) return at_this_time(std::move(rate_event));
-  if (has_moved) return at_this_time(MovedEvent(*old, end));
+  if (has_moved) return at_this_time(MovedEvent(*old, end.peer));
+  if (const PortStatus* const far = changes.Before(end.peer.key());
+      end.peer_place != PortStatus::kNoPlace && far != nullptr && far->peer &&
+      far->peer.key() != end.key())
+    return at_this_time(MovedEvent(*far, end.label));
   const uint64_t downs = changes.DownsOf(end.key());
   if (old == nullptr && downs == 0) return at_this_time(CableEvent(end, Kind::kLinkUp, "came up"));
   if (downs == 0 && old->was_up == end.was_up && !rate_event) return std::nullopt;
@@ -98,7 +107,7 @@ std::optional<SubnetEvent> LinkEvents::EventOf(const Changes& changes, const Por
     event =
         CableEvent(end, Kind::kLinkUp, "came back after " + Roughly(time.first - since->second));
   } else {
-    event = CableEvent(end, Kind::kLinkFlapped, "flapped once, and is up");
+    event = CableEvent(end, Kind::kLinkFlapped, "flapped once, and is " + StateInWords(end));
   }
   event.time = time;
   return Episodes::Tell(episode, std::move(event), now);

@@ -154,8 +154,8 @@ void AddShortAbsence(Guid node, const TimeSpan& time, Changes& changes,
   for (const PortStatus& port : ports) {
     if (!port.was_up || !port.peer || !port.peer.is_on_switch()) continue;
     const PortStatus* const now = changes.After(port.key());
-    if (now == nullptr || !now->was_up || changes.explained.contains(port.key()) ||
-        changes.DownsOf(port.key()) != 1)
+    if (now == nullptr || now->state != PortState::kActive ||
+        changes.explained.contains(port.key()) || changes.DownsOf(port.key()) != 1)
       return;
     ++count;
   }

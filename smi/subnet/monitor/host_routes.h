@@ -8,6 +8,12 @@
 
 namespace madrigal::internal {
 
+struct KnownSubnet {
+  const MapLabels& labels;
+  const PortList& ports;  // With those of the nodes that are gone.
+  const NameMap& names;
+};
+
 class HostRoutes {
  public:
   static constexpr size_t kListsMax = 64;
@@ -19,8 +25,8 @@ class HostRoutes {
   void NoteChange(Instant now);
 
   std::optional<Instant> due() const;
-  // Blocks, and reads the routes of the one list that is most overdue. Returns whether one was.
-  bool Refresh(SmpQueryService& smp, const MapLabels& labels);
+  // Blocks, and reads the routes of the one list that is most overdue.
+  void Refresh(SmpQueryService& smp, const KnownSubnet& subnet);
 
   // Whether it sends on a link of any list.
   bool Includes(PortKey port) const;
@@ -30,12 +36,8 @@ class HostRoutes {
   struct Entry {
     Instant wanted;
     Instant due;
-    std::vector<Guid> nodes;  // Kept, since a host that goes down takes its name with it.
     std::shared_ptr<const HostLinks> links;
   };
-
-  static absl::StatusOr<HostLinks> Read(SmpQueryService& smp, const MapLabels& labels,
-                                        const std::string& hosts, Entry& entry);
 
   std::map<std::string, Entry> entries_;
   std::optional<Instant> changed_;

@@ -4,14 +4,15 @@
 
 namespace madrigal::internal {
 
-MapLabels::MapLabels(const SubnetMap& map, const NameMap& names) : map_(map), names_(map, names) {
+MapLabels::MapLabels(const SubnetMap& map, const NameMap& names) : map_(map) {
+  const SubnetNames short_names(map, names);
   nodes_.reserve(map.nodes.size());
   for (NodeIndex index = 0; index < map.nodes.size(); ++index) {
     const SubnetNode& node = map.nodes[index];
     const auto mapped = names.find(node.guid);
     nodes_.push_back(std::make_shared<const NodeLabel>(
         NodeLabel{node.guid, node.type, mapped != names.end() ? mapped->second : node.description,
-                  names_.NameOf(index)}));
+                  short_names.NameOf(index)}));
     by_guid_.emplace(node.guid, index);
   }
 }

@@ -14,7 +14,6 @@ class MapLabels {
   explicit MapLabels(const SubnetMap& map, const NameMap& names = {});
 
   const SubnetMap& map() const { return map_; }
-  const SubnetNames& names() const { return names_; }
   PortLabel Of(PortRef ref) const;
   std::optional<NodeIndex> FindNode(Guid guid) const;
   // Empty unless the map has the port and its PortInfo.
@@ -22,7 +21,6 @@ class MapLabels {
 
  private:
   const SubnetMap& map_;
-  const SubnetNames names_;
   std::vector<std::shared_ptr<const NodeLabel>> nodes_;
   absl::flat_hash_map<Guid, NodeIndex> by_guid_;
 };

@@ -184,7 +184,10 @@ void Monitor::SweepManagers() {
 
 void Monitor::RefreshRoutes() {
   if (!options_.only_hosts.empty()) routes_.Follow(options_.only_hosts, now());
-  if (map_status_.ok() && routes_.Refresh(services_->smp, *labels_)) ++figures_.revision;
+  if (!map_status_.ok() || now() < routes_.due().value_or(Instant::max())) return;
+  ListPorts();
+  routes_.Refresh(services_->smp, {*labels_, *figures_.ports, options_.names});
+  ++figures_.revision;
 }
 
 void Monitor::SweepCounters(bool may_give_up) {
@@ -211,7 +214,8 @@ absl::StatusOr<CounterSample> Monitor::ReadCounters(bool may_give_up) {
   const auto gives_up = [this, left_before = std::exchange(left_at_stall_, 0)](uint64_t left) {
     left_at_stall_ = left;
     if (left > left_before) NoteChange();
-    return left > left_before;
+    // With more, some nodes may not even have been asked yet.
+    return left > left_before || left < QueryBatch::kRequestsOpenMax;
   };
   CounterRequest request{.traffic = true, .includes = std::bind_front(&Monitor::IsWatched, this)};
   if (may_give_up) request.gives_up = gives_up;
@@ -240,15 +244,19 @@ void Monitor::Record(SweepRecord& record, Instant started, const absl::Status& s
   if (!status.ok()) ++record.failures;
 }
 
+void Monitor::ListPorts() {
+  if (std::exchange(ports_are_listed_, true)) return;
+  figures_.ports = std::make_shared<const PortList>(history_.List());
+  const auto is_unread = [](const PortStatus& port) {
+    return port.state == PortState::kActive && port.has_counter.none();
+  };
+  figures_.unread_port_count =
+      static_cast<size_t>(std::ranges::count_if(*figures_.ports, is_unread));
+  ++figures_.revision;
+}
+
 MonitorSnapshot Monitor::Snapshot() {
-  if (!std::exchange(ports_are_listed_, true)) {
-    figures_.ports = std::make_shared<const PortList>(history_.List());
-    figures_.unread_port_count =
-        static_cast<size_t>(std::ranges::count_if(*figures_.ports, [](const PortStatus& port) {
-          return port.state == PortState::kActive && port.has_counter.none();
-        }));
-    ++figures_.revision;
-  }
+  ListPorts();
   MonitorSnapshot snapshot = figures_;
   snapshot.sees_beyond_local_port = map_status_.ok() && map_.origin;
   snapshot.blindness = map_status_;

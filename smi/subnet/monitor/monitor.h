@@ -56,6 +56,7 @@ class Monitor {
   void SweepManagers();
   void RefreshRoutes();
   void RefreshFirmware();
+  void ListPorts();
   void Adopt(SubnetMap map, Instant now);
   absl::StatusOr<CounterSample> ReadCounters(bool may_give_up);
   bool IsWatched(PortRef ref) const;

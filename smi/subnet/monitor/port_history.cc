@@ -94,9 +94,12 @@ void CountDowns(uint64_t rise, PortRecord& record) {
     record.downs_seen = record.downs_counted = record.status.flaps;
 }
 
-bool IsNearEnd(const PortStatus& port) {
-  if (port.peer_place == PortStatus::kNoPlace)
-    return port.label.is_on_switch() && port.node_is_seen;
+// `last_peer` is null if the list lacks that port.
+bool IsNearEnd(const PortStatus& port, const PortStatus* last_peer) {
+  if (port.peer_place == PortStatus::kNoPlace) {
+    const bool cable_has_moved = !port.was_up && last_peer != nullptr;
+    return port.label.is_on_switch() && port.node_is_seen && !cable_has_moved;
+  }
   return std::pair(!port.label.is_on_switch(), port.key()) <
          std::pair(!port.peer.is_on_switch(), port.peer.key());
 }
@@ -122,7 +125,10 @@ void PortHistory::NoteMap(const MapLabels& labels, Instant now) {
     record.has_counted_since_map = false;
     if (!status.state) continue;
     const bool is_up = status.state != PortState::kDown;
-    if (std::exchange(status.was_up, is_up) && !is_up) ++record.downs_seen;
+    // Only by going down does a link get from Active to Init.
+    const bool has_retrained = record.was_active && status.state == PortState::kInit;
+    record.was_active = status.state == PortState::kActive;
+    if ((std::exchange(status.was_up, is_up) && !is_up) || has_retrained) ++record.downs_seen;
     status.flaps = std::max(record.downs_seen, record.downs_counted);
     if (is_up) record.last_up = now;
   }
@@ -184,10 +190,10 @@ PortList PortHistory::List() const {
   for (PortStatus& port : ports) {
     const auto place =
         static_cast<uint32_t>(std::ranges::lower_bound(keys, port.peer.key()) - keys.begin());
-    if (place < keys.size() && keys[place] == port.peer.key() &&
-        ports[place].peer.key() == port.key())
-      port.peer_place = place;
-    port.is_near_end = IsNearEnd(port);
+    const PortStatus* const peer =
+        place < keys.size() && keys[place] == port.peer.key() ? &ports[place] : nullptr;
+    if (peer != nullptr && peer->peer.key() == port.key()) port.peer_place = place;
+    port.is_near_end = IsNearEnd(port, peer);
   }
   return ports;
 }

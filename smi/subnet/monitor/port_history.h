@@ -11,6 +11,7 @@ namespace madrigal::internal {
 struct PortRecord {
   PortStatus status;
   Instant last_up;
+  bool was_active = false;
 
   // A short flap shows only in the port's own counter, and not every port counts a long one.
   uint64_t downs_seen = 0;

@@ -87,7 +87,8 @@ struct PortStatus {
   PortLabel label;
   PortLabel peer;                  // The last that it had, even if the link has gone since.
   uint32_t peer_place = kNoPlace;  // In the list of ports, unless that port has another peer now.
-  // One end speaks for a cable: a switch before an adapter, and then the lower GUID and number.
+  // One end speaks for a cable: a switch before an adapter, and then the lower GUID and number. A
+  // port whose cable has been moved to another speaks for none.
   bool is_near_end = false;
   bool node_is_seen = false;  // By the last discovery.
   Lid lid{};
@@ -115,6 +116,11 @@ struct PortStatus {
 
 // In the order of their keys.
 using PortList = std::vector<PortStatus>;
+
+inline std::span<const PortStatus> PortsOfNode(const PortList& ports, Guid node) {
+  return std::ranges::equal_range(ports, node, {},
+                                  [](const PortStatus& port) { return port.key().node; });
+}
 
 // Null if the list lacks the port.
 inline const PortStatus* FindStatus(std::span<const PortStatus> ports, PortKey key) {

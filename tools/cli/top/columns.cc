@@ -31,6 +31,7 @@ std::string CountIfRead(const LinkRow& row, bool is_read, uint64_t count) {
 std::string StateText(const LinkRow& row) {
   const remote::LinkReading& link = row.reading;
   if (!link.state) return "unseen";
+  if (link.state == PortState::kInit) return "Init";
   if (link.state != PortState::kActive) return ToString(*link.state);
   return Escaped(link.rate) + (link.is_degraded ? "!" : "");
 }
@@ -94,6 +95,7 @@ std::string Bar(std::optional<double> share, size_t width) {
 std::string TotalsText(const LinkTotals& totals) {
   std::vector<std::string> parts;
   for (const auto& [count, what] : {std::pair(totals.down, "down"),
+                                    {totals.inactive, "not Active"},
                                     {totals.degraded, "degraded"},
                                     {totals.waiting, "congested"},
                                     {totals.faulty, "with new errors"},

@@ -26,7 +26,8 @@ auto RankOf(const LinkRow& row, SortKey key) {
   const double share = std::round(row.share().value_or(0) * 1000);
   const double wait = std::round(row.reading.wait_share.value_or(0) * 1000);
   const auto errors = static_cast<double>(row.error_count());
-  const bool stands_out = row.is_down() || row.is_unread() || row.reading.is_degraded;
+  const bool stands_out =
+      row.is_down() || row.is_inactive() || row.is_unread() || row.reading.is_degraded;
   return std::tuple(std::array{rate, share, wait, errors}[Raw(key)], errors, row.fresh.discards,
                     wait, stands_out, rate, ~row.name_rank);
 }
@@ -52,6 +53,7 @@ LinkTotals TotalsOf(const std::vector<LinkRow>& rows) {
     return static_cast<size_t>(std::ranges::count_if(rows, is_one));
   };
   return {.down = count(&LinkRow::is_down),
+          .inactive = count(&LinkRow::is_inactive),
           .degraded = count([](const LinkRow& row) { return row.reading.is_degraded; }),
           .waiting =
               count([](const LinkRow& row) { return row.reading.wait_share >= kCongestedShare; }),

@@ -23,6 +23,9 @@ struct LinkRow {
 
   internal::PortKey key() const { return {reading.from.node, reading.from.port}; }
   bool is_down() const { return reading.state == PortState::kDown; }
+  bool is_inactive() const {
+    return reading.state > PortState::kDown && reading.state != PortState::kActive;
+  }
   bool is_unread() const {
     return !is_down() && !(reading.bytes_per_second && reading.wait_share && reading.has_errors);
   }
@@ -40,6 +43,7 @@ struct LinkRow {
 
 struct LinkTotals {
   size_t down = 0;
+  size_t inactive = 0;
   size_t degraded = 0;
   size_t waiting = 0;
   size_t faulty = 0;

@@ -12,6 +12,9 @@ namespace madrigal::cli {
 using Readings = remote::QueryLinks::Answer;
 using AskForLinks = std::function<absl::StatusOr<Readings>(const remote::QueryLinks& query)>;
 
+// "nothing has been read for 40 s", if the next poll is long overdue.
+std::optional<std::string> Staleness(const remote::MonitorState& monitor, int64_t wall_time);
+
 absl::StatusOr<Readings> FetchReadings(const AskForLinks& ask, const std::string& hosts);
 
 }  // namespace madrigal::cli

@@ -150,6 +150,8 @@ absl::Status RunOnce(const Invocation& invocation, const std::string& hosts, Sor
   const bool is_of_daemon = origin.source != nullptr;
   ASSIGN_OR_RETURN(Readings readings, is_of_daemon ? AwaitDaemonsInterval(origin)
                                                    : MeasureOneInterval(invocation, hosts));
+  if (const std::optional<std::string> stale = Staleness(readings.monitor, WallTimeNow()))
+    invocation.Warn(*stale);
   if (readings.monitor.gap_count > 0)
     invocation.Warn("part of the subnet does not answer; 'madrigal check' names it");
   if (readings.broken_path_count > 0)

@@ -2,7 +2,6 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/events/subnet_event.h"
 #include "madrigal/smi/subnet/map/link_limits.h"
 #include "madrigal/tools/cli/top/columns.h"
 #include "madrigal/tools/cli/top/link_detail.h"
@@ -20,14 +19,10 @@ constexpr size_t kFilterSizeMax = 200;
 constexpr size_t kRoomyHeight = 8;
 
 Style StyleOf(const LinkRow& row) {
-  if (row.is_down() || row.error_count() > 0) return Style::kFault;
+  if (row.is_down() || row.is_inactive() || row.error_count() > 0) return Style::kFault;
   const bool waits = row.reading.wait_share >= kCongestedShare;
   return waits || row.reading.is_degraded || row.fresh.discards > 0 ? Style::kWarning
                                                                     : Style::kPlain;
-}
-
-Duration AgeOf(const remote::MonitorState& monitor, int64_t wall_time) {
-  return std::chrono::nanoseconds(wall_time - monitor.polled);
 }
 
 }  // namespace
@@ -107,7 +102,7 @@ ScreenLine View::Title(int64_t wall_time) const {
     text += fmt::format(": {}, every {} s", Counted(monitor.node_count, "node", "nodes"),
                         std::chrono::duration<double>(monitor.interval).count());
   if (monitor.poll_count > 0)
-    text += fmt::format(", read {} s ago", AgeOf(monitor, wall_time) / std::chrono::seconds(1));
+    text += fmt::format(", read {} s ago", (wall_time - monitor.polled) / 1'000'000'000);
   return {origin_.empty() ? text : fmt::format("{} ({})", text, origin_), Style::kTitle};
 }
 
@@ -119,9 +114,8 @@ std::optional<ScreenLine> View::Notice(int64_t wall_time) const {
   if (!monitor.has_swept) return {{"Mapping the subnet..."}};
   if (summary.awaits_routes) return {{"Reading the routes..."}};
   if (monitor.poll_count < 2) return {{"Waiting for the end of the first interval..."}};
-  if (const Duration age = AgeOf(monitor, wall_time);
-      !is_paused_ && age > 3 * monitor.interval + std::chrono::seconds(10))
-    return {{"Stale: nothing has been read for " + Roughly(age), Style::kFault}};
+  if (const std::optional<std::string> stale = Staleness(monitor, wall_time); stale && !is_paused_)
+    return {{"Stale: " + *stale, Style::kFault}};
   if (monitor.gap_count > 0)
     return {{"Part of the subnet does not answer; 'madrigal check' names it", Style::kWarning}};
   if (summary.broken_path_count > 0)

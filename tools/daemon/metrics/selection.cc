@@ -10,13 +10,19 @@ using namespace internal;
 
 namespace {
 
+bool FitsEnd(const std::string& pattern, const PortLabel& end) {
+  if (!end) return false;
+  const auto fits = [&](const std::string& text) {
+    return fnmatch(pattern.c_str(), text.c_str(), FNM_CASEFOLD) == 0;
+  };
+  const NodeLabel& node = *end.node;
+  return fits(node.description) || fits(node.name) ||
+         fits(node.description.substr(0, node.description.find(' ')));
+}
+
 bool FitsEitherEnd(const std::vector<std::string>& patterns, const PortStatus& port) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    const auto fits = [&](const PortLabel& end) {
-      return end && (fnmatch(pattern.c_str(), end.node->description.c_str(), FNM_CASEFOLD) == 0 ||
-                     fnmatch(pattern.c_str(), end.node->name.c_str(), FNM_CASEFOLD) == 0);
-    };
-    return fits(port.label) || fits(port.peer);
+    return FitsEnd(pattern, port.label) || FitsEnd(pattern, port.peer);
   });
 }
 

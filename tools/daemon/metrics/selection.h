@@ -18,7 +18,7 @@ struct MetricsSelection {
   bool has_port_states = true;
   internal::WatchedCounterSet counters = ~internal::WatchedCounterSet();
   Ports ports = Ports::kAll;
-  // Shell patterns, for the description or the name at either end of a cable.
+  // Shell patterns, for the description, the name or the host at either end of a cable.
   std::vector<std::string> include;
   std::vector<std::string> exclude;
 };
