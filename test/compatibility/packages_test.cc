@@ -94,6 +94,19 @@ TEST_P(ReleasedPackage, OurCommandWorksOnItsDaemon) {
   ExpectCommandsWork(ours, StartTheirDaemon());
 }
 
+TEST_P(ReleasedPackage, OurTopAndEventsSweepForThemselvesOnItsDaemon) {
+  const DaemonProcess daemon = StartTheirDaemon();
+  EXPECT_TRUE(Contains(OutputOf(daemon.Ours("top --interval 0.01")), "32 links over 0.01 s: none"));
+  EXPECT_TRUE(Contains(OutputOf(daemon.Ours("events --traps -n 6")), "initial_state_done"));
+}
+
+TEST_P(ReleasedPackage, WeRunItsRecordingOfEventsAgain) {
+  const std::string trace = NewFolder() + "/events.trace";
+  OutputOf(On("demo", theirs, "events --traps -n 6 --trace " + trace));
+  EXPECT_TRUE(
+      Contains(OutputOf(On("replay:" + trace, ours, "events --traps -n 6")), "initial_state_done"));
+}
+
 TEST_P(ReleasedPackage, ItsLibibumadWorksOnOurDaemon) {
   ExpectLibibumadWorks(theirs, DaemonProcess("--fabric demo"));
 }

@@ -154,6 +154,16 @@ class Unprivileged : public testing::Test {
   std::string folder = "/tmp/madrigal-test.XXXXXX";
 };
 
+TEST_F(Unprivileged, CanReadWhatAMonitorHasFound) {
+  const DaemonProcess daemon("--fabric demo --socket-mode 0666 --monitor --counter-interval 0.1",
+                             {}, folder + "/socket");
+  EXPECT_TRUE(Contains(Run(daemon, "madrigal top node00000,node00007").out, "8 links"));
+  EXPECT_TRUE(Contains(Run(daemon, "madrigal events --traps -n 6").out, "initial_state_done"));
+  daemon.Ctl("link down node00000 1");
+  ASSERT_TRUE(daemon.AwaitLog("monitor_blind"));
+  EXPECT_TRUE(Contains(Run(daemon, "madrigal events --traps --since 1h").out, "monitor_blind"));
+}
+
 TEST_F(Unprivileged, CanQueryAndIsRefusedEverythingElse) {
   const DaemonProcess daemon("--fabric demo --socket-mode 0666", {}, folder + "/socket");
   for (const char* words :

@@ -54,6 +54,20 @@ TEST_F(VirtualFunction, TheDaemonsMetricsGoByAWholeAdapterToo) {
   EXPECT_TRUE(WaitFor([&] { return !rig.Sent("wire0", ManagementClass::kPerformance).empty(); }));
 }
 
+TEST(Watching, TopSeesALoadAndTheMonitorHearsFromTheKernelThatItsPortIsDown) {
+  Rig rig;
+  rig.Plug("wire0", "node00002");
+  ASSERT_OK(rig.simulation().SetLinkLoad("spine0001", 3, {.percent = 50}));
+  EXPECT_TRUE(
+      Prints(Ours("top -n 1 --interval 0.1 -t 5000"), "spine0001 port 3 -> leaf0002 port 4"));
+  // With these intervals, only the kernel's event can tell it.
+  const DaemonProcess daemon(
+      "--fabric rdma --monitor --counter-interval 3600 --topology-interval 3600");
+  OutputOf(daemon.Ours("events --traps -n 1"));
+  ASSERT_OK(rig.simulation().SetLinkUp("node00002", 1, false));
+  EXPECT_TRUE(daemon.AwaitLog("the monitor is blind: the local port is down"));
+}
+
 // The kernel refuses an SMP on a port that needs a GRH, so the sweep's SMPs go by the twin.
 TEST(DevicePair, ASweepOfCountersHasAGrhIfTheDeviceWithQp1NeedsOne) {
   Rig rig;
