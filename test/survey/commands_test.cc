@@ -248,7 +248,7 @@ TEST_F(HostileDescription, StaysALabelInTheMetrics) {
   Monitor monitor({});
   monitor.Attach(Must(cli::OpenMonitorServices(port, {})));
   monitor.Step();
-  const auto snapshot = std::make_shared<const MonitorSnapshot>(monitor.Snapshot());
+  auto snapshot = std::make_shared<const MonitorSnapshot>(monitor.Snapshot());
   std::string page;
   daemon::PageOf([&] { return snapshot; }, {}, {}, served.fabric().loop().now())
       .Continue(page, SIZE_MAX);

@@ -17,7 +17,7 @@ using Json = nlohmann::json;
 
 // With a second for each of the rules' minutes, unless MADRIGAL_REAL_MINUTES is set.
 std::string Rules() {
-  const std::string text = ReadWholeFile(DataPath("tools/daemon/metrics/alerts.yml"));
+  std::string text = ReadWholeFile(DataPath("tools/daemon/metrics/alerts.yml"));
   if (std::getenv("MADRIGAL_REAL_MINUTES") != nullptr) return text;
   return std::regex_replace(text, std::regex(R"((\d)m\b)"), "$1s");
 }

@@ -229,7 +229,7 @@ absl::StatusOr<CounterSample> CounterReader::Read(const CounterRequest& request)
   CounterSample sample(map_.nodes.size());
   std::deque<Reading> readings;
   const absl::Status given_up = absl::DeadlineExceededError("the answers have stopped");
-  const absl::Status status = perf_.Run([&](PerfBatch& batch) {
+  absl::Status status = perf_.Run([&](PerfBatch& batch) {
     if (request.gives_up) {
       batch.WatchForStall([&](uint64_t left) {
         if (request.gives_up(left)) batch.Abandon(given_up);
