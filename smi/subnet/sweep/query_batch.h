@@ -149,7 +149,7 @@ class QueryBatch : private OverdueListener {
   uint64_t answered_count_ = 0;
   absl::Status failure_;
   absl::AnyInvocable<void(uint64_t)> on_stall_;
-  uint64_t answered_at_last_look_ = 0;
+  std::optional<uint64_t> answered_at_last_look_;  // One look cannot tell a paused process.
 
   Task handle_overdue_{[this] { HandleOverdue(); }};
   Task report_progress_{[this] { ReportProgress(); }};
