@@ -8,7 +8,14 @@
 #include <curses.h>
 
 // From term.h, which would also define a macro for each of a terminal's capabilities.
-extern "C" int setupterm(const char* name, int descriptor, int* error);
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+struct term;
+int setupterm(const char* name, int descriptor, int* error);
+term* set_curterm(term* entry);
+int del_curterm(term* entry);
+}
+// NOLINTEND(readability-identifier-naming)
 
 namespace madrigal::cli {
 namespace {
@@ -33,8 +40,12 @@ int AttributesOf(const ScreenLine& line, bool has_colours) {
 
 bool HasScreen() {
   int error = 0;
-  return isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0 &&
-         setupterm(nullptr, STDOUT_FILENO, &error) == OK && tigetstr("cup") != nullptr;
+  if (isatty(STDIN_FILENO) == 0 || isatty(STDOUT_FILENO) == 0 ||
+      setupterm(nullptr, STDOUT_FILENO, &error) != OK)
+    return false;
+  const bool can_place_cursor = tigetstr("cup") != nullptr;
+  del_curterm(set_curterm(nullptr));  // initscr() reads the terminal's entry again.
+  return can_place_cursor;
 }
 
 Terminal::Terminal() {
