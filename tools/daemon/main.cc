@@ -61,7 +61,8 @@ void AllowManyDescriptors() {
 }
 
 bool Monitors(const Arguments& arguments) {
-  const bool is_asked_to = arguments.Has("monitor");
+  const bool is_asked_to =
+      arguments.Has("monitor");  // Read in any case, or it would get a warning.
   return arguments.Has("metrics") || is_asked_to;
 }
 

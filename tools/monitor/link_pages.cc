@@ -29,7 +29,7 @@ void AddErrors(const LinkErrors& errors, remote::LinkCounts& counts) {
 remote::LinkReading ReadingOf(const PortStatus& sender, const PortStatus* receiver) {
   remote::LinkReading link{.from = NamedPortOf(sender.label),
                            .state = sender.state,
-                           .is_degraded = sender.was_up && sender.was_below_supported_rate,
+                           .is_degraded = sender.was_degraded(),
                            .total = {.downs = sender.flaps, .discards = sender.discards}};
   if (sender.peer) link.to = NamedPortOf(sender.peer);
   if (sender.last_rate) {

@@ -75,7 +75,7 @@ void EventTracker::Compare(const PortList& ports, Instant now) {
       times_.try_emplace(port.key(), TimeSpan{now, now}).first->second.last = now;
       BeginHold(now);
       // One bad cable must not keep all other news waiting.
-      if (hold_ && !links_.IsFlapping(port)) hold_->last = now;
+      if (!links_.IsFlapping(port)) hold_->last = now;
     }
     if (is_new || !port.is_near_end) continue;
     const LinkErrors errors = port.cable_errors - old->cable_errors;

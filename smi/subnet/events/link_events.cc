@@ -32,7 +32,7 @@ SubnetEvent MovedEvent(const PortStatus& old, const PortLabel& new_peer) {
 
 SubnetEvent FlappingEvent(const PortStatus& end, const Episode& episode,
                           const std::optional<SubnetEvent>& rate_event) {
-  const bool tells_rate = rate_event || (end.was_up && end.was_below_supported_rate);
+  const bool tells_rate = rate_event || end.was_degraded();
   const std::string outage =
       episode.out_time > Duration::zero() ? ", was down for " + Roughly(episode.out_time) : "";
   SubnetEvent event =

@@ -83,6 +83,7 @@ struct PortStatus {
   static constexpr uint32_t kNoPlace = UINT32_MAX;
 
   PortKey key() const { return label.key(); }
+  bool was_degraded() const { return was_up && was_below_supported_rate; }
 
   PortLabel label;
   PortLabel peer;                  // The last that it had, even if the link has gone since.

@@ -152,11 +152,7 @@ absl::Status RunOnce(const Invocation& invocation, const std::string& hosts, Sor
                                                    : MeasureOneInterval(invocation, hosts));
   if (const std::optional<std::string> stale = Staleness(readings.monitor, WallTimeNow()))
     invocation.Warn(*stale);
-  if (readings.monitor.gap_count > 0)
-    invocation.Warn("part of the subnet does not answer; 'madrigal check' names it");
-  if (readings.broken_path_count > 0)
-    invocation.Warn(Counted(readings.broken_path_count, "path does", "paths do") +
-                    " not arrive; 'madrigal check' says why");
+  for (const std::string& caveat : CaveatsOf(readings)) invocation.Warn(caveat);
   LinkTable table(is_of_daemon ? invocation.names() : NameMap());
   table.Update(std::move(readings));
   PrintLinkTable(invocation, table, sorted, count.value_or(SIZE_MAX), is_of_daemon);

@@ -1,5 +1,7 @@
 #include "madrigal/tools/cli/top/view.h"
 
+#include <cctype>
+
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/map/link_limits.h"
@@ -116,13 +118,10 @@ std::optional<ScreenLine> View::Notice(int64_t wall_time) const {
   if (monitor.poll_count < 2) return {{"Waiting for the end of the first interval..."}};
   if (const std::optional<std::string> stale = Staleness(monitor, wall_time); stale && !is_paused_)
     return {{"Stale: " + *stale, Style::kFault}};
-  if (monitor.gap_count > 0)
-    return {{"Part of the subnet does not answer; 'madrigal check' names it", Style::kWarning}};
-  if (summary.broken_path_count > 0)
-    return {{Counted(summary.broken_path_count, "path does", "paths do") +
-                 " not arrive; 'madrigal check' says why",
-             Style::kWarning}};
-  return std::nullopt;
+  std::vector<std::string> caveats = CaveatsOf(summary);
+  if (caveats.empty()) return std::nullopt;
+  caveats[0][0] = static_cast<char>(std::toupper(caveats[0][0]));
+  return {{caveats[0], Style::kWarning}};
 }
 
 void View::AddList(size_t width, size_t height, Screen& screen) {

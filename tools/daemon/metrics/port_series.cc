@@ -92,8 +92,6 @@ class PortFamilies {
 
 std::string RateText(const std::optional<LinkRate>& rate) { return rate ? ToString(*rate) : ""; }
 
-bool WasDegraded(const PortStatus& port) { return port.was_up && port.was_below_supported_rate; }
-
 void WriteInfo(const PortStatus& port, PortSamples& samples) {
   const PortLabel& peer = port.peer;
   samples.Add(
@@ -117,7 +115,7 @@ void AddStates(PortFamilies& families) {
                });
   families.Add("port_degraded", "gauge", "Whether the link runs below what both ends support.",
                [](const PortStatus& port, PortSamples& samples) {
-                 if (port.rate || WasDegraded(port)) samples.Add(WasDegraded(port) ? 1 : 0);
+                 if (port.rate || port.was_degraded()) samples.Add(port.was_degraded() ? 1 : 0);
                });
   families.Add("port_flaps_total", "counter",
                "How often the link has gone down since the daemon started.",
@@ -159,7 +157,7 @@ void AddCables(PortFamilies& families, PortKey own_port) {
   families.AddForCables("cable_degraded", "gauge",
                         "There only while the link runs below what both ends support.",
                         [](const PortStatus& end, PortSamples& samples) {
-                          if (WasDegraded(end))
+                          if (end.was_degraded())
                             samples.Add(1, fmt::format(R"(,rate="{}")", RateText(end.last_rate)));
                         });
   families.AddForCables(
