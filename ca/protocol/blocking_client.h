@@ -30,6 +30,14 @@ class BlockingClient {
     return Finish<Request>(client_.AppendCall(output_, request), file);
   }
 
+  // Waits for no reply.
+  template <typename Message>
+  void Tell(const Message& message) {
+    const std::scoped_lock lock(mutex_);
+    AppendFrame(output_, message);
+    SendOutput();
+  }
+
  private:
   template <typename Request>
   Result<Request> Finish(uint32_t call, internal::Descriptor* file) {
@@ -38,6 +46,7 @@ class BlockingClient {
     if (!reply) HangUp();
     return reply;
   }
+  void SendOutput();
   // Sends the output, and returns the reply to `call`.
   std::optional<ByteView> Exchange(uint32_t call, internal::Descriptor* file);
   void HangUp() const;

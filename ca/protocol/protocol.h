@@ -19,8 +19,10 @@ inline constexpr uint16_t kProtocolVersion = 1;
 enum class Feature : uint64_t {
   kCancel = 1 << 0,   // The Cancel message.
   kMonitor = 1 << 1,  // The messages in monitoring.h.
+  kVerbs = 1 << 2,    // The messages in verbs.h.
 };
-inline constexpr uint64_t kKnownFeatures = Raw(Feature::kCancel) | Raw(Feature::kMonitor);
+inline constexpr uint64_t kKnownFeatures =
+    Raw(Feature::kCancel) | Raw(Feature::kMonitor) | Raw(Feature::kVerbs);
 
 constexpr bool Includes(uint64_t features, Feature feature) {
   return (features & Raw(feature)) != 0;
@@ -57,6 +59,14 @@ enum class Type : uint16_t {
   kCancel = 21,
   kQueryLinks = 22,
   kQueryEvents = 23,
+  kOpenVerbs = 24,
+  kOpenDoorbell = 25,
+  kQueryVerbs = 26,
+  kAddQp = 27,
+  kBindQp = 28,
+  kRemoveQp = 29,
+  kAttachQp = 30,
+  kQueryAddress = 31,
 
   kReply = 0x100,
   kReceived = 0x101,

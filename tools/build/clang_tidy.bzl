@@ -22,6 +22,8 @@ precompiled_header = rule(
 def _clang_tidy_impl(target, ctx):
     if CcInfo not in target or not hasattr(ctx.rule.files, "srcs"):
         return []
+    if "twin" in ctx.rule.attr.tags:  # Another target has the same sources.
+        return []
     context = target[CcInfo].compilation_context
     header = ctx.file._test_header if ctx.rule.attr.testonly else ctx.file._header
     flags = [_STANDARD, "-include-pch", header.path] + ["-I" + folder for folder in context.includes.to_list()]

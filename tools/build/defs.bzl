@@ -73,6 +73,66 @@ def madrigal_folder(deps = [], exclude = [], **attrs):
     native.filegroup(name = "headers", srcs = native.glob(["*.h"]), visibility = ["//:__pkg__"])
     native.filegroup(name = "tests", srcs = native.glob(["*_test.cc"]), visibility = _visibility())
 
+def madrigal_loadable_folder(loadable_deps = [], inline_deps = []):
+    """Declares a folder that the libraries which stock programs load may link.
+
+    It may use the C++ runtime, other such folders and the inline parts of the rest, but neither Abseil
+    nor fmt. The target "unsanitized" is the same code for those libraries, since stock programs have no
+    sanitizer's runtime.
+    """
+    madrigal_folder(base_deps = [], deps = loadable_deps + inline_deps)
+    madrigal_library(
+        name = "unsanitized",
+        srcs = native.glob(["*.cc"], exclude = ["*_test.cc"]),
+        base_deps = [],
+        copts = ["-fno-sanitize=all"],
+        tags = ["twin"],
+        visibility = _visibility(),
+        deps = [":inline"] + [dep + ":unsanitized" for dep in loadable_deps] + inline_deps,
+    )
+
+def madrigal_loadable_library(name, srcs, deps, version_script, linkopts = []):
+    """A shared library that stock programs load.
+
+    They have neither a sanitizer's runtime nor our version of Abseil. So it links only the "unsanitized"
+    targets and the C++ runtime, and "-z defs" fails the link if it uses more.
+    """
+    madrigal_binary(
+        name = name,
+        srcs = srcs,
+        additional_linker_inputs = [version_script],
+        base_deps = [],
+        copts = ["-fno-sanitize=all"],
+        features = ["-supports_start_end_lib"],
+        linkopts = [
+            "-nodefaultlibs",  # Or a sanitizer's --linkopt, which comes later, would add its runtime.
+            # Static, since a preloaded runtime would take the place of a newer one that the program needs.
+            "-l:libstdc++.a",
+            "-lm",
+            "-lpthread",  # Part of libc only since glibc 2.34.
+            "-lgcc_eh",
+            "-lgcc",
+            "-lc",
+            "-fuse-ld=bfd",  # gold exports parts of std::string whatever the map says.
+            "-Wl,-soname," + name,
+            "-Wl,--version-script=$(location %s)" % version_script,
+            "-Wl,-z,defs",
+            "-Wl,--as-needed",  # Bazel adds the shared C++ runtime at the end.
+        ] + linkopts,
+        linkshared = True,
+        deps = deps,
+    )
+
+def madrigal_library_alias(name, library):
+    """A library with no code. Once it is preloaded, dlopen() of its name finds `library` too."""
+    native.genrule(
+        name = name + "_rule",
+        srcs = [library],
+        outs = [name],
+        cmd = "$(CC) -shared -nostdlib -Wl,-soname,%s,-rpath,'$$ORIGIN',--no-as-needed $< -o $@" % name,
+        toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
+    )
+
 def madrigal_binary(name, srcs = [], deps = [], copts = [], **attrs):
     _compile(native.cc_binary, name, srcs, deps, _product_copts() + copts, **attrs)
 

@@ -1,0 +1,49 @@
+// What a software adapter needs of its fabric, be that in this process or in a daemon.
+#pragma once
+
+#include "madrigal/ca/protocol/verbs.h"
+
+namespace madrigal::transport {
+
+class FabricLink {
+ public:
+  // Any thread may call these three, and the first two with the adapter's lock held.
+  virtual Instant Now() const = 0;
+  virtual void RingFabric() = 0;
+  // A caller keeps polling in vain.
+  virtual void OnIdlePolling() = 0;
+
+  // These may wait, and are called without the adapter's lock. Each returns 0 or an error number.
+  virtual int Call(const remote::QueryVerbs& request, remote::VerbsAttributes& answer) = 0;
+  virtual int Call(const remote::AddQp& request, remote::AddQp::Answer& answer) = 0;
+  virtual int Call(const remote::BindQp& request, remote::BindQp::Answer& answer) = 0;
+  virtual int Call(const remote::AttachQp& request, remote::Nothing& answer) = 0;
+  // It does not wait.
+  virtual void Tell(const remote::RemoveQp& request) = 0;
+  virtual std::string TakeRefusal() = 0;
+
+ protected:
+  ~FabricLink() = default;
+};
+
+// What the kernel would answer in place of a fabric's refusal.
+inline int ErrorNumberOf(remote::EncodedStatus::Code code) {
+  using Code = remote::EncodedStatus::Code;
+  switch (code) {
+    case Code::kOk:
+      return 0;
+    case Code::kPermissionDenied:
+      return EACCES;
+    case Code::kResourceExhausted:
+      return ENOMEM;
+    case Code::kNotFound:
+      return ENODEV;
+    case Code::kInvalidArgument:
+    case Code::kAlreadyExists:
+      return EINVAL;
+    default:
+      return EIO;
+  }
+}
+
+}  // namespace madrigal::transport
