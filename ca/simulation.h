@@ -73,6 +73,9 @@ class Simulation {
   // errors, also while it is idle. Lost packets raise traps 129 and 130.
   absl::Status SetLinkLoss(std::string_view node, PortNumber port, double percent) const;
   absl::Status SetLinkLoad(std::string_view node, PortNumber port, const LinkLoad& load) const;
+  // A stalled link stays Active, but only SMPs cross it, as when its ends give no credits. Reliable
+  // connections wait, with no error, and other packets are discarded.
+  absl::Status SetLinkStalled(std::string_view node, PortNumber port, bool stalled) const;
 
   // kFailedPrecondition if a port that is to take a cable has one. A new cable carries all that its
   // ends support. MoveCable() takes the end in the first port to the second.

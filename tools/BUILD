@@ -5,7 +5,10 @@ package(default_visibility = ["//:__subpackages__"])
 madrigal_binary(
     name = "madrigal",
     srcs = ["//tools/cli:main.cc"],
-    data = ["//tools/dropin/umad:replacement"],
+    data = [
+        "//tools/dropin/umad:replacement",
+        "//tools/dropin/verbs:replacement",
+    ],
     deps = ["//tools/cli"],
 )
 
@@ -24,6 +27,7 @@ filegroup(
         ":madrigal",
         ":madrigald",
         "//tools/dropin/umad:replacement",
+        "//tools/dropin/verbs:replacement",
     ],
 )
 

@@ -32,6 +32,28 @@ std::optional<Instant> Sooner(std::optional<Instant> left, std::optional<Instant
 
 }  // namespace
 
+Bell::~Bell() { loop_.AnswerBells(); }
+
+void Bell::Ring() {
+  if (loop_.held_by_this_thread()) return loop_.Post(task_);
+  if (is_rung_.exchange(true)) return;
+  Bell* earlier = loop_.rung_;
+  do {
+    next_rung_ = earlier;
+  } while (!loop_.rung_.compare_exchange_weak(earlier, this));
+  if (earlier == nullptr) loop_.poller_.Wake();
+}
+
+void EventLoop::PostRung() {
+  List<Task> in_order;
+  for (Bell* next = rung_.exchange(nullptr); next != nullptr;) {
+    Bell& bell = *std::exchange(next, next->next_rung_);
+    bell.is_rung_.exchange(false);  // Not a store, so that the task sees what each ringer wrote.
+    in_order.PushFront(bell.task_);
+  }
+  while (!in_order.empty()) Post(in_order.front());
+}
+
 absl::Status EventLoop::Guard::MayBlock() const {
   if (outermost_ && loop_.driver_ != ThisThread()) return absl::OkStatus();
   return absl::FailedPreconditionError(
@@ -118,6 +140,7 @@ void EventLoop::Poll() {
   driver_ = ThisThread();
   listening_ = false;
   CheckDescriptors(/*block=*/false);
+  AnswerBells();
   if (virtual_time_ && ready_.empty()) AdvanceVirtualTime(std::nullopt);
   RunBatch([] { return false; });
   StopDriving();
@@ -174,10 +197,12 @@ void EventLoop::WaitForDriver(std::optional<Instant> deadline) {
 void EventLoop::RunBatch(absl::FunctionRef<bool()> done) {
   // Due timers queue behind what is ready, so a response that has arrived beats its timeout.
   const Instant batch_start = now();
+  AnswerBells();
   while (Task* task = agenda_.PopDue(batch_start)) ready_.PushBack(*task);
-  for (int count = 0; count < kBatchSize && !ready_.empty() && !done(); ++count) {
+  for (batch_left_ = kBatchSize; batch_left_ > 0 && !ready_.empty() && !done(); --batch_left_) {
     ready_.PopFront().Run();
   }
+  AnswerBells();
   if (!waiter_deadlines_.empty()) progress_.notify_all();
 }
 
@@ -188,14 +213,14 @@ void EventLoop::Idle(std::optional<Instant> deadline) {
 }
 
 bool EventLoop::AdvanceVirtualTime(std::optional<Instant> deadline) {
-  const auto waiter = waiter_deadlines_.upper_bound(virtual_now_);
+  const auto waiter = waiter_deadlines_.upper_bound(now());
   if (waiter != waiter_deadlines_.end() && *waiter != Instant::max()) {
     deadline = Sooner(deadline, *waiter);
   }
   if (!deadline && !agenda_.has_foreground_tasks()) return false;
-  const Instant next = std::max(virtual_now_, *Sooner(agenda_.NextDeadline(), deadline));
-  trace::SkipTime(next - virtual_now_);
-  virtual_now_ = next;
+  const Instant next = std::max(now(), *Sooner(agenda_.NextDeadline(), deadline));
+  trace::SkipTime(next - now());
+  virtual_now_.store(next, std::memory_order_relaxed);
   return true;
 }
 

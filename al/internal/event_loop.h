@@ -38,6 +38,25 @@ struct LoopAccess {
 // Whose callback it is. The library's own run with the loop's lock held, and users' without.
 enum class Caller : uint8_t { kLibrary, kUser };
 
+// Lets any thread have a task run, without the loop's lock. Making and destroying it need the lock,
+// and nobody may ring while it is destroyed.
+class Bell {
+ public:
+  Bell(EventLoop& loop, absl::AnyInvocable<void()> work) : loop_(loop), task_(std::move(work)) {}
+  ~Bell();
+
+  // The task runs once for any number of rings before it. This allocates nothing.
+  void Ring();
+
+ private:
+  friend class EventLoop;
+
+  EventLoop& loop_;
+  Task task_;
+  std::atomic<bool> is_rung_ = false;
+  Bell* next_rung_ = nullptr;
+};
+
 class EventLoop : public std::enable_shared_from_this<EventLoop> {
  public:
   // Holds the loop's lock, unless this thread does already.
@@ -67,10 +86,13 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   bool forked() const;
   static absl::Status ForkedError();
 
-  // Everything below needs the lock.
-
   bool virtual_time() const { return virtual_time_; }
-  Instant now() const { return virtual_time_ ? virtual_now_ : std::chrono::steady_clock::now(); }
+  Instant now() const {
+    return virtual_time_ ? virtual_now_.load(std::memory_order_relaxed)
+                         : std::chrono::steady_clock::now();
+  }
+
+  // Everything below needs the lock.
 
   // Each replaces whatever the task was waiting for.
   void Post(Task& task) {
@@ -78,6 +100,8 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
     ready_.PushBack(task);
     if (listening_) Wake();
   }
+  // For a task that has run long: descriptors and timers get their turn before the next task.
+  void EndBatch() { batch_left_ = 0; }
   void Schedule(Task& task, Duration delay) { ScheduleAt(task, now() + delay); }
   void ScheduleAt(Task& task, Instant deadline);
   // For a timeout, which may be up to a tenth late. It spares reading the clock.
@@ -150,6 +174,8 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   uint32_t number() const { return number_; }
 
  private:
+  friend class Bell;
+
   // The address of a thread-local variable names a thread more cheaply than its id does.
   static const void* ThisThread() {
     static thread_local const char marker = 0;
@@ -171,6 +197,10 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   void Drive(absl::FunctionRef<bool()> done, std::optional<Instant> deadline);
   void WaitForDriver(std::optional<Instant> deadline);
   void RunBatch(absl::FunctionRef<bool()> done);
+  void AnswerBells() {
+    if (rung_.load(std::memory_order_relaxed) != nullptr) PostRung();
+  }
+  void PostRung();
   void Idle(std::optional<Instant> deadline);
   bool AdvanceVirtualTime(std::optional<Instant> deadline);
   void CheckDescriptors(bool block);
@@ -191,8 +221,10 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   bool listening_ = false;  // Someone sleeps on the poller and has not been woken yet.
 
   const bool virtual_time_;
-  Instant virtual_now_;
+  std::atomic<Instant> virtual_now_{};
+  std::atomic<Bell*> rung_ = nullptr;  // The latest first.
   List<Task> ready_;
+  int batch_left_ = 0;
   Agenda agenda_;
 
   const uint64_t fork_generation_;

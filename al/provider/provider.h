@@ -22,6 +22,9 @@
 
 namespace madrigal::internal {
 
+class Verbs;
+class VerbsListener;
+
 // Which changes to the local port's attributes the provider reports as they happen.
 enum class ChangeReports : uint8_t { kNone, kKeysAndGuids, kAll };
 
@@ -195,6 +198,10 @@ class Device {
   virtual bool attributes_go_stale() const { return false; }
   virtual absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() = 0;
   virtual absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) = 0;
+  // For queue pairs other than the special ones. It must not outlive the device or the listener.
+  virtual absl::StatusOr<std::shared_ptr<Verbs>> OpenVerbs(VerbsListener& /*listener*/) {
+    return absl::UnimplementedError("this fabric carries only MADs");
+  }
   // Whether the host's kernel can be in this multicast group for its own use, at any time.
   virtual bool KernelMayJoin(const Gid& /*group*/) const { return false; }
 

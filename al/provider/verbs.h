@@ -8,11 +8,33 @@
 // The libraries that stock programs load use this too, so it needs no Abseil.
 #pragma once
 
-#include <infiniband/verbs.h>
-
 #include <string>
 
+#include <infiniband/verbs.h>
+
 namespace madrigal::internal {
+
+// The CQ, QP or SRQ that an event is about, or null.
+inline const void* SubjectOf(const ibv_async_event& event) {
+  switch (event.event_type) {
+    case IBV_EVENT_CQ_ERR:
+      return event.element.cq;
+    case IBV_EVENT_QP_FATAL:
+    case IBV_EVENT_QP_REQ_ERR:
+    case IBV_EVENT_QP_ACCESS_ERR:
+    case IBV_EVENT_COMM_EST:
+    case IBV_EVENT_SQ_DRAINED:
+    case IBV_EVENT_PATH_MIG:
+    case IBV_EVENT_PATH_MIG_ERR:
+    case IBV_EVENT_QP_LAST_WQE_REACHED:
+      return event.element.qp;
+    case IBV_EVENT_SRQ_ERR:
+    case IBV_EVENT_SRQ_LIMIT_REACHED:
+      return event.element.srq;
+    default:
+      return nullptr;
+  }
+}
 
 // It may be called from any thread, also from inside a call to the adapter, and must not call the
 // adapter. It hears nothing of an object once that has been destroyed.

@@ -28,6 +28,7 @@ struct FabricChange {
     kAttributeLoss = 18,
     kAddQuirk = 19,
     kRemoveQuirk = 20,
+    kLinkStalled = 21,
   };
 
   Kind kind{};

@@ -4,12 +4,14 @@
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/internal/fabric_access.h"
 #include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/ca/protocol/verbs.h"
 #include "madrigal/ca/rdma/rdma_provider.h"
 #include "madrigal/ca/recording/recorder.h"
 #include "madrigal/ca/recording/replay_provider.h"
 #include "madrigal/ca/remote/daemon_control.h"
 #include "madrigal/ca/remote/remote_provider.h"
 #include "madrigal/ca/sim/changes.h"
+#include "madrigal/ca/sim/data/host_address.h"
 #include "madrigal/ca/sim/manager/sm/partitions_file.h"
 #include "madrigal/ca/sim/model/fat_tree.h"
 #include "madrigal/smi/internal/fresh_source.h"
@@ -199,6 +201,24 @@ absl::StatusOr<Port> Fabric::OpenPort(const PortChoice& choice, std::string_view
 
 EmbeddedFabric* FabricAccess::EmbeddedOf(const Fabric& fabric) {
   return fabric.state_->embedded.get();
+}
+
+std::optional<std::string> FabricAccess::FindHostAddress(const Fabric& fabric,
+                                                         std::string_view from) {
+  if (const EmbeddedFabric* const embedded = EmbeddedOf(fabric)) {
+    const absl::StatusOr<PortRef> port = embedded->FindAttachment(from);
+    const EventLoop::Guard guard(embedded->event_loop());
+    return port.ok() ? HostAddressOf(embedded->nodes().subnet(), *port).value_or("") : "";
+  }
+  if (!fabric.state_->socket) return std::nullopt;
+  const auto daemon =
+      remote::DaemonControl::Connect(fabric.loop(), *fabric.state_->socket).value_or(nullptr);
+  if (daemon == nullptr || !daemon->serves_embedded_fabric() ||
+      !daemon->HasAgreedOn(remote::Feature::kVerbs)) {
+    return std::nullopt;
+  }
+  const auto answer = daemon->Call(remote::QueryAddress{remote::CompleteAttachmentName(from)});
+  return answer.ok() ? answer->address : "";
 }
 
 absl::StatusOr<Attachment> FabricAccess::FindAttachment(const Fabric& fabric,

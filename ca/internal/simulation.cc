@@ -40,6 +40,11 @@ absl::Status Simulation::SetLinkLoad(std::string_view node, PortNumber port,
                          .wait_percent = load.wait_percent});
 }
 
+absl::Status Simulation::SetLinkStalled(std::string_view node, PortNumber port,
+                                        bool stalled) const {
+  return target_->Apply({Kind::kLinkStalled, std::string(node), port, stalled});
+}
+
 absl::Status Simulation::ConnectCable(std::string_view node, PortNumber port,
                                       std::string_view other_node, PortNumber other_port) const {
   return target_->Apply({.kind = Kind::kConnectCable,

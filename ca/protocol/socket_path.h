@@ -30,6 +30,14 @@ inline std::optional<std::string> SocketNamedBy(std::string_view fabric) {
   return std::string(fabric.substr(kPrefix.size()));
 }
 
+// For the libraries that stock programs load: the socket in MADRIGAL_FABRIC, or the default one.
+inline std::optional<std::string> SocketOfEnvironment() {
+  const char* fabric = std::getenv("MADRIGAL_FABRIC");
+  return SocketNamedBy(fabric != nullptr && *fabric != '\0' ? fabric : "daemon");
+}
+inline constexpr char kNeedsDaemon[] =
+    "MADRIGAL_FABRIC must be daemon[:SOCKET]; 'madrigal exec' sees to that";
+
 // The node to attach to: `from`, or else the one that 'madrigal exec' has chosen.
 inline std::string CompleteAttachmentName(std::string_view from) {
   const char* variable = std::getenv("MADRIGAL_FROM");

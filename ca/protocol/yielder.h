@@ -10,8 +10,8 @@
 
 namespace madrigal::remote {
 
-// A process that never yields keeps the core for a whole time slice, whereas a sleeper that is woken
-// takes the core from it. So after such a yield the caller sleeps instead, for a good while.
+// A process that never yields keeps the core for a whole time slice, whereas a sleeper that is
+// woken takes the core from it. So after such a yield the caller sleeps instead, for a good while.
 class Yielder {
  public:
   // How long to go on after the last sign of work.

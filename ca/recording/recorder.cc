@@ -177,6 +177,11 @@ class RecordedDevice : public Device, private DeviceListener {
     return below_->TakeManagerRole(port);
   }
 
+  // Data is not recorded.
+  absl::StatusOr<std::shared_ptr<Verbs>> OpenVerbs(VerbsListener& listener) override {
+    return below_->OpenVerbs(listener);
+  }
+
   absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() override {
     ASSIGN_OR_RETURN(std::unique_ptr<Domain> domain, below_->AllocateDomain());
     return std::make_unique<RecordedDomain>(std::move(domain), adapter_);

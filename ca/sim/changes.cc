@@ -30,6 +30,7 @@ class LocalTarget : public SimulationTarget {
       case Kind::kLinkSpeed:
       case Kind::kLinkLoss:
       case Kind::kLinkLoad:
+      case Kind::kLinkStalled:
       case Kind::kRemoveCable:
         return ChangeLink(change);
       case Kind::kConnectCable:
@@ -97,6 +98,7 @@ class LocalTarget : public SimulationTarget {
     if (change.kind == Kind::kLinkUp) nodes().cabling().SetPlugged(end, change.value != 0);
     if (change.kind == Kind::kRemoveCable) nodes().cabling().Remove(end);
     if (change.kind == Kind::kLinkLoss) conditions.SetLoss(end, change.percent);
+    if (change.kind == Kind::kLinkStalled) conditions.SetStalled(end, change.value != 0);
     if (change.kind == Kind::kLinkLoad)
       conditions.SetLoad(end, {change.percent, change.wait_percent});
     return absl::OkStatus();

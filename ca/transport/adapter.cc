@@ -231,4 +231,16 @@ int Adapter::DestroySrq(ibv_srq* srq) {
   });
 }
 
+int Adapter::CheckUnused(ibv_cq* cq) {
+  return Locked([&] { return CompletionQueue::Of(cq).users > 0 ? EBUSY : 0; });
+}
+
+int Adapter::CheckUnused(ibv_srq* srq) {
+  return Locked([&] { return static_cast<SharedReceiveQueue*>(srq)->users > 0 ? EBUSY : 0; });
+}
+
+int Adapter::CheckUnused(ibv_qp* qp) {
+  return Locked([&] { return QueuePair::Of(qp).groups.empty() ? 0 : EBUSY; });
+}
+
 }  // namespace madrigal::transport

@@ -64,6 +64,10 @@ class Adapter final : public internal::Verbs {
   int ModifySrq(ibv_srq* srq, ibv_srq_attr& attributes, int mask) override;
   int QuerySrq(ibv_srq* srq, ibv_srq_attr& attributes);
   int DestroySrq(ibv_srq* srq) override;
+  // Each gives the error number with which destroying would fail now, or 0.
+  int CheckUnused(ibv_cq* cq);
+  int CheckUnused(ibv_srq* srq);
+  int CheckUnused(ibv_qp* qp);
 
   // In adapter_qps.cc.
 

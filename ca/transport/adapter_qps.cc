@@ -1,5 +1,5 @@
-// Making, changing and destroying QPs. The fabric gives out their numbers and checks their ports, so
-// these calls ask it first, without the adapter's lock.
+// Making, changing and destroying QPs. The fabric gives out their numbers and checks their ports,
+// so these calls ask it first, without the adapter's lock.
 
 #include "madrigal/ca/transport/adapter.h"
 #include "madrigal/ca/transport/qp_attributes.h"

@@ -26,24 +26,4 @@ class FabricLink {
   ~FabricLink() = default;
 };
 
-// What the kernel would answer in place of a fabric's refusal.
-inline int ErrorNumberOf(remote::EncodedStatus::Code code) {
-  using Code = remote::EncodedStatus::Code;
-  switch (code) {
-    case Code::kOk:
-      return 0;
-    case Code::kPermissionDenied:
-      return EACCES;
-    case Code::kResourceExhausted:
-      return ENOMEM;
-    case Code::kNotFound:
-      return ENODEV;
-    case Code::kInvalidArgument:
-    case Code::kAlreadyExists:
-      return EINVAL;
-    default:
-      return EIO;
-  }
-}
-
 }  // namespace madrigal::transport

@@ -1,4 +1,5 @@
-// What a software adapter allows. Most are those of a ConnectX-5, so that what fits there fits here.
+// What a software adapter allows. Most are those of a ConnectX-5, so that what fits there fits
+// here.
 #pragma once
 
 #include <cstdint>

@@ -68,9 +68,9 @@ ibv_mr* Regions::Add(ibv_pd& pd, void* address, size_t length, uint64_t iova, un
   free_slots_.pop_front();
   Slot& slot = slots_[index];
   const uint32_t key = index << kTagBits | ++slot.tag;
-  slot.region = std::make_unique<Region>(
-      Region{{pd.context, &pd, address, length, index, key, key},
-             (access & IBV_ACCESS_ZERO_BASED) != 0 ? 0 : iova, access});
+  slot.region = std::make_unique<Region>(Region{{pd.context, &pd, address, length, index, key, key},
+                                                (access & IBV_ACCESS_ZERO_BASED) != 0 ? 0 : iova,
+                                                access});
   return slot.region.get();
 }
 

@@ -1,12 +1,13 @@
 // Protection domains and memory regions: which bytes a key stands for, and who may do what to them.
 #pragma once
 
-#include <infiniband/verbs.h>
 #include <sys/uio.h>
 
 #include <deque>
 #include <memory>
 #include <vector>
+
+#include <infiniband/verbs.h>
 
 #include "madrigal/al/types.h"
 #include "madrigal/ca/transport/limits.h"

@@ -22,11 +22,13 @@ struct Operation {
 };
 
 // Indexed by ibv_wr_opcode.
-constexpr Operation kOperations[] = {
-    {Opcode::kWrite, IBV_WC_RDMA_WRITE, false},      {Opcode::kWrite, IBV_WC_RDMA_WRITE, true},
-    {Opcode::kSend, IBV_WC_SEND, false},             {Opcode::kSend, IBV_WC_SEND, true},
-    {Opcode::kReadRequest, IBV_WC_RDMA_READ, false}, {Opcode::kCompareSwap, IBV_WC_COMP_SWAP, false},
-    {Opcode::kFetchAdd, IBV_WC_FETCH_ADD, false}};
+constexpr Operation kOperations[] = {{Opcode::kWrite, IBV_WC_RDMA_WRITE, false},
+                                     {Opcode::kWrite, IBV_WC_RDMA_WRITE, true},
+                                     {Opcode::kSend, IBV_WC_SEND, false},
+                                     {Opcode::kSend, IBV_WC_SEND, true},
+                                     {Opcode::kReadRequest, IBV_WC_RDMA_READ, false},
+                                     {Opcode::kCompareSwap, IBV_WC_COMP_SWAP, false},
+                                     {Opcode::kFetchAdd, IBV_WC_FETCH_ADD, false}};
 
 ibv_wc_status StatusOfNak(Syndrome syndrome) {
   switch (syndrome) {

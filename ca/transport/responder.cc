@@ -275,10 +275,8 @@ void Responder::CompleteReceive(const BurstHeader& last, ibv_wc_opcode opcode) {
 
 void Responder::FailReceive(ibv_wc_status status) {
   holds_receive_ = false;
-  const ibv_wc completion{.wr_id = receive_.id,
-                          .status = status,
-                          .opcode = IBV_WC_RECV,
-                          .qp_num = qp_.number};
+  const ibv_wc completion{
+      .wr_id = receive_.id, .status = status, .opcode = IBV_WC_RECV, .qp_num = qp_.number};
   CompletionQueue::Of(qp_.qp_base.recv_cq).Push({completion});
 }
 

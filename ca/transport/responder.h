@@ -70,8 +70,8 @@ class Responder : public internal::ListNode<Responder> {
   bool holds_receive_ = false;
 
   uint32_t expected_psn_ = 0;
-  std::optional<BurstHeader> unfinished_;  // The latest burst of a message that goes on.
-  std::optional<uint32_t> attempt_;        // The requester's latest.
+  std::optional<BurstHeader> unfinished_;     // The latest burst of a message that goes on.
+  std::optional<uint32_t> attempt_;           // The requester's latest.
   std::optional<uint32_t> attempt_with_nak_;  // It has had a NAK for the expected PSN.
   std::array<AtomicResult, kReadsInFlightMax> atomic_results_;
   size_t atomic_count_ = 0;

@@ -1,13 +1,14 @@
 // Posted sends, from the moment that they are written until their slots come free.
 //
-// Requests are numbered for ever, and pass these marks in turn: staged, posted, completed and freed.
-// Staging needs only the QP's posting lock, since the adapter does not look beyond the posted mark.
+// Requests are numbered for ever, and pass these marks in turn: staged, posted, completed and
+// freed. Staging needs only the QP's posting lock, since the adapter does not look beyond the
+// posted mark.
 #pragma once
-
-#include <infiniband/verbs.h>
 
 #include <atomic>
 #include <memory>
+
+#include <infiniband/verbs.h>
 
 #include "madrigal/ca/protocol/burst.h"
 

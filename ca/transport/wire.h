@@ -42,9 +42,8 @@ class Wire {
   }
 
  private:
-  static constexpr uint32_t kResponseRoom =
-      remote::BurstRings::RoomFor(remote::kBurstBytesMax) +
-      (kBatchMax + 1) * remote::BurstRings::RoomFor(0);
+  static constexpr uint32_t kResponseRoom = remote::BurstRings::RoomFor(remote::kBurstBytesMax) +
+                                            (kBatchMax + 1) * remote::BurstRings::RoomFor(0);
 
   bool Transfer(long system_call, const Pieces& pieces, ByteView in_ring) const;
 

@@ -1,4 +1,4 @@
-// madrigal exec: runs a libibumad program on any fabric.
+// madrigal exec: runs a libibumad or libibverbs program on any fabric.
 
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -110,7 +110,6 @@ absl::Status RunExec(Invocation& invocation) {
   if (arguments.operands().empty()) return UsageError("exec needs a program to run");
   if (invocation.wants_json())
     return UsageError("exec prints only what its program does, so it has no --json");
-  ASSIGN_OR_RETURN(const Replacements replacements, Replacements::Find());
   ASSIGN_OR_RETURN(const PortChoice port, invocation.ChosenPort());
   ASSIGN_OR_RETURN(const Fabric fabric, invocation.OpenFabric(/*real_time=*/true));
   const std::string from = invocation.From(fabric);
@@ -120,15 +119,20 @@ absl::Status RunExec(Invocation& invocation) {
     RETURN_IF_ERROR(SelectCas(al, port.ca_name).status());
     if (port.port) RETURN_IF_ERROR(Port::Open(al, port).status());
   }
+  const std::optional<std::string> socket = remote::SocketNamedBy(invocation.fabric_name());
+  const std::optional<std::string> address =
+      arguments.Has("no-verbs") ? std::nullopt : FabricAccess::FindHostAddress(fabric, from);
+  ASSIGN_OR_RETURN(const Replacements replacements,
+                   Replacements::Find(/*with_verbs=*/address.has_value()));
   std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, the program's status would be lost.
   const Signals signals({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2});
   PrivateDaemon private_daemon;
-  const std::optional<std::string> socket = remote::SocketNamedBy(invocation.fabric_name());
   if (!socket) RETURN_IF_ERROR(private_daemon.Start(fabric, invocation));
   if (socket && arguments.Has("trace"))
     invocation.Warn(
         "the program's MADs go straight to the daemon; to record them, give madrigald --trace");
   replacements.ApplyToChildren();
+  SetVariable("MADRIGAL_ADDRESS", address.value_or(""));
   SetEnvironment(socket.value_or(private_daemon.path()),
                  socket ? remote::CompleteAttachmentName(from) : from, port);
   ASSIGN_OR_RETURN(const pid_t child, Spawn(arguments.operands(), signals));
@@ -143,14 +147,20 @@ Command ExecCommand() {
   return {
       .name = "exec",
       .summary =
-          "Run a program that uses libibumad, such as OpenSM or a stock diagnostic, on the fabric",
+          "Run a program that uses libibumad or libibverbs, such as OpenSM or perftest, on the "
+          "fabric",
       .operands = "[--] PROGRAM [ARGUMENT]...",
       .details =
           "Unless the fabric is a daemon's, a private daemon serves it while the program runs. The "
           "exit\n"
-          "status is the program's, or 125 if it could not be given the fabric.\n",
-      .options = {kManagerOption},
-      .examples = {"--fabric demo -- ibnetdiscover", "--fabric demo --from node00003 -- ibstat"},
+          "status is the program's, or 125 if it could not be given the fabric. Only an embedded "
+          "fabric\n"
+          "gives the program a software adapter in place of this machine's verbs devices.\n",
+      .options = {kManagerOption,
+                  Unabbreviated(
+                      {"no-verbs", 0, nullptr, "leave the program this machine's own libibverbs"})},
+      .examples = {"--fabric demo -- ibnetdiscover", "--fabric demo --from node00003 -- ibstat",
+                   "--fabric demo --from node00003 -- ibv_devinfo"},
       .runs_a_program = true,
       .run = RunExec};
 }

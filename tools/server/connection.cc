@@ -58,9 +58,9 @@ remote::ListClients::Client Connection::Describe() {
           credentials_.program,
           read_only(),
           node_,
-          static_cast<uint32_t>(objects_.size()),
+          static_cast<uint32_t>(objects_.size() + (adapter_ ? adapter_->end().qp_count() : 0)),
           static_cast<uint32_t>(quota_.pending()),
-          outbox_->queued_bytes(),
+          outbox_->queued_bytes() + (adapter_ ? adapter_->end().queued_bytes() : 0),
           outbox_->traffic()};
 }
 
@@ -127,10 +127,10 @@ void Connection::PassFile() {
 
 template <typename Request>
 absl::Status Connection::Serve(const Frame& frame) {
-  const std::optional<Request> request = remote::Decode<Request>(frame.message);
-  if (!request)
+  Request request{};
+  if (!Decoder(frame.message).Take(request))
     return Error(Code::kInvalidArgument, "its message of type {} makes no sense", Raw(frame.type));
-  const Result<Request> result = Do(*request);
+  const Result<Request> result = Do(request);
   NoteRefusal(result.status());
   if (frame.call != 0) outbox_->Reply(frame.call, result);
   if (file_to_pass_.valid()) PassFile();
@@ -182,7 +182,8 @@ absl::Status Connection::Dispatch(const Frame& frame) {
     return ServeOneOf<Send, Cancel, ListCas, QueryCa, OpenCa, OpenAgent, RegisterMethods,
                       UnregisterMethods, SetAttached, Register, OpenManagerFile, OpenDeliveries,
                       OpenRings, Close, ChangeFabric, QueryFaults, QueryStatus, ListClients,
-                      DumpTree, SelectTrace, QueryLinks, QueryEvents>(frame);
+                      DumpTree, SelectTrace, QueryLinks, QueryEvents, OpenVerbs, OpenDoorbell,
+                      QueryVerbs, AddQp, BindQp, RemoveQp, AttachQp, QueryAddress>(frame);
   }
   if (frame.type != Type::kHello || Decode<uint32_t>(frame.message) != kMagic)
     return absl::InvalidArgumentError("it does not speak this protocol");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "madrigal/ca/remote/monitor_source.h"
+#include "madrigal/tools/server/client_adapter.h"
 #include "madrigal/tools/server/client_objects.h"
 #include "madrigal/tools/server/client_quota.h"
 #include "madrigal/tools/server/outbox.h"
@@ -46,6 +47,7 @@ class Connection {
   void NoteRefusal(const absl::Status& status);
   absl::Status CheckFullAccess(std::string_view what) const;
   absl::Status CheckMonitor() const;
+  absl::Status CheckHasAdapter() const;
 
   Result<remote::Hello> Do(const remote::Hello& request);
   Result<remote::ListCas> Do(const remote::ListCas& request);
@@ -70,6 +72,15 @@ class Connection {
   Result<remote::SelectTrace> Do(const remote::SelectTrace& request);
   Result<remote::QueryLinks> Do(const remote::QueryLinks& request);
   Result<remote::QueryEvents> Do(const remote::QueryEvents& request);
+  Result<remote::OpenVerbs> Do(const remote::OpenVerbs& request);
+  Result<remote::OpenDoorbell> Do(const remote::OpenDoorbell& request);
+  Result<remote::QueryAddress> Do(const remote::QueryAddress& request);
+  // The other messages of verbs.h.
+  template <typename Request>
+  Result<Request> Do(const Request& request) {
+    RETURN_IF_ERROR(CheckHasAdapter());
+    return adapter_->end().Do(request);
+  }
 
   Server& server_;
   const uint64_t number_;
@@ -78,9 +89,11 @@ class Connection {
   std::optional<Outbox> outbox_;
   ClientQuota quota_;
   Al al_;  // Empty until Hello.
+  std::string from_;
   Guid node_{};
-  uint64_t features_ = 0;                              // Those that both ends know.
-  ClientObjects objects_;                              // Destroyed before all that they use.
+  uint64_t features_ = 0;  // Those that both ends know.
+  ClientObjects objects_;  // Destroyed before all that they use.
+  std::unique_ptr<ClientAdapter> adapter_;
   internal::Descriptor file_to_pass_;                  // With the next reply.
   std::unique_ptr<remote::SharedRings> rings_to_use_;  // After the next reply.
   bool cut_off_ = false;

@@ -18,6 +18,7 @@ struct Limits {
   size_t requests_in_flight = 256;
   size_t requests_pending = 16384;  // In flight or waiting for their turn.
   size_t queued_bytes = size_t{128} << 20;
+  size_t qps = 16384;  // Of a software adapter.
 
   // For a client that may only read, who might open hundreds of connections.
   Limits ForReader() const;

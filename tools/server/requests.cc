@@ -6,6 +6,7 @@
 #include "madrigal/al/trace/internal/failure.h"
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/ca/remote/read_only.h"
+#include "madrigal/ca/sim/data/host_address.h"
 #include "madrigal/tools/server/client_agent.h"
 #include "madrigal/tools/server/connection.h"
 #include "madrigal/tools/server/held_registration.h"
@@ -34,6 +35,7 @@ auto Connection::Do(const remote::Hello& request) -> Result<remote::Hello> {
     return absl::InvalidArgumentError("there is no version 0 of the protocol");
   ASSIGN_OR_RETURN(const NodeContext context, server_.AttachTo(request.from));
   al_ = context.al;
+  from_ = request.from;
   node_ = context.attachment.node;
   features_ = request.features & remote::kKnownFeatures;
   too_late_.Cancel();
@@ -210,6 +212,37 @@ auto Connection::Do(const remote::QueryLinks& request) -> Result<remote::QueryLi
 auto Connection::Do(const remote::QueryEvents& request) -> Result<remote::QueryEvents> {
   RETURN_IF_ERROR(CheckMonitor());
   return server_.monitor()->Ask(request);
+}
+
+absl::Status Connection::CheckHasAdapter() const {
+  return adapter_ != nullptr ? absl::OkStatus()
+                             : absl::FailedPreconditionError("this connection has no adapter");
+}
+
+auto Connection::Do(const remote::OpenVerbs& /*request*/) -> Result<remote::OpenVerbs> {
+  if (!Includes(features_, remote::Feature::kVerbs))
+    return absl::UnimplementedError("this client's Hello did not ask for verbs");
+  RETURN_IF_ERROR(CheckFullAccess("using queue pairs"));
+  if (adapter_ != nullptr) return absl::AlreadyExistsError("this connection has its adapter");
+  ASSIGN_OR_RETURN(const Server::Host host, server_.FindHost(from_));
+  auto adapter = std::make_unique<ClientAdapter>(server_.relay(), server_.LimitsOf(credentials_),
+                                                 std::bind_front(&Connection::CutOff, this));
+  ASSIGN_OR_RETURN(file_to_pass_, adapter->Open(*host.nodes, host.port.node));
+  adapter_ = std::move(adapter);
+  return Nothing();
+}
+
+auto Connection::Do(const remote::OpenDoorbell& /*request*/) -> Result<remote::OpenDoorbell> {
+  RETURN_IF_ERROR(CheckHasAdapter());
+  ASSIGN_OR_RETURN(file_to_pass_, adapter_->OpenDoorbell());
+  return Nothing();
+}
+
+auto Connection::Do(const remote::QueryAddress& request) -> Result<remote::QueryAddress> {
+  ASSIGN_OR_RETURN(const Server::Host host,
+                   server_.FindHost(request.node.empty() ? from_ : request.node));
+  ASSIGN_OR_RETURN(std::string address, HostAddressOf(host.nodes->subnet(), host.port));
+  return remote::QueryAddress::Answer{std::move(address)};
 }
 
 }  // namespace madrigal::daemon

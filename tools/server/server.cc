@@ -7,6 +7,7 @@
 #include "madrigal/al/trace/internal/failure.h"
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/port/choose_port.h"
+#include "madrigal/ca/sim/embedded_fabric.h"
 #include "madrigal/tools/program/standard_streams.h"
 #include "madrigal/tools/program/version.h"
 
@@ -56,6 +57,7 @@ Server::~Server() {
   accept_.Cancel();
   resume_.Cancel();
   connections_.clear();
+  relay_.Stop();
 }
 
 absl::Status Server::Listen(int socket) {
@@ -143,6 +145,15 @@ absl::StatusOr<NodeContext> Server::AttachTo(const std::string& from) {
   ASSIGN_OR_RETURN(const Al al, fabric_.OpenAl(from));
   guests_[attachment.node] = Ref(&ObjectOf<Object>(al));
   return NodeContext{al, attachment};
+}
+
+absl::StatusOr<Server::Host> Server::FindHost(const std::string& from) const {
+  const EmbeddedFabric* const embedded = FabricAccess::EmbeddedOf(fabric_);
+  if (embedded == nullptr)
+    return absl::FailedPreconditionError("that needs a daemon that serves an embedded fabric");
+  ASSIGN_OR_RETURN(const PortRef port,
+                   embedded->FindAttachment(from.empty() ? options_.from : from));
+  return Host{&embedded->nodes(), port};
 }
 
 // A provider may make a path of the name, so only one that it has listed reaches it.

@@ -29,6 +29,12 @@ class Server {
     remote::Traffic traffic;  // Of all clients, past and present.
   };
 
+  // A port of an embedded fabric.
+  struct Host {
+    internal::Nodes* nodes;
+    PortRef port;
+  };
+
   // Any thread may call these six, and destroy the server.
   static absl::StatusOr<std::unique_ptr<Server>> Create(const Fabric& fabric, Options options);
   const Al& home() const { return home_.al; }
@@ -56,6 +62,8 @@ class Server {
   const absl::StatusOr<Simulation>& simulation() const { return simulation_; }
   uint32_t made_up() const { return internal::FabricAccess::MadeUpIn(fabric_); }
   absl::StatusOr<NodeContext> AttachTo(const std::string& from);
+  absl::StatusOr<Host> FindHost(const std::string& from) const;
+  Relay& relay() { return relay_; }
   absl::StatusOr<Ca> OpenCa(const Al& al, const std::string& name) const;
   void Forget(uint64_t connection);
   void Log(const std::string& line);
@@ -79,6 +87,7 @@ class Server {
   std::map<Guid, internal::Ref<internal::Object>> guests_;
   remote::MonitorSource* monitor_ = nullptr;
   size_t busy_clients_ = 0;
+  Relay relay_{loop()};
   uint64_t last_connection_ = 0;
   std::map<uint64_t, std::unique_ptr<Connection>> connections_;
   remote::Traffic past_traffic_;

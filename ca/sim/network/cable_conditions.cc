@@ -30,8 +30,25 @@ CableConditions::End& CableConditions::Prepare(PortRef end) {
 }
 
 void CableConditions::SetLoss(PortRef end, double percent) {
-  Prepare(end).loss_percent = percent;
-  ends_[subnet_.PeerOf(end)].loss_percent = percent;
+  for (const PortRef each : {end, subnet_.PeerOf(end)}) {
+    Prepare(each).loss_percent = percent;
+    flaky_ends_.erase(each);
+    if (percent > 0) flaky_ends_.insert(each);
+  }
+}
+
+void CableConditions::SetStalled(PortRef end, bool stalled) {
+  for (const PortRef each : {end, subnet_.PeerOf(end)}) {
+    Prepare(each).is_waiting &= stalled;
+    stalled_ends_.erase(each);
+    if (stalled) stalled_ends_.insert(each);
+  }
+}
+
+bool CableConditions::BeginWaiting(PortRef from) {
+  if (!stalled_ends_.contains(from)) return false;
+  Prepare(from).is_waiting = true;
+  return true;
 }
 
 double CableConditions::LossOf(PortRef end) const {
@@ -42,8 +59,11 @@ double CableConditions::LossOf(PortRef end) const {
 void CableConditions::SetLoad(PortRef from, LinkLoad load) { Prepare(from).load = load; }
 
 void CableConditions::Forget(PortRef end) {
-  ends_.erase(end);
-  ends_.erase(subnet_.PeerOf(end));
+  for (const PortRef each : {end, subnet_.PeerOf(end)}) {
+    ends_.erase(each);
+    flaky_ends_.erase(each);
+    stalled_ends_.erase(each);
+  }
 }
 
 void CableConditions::CatchUp(NodeIndex node) {
@@ -67,12 +87,14 @@ void CableConditions::Count(PortRef from, End& end) {
                end.symbol_errors.Add(seconds * end.loss_percent * kIdleErrorsPerSecondAndPercent));
   if (subnet_.port(from).state() != PortState::kActive) return;
   const double room = seconds * DataBytesPerSecond(subnet_.RateOf(from).value_or(LinkRate())) / 4;
-  const double sent = room * end.load.percent / 100;
+  const bool is_blocked = end.is_waiting || (end.load.percent > 0 && stalled_ends_.contains(from));
+  const LinkLoad load = is_blocked ? LinkLoad{.wait_percent = 100} : end.load;
+  const double sent = room * load.percent / 100;
   const uint64_t words = end.words.Add(sent);
   const uint64_t packets = end.packets.Add(sent / kWordsInLoadPacket);
   sender.CountPackets(/*transmitted=*/true, packets, words, /*multicast=*/false);
   receiver.CountPackets(/*transmitted=*/false, packets, words, /*multicast=*/false);
-  sender.Add(Wide::kTransmitWait, end.waits.Add(room * end.load.wait_percent / 100));
+  sender.Add(Wide::kTransmitWait, end.waits.Add(room * load.wait_percent / 100));
   receiver.Add(PortRcvErrorDetails::kLocalPhysicalErrors,
                end.lost_packets.Add(static_cast<double>(packets) * end.loss_percent / 100));
 }

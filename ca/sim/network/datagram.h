@@ -17,6 +17,7 @@ struct Datagram {
   std::optional<GlobalRoute> global;  // As the receiver sees it, so with the sender's GID.
   Gid destination_gid;
   bool has_queued = false;  // At its destination's agent.
+  bool was_burst = false;   // The software adapters there have had it already.
 
   bool is_smp() const { return destination_qp == kSmiQp; }
 };

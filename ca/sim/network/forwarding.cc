@@ -25,47 +25,92 @@ bool SwitchPortRefuses(const SimSubnet& subnet, PortRef port, uint16_t p_key, bo
          });
 }
 
-void CountCrossing(PortData& port, bool transmitted, const Datagram& datagram) {
-  // LRH, BTH, DETH, the MAD and the ICRC, and perhaps a GRH.
-  const uint64_t words = (8 + 12 + 8 + kMadSize + 4 + (datagram.global ? 40 : 0)) / 4;
-  port.Counters().CountPackets(transmitted, 1, words, IsMulticast(datagram.destination_lid));
+void CountCrossing(PortData& port, bool transmitted, const Cargo& cargo) {
+  port.Counters().CountPackets(transmitted, cargo.packets, cargo.words,
+                               IsMulticast(cargo.destination_lid));
 }
 
-// Counts the packet at both ends and returns the far one. Otherwise `result` says why not.
-PortRef CrossLink(SimSubnet& subnet, CableConditions& cables, PortRef from,
-                  const Datagram& datagram, ForwardingResult& result) {
+// A port whose MTU is not known takes any packet.
+bool ExceedsMtu(const PortData& port, const Cargo& cargo) {
+  if (cargo.payload_max <= kMadSize) return false;
+  const Mtu mtu = port.info.Get(PortInfo::kNeighborMtu);
+  return mtu != Mtu::kNoChange && cargo.payload_max > uint32_t{128} << Raw(mtu);
+}
+
+// Counts the packets at both ends and returns the far one. Otherwise `result` says why not.
+PortRef CrossLink(SimSubnet& subnet, CableConditions& cables, PortRef from, const Cargo& cargo,
+                  ForwardingResult& result) {
+  using Discards = PortXmitDiscardDetails;
   const auto drop = [&](std::string_view reason, Fault fault = Fault::kNone, PortRef at = {}) {
     result.dropped_because = reason;
     result.fault = fault;
     result.faulted_at = at;
     return PortRef();
   };
-  const PortRef to = subnet.LinkedPeerOf(from);
-  const bool is_smp = datagram.is_smp();
-  if (!to || (!is_smp && (subnet.port(from).state() != PortState::kActive ||
-                          subnet.port(to).state() < PortState::kArmed))) {
+  const auto discard = [&](const Discards::F<uint16_t>& cause, std::string_view reason) {
     if (from.port < subnet.node(from.node).ports.size())
-      subnet.port(from).Counters().Add(PortXmitDiscardDetails::kInactiveDiscards, 1);
-    return drop(to ? "the link is not Active" : "the output port has no link");
+      subnet.port(from).Counters().Add(cause, cargo.packets);
+    return drop(reason);
+  };
+  const PortRef to = subnet.LinkedPeerOf(from);
+  if (!to) return discard(Discards::kInactiveDiscards, "the output port has no link");
+  if (!cargo.is_smp) {
+    if (subnet.port(from).state() != PortState::kActive ||
+        subnet.port(to).state() < PortState::kArmed)
+      return discard(Discards::kInactiveDiscards, "the link is not Active");
+    if (SwitchPortRefuses(subnet, from, cargo.p_key, /*inbound=*/false))
+      return drop("the output port is not in that partition", Fault::kBadPKeyOutbound, from);
+    if (ExceedsMtu(subnet.port(from), cargo))
+      return discard(Discards::kNeighborMtuDiscards, "it is longer than the link's MTU");
+    // IBA 7.9.1: SMPs need no credits.
+    if (cables.HoldsUp(from)) {
+      result.is_held_up = true;
+      return cargo.can_wait ? drop("the link is stalled")
+                            : discard(Discards::kHoqLifetimeDiscards, "the link is stalled");
+    }
   }
-  if (!is_smp && SwitchPortRefuses(subnet, from, datagram.p_key, /*inbound=*/false))
-    return drop("the output port is not in that partition", Fault::kBadPKeyOutbound, from);
-  CountCrossing(subnet.port(from), /*transmitted=*/true, datagram);
-  CountCrossing(subnet.port(to), /*transmitted=*/false, datagram);
-  if (cables.Corrupts(from)) return drop("the cable is flaky", Fault::kCorrupted, to);
-  if (!is_smp && SwitchPortRefuses(subnet, to, datagram.p_key, /*inbound=*/true))
+  CountCrossing(subnet.port(from), /*transmitted=*/true, cargo);
+  CountCrossing(subnet.port(to), /*transmitted=*/false, cargo);
+  if (cables.Corrupts(from, cargo.dice)) return drop("the cable is flaky", Fault::kCorrupted, to);
+  if (!cargo.is_smp && SwitchPortRefuses(subnet, to, cargo.p_key, /*inbound=*/true))
     return drop("the switch's input port lacks that P_Key", Fault::kBadPKeyInbound, to);
   return to;
 }
 
+// Returns whether the cargo has reached the port that owns its destination LID.
+bool FollowTables(SimSubnet& subnet, CableConditions& cables, const Cargo& cargo,
+                  ForwardingResult& result) {
+  WalkPosition position{result.at, result.hops};
+  const WalkEnd end =
+      WalkTables(SimRoutes{subnet, cargo.destination_lid}, position,
+                 [&](PortRef out) { return CrossLink(subnet, cables, out, cargo, result); });
+  result.at = position.at;
+  result.hops = position.hops;
+  if (end != WalkEnd::kArrived && subnet.IsStandIn(position.at.node)) {
+    if (const PortRef beyond = subnet.DestinationBeyondStandIn(cargo.destination_lid)) {
+      result.at = beyond;
+      return true;
+    }
+  }
+  if (end == WalkEnd::kWrongAdapter)
+    result.dropped_because = "it reached an adapter with another LID";
+  if (end == WalkEnd::kTooManyHops) result.dropped_because = "the forwarding tables form a loop";
+  if (end == WalkEnd::kNoRoute) {
+    subnet.port(position.at).Counters().Add(PortRcvErrorDetails::kDlidMappingErrors, cargo.packets);
+    result.dropped_because = "the switch has no route to that LID";
+  }
+  return end == WalkEnd::kArrived;
+}
+
 class Carrier {
  public:
-  Carrier(SimSubnet& subnet, CableConditions& cables, Datagram& datagram,
+  Carrier(SimSubnet& subnet, CableConditions& cables, Datagram& datagram, Dice& dice,
           ForwardingResult& forwarding)
       : subnet_(subnet),
         cables_(cables),
         datagram_(datagram),
         smp_(datagram.mad.bytes),
+        cargo_(Cargo::Of(datagram, dice)),
         forwarding_(forwarding) {}
 
   void Run() {
@@ -85,28 +130,11 @@ class Carrier {
   void Drop(std::string_view reason) { forwarding_.dropped_because = reason; }
 
   // Returns the port at the link's other end, or drops the datagram and returns no port.
-  PortRef Cross(PortRef out) { return CrossLink(subnet_, cables_, out, datagram_, forwarding_); }
+  PortRef Cross(PortRef out) { return CrossLink(subnet_, cables_, out, cargo_, forwarding_); }
 
-  // Returns whether the datagram has reached the port that owns its destination LID.
   bool FollowLid() {
-    WalkPosition position{forwarding_.at, forwarding_.hops};
-    const WalkEnd end = WalkTables(SimRoutes{subnet_, datagram_.destination_lid}, position,
-                                   [this](PortRef out) { return Cross(out); });
-    forwarding_.at = position.at;
-    forwarding_.hops = position.hops;
-    if (end != WalkEnd::kArrived && subnet_.IsStandIn(position.at.node)) {
-      if (const PortRef beyond = subnet_.DestinationBeyondStandIn(datagram_.destination_lid)) {
-        forwarding_.at = beyond;
-        return true;
-      }
-    }
-    if (end == WalkEnd::kWrongAdapter) Drop("it reached an adapter with another LID");
-    if (end == WalkEnd::kTooManyHops) Drop("the forwarding tables form a loop");
-    if (end == WalkEnd::kNoRoute) {
-      subnet_.port(position.at).Counters().Add(PortRcvErrorDetails::kDlidMappingErrors, 1);
-      Drop("the switch has no route to that LID");
-    }
-    return end == WalkEnd::kArrived;
+    cargo_.destination_lid = datagram_.destination_lid;
+    return FollowTables(subnet_, cables_, cargo_, forwarding_);
   }
 
   // What the sender's rule decided, read back from the hop pointer.
@@ -156,20 +184,38 @@ class Carrier {
   CableConditions& cables_;
   Datagram& datagram_;
   ByteSpan smp_;
+  Cargo cargo_;
   ForwardingResult& forwarding_;
 };
 
 }  // namespace
 
-ForwardingResult Carry(SimSubnet& subnet, CableConditions& cables, PortRef from,
-                       Datagram& datagram) {
+Cargo Cargo::Of(const Datagram& datagram, Dice& dice) {
+  // LRH, BTH, DETH, the MAD and the ICRC, and perhaps a GRH.
+  const uint32_t words = (8 + 12 + 8 + kMadSize + 4) / 4 + (datagram.global ? 10 : 0);
+  return {.dice = dice,
+          .destination_lid = datagram.destination_lid,
+          .p_key = datagram.p_key,
+          .is_smp = datagram.is_smp(),
+          .words = words};
+}
+
+ForwardingResult Carry(SimSubnet& subnet, CableConditions& cables, PortRef from, Datagram& datagram,
+                       Dice& dice) {
   ForwardingResult forwarding{from};
-  Carrier(subnet, cables, datagram, forwarding).Run();
+  Carrier(subnet, cables, datagram, dice, forwarding).Run();
+  return forwarding;
+}
+
+ForwardingResult CarryToLid(SimSubnet& subnet, CableConditions& cables, PortRef from,
+                            const Cargo& cargo) {
+  ForwardingResult forwarding{from};
+  FollowTables(subnet, cables, cargo, forwarding);
   return forwarding;
 }
 
 std::vector<ForwardingResult> CarryToGroup(SimSubnet& subnet, CableConditions& cables, PortRef from,
-                                           const Datagram& datagram) {
+                                           const Cargo& cargo) {
   std::vector<ForwardingResult> arrivals{{from}};
   std::vector<ForwardingResult> moving{{from}};
   std::set<NodeIndex> passed;  // Tables that someone has set may hold a loop.
@@ -182,12 +228,12 @@ std::vector<ForwardingResult> CarryToGroup(SimSubnet& subnet, CableConditions& c
       continue;
     }
     if (!passed.insert(here.at.node).second) continue;
-    for (const PortNumber port : node.is_switch() ? node.MulticastPortsFor(datagram.destination_lid)
+    for (const PortNumber port : node.is_switch() ? node.MulticastPortsFor(cargo.destination_lid)
                                                   : std::vector{from.port}) {
       if (node.is_switch() && port == here.at.port) continue;
       ForwardingResult copy = here;
       const PortRef next =
-          port != 0 ? CrossLink(subnet, cables, {here.at.node, port}, datagram, copy) : PortRef();
+          port != 0 ? CrossLink(subnet, cables, {here.at.node, port}, cargo, copy) : PortRef();
       if (next) moving.push_back({next, here.hops + 1});
       if (port == 0 || copy.fault != Fault::kNone) arrivals.push_back(copy);
     }

@@ -37,11 +37,19 @@ void Network::Transmit(PortRef from, const Datagram& datagram) {
   TRACE_CALL(kCa);
   if (!IsMulticast(datagram.destination_lid)) {
     if (InFlight* flight = NewInFlight(datagram))
-      Finish(*flight, Carry(subnet_, cables_, from, flight->datagram));
+      Finish(*flight, Carry(subnet_, cables_, from, flight->datagram, cable_dice_));
     return;
   }
-  for (const ForwardingResult& forwarding : CarryToGroup(subnet_, cables_, from, datagram)) {
+  for (const ForwardingResult& forwarding :
+       CarryToGroup(subnet_, cables_, from, Cargo::Of(datagram, cable_dice_))) {
     if (InFlight* flight = NewInFlight(datagram)) Finish(*flight, forwarding);
+  }
+}
+
+void Network::HandOver(PortRef at, const Datagram& datagram) {
+  if (InFlight* flight = NewInFlight(datagram)) {
+    flight->destination = at;
+    loop_.Post(flight->arrive);
   }
 }
 

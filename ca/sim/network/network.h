@@ -33,7 +33,8 @@ class Network {
         subnet_(subnet),
         receiver_(receiver),
         dice_(seed),
-        cables_(loop, subnet, ~seed) {}
+        cable_dice_(~seed),
+        cables_(loop, subnet) {}
 
   const SimFaults& faults() const { return faults_; }
   void set_faults(const SimFaults& faults) { faults_ = faults; }
@@ -42,6 +43,8 @@ class Network {
 
   // The arrival is always a later task.
   void Transmit(PortRef from, const Datagram& datagram);
+  // For a datagram that has crossed the links in another form.
+  void HandOver(PortRef at, const Datagram& datagram);
   // Whether a request that has arrived must wait for a slow agent. If so it arrives again when the
   // agent is done with it, or is dropped.
   bool QueueAtAgent(PortRef at, const Datagram& request);
@@ -65,6 +68,7 @@ class Network {
   Receiver& receiver_;
   SimFaults faults_;
   Dice dice_;
+  Dice cable_dice_;
   CableConditions cables_;
   std::deque<InFlight> flights_;
   List<InFlight> spare_flights_;

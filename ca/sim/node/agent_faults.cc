@@ -41,6 +41,11 @@ void AgentFaults::Restore(const Snapshot& saved, const SimSubnet& subnet) {
   }
 }
 
+bool AgentFaults::IsSilent(NodeIndex node) const {
+  const auto entry = nodes_.find(node);
+  return entry != nodes_.end() && entry->second.silent;
+}
+
 AgentQuirks AgentFaults::QuirksOf(NodeIndex node) const {
   const auto entry = nodes_.find(node);
   return entry != nodes_.end() ? entry->second.quirks : AgentQuirks();

@@ -27,6 +27,7 @@ class AgentFaults {
   }
   void SetQuirk(NodeIndex node, AgentQuirk quirk, bool on) { nodes_[node].quirks.Set(quirk, on); }
 
+  bool IsSilent(NodeIndex node) const;
   AgentQuirks QuirksOf(NodeIndex node) const;
   // `own_port` is what a request means by port 0.
   Verdict Judge(NodeIndex node, PortNumber own_port, ByteView mad, Dice& dice) const;

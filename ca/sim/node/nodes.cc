@@ -12,7 +12,10 @@
 namespace madrigal::internal {
 
 Nodes::Nodes(std::shared_ptr<EventLoop> loop, SimSubnet subnet, uint64_t seed)
-    : loop_(std::move(loop)), subnet_(std::move(subnet)), network_(*loop_, subnet_, *this, seed) {}
+    : loop_(std::move(loop)),
+      seed_(seed),
+      subnet_(std::move(subnet)),
+      network_(*loop_, subnet_, *this, seed) {}
 
 void Nodes::Attach(NodeIndex node, Endpoint& endpoint) {
   endpoint.client = ++last_client_;
@@ -27,6 +30,12 @@ bool Nodes::IsRegistered(PortRef port, uint32_t qp, const MethodRegistration& re
       return true;
   }
   return false;
+}
+
+uint32_t Nodes::NextQpNumber() {
+  constexpr uint32_t kFirst = 0x100;
+  constexpr uint32_t kMulticastQp = 0xFF'FFFF;
+  return kFirst + qp_count_++ % (kMulticastQp - kFirst);
 }
 
 void Nodes::Notify(PortRef port, DeviceEvent event) {
@@ -135,6 +144,7 @@ void Nodes::DeliverToDatagramQps(PortRef port, const Datagram& datagram) {
         endpoint.q_key == datagram.q_key && InSamePartition(endpoint.p_key, datagram.p_key);
     if (endpoint.port == port.port && addressed && keys_fit) endpoint.Deliver(datagram);
   }
+  if (data_path_ != nullptr && !datagram.was_burst) data_path_->Take(port, datagram);
 }
 
 void Nodes::NotifyAllOfChange() {

@@ -37,7 +37,14 @@ struct DeviceWatcher : ListNode<DeviceWatcher> {
   DeviceListener& listener;
 };
 
-class Nodes final : private Network::Receiver {
+// The software adapters' QPs, as far as MADs reach them.
+class DatagramTaker {
+ public:
+  virtual ~DatagramTaker() = default;
+  virtual void Take(PortRef port, const Datagram& datagram) = 0;
+};
+
+class Nodes final : public Network::Receiver {
  public:
   Nodes(std::shared_ptr<EventLoop> loop, SimSubnet subnet, uint64_t seed);
 
@@ -47,6 +54,9 @@ class Nodes final : private Network::Receiver {
   Cabling& cabling() { return cabling_; }
   AgentFaults& agent_faults() { return agent_faults_; }
   PortErrors& port_errors() { return port_errors_; }
+  uint64_t seed() const { return seed_; }
+  // Empty until DataPath::Of() fills it.
+  std::unique_ptr<DatagramTaker>& data_path() { return data_path_; }
 
   // Each leaves again when it is destroyed.
   void Attach(NodeIndex node, Endpoint& endpoint);
@@ -57,7 +67,10 @@ class Nodes final : private Network::Receiver {
   std::optional<uint16_t> PKeyToReceive(PortRef port, uint16_t p_key) const;
   // The port's own `p_key`, or else its other kind of membership in that partition.
   absl::StatusOr<uint16_t> PKeyToSend(PortRef port, uint16_t p_key) const;
-  uint32_t NextQpNumber() { return ++last_qp_number_; }
+  // One series serves the whole fabric, and comes round after 2^24.
+  uint32_t NextQpNumber();
+
+  void OnFault(ForwardingResult::Fault fault, PortRef at, const Datagram& datagram) override;
 
   void Notify(PortRef port, DeviceEvent event);
   void NotifyAllOfChange();
@@ -78,7 +91,6 @@ class Nodes final : private Network::Receiver {
   };
 
   void OnArrival(PortRef at, Datagram& datagram) override;
-  void OnFault(ForwardingResult::Fault fault, PortRef at, const Datagram& datagram) override;
   // Both return whether the datagram goes on.
   bool PassPartitionCheck(PortRef port, Datagram& datagram);
   bool PassAgentFaults(PortRef at, Datagram& datagram);
@@ -90,6 +102,7 @@ class Nodes final : private Network::Receiver {
   void SendBack(PortRef port, Datagram& datagram);
 
   const std::shared_ptr<EventLoop> loop_;
+  const uint64_t seed_;
   SimSubnet subnet_;
   Network network_;
   Traps traps_{*loop_, subnet_, network_};
@@ -97,9 +110,10 @@ class Nodes final : private Network::Receiver {
   PortErrors port_errors_{subnet_, traps_};
   AgentFaults agent_faults_;
   std::map<PortRef, SmInfo> saved_managers_;
-  uint32_t last_qp_number_ = 0xFF;
+  uint32_t qp_count_ = 0;
   std::map<NodeIndex, Host> hosts_;
   uint32_t last_client_ = 0;
+  std::unique_ptr<DatagramTaker> data_path_;
 };
 
 }  // namespace madrigal::internal

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "madrigal/ca/protocol/error_number.h"
 #include "madrigal/ca/protocol/socket_path.h"
 
 namespace madrigal::transport {
@@ -95,7 +96,8 @@ template <typename Answer>
 int DaemonAdapter::Interpret(std::optional<remote::Reply<Answer>> reply, Answer& answer) {
   if (!reply) return NoteRefusal(EIO, "the daemon has gone");
   if (!reply->answer)
-    return NoteRefusal(ErrorNumberOf(reply->outcome.code), std::move(reply->outcome.message));
+    return NoteRefusal(remote::ErrorNumberOf(reply->outcome.code),
+                       std::move(reply->outcome.message));
   answer = *std::move(reply->answer);
   return 0;
 }
@@ -103,7 +105,7 @@ int DaemonAdapter::Interpret(std::optional<remote::Reply<Answer>> reply, Answer&
 int DaemonAdapter::NoteRefusal(int error_number, std::string text) {
   const std::scoped_lock lock(refusal_mutex_);
   refusal_ = std::move(text);
-  return error_number != 0 ? error_number : EIO;
+  return error_number;
 }
 
 std::string DaemonAdapter::TakeRefusal() {

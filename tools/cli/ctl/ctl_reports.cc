@@ -1,6 +1,7 @@
 #include "madrigal/tools/cli/ctl/ctl_reports.h"
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/ca/protocol/verbs.h"
 
 namespace madrigal::cli {
 namespace {
@@ -119,6 +120,17 @@ absl::Status ShowClients(const Invocation& invocation, remote::DaemonControl& da
                     .Set("traffic", TrafficJson(client.traffic)));
   }
   invocation.PrintJson(Json::Object().Set("clients", std::move(list)));
+  return absl::OkStatus();
+}
+
+absl::Status ShowAddress(const std::string& node, const Invocation& invocation,
+                         remote::DaemonControl& daemon) {
+  auto answer = daemon.Call(remote::QueryAddress{node});
+  if (absl::IsNotFound(answer.status()) && invocation.MappedNode(node) != node)
+    answer = daemon.Call(remote::QueryAddress{invocation.MappedNode(node)});
+  RETURN_IF_ERROR(answer.status());
+  invocation.Print("{}\n", Escaped(answer->address));
+  invocation.PrintJson(Json::Object().Set("address", answer->address));
   return absl::OkStatus();
 }
 

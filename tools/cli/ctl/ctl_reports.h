@@ -8,6 +8,8 @@ namespace madrigal::cli {
 
 absl::Status ShowStatus(const Invocation& invocation, remote::DaemonControl& daemon);
 absl::Status ShowClients(const Invocation& invocation, remote::DaemonControl& daemon);
+absl::Status ShowAddress(const std::string& node, const Invocation& invocation,
+                         remote::DaemonControl& daemon);
 absl::Status ShowTree(const Invocation& invocation, remote::DaemonControl& daemon);
 
 }  // namespace madrigal::cli

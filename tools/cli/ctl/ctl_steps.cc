@@ -72,9 +72,9 @@ absl::StatusOr<Step> SwitchNode(const Values& values) {
   return Apply({kKind, values[0], 0, kOn});
 }
 
-template <bool kUp>
+template <Kind kKind, bool kOn>
 absl::StatusOr<Step> SwitchLink(const Values& values) {
-  return ApplyToPort(values, {.kind = Kind::kLinkUp, .value = kUp});
+  return ApplyToPort(values, {.kind = kKind, .value = kOn});
 }
 
 absl::StatusOr<Step> SetWidth(const Values& values) {
@@ -229,9 +229,16 @@ constexpr Form kForms[] = {
      [](const Values&) -> absl::StatusOr<Step> { return ShowClients; }},
     {"tree", "the daemon's objects",
      [](const Values&) -> absl::StatusOr<Step> { return ShowTree; }},
+    {"address NODE", "the loopback address that stands for a host",
+     [](const Values& values) -> absl::StatusOr<Step> {
+       return std::bind_front(ShowAddress, values[0]);
+     }},
     {"trace SELECTION", "what the daemon traces, such as all or mad:event, or off", SelectTrace},
-    {"link down NODE PORT", "pull a cable out", SwitchLink<false>},
-    {"link up NODE PORT", "put it back", SwitchLink<true>},
+    {"link down NODE PORT", "pull a cable out", SwitchLink<Kind::kLinkUp, false>},
+    {"link up NODE PORT", "put it back", SwitchLink<Kind::kLinkUp, true>},
+    {"link stall NODE PORT", "leave a link up, but let only SMPs cross it",
+     SwitchLink<Kind::kLinkStalled, true>},
+    {"link unstall NODE PORT", "let all cross again", SwitchLink<Kind::kLinkStalled, false>},
     {"link width NODE PORT WIDTH", "make a cable carry no more than this, such as 1x", SetWidth},
     {"link speed NODE PORT SPEED", "likewise, such as FDR", SetSpeed},
     {"link loss NODE PORT PERCENT", "make a cable flaky, so that it loses this share",

@@ -6,12 +6,12 @@
 #include <infiniband/umad.h>
 
 #include "madrigal/ca/encoding/attributes.h"
+#include "madrigal/ca/protocol/error_number.h"
 #include "madrigal/ca/protocol/socket_path.h"
 
 namespace madrigal::umad {
 namespace {
 
-using StatusCode = remote::EncodedStatus::Code;
 using internal::Descriptor;
 
 // The program can only show an errno, so the cause goes to standard error.
@@ -19,35 +19,17 @@ void Complain(const std::string& text) {
   std::fprintf(stderr, "madrigal's libibumad: %s\n", text.c_str());
 }
 
-int ErrorNumberOf(StatusCode code) {
-  switch (code) {
-    case StatusCode::kPermissionDenied:
-      return EACCES;
-    case StatusCode::kResourceExhausted:
-      return ENOMEM;
-    case StatusCode::kNotFound:
-      return ENODEV;
-    case StatusCode::kInvalidArgument:
-    case StatusCode::kAlreadyExists:
-      return EINVAL;
-    default:
-      return EIO;
-  }
-}
-
 }  // namespace
 
 std::unique_ptr<DaemonSession> DaemonSession::Open() {
-  const char* fabric = std::getenv("MADRIGAL_FABRIC");
-  const std::optional<std::string> path =
-      remote::SocketNamedBy(fabric != nullptr && *fabric != '\0' ? fabric : "daemon");
+  const std::optional<std::string> path = remote::SocketOfEnvironment();
   Descriptor socket = path ? remote::ConnectTo(*path) : Descriptor();
   if (!socket.valid()) {
     const int cause = path ? errno : EINVAL;
     static std::atomic<bool> said = false;
     if (!said.exchange(true)) {
       Complain(path ? "cannot reach a daemon at " + *path + ": " + std::strerror(cause)
-                    : "MADRIGAL_FABRIC must be daemon[:SOCKET]; 'madrigal exec' sees to that");
+                    : remote::kNeedsDaemon);
     }
     errno = cause;
     return nullptr;
@@ -64,7 +46,7 @@ std::optional<CaAttributes> DaemonSession::Call(const remote::QueryCa& request) 
 }
 
 void DaemonSession::NoteFailure(remote::Type request, const remote::EncodedStatus* outcome) {
-  const int cause = outcome != nullptr ? ErrorNumberOf(outcome->code) : EPIPE;
+  const int cause = outcome != nullptr ? remote::ErrorNumberOf(outcome->code) : EPIPE;
   const std::string text = outcome != nullptr ? outcome->message : "the daemon has gone";
   // A kernel is silent about a bad argument, and a program may be trying things out.
   const bool worth_saying = (cause != EINVAL && cause != ENODEV) ||

@@ -2,29 +2,17 @@
 // daemon does all that the kernel would.
 #pragma once
 
-#include <pthread.h>
-
 #include <cerrno>
 #include <memory>
 #include <mutex>
 
 #include "madrigal/al/ca_attributes.h"
 #include "madrigal/ca/protocol/blocking_client.h"
+#include "madrigal/ca/protocol/no_cancel.h"
 
 namespace madrigal::umad {
 
-// OpenSM stops its threads with pthread_cancel(). Only the wait for a MAD may be cut short like
-// that, so everything else begins with one of these.
-class NoCancel {
- public:
-  NoCancel() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &earlier_); }
-  NoCancel(const NoCancel&) = delete;
-  NoCancel& operator=(const NoCancel&) = delete;
-  ~NoCancel() { pthread_setcancelstate(earlier_, nullptr); }
-
- private:
-  int earlier_ = 0;
-};
+using remote::NoCancel;
 
 // Sets errno, and returns it negated.
 inline int Failure(int error_number) {

@@ -1,0 +1,7 @@
+load("//tools/build:defs.bzl", "madrigal_folder")
+
+madrigal_folder(deps = [
+    "//ca/encoding",
+    "//ca/sim/node",
+    "//ca/transport",
+])

@@ -1,0 +1,21 @@
+#include "madrigal/ca/sim/data/host_address.h"
+
+#include "madrigal/al/base/status.h"
+
+namespace madrigal::internal {
+
+absl::StatusOr<std::string> HostAddressOf(const SimSubnet& subnet, PortRef port) {
+  if (subnet.node(port.node).is_switch()) {
+    return Error(Code::kFailedPrecondition, "{} is a switch, and only hosts have addresses",
+                 subnet.Describe(port.node));
+  }
+  uint32_t place = port.port;
+  for (NodeIndex index = 0; index < port.node; ++index) {
+    if (!subnet.node(index).is_switch()) place += subnet.node(index).port_count();
+  }
+  if (77 + (place >> 16) >= 255)
+    return absl::OutOfRangeError("the fabric has more host ports than there are addresses");
+  return fmt::format("127.{}.{}.{}", 77 + (place >> 16), place >> 8 & 0xFF, place & 0xFF);
+}
+
+}  // namespace madrigal::internal

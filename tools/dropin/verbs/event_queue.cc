@@ -1,0 +1,100 @@
+#include "madrigal/tools/dropin/verbs/event_queue.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+#include "madrigal/ca/protocol/no_cancel.h"
+
+namespace madrigal::verbs {
+namespace {
+
+// The kernel has no limit, but a program that never reads its events must not grow for ever.
+constexpr size_t kEventsMax = size_t{1} << 20;
+
+}  // namespace
+
+EventQueue::EventQueue() {
+  std::array<int, 2> ends{-1, -1};
+  socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
+  readable_ = internal::Descriptor(ends[0]);
+  writable_ = internal::Descriptor(ends[1]);
+}
+
+// Not send() and recv() themselves, at which a thread could be cancelled with the lock held.
+void EventQueue::UpdateDescriptor() {
+  if (2 * taken_ >= events_.size())
+    events_.erase(events_.begin(),
+                  events_.begin() + static_cast<ptrdiff_t>(std::exchange(taken_, 0)));
+  has_events_ = !events_.empty();
+  if (is_readable_ == has_events_ || (!is_readable_ && workers_ > 0)) return;
+  is_readable_ = has_events_;
+  char byte = 0;
+  syscall(is_readable_ ? SYS_sendto : SYS_recvfrom, (is_readable_ ? writable_ : readable_).get(),
+          &byte, 1L, long{MSG_DONTWAIT | MSG_NOSIGNAL}, nullptr, nullptr);
+}
+
+void EventQueue::Push(const ibv_async_event& event) {
+  const std::scoped_lock lock(mutex_);
+  if (subjects_[internal::SubjectOf(event)].is_retiring || events_.size() - taken_ >= kEventsMax)
+    return;
+  events_.push_back(event);
+  UpdateDescriptor();
+}
+
+bool EventQueue::TryTake(ibv_async_event& event) {
+  const bool has_one = taken_ < events_.size();
+  if (has_one) {
+    event = events_[taken_++];
+    ++subjects_[internal::SubjectOf(event)].unacknowledged;
+  }
+  UpdateDescriptor();
+  return has_one;
+}
+
+bool EventQueue::Take(ibv_async_event& event, transport::DaemonAdapter* adapter) {
+  std::unique_lock lock(mutex_);
+  if (TryTake(event)) return true;
+  if (adapter != nullptr && (fcntl(descriptor(), F_GETFL) & O_NONBLOCK) == 0) {
+    ++workers_;
+    lock.unlock();
+    adapter->WorkUntil([this] { return has_events_.load(); });
+    lock.lock();
+    --workers_;
+  }
+  while (!TryTake(event)) {
+    lock.unlock();
+    char byte = 0;
+    if (recv(descriptor(), &byte, 1, MSG_PEEK) <= 0) return false;
+    lock.lock();
+  }
+  return true;
+}
+
+void EventQueue::Acknowledge(const void* subject, unsigned count) {
+  const std::scoped_lock lock(mutex_);
+  Subject& state = subjects_[subject];
+  state.unacknowledged -= count;
+  if (state.is_retiring) acknowledged_.notify_all();
+}
+
+int EventQueue::Retire(const void* subject, const std::function<int()>& destroy) {
+  const remote::NoCancel no_cancel;
+  std::unique_lock lock(mutex_);
+  subjects_[subject].is_retiring = true;
+  const auto is_its = [subject](const ibv_async_event& event) {
+    return internal::SubjectOf(event) == subject;
+  };
+  events_.erase(
+      std::remove_if(events_.begin() + static_cast<ptrdiff_t>(taken_), events_.end(), is_its),
+      events_.end());
+  UpdateDescriptor();
+  acknowledged_.wait(lock, [&] { return subjects_[subject].unacknowledged <= 0; });
+  lock.unlock();
+  const int error_number = destroy();
+  lock.lock();
+  subjects_.erase(subject);
+  return error_number;
+}
+
+}  // namespace madrigal::verbs

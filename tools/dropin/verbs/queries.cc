@@ -1,0 +1,165 @@
+// What a program can ask about the adapter and its ports. Each call asks the daemon afresh.
+
+#include <endian.h>
+
+#include "madrigal/ca/transport/qp_attributes.h"
+#include "madrigal/tools/dropin/verbs/context.h"
+
+#undef ibv_query_port
+
+namespace madrigal::verbs {
+namespace {
+
+using namespace transport;
+
+int QueryDevice(ibv_context* context, ibv_device_attr& device) {
+  remote::VerbsAttributes all;
+  if (const int error_number = Adapter::Of(context).Query(all)) return Fail(error_number);
+  const auto qps_max = static_cast<int>(all.qps_max);
+  device = {.node_guid = htobe64(Raw(all.adapter.node_guid)),
+            .sys_image_guid = htobe64(Raw(all.adapter.system_image_guid)),
+            .max_mr_size = UINT64_MAX,
+            .page_size_cap = ~uint64_t{0xFFF},
+            .vendor_id = all.vendor_id,
+            .vendor_part_id = all.device_id,
+            .hw_ver = all.revision,
+            .max_qp = qps_max,
+            .max_qp_wr = kWorkRequestsMax,
+            .device_cap_flags = IBV_DEVICE_BAD_PKEY_CNTR | IBV_DEVICE_CURR_QP_STATE_MOD |
+                                IBV_DEVICE_PORT_ACTIVE_EVENT | IBV_DEVICE_SYS_IMAGE_GUID |
+                                IBV_DEVICE_RC_RNR_NAK_GEN,
+            .max_sge = kSgesMax,
+            .max_sge_rd = kSgesMax,
+            .max_cq = kOtherObjectsMax,
+            .max_cqe = kCqEntriesMax,
+            .max_mr = kRegionsMax,
+            .max_pd = kOtherObjectsMax,
+            .max_qp_rd_atom = kReadsInFlightMax,
+            .max_res_rd_atom = kReadsInFlightMax * qps_max,
+            .max_qp_init_rd_atom = kReadsInFlightMax,
+            .atomic_cap = IBV_ATOMIC_HCA,
+            .max_mcast_grp = static_cast<int>(remote::kGroupsPerQpMax) * qps_max,
+            .max_mcast_qp_attach = qps_max,
+            .max_total_mcast_qp_attach = static_cast<int>(remote::kGroupsPerQpMax) * qps_max,
+            .max_ah = kOtherObjectsMax,
+            .max_srq = kOtherObjectsMax,
+            .max_srq_wr = kWorkRequestsMax,
+            .max_srq_sge = kSgesMax,
+            .max_pkeys = static_cast<uint16_t>(
+                all.adapter.ports.empty() ? 0 : all.adapter.ports[0].p_keys.size()),
+            .local_ca_ack_delay = 16,
+            .phys_port_cnt = static_cast<uint8_t>(all.ports.size())};
+  all.adapter.firmware_version.copy(device.fw_ver, sizeof(device.fw_ver) - 1);
+  return 0;
+}
+
+// The caller's structure may be of an older or a newer release than ours.
+template <typename T>
+void CopyOut(const T& ours, void* theirs, size_t size) {
+  std::memset(theirs, 0, size);
+  std::memcpy(theirs, &ours, std::min(size, sizeof(ours)));
+}
+
+int QueryDeviceEx(ibv_context* context, const ibv_query_device_ex_input* input,
+                  ibv_device_attr_ex* device, size_t size) {
+  if (input != nullptr && input->comp_mask != 0) return Fail(EINVAL);
+  ibv_device_attr_ex ours{};
+  if (const int error_number = QueryDevice(context, ours.orig_attr)) return error_number;
+  ours.device_cap_flags_ex = ours.orig_attr.device_cap_flags;
+  ours.phys_port_cnt_ex = ours.orig_attr.phys_port_cnt;
+  CopyOut(ours, device, size);
+  return 0;
+}
+
+int QueryPortOfSize(ibv_context* context, uint8_t number, ibv_port_attr* port, size_t size) {
+  ibv_port_attr ours{};
+  if (const int error_number = Adapter::Of(context).QueryPort(number, ours))
+    return Fail(error_number);
+  CopyOut(ours, port, size);
+  return 0;
+}
+
+// On failure nothing, with the cause in errno.
+std::optional<v1::PortAttributes> TablesOf(ibv_context* context, uint32_t number) {
+  remote::VerbsAttributes all;
+  if (Fail(Adapter::Of(context).Query(all)) != 0) return std::nullopt;
+  if (number >= 1 && number <= all.ports.size()) return all.adapter.ports[number - 1];
+  errno = EINVAL;
+  return std::nullopt;
+}
+
+}  // namespace
+
+void SetQueryOperations(verbs_context& operations) {
+  operations.query_device_ex = QueryDeviceEx;
+  operations.query_port = QueryPortOfSize;
+}
+
+}  // namespace madrigal::verbs
+
+using madrigal::verbs::Fail;
+
+int ibv_query_device(ibv_context* context, ibv_device_attr* device_attr) {
+  return madrigal::verbs::QueryDevice(context, *device_attr);
+}
+
+// Programs of before 2018 have a structure that ends with the flags.
+int ibv_query_port(ibv_context* context, uint8_t port_num, _compat_ibv_port_attr* port_attr) {
+  return madrigal::verbs::QueryPortOfSize(context, port_num,
+                                          reinterpret_cast<ibv_port_attr*>(port_attr),
+                                          offsetof(ibv_port_attr, port_cap_flags2));
+}
+
+int _ibv_query_gid_ex(ibv_context* context, uint32_t port_num, uint32_t gid_index,
+                      ibv_gid_entry* entry, uint32_t flags, size_t entry_size) {
+  const auto port = madrigal::verbs::TablesOf(context, port_num);
+  if (!port) return errno;
+  if (flags != 0 || gid_index >= port->gids.size()) return Fail(EINVAL);
+  const ibv_gid_entry ours{madrigal::transport::ToVerbs(port->gids[gid_index]), gid_index, port_num,
+                           IBV_GID_TYPE_IB};
+  madrigal::verbs::CopyOut(ours, entry, entry_size);
+  return 0;
+}
+
+// A port has one GID.
+ssize_t _ibv_query_gid_table(ibv_context* context, ibv_gid_entry* entries, size_t max_entries,
+                             uint32_t flags, size_t entry_size) {
+  ibv_device_attr device{};
+  if (const int error_number = ibv_query_device(context, &device)) return -error_number;
+  if (max_entries < device.phys_port_cnt) return -Fail(EINVAL);
+  for (uint32_t index = 0; index < device.phys_port_cnt; ++index) {
+    auto* const entry =
+        reinterpret_cast<ibv_gid_entry*>(reinterpret_cast<char*>(entries) + index * entry_size);
+    if (const int error_number = _ibv_query_gid_ex(context, index + 1, 0, entry, flags, entry_size))
+      return -error_number;
+  }
+  return device.phys_port_cnt;
+}
+
+int ibv_query_gid(ibv_context* context, uint8_t port_num, int index, ibv_gid* gid) {
+  ibv_gid_entry entry{};
+  if (ibv_query_gid_ex(context, port_num, static_cast<uint32_t>(index), &entry, 0) != 0) return -1;
+  *gid = entry.gid;
+  return 0;
+}
+
+int ibv_query_pkey(ibv_context* context, uint8_t port_num, int index, __be16* pkey) {
+  const auto port = madrigal::verbs::TablesOf(context, port_num);
+  if (!port) return -1;
+  if (index < 0 || index >= std::ssize(port->p_keys)) return errno = EINVAL, -1;
+  *pkey = htobe16(port->p_keys[static_cast<size_t>(index)]);
+  return 0;
+}
+
+int ibv_get_pkey_index(ibv_context* context, uint8_t port_num, __be16 pkey) {
+  const auto port = madrigal::verbs::TablesOf(context, port_num);
+  if (!port) return -1;
+  const auto found = std::ranges::find(port->p_keys, be16toh(pkey));
+  if (found == port->p_keys.end()) return errno = ENOENT, -1;
+  return static_cast<int>(found - port->p_keys.begin());
+}
+
+// Only the last word of a write is sure to be written last.
+int ibv_query_qp_data_in_order(ibv_qp* /*qp*/, ibv_wr_opcode /*op*/, uint32_t /*flags*/) {
+  return 0;
+}
