@@ -64,6 +64,7 @@ enum class Syndrome : uint8_t {
 };
 inline constexpr uint8_t kRnrTimerMask = 0x1F;
 
+constexpr bool IsGroup(const Gid& gid) { return gid.prefix >> 56 == 0xFF; }
 constexpr bool IsValid(Mtu mtu) { return mtu >= Mtu::k256 && mtu <= Mtu::k4096; }
 constexpr uint32_t BytesOf(Mtu mtu) { return uint32_t{128} << Raw(mtu); }
 // An empty message takes one packet.

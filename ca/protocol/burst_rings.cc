@@ -90,7 +90,8 @@ void BurstRings::Commit(const BurstHeader& header) {
 }
 
 void BurstRings::Write(const Burst& burst) {
-  std::ranges::copy(burst.payload, Reserve(burst.header.size).begin());
+  // Not std::ranges::copy(), which GCC 12 does byte by byte from constant bytes.
+  std::copy_n(burst.payload.data(), burst.header.size, Reserve(burst.header.size).data());
   Commit(burst.header);
 }
 

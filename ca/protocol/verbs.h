@@ -18,10 +18,11 @@ struct VerbsPort {
   uint8_t width = 0;   // As in PortInfo.
   uint16_t speed = 0;  // Linux's code: a bit for each speed from SDR on, with FDR10 after QDR.
   uint8_t vl_capability = 0;
+  uint8_t guid_capacity = 0;
   uint16_t capability_mask2 = 0;
   uint16_t p_key_violations = 0;
   uint16_t q_key_violations = 0;
-  MADRIGAL_FIELDS(m.mtu_max, m.mtu, m.width, m.speed, m.vl_capability, m.capability_mask2,
+  MADRIGAL_FIELDS(m.mtu_max, m.mtu, m.width, m.speed, m.vl_capability, m.guid_capacity, m.capability_mask2,
                   m.p_key_violations, m.q_key_violations)
 };
 

@@ -88,7 +88,7 @@ int Adapter::QueryPort(uint8_t port, ibv_port_attr& attributes) {
   attributes = {.state = static_cast<ibv_port_state>(common.state),
                 .max_mtu = static_cast<ibv_mtu>(more.mtu_max),
                 .active_mtu = static_cast<ibv_mtu>(more.mtu),
-                .gid_tbl_len = static_cast<int>(common.gids.size()),
+                .gid_tbl_len = std::max<int>(more.guid_capacity, 1),
                 .port_cap_flags = common.capability_mask,
                 .max_msg_sz = kMessageBytesMax,
                 .bad_pkey_cntr = more.p_key_violations,
@@ -189,8 +189,8 @@ int Adapter::DestroyCq(ibv_cq* cq) {
 
 ibv_srq* Adapter::CreateSrq(ibv_pd* pd, ibv_srq_init_attr& attributes) {
   ibv_srq_attr& sizes = attributes.attr;
-  if (sizes.max_wr < 1 || sizes.max_wr > kWorkRequestsMax || sizes.max_sge > kSgesMax)
-    return Refuse(EINVAL);
+  if (sizes.max_wr > kWorkRequestsMax || sizes.max_sge > kSgesMax) return Refuse(EINVAL);
+  sizes.max_wr = std::max(sizes.max_wr, 1U);
   sizes.max_sge = std::max(sizes.max_sge, 1U);
   return Own<SharedReceiveQueue>([&] {
     auto srq = std::make_shared<SharedReceiveQueue>(sizes);

@@ -43,6 +43,7 @@ class QpContext : public ibv_qp_ex {
   ibv_qp_attr attributes{};
   BurstHeader to_peer;  // With the source, the MTU and, if it is connected, the destination.
   bool signals_all = false;
+  bool blocks_own_multicast = false;
 
  protected:
   ~QpContext() = default;

@@ -22,6 +22,7 @@ remote::VerbsPort VerbsPortOf(const SimSubnet& subnet, PortRef ref) {
           .width = info.Get(PortInfo::kLinkWidthActive),
           .speed = static_cast<uint16_t>(1U << Raw(subnet.RateOf(ref).value_or(LinkRate()).speed)),
           .vl_capability = info.Get(PortInfo::kVlCap),
+          .guid_capacity = info.Get(PortInfo::kGuidCap),
           .capability_mask2 = info.Get(PortInfo::kCapabilityMask2),
           .p_key_violations = info.Get(PortInfo::kPKeyViolations),
           .q_key_violations = info.Get(PortInfo::kQKeyViolations)};
@@ -151,7 +152,7 @@ absl::StatusOr<remote::Nothing> AdapterEnd::Do(const remote::RemoveQp& request) 
 
 absl::StatusOr<remote::Nothing> AdapterEnd::Do(const remote::AttachQp& request) {
   ASSIGN_OR_RETURN(FabricQp* const qp, Prepare(request.qp));
-  if (qp->service != remote::TransportService::kUd || request.group.prefix >> 56 != 0xFF ||
+  if (qp->service != remote::TransportService::kUd || !remote::IsGroup(request.group) ||
       !IsMulticast(request.lid)) {
     return absl::InvalidArgumentError("a group takes a UD QP, a multicast GID and a multicast LID");
   }

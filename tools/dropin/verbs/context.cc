@@ -40,8 +40,8 @@ ibv_context* Context::Open(ibv_device* device) {
   }
   ibv_context& opened = context->connection_->adapter().context();
   opened.device = device;
-  opened.cmd_fd = -1;
-  opened.async_fd = context.release()->async_events_.descriptor();
+  // No command goes to a kernel, but programs duplicate that descriptor.
+  opened.cmd_fd = opened.async_fd = context.release()->async_events_.descriptor();
   opened.num_comp_vectors = 1;
   opened.abi_compat = __VERBS_ABI_IS_EXTENDED;
   verbs_context& operations = *verbs_get_ctx(&opened);

@@ -112,9 +112,13 @@ int ibv_query_port(ibv_context* context, uint8_t port_num, _compat_ibv_port_attr
 
 int _ibv_query_gid_ex(ibv_context* context, uint32_t port_num, uint32_t gid_index,
                       ibv_gid_entry* entry, uint32_t flags, size_t entry_size) {
+  ibv_port_attr sizes{};
+  if (const int error_number = madrigal::verbs::QueryPortOfSize(context, static_cast<uint8_t>(port_num), &sizes, sizeof(sizes)))
+    return error_number;
+  if (flags != 0 || gid_index >= static_cast<uint32_t>(sizes.gid_tbl_len)) return Fail(EINVAL);
   const auto port = madrigal::verbs::TablesOf(context, port_num);
   if (!port) return errno;
-  if (flags != 0 || gid_index >= port->gids.size()) return Fail(EINVAL);
+  if (gid_index >= port->gids.size()) return Fail(ENODATA);
   const ibv_gid_entry ours{madrigal::transport::ToVerbs(port->gids[gid_index]), gid_index, port_num,
                            IBV_GID_TYPE_IB};
   madrigal::verbs::CopyOut(ours, entry, entry_size);
@@ -138,8 +142,9 @@ ssize_t _ibv_query_gid_table(ibv_context* context, ibv_gid_entry* entries, size_
 
 int ibv_query_gid(ibv_context* context, uint8_t port_num, int index, ibv_gid* gid) {
   ibv_gid_entry entry{};
-  if (ibv_query_gid_ex(context, port_num, static_cast<uint32_t>(index), &entry, 0) != 0) return -1;
-  *gid = entry.gid;
+  const int error_number = ibv_query_gid_ex(context, port_num, static_cast<uint32_t>(index), &entry, 0);
+  if (error_number != 0 && error_number != ENODATA) return -1;
+  *gid = entry.gid;  // An entry that is not in use reads as zero.
   return 0;
 }
 

@@ -11,7 +11,8 @@ ibv_qp* CreateQpEx(ibv_context* /*context*/, ibv_qp_init_attr_ex* attributes) {
       IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
   const auto has = [&](uint32_t field) { return (attributes->comp_mask & field) != 0; };
   const bool is_extended = has(IBV_QP_INIT_ATTR_SEND_OPS_FLAGS);
-  if (has(~kKnown) || (has(IBV_QP_INIT_ATTR_CREATE_FLAGS) && attributes->create_flags != 0) ||
+  const uint32_t flags = has(IBV_QP_INIT_ATTR_CREATE_FLAGS) ? attributes->create_flags : 0;
+  if (has(~kKnown) || (flags & ~uint32_t{IBV_QP_CREATE_BLOCK_SELF_MCAST_LB}) != 0 ||
       (is_extended &&
        (attributes->send_ops_flags & ~transport::OperationsOf(attributes->qp_type)) != 0)) {
     return transport::Refuse(EOPNOTSUPP);
@@ -23,6 +24,7 @@ ibv_qp* CreateQpEx(ibv_context* /*context*/, ibv_qp_init_attr_ex* attributes) {
   ibv_qp* const qp = ibv_create_qp(attributes->pd, &plain);
   if (qp == nullptr) return nullptr;
   attributes->cap = plain.cap;
+  transport::QueuePair::Of(qp).blocks_own_multicast = flags != 0;
   if (is_extended) SetWorkRequestCalls(transport::QueuePair::Of(qp));
   return qp;
 }
