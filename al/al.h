@@ -1,4 +1,5 @@
-// The object tree: an Al holds Cas, a Ca holds Pds, and a Pd holds Avs and Qps.
+// The object tree: an Al holds Cas, a Ca holds Pds, and a Pd holds Avs and Qps. verbs.h adds the
+// objects of reliable connections.
 //
 // Fabric::OpenAl() makes the root, and Fabric::OpenPort() makes a whole branch in one call. Any
 // thread may call any method. Only Close() and destroying wait for the loop; the rest wait only for

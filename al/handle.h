@@ -25,6 +25,9 @@ struct HandleAccess;
 // callback that holds a handle to its own object, or to the Al, keeps that alive until it is
 // destroyed.
 //
+// An object that another one uses, as a QP does its Cq, stays until its user has gone. Destroying
+// it fails with kFailedPrecondition, and destroying its parent takes the user along.
+//
 // A call "blocks" if it waits for the fabric, and runs the loop meanwhile. Any other call that
 // opens, queries or closes something may still wait for its provider. A wait for the kernel holds
 // up the loop. A wait for a daemon lasts up to 30 s, and other threads' calls go on meanwhile, as

@@ -1,1 +1,4 @@
-exports_files(["library.md"])
+exports_files([
+    "library.md",
+    "verbs.md",
+])

@@ -6,6 +6,7 @@ madrigal_test(
     data = [
         "//docs/examples:poll_counters",
         "//docs/examples:query",
+        "//docs/examples:rc_write",
         "//docs/examples:sources",
         "//docs/examples:vendor_echo",
         "//docs:library.md",

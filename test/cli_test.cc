@@ -78,6 +78,8 @@ TEST(Examples, EachPrintsItsAnswer) {
   EXPECT_EQ(CountOf(RunToEnd({DataPath("docs/examples/poll_counters")}).out, ": 0 symbol errors\n"),
             8U);
   EXPECT_EQ(RunToEnd({DataPath("docs/examples/vendor_echo")}).out, "LID 14 says olleh\n");
+  EXPECT_EQ(RunToEnd({DataPath("docs/examples/rc_write")}).out,
+            "SUCCESS, and the target has 1\nRETRY_EXC_ERR, and the target has 1\n");
 }
 
 TEST(Examples, TheManualsCodeIsFromOne) {

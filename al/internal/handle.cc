@@ -32,6 +32,7 @@ absl::Status Handle::Destroy() const {
   const EventLoop::Guard guard(object->loop());
   RETURN_IF_ERROR(guard.MayBlock());
   if (object->destroyed()) return object->DeadError();
+  RETURN_IF_ERROR(object->CheckUnused());
   object->BeginDestroy();
   object->AwaitDestroyed();
   return absl::OkStatus();
@@ -42,6 +43,7 @@ absl::Status Handle::DestroyAsync(absl::AnyInvocable<void() &&> destroyed) const
   const internal::Ref<Object> object(object_);
   const EventLoop::Guard guard(object->loop());
   if (object->destroyed()) return object->DeadError();
+  RETURN_IF_ERROR(object->CheckUnused());
   if (destroyed) object->CallWhenDestroyed(std::move(destroyed));
   object->BeginDestroy();
   return absl::OkStatus();

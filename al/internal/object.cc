@@ -47,13 +47,26 @@ void Object::AddHandle() {
   handle_count_.fetch_add(1);
 }
 
+void Object::Use(Object& used) { used.users_.PushBack(uses_.emplace_back(*this, used)); }
+
+absl::Status Object::CheckUnused() const {
+  for (const UseEdge& edge : users_) {
+    if (edge.user.alive()) {
+      return Error(Code::kFailedPrecondition, "{} is in use by {}; destroy that first", Name(),
+                   edge.user.Name());
+    }
+  }
+  return absl::OkStatus();
+}
+
 void Object::BeginDestroy(const absl::Status& cause) {
   if (!alive()) return;
   TRACE_CALL(kAl);
   state_ = State::kDying;
   cause_ = cause;
   if (!parent_) loop_->AddClosing(+1);
-  // Children leave the list only in their second phase, so these pointers hold.
+  // Users and children leave their lists only in their second phase, so these pointers hold.
+  for (const UseEdge& edge : users_) edge.user.BeginDestroy(cause);
   std::vector<Object*> children;
   for (Object& child : children_) children.push_back(&child);
   for (Object* child : std::views::reverse(children)) child->BeginDestroy(cause);
@@ -62,7 +75,7 @@ void Object::BeginDestroy(const absl::Status& cause) {
 }
 
 void Object::RetireIfUnused() {
-  if (!alive() || handle_count_ > 0 || owner_ == Owner::kParent) return;
+  if (!alive() || handle_count_ > 0 || owner_ == Owner::kParent || !users_.empty()) return;
   // The root goes with its last handle whatever it holds, which breaks every cycle through a
   // callback that has captured a handle.
   if (parent_ && !children_.empty() && children_.back().owner_ == Owner::kHandles) return;
@@ -78,7 +91,7 @@ void Object::AwaitDestroyed() {
 }
 
 void Object::PostFinish() {
-  if (!children_.empty() || provider_calls_ > 0 || busy()) return;
+  if (!children_.empty() || !users_.empty() || provider_calls_ > 0 || busy()) return;
   state_ = State::kFinishing;
   loop_->Post(finish_);
 }
@@ -94,6 +107,12 @@ void Object::Finish() {
   TRACE_STORED(kDestroyed, kind_, id_, loop_->number());
   state_ = State::kDestroyed;
   Unlink();
+  while (!uses_.empty()) {
+    const Ref<Object> used = uses_.front().used;
+    uses_.pop_front();
+    used->FinishIfReady();
+    used->RetireIfUnused();
+  }
   if (const Ref<Object> parent = std::move(parent_)) {
     parent->FinishIfReady();
     parent->RetireIfUnused();
@@ -121,7 +140,12 @@ absl::Status Object::CancelledError() const {
 }
 
 std::string Object::Dump(size_t depth) const {
-  const std::string details = Details();
+  std::string details = Details();
+  for (const UseEdge& edge : uses_)
+    details += (&edge != &uses_.front() ? ", "
+                : details.empty()       ? "uses "
+                                        : " uses ") +
+               edge.used->Name();
   std::string text = fmt::format("{}{}{}{} [refs {}, handles {}{}]\n", std::string(2 * depth, ' '),
                                  Name(), details.empty() ? "" : " ", details,
                                  reference_count_.load(), handle_count(), alive() ? "" : ", dying");

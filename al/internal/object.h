@@ -4,9 +4,12 @@
 // alive. Destroying has two phases. The first runs at once and calls no user code: it cancels work,
 // in the children first. The second is a task that runs when the children are gone and the last
 // callback has been delivered: it frees what the object holds and then lets go of the parent.
+//
+// An object may also use others, as a QP does its CQs. A used object goes only after its users.
 #pragma once
 
 #include <atomic>
+#include <list>
 #include <string>
 #include <vector>
 
@@ -45,7 +48,7 @@ class Ref {
 class Object : public ListNode<Object> {
  public:
   enum class Owner {
-    kHandles,  // Destroyed when it has no handle and no child that handles own.
+    kHandles,  // Destroyed when it has no handle, no user and no child that handles own.
     kParent,   // Infrastructure: it lives as long as its parent and outlasts its siblings.
   };
 
@@ -78,7 +81,13 @@ class Object : public ListNode<Object> {
     return nullptr;
   }
 
-  // `cause`, if it is an error, is what pending work ends with and what handles report afterwards.
+  // Keeps `used`, which must be alive, until this object has gone.
+  void Use(Object& used);
+  // An error that names a living user, if there is one.
+  absl::Status CheckUnused() const;
+
+  // It takes the object's users along. `cause`, if it is an error, is what pending work ends with
+  // and what handles report afterwards.
   void BeginDestroy(const absl::Status& cause = absl::OkStatus());
   void RetireIfUnused();
   void CallWhenDestroyed(absl::AnyInvocable<void() &&> callback);
@@ -129,6 +138,13 @@ class Object : public ListNode<Object> {
  private:
   enum class State { kAlive, kDying, kFinishing, kDestroyed };
 
+  struct UseEdge : ListNode<UseEdge> {
+    UseEdge(Object& from, Object& to) : user(from), used(&to) {}
+
+    Object& user;
+    const Ref<Object> used;
+  };
+
   void PostFinish();
   void Finish();
 
@@ -144,6 +160,8 @@ class Object : public ListNode<Object> {
   absl::Status cause_;
   Ref<Object> parent_;
   List<Object> children_;
+  std::list<UseEdge> uses_;
+  List<UseEdge> users_;
   std::vector<absl::AnyInvocable<void() &&>> destroy_callbacks_;
   Task finish_{[this] { Finish(); }};
 };

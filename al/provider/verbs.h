@@ -52,6 +52,7 @@ class Verbs {
  public:
   virtual ~Verbs() = default;
 
+  virtual int QueryDevice(ibv_device_attr& attributes) = 0;
   virtual int QueryPort(uint8_t port, ibv_port_attr& attributes) = 0;
 
   virtual ibv_pd* AllocatePd() = 0;

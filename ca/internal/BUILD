@@ -1,6 +1,7 @@
 load("//tools/build:defs.bzl", "madrigal_folder")
 
 madrigal_folder(deps = [
+    "//al/verbs",
     "//ca/rdma",
     "//ca/recording",
     "//ca/remote",

@@ -22,8 +22,8 @@ struct VerbsPort {
   uint16_t capability_mask2 = 0;
   uint16_t p_key_violations = 0;
   uint16_t q_key_violations = 0;
-  MADRIGAL_FIELDS(m.mtu_max, m.mtu, m.width, m.speed, m.vl_capability, m.guid_capacity, m.capability_mask2,
-                  m.p_key_violations, m.q_key_violations)
+  MADRIGAL_FIELDS(m.mtu_max, m.mtu, m.width, m.speed, m.vl_capability, m.guid_capacity,
+                  m.capability_mask2, m.p_key_violations, m.q_key_violations)
 };
 
 struct VerbsAttributes {

@@ -78,16 +78,26 @@ class RdmaDevice : public Device, private DeviceListener {
   }
 
   absl::StatusOr<std::unique_ptr<Domain>> AllocateDomain() override {
-    if (verbs_ == nullptr) {
-      return Error(Code::kFailedPrecondition,
-                   "a datagram QP needs libibverbs, which cannot open {}; check "
-                   "/dev/infiniband/uverbs* and the ibverbs-providers package",
-                   latest_.name);
-    }
+    if (verbs_ == nullptr) return NoVerbsError("a datagram QP");
     return verbs_->AllocateDomain(std::bind_front(&RdmaDevice::PKeysOf, this));
   }
 
+  // A context of its own, so that the listener hears only of its own objects.
+  absl::StatusOr<std::shared_ptr<Verbs>> OpenVerbs(VerbsListener& listener) override {
+    const std::shared_ptr<VerbsEventReader> reader =
+        VerbsEventReader::Open(loop_, latest_.name, listener);
+    if (reader == nullptr) return NoVerbsError("that");
+    return std::shared_ptr<Verbs>(reader, reader->verbs().get());
+  }
+
  private:
+  absl::Status NoVerbsError(std::string_view what) const {
+    return Error(Code::kFailedPrecondition,
+                 "{} needs libibverbs, which cannot open {}; check /dev/infiniband/uverbs* and the "
+                 "ibverbs-providers package",
+                 what, latest_.name);
+  }
+
   std::span<const uint16_t> PKeysOf(PortNumber number, bool reread) {
     if (reread || stale_ ||
         (verbs_ == nullptr && loop_.now() - p_keys_read_ > kPKeyTableLifetime)) {

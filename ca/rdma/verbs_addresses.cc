@@ -1,6 +1,7 @@
 #include "madrigal/ca/rdma/verbs_addresses.h"
 
 #include "madrigal/al/base/status.h"
+#include "madrigal/al/provider/verbs_address.h"
 
 namespace madrigal::internal {
 namespace {
@@ -31,19 +32,8 @@ absl::StatusOr<std::shared_ptr<AddressHandle>> VerbsAddresses::HandleFor(const O
 
 absl::StatusOr<std::shared_ptr<AddressHandle>> VerbsAddresses::Create(
     const Address& address) const {
-  ibv_ah_attr attributes{.dlid = Raw(address.lid),
-                         .sl = address.sl,
-                         .src_path_bits = address.path_bits,
-                         .port_num = port_};
-  if (const std::optional<GlobalRoute>& route = address.global) {
-    attributes.is_global = 1;
-    attributes.grh = {.flow_label = route->flow_label,
-                      .sgid_index = route->source_gid_index,
-                      .hop_limit = route->hop_limit,
-                      .traffic_class = route->traffic_class};
-    std::ranges::copy(ToBytes(route->gid), attributes.grh.dgid.raw);
-  }
-  ibv_ah* const handle = ibv_create_ah(pd_.get(), &attributes);
+  ibv_ah_attr attributes = AhAttributesOf(address, port_);
+  ibv_ah* const handle = verbs_.CreateAh(pd_.get(), attributes);
   if (handle == nullptr) {
     const absl::Status error = SystemError(
         errno, address.global
@@ -52,7 +42,7 @@ absl::StatusOr<std::shared_ptr<AddressHandle>> VerbsAddresses::Create(
     return absl::IsInvalidArgument(error) ? error : absl::UnavailableError(error.message());
   }
   return std::make_shared<AddressHandle>(
-      AddressHandle{pd_, port_, address, {handle, ibv_destroy_ah}});
+      AddressHandle{pd_, port_, address, {handle, std::bind_front(&Verbs::DestroyAh, &verbs_)}});
 }
 
 Address VerbsAddresses::SourceOf(ibv_wc completion, ByteSpan grh) const {

@@ -1,9 +1,8 @@
 // Between our addresses and libibverbs' address handles.
 #pragma once
 
-#include <infiniband/verbs.h>
-
 #include "madrigal/al/provider/provider.h"
+#include "madrigal/al/provider/verbs.h"
 
 namespace madrigal::internal {
 
@@ -16,7 +15,8 @@ struct AddressHandle {
 
 class VerbsAddresses {
  public:
-  VerbsAddresses(std::shared_ptr<ibv_pd> pd, PortNumber port) : pd_(std::move(pd)), port_(port) {}
+  VerbsAddresses(Verbs& verbs, std::shared_ptr<ibv_pd> pd, PortNumber port)
+      : verbs_(verbs), pd_(std::move(pd)), port_(port) {}
 
   // An Av keeps its own handle. For plain addresses the most recent few are kept here.
   absl::StatusOr<std::shared_ptr<AddressHandle>> HandleFor(const Outgoing& outgoing);
@@ -27,6 +27,7 @@ class VerbsAddresses {
  private:
   absl::StatusOr<std::shared_ptr<AddressHandle>> Create(const Address& address) const;
 
+  Verbs& verbs_;
   const std::shared_ptr<ibv_pd> pd_;
   const PortNumber port_;
   std::vector<std::shared_ptr<AddressHandle>> recent_;

@@ -1,7 +1,5 @@
 #include "madrigal/ca/rdma/verbs_channel.h"
 
-#include <fcntl.h>
-
 #include <deque>
 
 #include "madrigal/al/base/status.h"
@@ -22,16 +20,12 @@ constexpr Duration kRestartPause = std::chrono::milliseconds(100);
 constexpr Duration kRestartRetry = std::chrono::seconds(1);
 
 template <typename T>
-using Owned = std::unique_ptr<T, int (*)(T*)>;
+using Owned = std::unique_ptr<T, std::function<int(T*)>>;
 
 class VerbsChannel : public DatagramChannel, public VerbsObserver {
  public:
   VerbsChannel(EventLoop& loop, VerbsChannelPlan plan)
-      : loop_(loop), plan_(std::move(plan)), addresses_(plan_.pd, plan_.port) {}
-
-  ~VerbsChannel() override {
-    if (events_ != nullptr) loop_.Unwatch(events_->fd);
-  }
+      : loop_(loop), plan_(std::move(plan)), addresses_(plan_.verbs, plan_.pd, plan_.port) {}
 
   absl::Status Start() {
     RETURN_IF_ERROR(CreateQueues());
@@ -39,8 +33,7 @@ class VerbsChannel : public DatagramChannel, public VerbsObserver {
       ASSIGN_OR_RETURN(std::unique_ptr<LentBuffer> buffer, plan_.lender());
       receive_buffers_.push_back(std::move(buffer));
     }
-    RETURN_IF_ERROR(MakeReady());
-    return loop_.Watch(events_->fd, drain_);
+    return MakeReady();
   }
 
   const Capabilities& capabilities() const override {
@@ -73,7 +66,7 @@ class VerbsChannel : public DatagramChannel, public VerbsObserver {
 
   absl::Status Attach(const Gid& group, Lid lid) override {
     const auto gid = std::bit_cast<ibv_gid>(ToBytes(group));
-    const int error_number = ibv_attach_mcast(qp_.get(), &gid, Raw(lid));
+    const int error_number = plan_.verbs.AttachMulticast(qp_.get(), gid, Raw(lid));
     return error_number == 0
                ? absl::OkStatus()
                : SystemError(error_number, "cannot attach the QP to " + ToString(group));
@@ -81,8 +74,10 @@ class VerbsChannel : public DatagramChannel, public VerbsObserver {
 
   void Detach(const Gid& group, Lid lid) override {
     const auto gid = std::bit_cast<ibv_gid>(ToBytes(group));
-    ibv_detach_mcast(qp_.get(), &gid, Raw(lid));
+    plan_.verbs.DetachMulticast(qp_.get(), gid, Raw(lid));
   }
+
+  void OnCompletionEvent() override { loop_.Post(drain_); }
 
   void OnVerbsEvent(const ibv_async_event& event) override {
     switch (event.event_type) {
@@ -115,11 +110,7 @@ class VerbsChannel : public DatagramChannel, public VerbsObserver {
   };
 
   absl::Status CreateQueues() {
-    ibv_context* const context = plan_.pd->context;
-    events_.reset(ibv_create_comp_channel(context));
-    if (events_ != nullptr && fcntl(events_->fd, F_SETFL, O_NONBLOCK) == 0) {
-      cq_.reset(ibv_create_cq(context, kReceiveDepth + kSendDepth, nullptr, events_.get(), 0));
-    }
+    cq_.reset(plan_.verbs.CreateCq(kReceiveDepth + kSendDepth, static_cast<VerbsObserver*>(this)));
     if (cq_ == nullptr || ibv_req_notify_cq(cq_.get(), 0) != 0)
       return SystemError(errno, "cannot create a completion queue");
     ibv_qp_init_attr attributes{.send_cq = cq_.get(),
@@ -130,7 +121,7 @@ class VerbsChannel : public DatagramChannel, public VerbsObserver {
                                         .max_recv_sge = 1},
                                 .qp_type = IBV_QPT_UD,
                                 .sq_sig_all = 1};
-    qp_.reset(ibv_create_qp(plan_.pd.get(), &attributes));
+    qp_.reset(plan_.verbs.CreateQp(plan_.pd.get(), attributes));
     return qp_ != nullptr ? absl::OkStatus() : SystemError(errno, "cannot create a UD QP");
   }
 
@@ -189,7 +180,8 @@ class VerbsChannel : public DatagramChannel, public VerbsObserver {
   absl::Status MoveTo(ibv_qp_state state, int further_fields) {
     ibv_qp_attr attributes{
         .qp_state = state, .qkey = plan_.q_key, .pkey_index = p_key_index_, .port_num = plan_.port};
-    const int error_number = ibv_modify_qp(qp_.get(), &attributes, IBV_QP_STATE | further_fields);
+    const int error_number =
+        plan_.verbs.ModifyQp(qp_.get(), attributes, IBV_QP_STATE | further_fields);
     return error_number == 0 ? absl::OkStatus()
                              : SystemError(error_number, "cannot change the UD QP's state");
   }
@@ -220,10 +212,6 @@ class VerbsChannel : public DatagramChannel, public VerbsObserver {
 
   void Drain() {
     TRACE_CALL(kCa);
-    ibv_cq* signalled = nullptr;
-    void* unused = nullptr;
-    while (ibv_get_cq_event(events_.get(), &signalled, &unused) == 0)
-      ibv_ack_cq_events(signalled, 1);
     // Asking first means that a completion which the poll misses is signalled.
     ibv_req_notify_cq(cq_.get(), 0);
     if (!outage_.ok()) return;
@@ -259,7 +247,7 @@ class VerbsChannel : public DatagramChannel, public VerbsObserver {
   void ResumeSending() {
     ibv_qp_attr now{};
     ibv_qp_init_attr unused{};
-    const bool goes_on = ibv_query_qp(qp_.get(), &now, IBV_QP_STATE, &unused) == 0 &&
+    const bool goes_on = plan_.verbs.QueryQp(qp_.get(), now, IBV_QP_STATE, unused) == 0 &&
                          (now.qp_state == IBV_QPS_RTS ||
                           (now.qp_state == IBV_QPS_SQE && MoveTo(IBV_QPS_RTS, 0).ok()));
     if (!goes_on) NoteFault("a send failed");
@@ -297,9 +285,8 @@ class VerbsChannel : public DatagramChannel, public VerbsObserver {
   absl::Status outage_;  // Why that restart failed, if it did.
   bool cq_has_failed_ = false;
   Instant restart_not_before_ = loop_.now();
-  Owned<ibv_comp_channel> events_{nullptr, ibv_destroy_comp_channel};
-  Owned<ibv_cq> cq_{nullptr, ibv_destroy_cq};
-  Owned<ibv_qp> qp_{nullptr, ibv_destroy_qp};
+  Owned<ibv_cq> cq_{nullptr, std::bind_front(&Verbs::DestroyCq, &plan_.verbs)};
+  Owned<ibv_qp> qp_{nullptr, std::bind_front(&Verbs::DestroyQp, &plan_.verbs)};
   Task drain_{[this] { Drain(); }};
   Task check_p_key_{[this] { CheckPKey(); }};
   Task restart_{[this] { Restart(); }, Task::Kind::kBackground};

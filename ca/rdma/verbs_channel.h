@@ -3,16 +3,16 @@
 // each send with the reason and its number is 0.
 #pragma once
 
-#include <infiniband/verbs.h>
-
 #include "madrigal/al/internal/event_loop.h"
 #include "madrigal/al/provider/provider.h"
+#include "madrigal/al/provider/verbs.h"
 #include "madrigal/ca/rdma/verbs_observer.h"
 #include "madrigal/mad/wire/internal/p_key_index.h"
 
 namespace madrigal::internal {
 
 struct VerbsChannelPlan {
+  Verbs& verbs;  // `pd` keeps it.
   std::shared_ptr<ibv_pd> pd;
   PortNumber port;
   uint32_t q_key;

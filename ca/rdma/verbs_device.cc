@@ -1,27 +1,11 @@
 #include "madrigal/ca/rdma/verbs_device.h"
 
-#include <fcntl.h>
-
-#include <infiniband/verbs.h>
-
-#include "madrigal/al/trace/internal/point.h"
+#include <unistd.h>
 
 namespace madrigal::internal {
 namespace {
 
 constexpr Duration kPresenceInterval = std::chrono::seconds(2);
-
-ibv_context* OpenContext(const std::string& name) {
-  int count = 0;
-  ibv_device** const list = ibv_get_device_list(&count);
-  if (list == nullptr) return nullptr;
-  ibv_context* context = nullptr;
-  for (ibv_device* device : std::span(list, static_cast<size_t>(count))) {
-    if (name == ibv_get_device_name(device)) context = ibv_open_device(device);
-  }
-  ibv_free_device_list(list);
-  return context;
-}
 
 std::optional<DeviceEvent> Translate(ibv_event_type type) {
   switch (type) {
@@ -63,26 +47,21 @@ std::vector<Gid> ReadGids(ibv_context* context, PortNumber port, int table_size)
 
 std::unique_ptr<VerbsDevice> VerbsDevice::Open(EventLoop& loop, const std::string& name,
                                                DeviceListener& listener) {
-  TRACE_CALL(kCa);
-  ibv_context* const context = OpenContext(name);
-  if (context == nullptr) return nullptr;
-  auto device = std::make_unique<VerbsDevice>(
-      loop, std::shared_ptr<ibv_context>(context, ibv_close_device), listener);
+  auto device = std::make_unique<VerbsDevice>(loop, listener);
+  device->reader_ = VerbsEventReader::Open(loop, name, *device);
+  if (device->reader_ == nullptr) return nullptr;
   loop.Schedule(device->check_presence_, kPresenceInterval);
-  if (fcntl(context->async_fd, F_SETFL, O_NONBLOCK) != 0) return nullptr;
-  return loop.Watch(context->async_fd, device->read_events_).ok() ? std::move(device) : nullptr;
+  return device;
 }
 
-VerbsDevice::~VerbsDevice() { loop_.Unwatch(context_->async_fd); }
-
 absl::StatusOr<std::unique_ptr<Domain>> VerbsDevice::AllocateDomain(PKeysOfPort p_keys) {
-  return OpenVerbsDomain(loop_, context_, std::move(p_keys), observers_);
+  return OpenVerbsDomain(loop_, reader_->verbs(), std::move(p_keys), observers_);
 }
 
 // Some drivers send no event when they are removed, and instead wait until every user has let go.
 // By then the device's entry in sysfs has gone.
 void VerbsDevice::CheckPresence() {
-  if (access(context_->device->dev_path, F_OK) != 0 && errno == ENOENT)
+  if (access(context()->device->dev_path, F_OK) != 0 && errno == ENOENT)
     return listener_.OnDeviceEvent(DeviceEvent::kRemoved, 0);
   loop_.Schedule(check_presence_, kPresenceInterval);
 }
@@ -90,27 +69,21 @@ void VerbsDevice::CheckPresence() {
 void VerbsDevice::Complete(CaAttributes& attributes) const {
   for (PortAttributes& port : attributes.ports) {
     ibv_port_attr queried{};
-    if (ibv_query_port(context_.get(), port.number, &queried) != 0) continue;
+    if (ibv_query_port(context(), port.number, &queried) != 0) continue;
     port.subnet_timeout = queried.subnet_timeout;
     port.needs_global_route = (queried.flags & IBV_QPF_GRH_REQUIRED) != 0;
-    port.gids = ReadGids(context_.get(), port.number, queried.gid_tbl_len);
+    port.gids = ReadGids(context(), port.number, queried.gid_tbl_len);
   }
 }
 
-void VerbsDevice::ReadEvents() {
-  TRACE_CALL(kCa);
-  ibv_async_event raw{};
-  while (ibv_get_async_event(context_.get(), &raw) == 0) {
-    const std::optional<DeviceEvent> event = Translate(raw.event_type);
-    const auto port = static_cast<PortNumber>(raw.element.port_num);
-    for (VerbsObserver& observer : observers_) observer.OnVerbsEvent(raw);
-    ibv_ack_async_event(&raw);
-    if (event) listener_.OnDeviceEvent(*event, port);
-  }
-  if (errno == EAGAIN || errno == EINTR) return;
-  // A descriptor that has failed stays readable for ever.
-  loop_.Unwatch(context_->async_fd);
-  listener_.OnDeviceEvent(DeviceEvent::kRemoved, 0);
+void VerbsDevice::OnCompletionEvent(ibv_cq& cq) {
+  static_cast<VerbsObserver*>(cq.cq_context)->OnCompletionEvent();
+}
+
+void VerbsDevice::OnAsyncEvent(const ibv_async_event& raw) {
+  for (VerbsObserver& observer : observers_) observer.OnVerbsEvent(raw);
+  if (const std::optional<DeviceEvent> event = Translate(raw.event_type))
+    listener_.OnDeviceEvent(*event, static_cast<PortNumber>(raw.element.port_num));
 }
 
 }  // namespace madrigal::internal

@@ -9,30 +9,35 @@ namespace {
 
 class VerbsRegistration : public MemoryRegistration {
  public:
-  VerbsRegistration(std::shared_ptr<ibv_pd> pd, ibv_mr* region)
-      : pd_(std::move(pd)), region_(region) {
+  VerbsRegistration(Verbs& verbs, std::shared_ptr<ibv_pd> pd, ibv_mr* region)
+      : verbs_(verbs), pd_(std::move(pd)), region_(region) {
     key = region->lkey;
   }
-  ~VerbsRegistration() override { ibv_dereg_mr(region_); }
+  ~VerbsRegistration() override { verbs_.DeregisterMr(region_); }
 
  private:
+  Verbs& verbs_;
   const std::shared_ptr<ibv_pd> pd_;
   ibv_mr* const region_;
 };
 
 class VerbsDomain : public Domain {
  public:
-  VerbsDomain(EventLoop& loop, std::shared_ptr<ibv_pd> pd, PKeysOfPort p_keys,
+  VerbsDomain(EventLoop& loop, Verbs& verbs, std::shared_ptr<ibv_pd> pd, PKeysOfPort p_keys,
               List<VerbsObserver>& observers)
-      : loop_(loop), pd_(std::move(pd)), p_keys_(std::move(p_keys)), observers_(observers) {}
+      : loop_(loop),
+        verbs_(verbs),
+        pd_(std::move(pd)),
+        p_keys_(std::move(p_keys)),
+        observers_(observers) {}
 
   absl::StatusOr<std::shared_ptr<MemoryRegistration>> Register(ByteSpan memory) override {
     TRACE_CALL(kCa);
-    ibv_mr* const region =
-        ibv_reg_mr(pd_.get(), memory.data(), memory.size(), unsigned{IBV_ACCESS_LOCAL_WRITE});
+    ibv_mr* const region = verbs_.RegisterMr(pd_.get(), memory.data(), memory.size(),
+                                             unsigned{IBV_ACCESS_LOCAL_WRITE});
     if (region == nullptr)
       return SystemError(errno, "cannot register the pool's memory (see ulimit -l)");
-    return std::make_shared<VerbsRegistration>(pd_, region);
+    return std::make_shared<VerbsRegistration>(verbs_, pd_, region);
   }
 
   absl::StatusOr<std::unique_ptr<DatagramChannel>> OpenChannel(PortNumber port, uint32_t q_key,
@@ -42,12 +47,13 @@ class VerbsDomain : public Domain {
     if (p_keys_(port, false).empty())
       return Error(Code::kNotFound, "{} has no port {}", pd_->context->device->name, port);
     return OpenVerbsChannel(
-        loop_, {pd_, port, q_key, p_key, std::bind_front(p_keys_, port), std::move(lender)},
+        loop_, {verbs_, pd_, port, q_key, p_key, std::bind_front(p_keys_, port), std::move(lender)},
         observers_);
   }
 
  private:
   EventLoop& loop_;
+  Verbs& verbs_;
   const std::shared_ptr<ibv_pd> pd_;
   const PKeysOfPort p_keys_;
   List<VerbsObserver>& observers_;
@@ -56,13 +62,14 @@ class VerbsDomain : public Domain {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Domain>> OpenVerbsDomain(EventLoop& loop,
-                                                        const std::shared_ptr<ibv_context>& context,
+                                                        const std::shared_ptr<Verbs>& verbs,
                                                         PKeysOfPort p_keys,
                                                         List<VerbsObserver>& observers) {
-  ibv_pd* const pd = ibv_alloc_pd(context.get());
+  ibv_pd* const pd = verbs->AllocatePd();
   if (pd == nullptr) return SystemError(errno, "cannot allocate a protection domain");
   return std::make_unique<VerbsDomain>(
-      loop, std::shared_ptr<ibv_pd>(pd, [context](ibv_pd* done) { ibv_dealloc_pd(done); }),
+      loop, *verbs,
+      std::shared_ptr<ibv_pd>(pd, [verbs](ibv_pd* done) { verbs->DeallocatePd(done); }),
       std::move(p_keys), observers);
 }
 

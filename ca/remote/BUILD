@@ -2,5 +2,6 @@ load("//tools/build:defs.bzl", "madrigal_folder")
 
 madrigal_folder(deps = [
     "//ca/encoding",
+    "//ca/transport/daemon",
     "//mad/sa/internal",
 ])

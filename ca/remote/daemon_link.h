@@ -77,6 +77,8 @@ class DaemonLink {
       : loop_(loop), socket_(std::move(socket)), from_(std::move(from)) {}
 
   internal::EventLoop& loop() const { return loop_; }
+  const std::string& socket() const { return socket_; }
+  const std::string& from() const { return from_; }
   // While the link greets a daemon again, these two still describe the one before.
   const Hello::Answer& welcome() const { return client_.welcome(); }
   bool HasAgreedOn(Feature feature) const { return client_.HasAgreedOn(feature); }

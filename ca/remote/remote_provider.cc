@@ -3,6 +3,7 @@
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/remote/remote_channel.h"
 #include "madrigal/ca/remote/remote_registration.h"
+#include "madrigal/ca/transport/daemon/daemon_adapter.h"
 #include "madrigal/mad/sa/internal/registrar.h"
 
 namespace madrigal::remote {
@@ -96,6 +97,25 @@ class RemoteDevice : public Device,
   absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) override {
     TRACE_CALL(kCa);
     return OpenRemoteChannel(link(), {.ca = id(), .port = port, .type = type});
+  }
+
+  // The adapter has a connection of its own, so that its data does not wait for the loop.
+  absl::StatusOr<std::shared_ptr<Verbs>> OpenVerbs(VerbsListener& listener) override {
+    TRACE_CALL(kCa);
+    const auto wait = [&loop = link().loop()](const std::function<void()>& call) {
+      loop.WaitUnlocked(call);
+    };
+    std::string refusal;
+    std::unique_ptr<transport::DaemonAdapter> opened =
+        transport::DaemonAdapter::Open(link().socket(), link().from(), listener, wait, refusal);
+    if (opened != nullptr) {
+      Verbs* const verbs = &opened->adapter();
+      return std::shared_ptr<Verbs>(std::shared_ptr(std::move(opened)), verbs);
+    }
+    const int error_number = errno;
+    const absl::Status status = SystemError(error_number, "cannot open a software adapter");
+    if (refusal.empty()) return status;
+    return absl::Status(error_number == EIO ? Code::kUnavailable : status.code(), refusal);
   }
 
   absl::Status Add(PortNumber port, RegistrationUser& user, const SaOptions& options) override {

@@ -1,4 +1,4 @@
-// An adapter's attributes, and its objects other than QPs.
+// Opening an adapter, and its objects other than QPs.
 
 #include "madrigal/ca/transport/adapter.h"
 
@@ -73,40 +73,6 @@ Adapter::Adapter(Wire wire, FabricLink& link, internal::VerbsListener& listener,
 
 bool Adapter::is_inherited() const {
   return fork_generation.load(std::memory_order_relaxed) != fork_generation_;
-}
-
-int Adapter::Query(remote::VerbsAttributes& attributes) {
-  return is_inherited() ? EIO : workshop_.link.Call(remote::QueryVerbs(), attributes);
-}
-
-int Adapter::QueryPort(uint8_t port, ibv_port_attr& attributes) {
-  remote::VerbsAttributes all;
-  if (const int error_number = Query(all)) return error_number;
-  if (port < 1 || port > all.ports.size()) return EINVAL;
-  const v1::PortAttributes& common = all.adapter.ports[port - 1U];
-  const remote::VerbsPort& more = all.ports[port - 1U];
-  attributes = {.state = static_cast<ibv_port_state>(common.state),
-                .max_mtu = static_cast<ibv_mtu>(more.mtu_max),
-                .active_mtu = static_cast<ibv_mtu>(more.mtu),
-                .gid_tbl_len = std::max<int>(more.guid_capacity, 1),
-                .port_cap_flags = common.capability_mask,
-                .max_msg_sz = kMessageBytesMax,
-                .bad_pkey_cntr = more.p_key_violations,
-                .qkey_viol_cntr = more.q_key_violations,
-                .pkey_tbl_len = static_cast<uint16_t>(common.p_keys.size()),
-                .lid = Raw(common.lid),
-                .sm_lid = Raw(common.sm_lid),
-                .lmc = common.lmc,
-                .max_vl_num = more.vl_capability,
-                .sm_sl = common.sm_sl,
-                .subnet_timeout = common.subnet_timeout,
-                .active_width = more.width,
-                // The field ends at NDR, which the kernel reports for XDR too.
-                .active_speed = static_cast<uint8_t>(std::min<uint16_t>(more.speed, 128)),
-                .phys_state = Raw(common.physical_state),
-                .link_layer = IBV_LINK_LAYER_INFINIBAND,
-                .port_cap_flags2 = more.capability_mask2};
-  return 0;
 }
 
 ibv_pd* Adapter::AllocatePd() {

@@ -46,10 +46,14 @@ class Adapter final : public internal::Verbs {
   int Poll(CompletionQueue& cq, std::span<ibv_wc> completions, bool may_progress = true);
   int Arm(CompletionQueue& cq, bool solicited_only);
 
-  // In adapter.cc.
+  // In adapter_queries.cc.
 
   int Query(remote::VerbsAttributes& attributes);
+  int QueryDevice(ibv_device_attr& device) override;
   int QueryPort(uint8_t port, ibv_port_attr& attributes) override;
+
+  // In adapter.cc.
+
   ibv_pd* AllocatePd() override;
   int DeallocatePd(ibv_pd* pd) override;
   ibv_mr* RegisterMr(ibv_pd* pd, void* address, size_t length, unsigned access) override;

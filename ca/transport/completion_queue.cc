@@ -31,7 +31,9 @@ size_t CompletionQueue::Take(std::span<ibv_wc> completions) {
     if (entry.freed_counter != nullptr)
       entry.freed_counter->store(entry.freed_value, std::memory_order_release);
   }
+  if (taken == 0) return 0;
   count_ -= taken;
+  has_been_polled_empty_ = false;
   // Starting again at the front keeps a large queue's memory untouched.
   head_ = empty() ? 0 : (head_ + taken) % size_;
   if (empty()) unannounced_ = Urgency::kNone;

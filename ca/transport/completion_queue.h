@@ -47,7 +47,7 @@ class CompletionQueue : public CqHead {
 
   void Arm(bool solicited_only);
   // Counts a poll that found nothing, and returns whether the caller seems to be spinning. The
-  // first such poll after arming is only a look before sleeping.
+  // first such poll after arming or after a completion is only a look before sleeping.
   bool NoteEmptyPoll() { return std::exchange(has_been_polled_empty_, true); }
 
   size_t users = 0;

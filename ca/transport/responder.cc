@@ -68,7 +68,8 @@ void Responder::OnRequest(const Burst& burst) {
 // IBA 9.8.3.2. The buffer has room for a GRH, whether or not the packet has one.
 void Responder::TakeDatagram(const Burst& burst) {
   const BurstHeader& header = burst.header;
-  const bool is_for_group = header.Has(BurstHeader::kGlobal) && remote::IsGroup(header.destination_gid);
+  const bool is_for_group =
+      header.Has(BurstHeader::kGlobal) && remote::IsGroup(header.destination_gid);
   if (is_for_group && qp_.blocks_own_multicast && header.source_qp == qp_.number) return;
   if (header.opcode != Opcode::kSend || header.key != qp_.attributes.qkey || !HoldReceive()) return;
   if (LengthOf(receive_.sges()) < kGrhSize + header.size) return Reject(Verdict::kReceiveTooShort);

@@ -5,6 +5,7 @@ package(default_testonly = True)
 madrigal_test_library(
     name = "targets",
     srcs = [
+        "burst_target.cc",
         "file_targets.cc",
         "log_targets.cc",
         "mad_targets.cc",

@@ -5,6 +5,7 @@
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/ca/protocol/verbs.h"
 #include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/test/fuzz/support.h"
 #include "madrigal/test/support/process.h"
@@ -185,6 +186,10 @@ Seeds SocketSeeds() {
         Steps(OpenManagerFile{4, 1, 1}, ChangeFabric{{.node = "leaf0000", .port = 1}},
               QueryFaults()) +
             sends,
+        Steps(OpenVerbs(), OpenDoorbell(), QueryVerbs(), AddQp{TransportService::kUd},
+              BindQp{0x100, 1, 0},
+              AttachQp{0x100, testing_support::GroupGid(1), kFirstMulticastLid, true},
+              QueryAddress{"node00001"}, RemoveQp{0x100}),
         Steps(ListCas(), QueryCa{"sim0"}, QueryStatus(), ListClients(), DumpTree(),
               SelectTrace{"all"}, QueryLinks{"node00000"}, QueryEvents())}) {
     for (const char read_only : {'\0', '\1'})

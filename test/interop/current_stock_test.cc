@@ -44,10 +44,9 @@ TEST_F(CurrentStock, AnswersFromTheEmbeddedFabricDespiteItsRpath) {
 
 TEST_F(CurrentStock, AlsoWhenMadrigalIsInAFolderWhoseNameTheLoaderWouldSplit) {
   const fs::path folder = NewFolder() + "/my tools:$LIB";
-  fs::create_directories(folder / "dropin/umad");
+  fs::create_directories(folder);
   fs::copy_file(DataPath("tools/madrigal"), folder / "madrigal");
-  for (const std::string file : {"dropin/umad/libibumad.so", "dropin/umad/libibumad.so.3"})
-    fs::copy_file(DataPath("tools/" + file), folder / file);
+  fs::copy(DataPath("tools/dropin"), folder / "dropin", fs::copy_options::recursive);
   EXPECT_TRUE(Contains(OnDemo("smpquery -D nodedesc 0,1", folder / "madrigal").out, "leaf0000\n"));
 }
 

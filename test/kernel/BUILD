@@ -13,6 +13,7 @@ madrigal_test(
         "//test/support:programs",
         "//test/support:served_fabric",
         "//test/umad:contract",
+        "//test/verbs:contract",
         "//third_party:rdma_core",
     ],
 )

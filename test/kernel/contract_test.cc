@@ -4,6 +4,7 @@
 
 #include "madrigal/test/kernel/on_rxe.h"
 #include "madrigal/test/support/served_fabric.h"
+#include "madrigal/test/verbs/contract.h"
 
 namespace madrigal::testing_support {
 namespace {
@@ -26,6 +27,22 @@ INSTANTIATE_TEST_SUITE_P(Providers, ProviderContract,
                          testing::ValuesIn(OnBothKindsOfQp(
                              {{"Kernel", OnKernel}, {"DaemonOnKernel", ThroughDaemonOnKernel}})),
                          testing::PrintToStringParamName());
+
+RcPorts BetweenRxes() {
+  const Fabric fabric = Must(Fabric::Open("rdma"));
+  return {Must(fabric.OpenPort({.ca_name = "rxe0"})), Must(fabric.OpenPort({.ca_name = "rxe1"})),
+          AddressOfRxe(0), AddressOfRxe(1)};
+}
+
+INSTANTIATE_TEST_SUITE_P(Providers, RcContract,
+                         testing::Values(RcSetting{"SoftRoce", BetweenRxes, /*is_soft_roce=*/true}),
+                         testing::PrintToStringParamName());
+
+TEST(DaemonOnKernel, LendsNoQueuePairs) {
+  const ServedFabric served("rdma");
+  EXPECT_ERROR(Cq::Create(Must(served.Connect().OpenPort({.ca_name = "rxe0"})).ca()),
+               kUnimplemented, "only on an embedded fabric");
+}
 
 }  // namespace
 }  // namespace madrigal::testing_support

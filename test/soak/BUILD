@@ -19,11 +19,14 @@ madrigal_test(
     srcs = [
         "exactly_once_test.cc",
         "faults_test.cc",
+        "qps_test.cc",
     ],
+    hdrs = ["seeds.h"],
     optimise = True,
     shard_count = 2,
     deps = [
         ":garbage",
         "//test/support:fabrics",
+        "//test/verbs:rc_end",
     ],
 )

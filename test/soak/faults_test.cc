@@ -5,6 +5,7 @@
 #include <random>
 
 #include "madrigal/test/soak/garbage.h"
+#include "madrigal/test/soak/seeds.h"
 #include "madrigal/test/support/sa_helpers.h"
 
 namespace madrigal::testing_support {
@@ -255,24 +256,14 @@ class Soak {
   std::array<Member, kHosts> members_;
 };
 
-uint64_t FromEnvironment(const char* name, uint64_t otherwise) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? std::stoull(value) : otherwise;
-}
-
 TEST(Faults, AHealedFabricMakesProgress) {
-  const uint64_t first = FromEnvironment("MADRIGAL_SOAK_FIRST", 1);
-  const uint64_t count = FromEnvironment("MADRIGAL_SOAK_SEEDS", 200);
-  for (uint64_t seed = first; seed < first + count && !HasFailure(); ++seed) {
-    // A crash leaves no failure message, so the seed is also the last thing on standard error.
-    std::cerr << "\rseed " << seed << " ";
-    SCOPED_TRACE(testing::Message() << "MADRIGAL_SOAK_FIRST=" << seed << " MADRIGAL_SOAK_SEEDS=1");
+  ForEachSeed(200, [](uint64_t seed) {
     Soak soak(seed);
     soak.Torment();
     soak.Heal();
     EXPECT_NO_THROW(soak.DemandProgress());
     soak.ExpectNothingLeft();
-  }
+  });
 }
 
 }  // namespace

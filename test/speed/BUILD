@@ -4,7 +4,10 @@ package(default_testonly = True)
 
 madrigal_library(
     name = "round_trips",
-    hdrs = ["round_trips.h"],
+    hdrs = [
+        "rc_writes.h",
+        "round_trips.h",
+    ],
     deps = ["//:madrigal"],
 )
 
@@ -21,15 +24,26 @@ madrigal_binary(
     deps = ["//third_party:rdma_core"],
 )
 
+madrigal_binary(
+    name = "bare_writes",
+    srcs = ["bare_writes.cc"],
+    deps = ["//third_party:rdma_core"],
+)
+
 madrigal_test_library(
     name = "measurements",
     srcs = [
         "bench.cc",
         "table.cc",
+        "verbs_rows.cc",
     ],
-    hdrs = ["table.h"],
+    hdrs = [
+        "table.h",
+        "verbs_rows.h",
+    ],
     deps = [
         "//test/interop:peers",
+        "//test/support:verbs_hosts",
         "//test/watch:scrape",
     ],
 )
@@ -37,6 +51,7 @@ madrigal_test_library(
 madrigal_binary(
     name = "bench",
     data = [
+        ":bare_writes",
         ":our_loops",
         ":peer_loops",
     ],
@@ -48,5 +63,8 @@ madrigal_test(
     name = "costs_test",
     srcs = ["costs_test.cc"],
     tags = ["no-sanitizer"],
-    deps = [":round_trips"],
+    deps = [
+        ":round_trips",
+        "//test/support:programs",
+    ],
 )

@@ -9,6 +9,7 @@
 
 #include "madrigal/test/interop/ibsim.h"
 #include "madrigal/test/speed/table.h"
+#include "madrigal/test/speed/verbs_rows.h"
 #include "madrigal/test/watch/scrape.h"
 
 namespace madrigal::testing_support {
@@ -394,7 +395,7 @@ constexpr std::pair<std::string_view, void (*)(Table&)> kGroups[] = {
     {"tracing", Tracing},     {"replay", Replay},
     {"in-flight", InFlight},  {"snapshots", Snapshots},
     {"stalls", Stalls},       {"checks", Checks},
-    {"scrapes", Scrapes}};
+    {"scrapes", Scrapes},     {"verbs", AddVerbsRows}};
 
 int Main(const std::vector<std::string_view>& chosen) {
   for (const std::string_view word : chosen) {

@@ -1,10 +1,12 @@
 // The benchmark's work inside one process. Each mode prints the seconds that one unit took.
 
 #include <ctime>
+#include <deque>
 
 #include <fmt/format.h>
 
 #include "madrigal/al/trace/internal/point.h"
+#include "madrigal/test/speed/rc_writes.h"
 #include "madrigal/test/speed/round_trips.h"
 
 namespace madrigal::testing_support {
@@ -94,10 +96,27 @@ double TimeClock() {
          kCount;
 }
 
+double TimeWrites(size_t count) {
+  const Port port = Fabric::Open("rdma").value().OpenPort().value();
+  const RcWrites writes(port);
+  return SecondsOf([&] { writes.Run(count, [] {}); }) / static_cast<double>(count);
+}
+
+// Keeps QPs that have been used until standard input ends.
+double KeepIdleQps(const std::string& fabric, size_t count) {
+  const Port port = Fabric::Open(fabric).value().OpenPort().value();
+  std::deque<RcWrites> pairs;
+  while (2 * pairs.size() < count) pairs.emplace_back(port).Run(1, [] {});
+  fmt::print(stderr, "idle\n");
+  return SecondsOf([] { std::getchar(); });
+}
+
 double Measure(const std::vector<std::string>& words) {
   const std::string& mode = words.at(0);
   if (mode == "pipelined")
     return TimeRoundTrips(words.at(1), std::stoul(words.at(2)), std::stoul(words.at(3)));
+  if (mode == "writes") return TimeWrites(std::stoul(words.at(1)));
+  if (mode == "idle") return KeepIdleQps(words.at(1), std::stoul(words.at(2)));
   if (mode == "rmpp") return TimeRmpp();
   if (mode == "memcpy") return TimeMemcpy();
   if (mode == "clock") return TimeClock();

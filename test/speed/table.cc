@@ -16,6 +16,7 @@ double Median(std::vector<double> figures) {
 std::string Shown(double figure, Comparison::Unit unit) {
   if (unit == Comparison::Unit::kBytes)
     return figure < 1e6 ? fmt::format("{:.0f} B", figure) : fmt::format("{:.0f} MB", figure / 1e6);
+  if (unit == Comparison::Unit::kByteRate) return fmt::format("{:.2f} GB/s", 1e-9 / figure);
   if (unit == Comparison::Unit::kCount) return fmt::format("{:.2f} million", figure / 1e6);
   if (unit == Comparison::Unit::kRate)
     return figure < 1e-6 ? fmt::format("{:.2f} M/s", 1e-6 / figure)

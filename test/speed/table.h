@@ -21,7 +21,7 @@ struct Comparison {
   Probe peer;
   // The least that the peer's figure divided by ours should be. 0 if the row only informs.
   double target = 0;
-  enum class Unit : uint8_t { kTime, kRate, kBytes, kCount } unit = Unit::kTime;
+  enum class Unit : uint8_t { kTime, kRate, kByteRate, kBytes, kCount } unit = Unit::kTime;
   int runs = 5;
 };
 

@@ -39,3 +39,10 @@ madrigal_test_library(
         "//tools/server",
     ],
 )
+
+madrigal_test_library(
+    name = "verbs_hosts",
+    srcs = ["verbs_hosts.cc"],
+    hdrs = ["verbs_hosts.h"],
+    deps = [":programs"],
+)

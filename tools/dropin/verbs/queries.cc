@@ -12,47 +12,6 @@ namespace {
 
 using namespace transport;
 
-int QueryDevice(ibv_context* context, ibv_device_attr& device) {
-  remote::VerbsAttributes all;
-  if (const int error_number = Adapter::Of(context).Query(all)) return Fail(error_number);
-  const auto qps_max = static_cast<int>(all.qps_max);
-  device = {.node_guid = htobe64(Raw(all.adapter.node_guid)),
-            .sys_image_guid = htobe64(Raw(all.adapter.system_image_guid)),
-            .max_mr_size = UINT64_MAX,
-            .page_size_cap = ~uint64_t{0xFFF},
-            .vendor_id = all.vendor_id,
-            .vendor_part_id = all.device_id,
-            .hw_ver = all.revision,
-            .max_qp = qps_max,
-            .max_qp_wr = kWorkRequestsMax,
-            .device_cap_flags = IBV_DEVICE_BAD_PKEY_CNTR | IBV_DEVICE_CURR_QP_STATE_MOD |
-                                IBV_DEVICE_PORT_ACTIVE_EVENT | IBV_DEVICE_SYS_IMAGE_GUID |
-                                IBV_DEVICE_RC_RNR_NAK_GEN,
-            .max_sge = kSgesMax,
-            .max_sge_rd = kSgesMax,
-            .max_cq = kOtherObjectsMax,
-            .max_cqe = kCqEntriesMax,
-            .max_mr = kRegionsMax,
-            .max_pd = kOtherObjectsMax,
-            .max_qp_rd_atom = kReadsInFlightMax,
-            .max_res_rd_atom = kReadsInFlightMax * qps_max,
-            .max_qp_init_rd_atom = kReadsInFlightMax,
-            .atomic_cap = IBV_ATOMIC_HCA,
-            .max_mcast_grp = static_cast<int>(remote::kGroupsPerQpMax) * qps_max,
-            .max_mcast_qp_attach = qps_max,
-            .max_total_mcast_qp_attach = static_cast<int>(remote::kGroupsPerQpMax) * qps_max,
-            .max_ah = kOtherObjectsMax,
-            .max_srq = kOtherObjectsMax,
-            .max_srq_wr = kWorkRequestsMax,
-            .max_srq_sge = kSgesMax,
-            .max_pkeys = static_cast<uint16_t>(
-                all.adapter.ports.empty() ? 0 : all.adapter.ports[0].p_keys.size()),
-            .local_ca_ack_delay = 16,
-            .phys_port_cnt = static_cast<uint8_t>(all.ports.size())};
-  all.adapter.firmware_version.copy(device.fw_ver, sizeof(device.fw_ver) - 1);
-  return 0;
-}
-
 // The caller's structure may be of an older or a newer release than ours.
 template <typename T>
 void CopyOut(const T& ours, void* theirs, size_t size) {
@@ -64,7 +23,7 @@ int QueryDeviceEx(ibv_context* context, const ibv_query_device_ex_input* input,
                   ibv_device_attr_ex* device, size_t size) {
   if (input != nullptr && input->comp_mask != 0) return Fail(EINVAL);
   ibv_device_attr_ex ours{};
-  if (const int error_number = QueryDevice(context, ours.orig_attr)) return error_number;
+  if (const int error_number = ibv_query_device(context, &ours.orig_attr)) return error_number;
   ours.device_cap_flags_ex = ours.orig_attr.device_cap_flags;
   ours.phys_port_cnt_ex = ours.orig_attr.phys_port_cnt;
   CopyOut(ours, device, size);
@@ -100,7 +59,7 @@ void SetQueryOperations(verbs_context& operations) {
 using madrigal::verbs::Fail;
 
 int ibv_query_device(ibv_context* context, ibv_device_attr* device_attr) {
-  return madrigal::verbs::QueryDevice(context, *device_attr);
+  return Fail(madrigal::transport::Adapter::Of(context).QueryDevice(*device_attr));
 }
 
 // Programs of before 2018 have a structure that ends with the flags.
@@ -113,7 +72,8 @@ int ibv_query_port(ibv_context* context, uint8_t port_num, _compat_ibv_port_attr
 int _ibv_query_gid_ex(ibv_context* context, uint32_t port_num, uint32_t gid_index,
                       ibv_gid_entry* entry, uint32_t flags, size_t entry_size) {
   ibv_port_attr sizes{};
-  if (const int error_number = madrigal::verbs::QueryPortOfSize(context, static_cast<uint8_t>(port_num), &sizes, sizeof(sizes)))
+  if (const int error_number = madrigal::verbs::QueryPortOfSize(
+          context, static_cast<uint8_t>(port_num), &sizes, sizeof(sizes)))
     return error_number;
   if (flags != 0 || gid_index >= static_cast<uint32_t>(sizes.gid_tbl_len)) return Fail(EINVAL);
   const auto port = madrigal::verbs::TablesOf(context, port_num);
@@ -142,7 +102,8 @@ ssize_t _ibv_query_gid_table(ibv_context* context, ibv_gid_entry* entries, size_
 
 int ibv_query_gid(ibv_context* context, uint8_t port_num, int index, ibv_gid* gid) {
   ibv_gid_entry entry{};
-  const int error_number = ibv_query_gid_ex(context, port_num, static_cast<uint32_t>(index), &entry, 0);
+  const int error_number =
+      ibv_query_gid_ex(context, port_num, static_cast<uint32_t>(index), &entry, 0);
   if (error_number != 0 && error_number != ENODATA) return -1;
   *gid = entry.gid;  // An entry that is not in use reads as zero.
   return 0;

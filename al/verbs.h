@@ -1,0 +1,150 @@
+// Reliable connections: completion queues, registered memory, and the queue pairs that use them.
+//
+// They run on real adapters, on an embedded fabric, and through a daemon that serves an embedded
+// fabric. Elsewhere creating one fails with kUnimplemented. Any thread may call any method, and
+// only Cq::Wait() blocks. Posting and polling take no lock of the loop's and allocate nothing.
+//
+// On an embedded fabric in this process, data moves only while the loop runs. When a daemon goes,
+// its QPs fail with AsyncEvent::kQpFatal, and all of these objects must be made anew.
+#pragma once
+
+#include <functional>
+
+#include <absl/types/span.h>
+
+#include "madrigal/al/al.h"
+#include "madrigal/al/work.h"
+
+namespace madrigal {
+
+// It runs on the loop. Events of one kind that come together may be told once.
+using AsyncEventCallback = std::function<void(AsyncEvent event)>;
+
+struct CqOptions {
+  // Make it as large as all the queues that use it, since a QP that fails completes every request.
+  uint32_t size = 256;
+  // If this is set, it gets every completion, on the loop, and the CQ cannot be polled.
+  std::function<void(const WorkCompletion& completion)> on_completion{};
+  AsyncEventCallback on_event{};
+};
+
+// A completion queue. Each queue's requests complete in the order in which they were posted.
+class Cq : public Handle {
+ public:
+  Cq() = default;
+
+  static absl::StatusOr<Cq> Create(const Ca& ca, const CqOptions& options = {});
+
+  // Fills the front of `completions`, and returns how many there were.
+  absl::StatusOr<size_t> Poll(std::span<WorkCompletion> completions) const;
+  // Blocks until there is one. kDeadlineExceeded if `limit` passes first.
+  absl::StatusOr<WorkCompletion> Wait(std::optional<Duration> limit = std::nullopt) const;
+};
+
+// Any region can be sent from. Writing from afar and atomics imply local writing.
+struct MemoryAccess {
+  bool local_write = false;  // For receives, and for the results of reads and atomics.
+  bool remote_read = false;
+  bool remote_write = false;
+  bool remote_atomic = false;
+};
+
+// A memory region. The memory must last until the region has been destroyed.
+class Mr : public Handle {
+ public:
+  Mr() = default;
+
+  static absl::StatusOr<Mr> Register(const Pd& pd, ByteSpan memory, const MemoryAccess& access);
+
+  // These only put the region's keys to an address. The adapter checks them when they are used.
+  Sge SgeOf(ByteView bytes) const;
+  RemoteMemory RemoteOf(const void* address) const;
+};
+
+struct SrqOptions {
+  uint32_t depth = 128;
+  uint32_t sges_max = 1;
+  AsyncEventCallback on_event{};
+};
+
+// A shared receive queue. The receives that no QP has taken go with it, and have no completion.
+class Srq : public Handle {
+ public:
+  Srq() = default;
+
+  static absl::StatusOr<Srq> Create(const Pd& pd, const SrqOptions& options = {});
+
+  // kResourceExhausted if `depth` receives have not yet had their completions taken.
+  absl::Status PostReceive(uint64_t id, absl::Span<const Sge> sges) const;
+  // Asks for one AsyncEvent::kSrqLimitReached, when fewer receives than this are left.
+  absl::Status SetLimit(uint32_t limit) const;
+};
+
+struct RcQpOptions {
+  Cq send_cq{};
+  Cq receive_cq{};  // If empty, the same as `send_cq`.
+  Srq srq{};        // If given, the QP has no receives of its own.
+  uint32_t send_depth = 128;
+  uint32_t receive_depth = 128;
+  uint32_t sges_max = 1;
+  uint32_t inline_bytes_max = 0;
+  uint16_t p_key = kDefaultPKey;
+  // What the peer may do, where a region allows it too.
+  MemoryAccess access{.remote_read = true, .remote_write = true, .remote_atomic = true};
+  AsyncEventCallback on_event{};
+};
+
+// The timers are given by their codes, as in a path record and in the connection manager's
+// messages.
+struct RcConnection {
+  Address peer{};            // With the peer's QP number. Its keys are not used.
+  Mtu mtu = Mtu::kNoChange;  // By default the local port's. Both ends must use the same.
+  uint32_t send_psn = 0;     // The peer's `receive_psn`.
+  uint32_t receive_psn = 0;
+  uint8_t ack_timeout = 14;  // 4.096 us times 2 to this power, or for ever if 0.
+  uint8_t retries = 7;
+  uint8_t rnr_retries = 7;  // 7 stands for no limit.
+  uint8_t rnr_timer = 12;   // How long the peer waits when it finds no receive. 12 is 0.64 ms.
+  // How many reads and atomics may be in flight to the peer, and from it.
+  uint8_t initiator_depth = 4;
+  uint8_t responder_resources = 4;
+};
+
+// The numbers are those of libibverbs.
+enum class QpState : uint8_t {
+  kReset = 0,
+  kInit = 1,
+  kReadyToReceive = 2,
+  kReadyToSend = 3,
+  kError = 6,
+};
+
+// A queue pair of the reliable connected service. Each signaled request and each receive completes
+// exactly once, also if the QP is reset or destroyed. After an error completion the QP is in the
+// error state, where all other requests complete as WorkStatus::kFlushed.
+class RcQp : public Handle {
+ public:
+  RcQp() = default;
+
+  // The QP is a child of `pd`, and uses its CQs and its Srq. It starts in QpState::kInit, where it
+  // takes receives.
+  static absl::StatusOr<RcQp> Create(const Pd& pd, PortNumber port, const RcQpOptions& options);
+
+  // For the peer's RcConnection. 0 for an empty handle.
+  uint32_t number() const;
+  absl::StatusOr<QpState> QueryState() const;
+
+  // Nothing goes on the wire, so the peer must be connected likewise.
+  absl::Status Connect(const RcConnection& connection) const;
+  // Puts the QP in the error state. The peer is not told.
+  absl::Status Disconnect() const;
+  // Makes the QP as it was when it was new, with the same number.
+  absl::Status Reset() const;
+
+  // Memory that a request names must stay as it is until the request has completed. Each gives
+  // kResourceExhausted if its queue's depth of requests have not yet had their completions taken.
+  absl::Status PostSend(const WorkRequest& request, absl::Span<const Sge> sges) const;
+  absl::Status PostReceive(uint64_t id, absl::Span<const Sge> sges) const;
+};
+
+}  // namespace madrigal

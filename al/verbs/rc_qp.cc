@@ -1,0 +1,297 @@
+#include "madrigal/al/trace/internal/point.h"
+#include "madrigal/al/verbs/access_flags.h"
+#include "madrigal/al/verbs/cq.h"
+#include "madrigal/al/verbs/rc_attributes.h"
+#include "madrigal/al/verbs/srq.h"
+
+namespace madrigal {
+
+using namespace internal;
+
+namespace {
+
+class RcQpObject final : public QueueObject {
+ public:
+  RcQpObject(VerbsPdObject& pd, PortNumber port, const RcQpOptions& options, CqObject& send_cq,
+             CqObject& receive_cq, SrqObject* srq)
+      : QueueObject("RcQp", pd, pd.context(), options.on_event),
+        port_(port),
+        p_key_(options.p_key),
+        access_flags_(RemoteAccessFlagsOf(options.access)),
+        send_cq_(send_cq),
+        receive_cq_(receive_cq),
+        srq_(srq) {
+    Use(send_cq);
+    if (&receive_cq != &send_cq) Use(receive_cq);
+    if (srq != nullptr) Use(*srq);
+  }
+
+  uint32_t number() const { return number_; }
+
+  // The provider may wait in these three.
+  absl::Status Open(VerbsPdObject& pd, const RcQpOptions& options) {
+    ibv_qp_init_attr attributes{
+        .qp_context = static_cast<QueueObject*>(this),
+        .send_cq = send_cq_.cq(),
+        .recv_cq = receive_cq_.cq(),
+        .srq = srq_ != nullptr ? srq_->srq() : nullptr,
+        .cap = {options.send_depth, srq_ != nullptr ? 0 : options.receive_depth, options.sges_max,
+                options.sges_max, options.inline_bytes_max},
+        .qp_type = IBV_QPT_RC};
+    const uint32_t receive_depth = attributes.cap.max_recv_wr;
+    ibv_qp* const made = verbs().CreateQp(pd.pd(), attributes);
+    if (made == nullptr) {
+      return context().StatusOf(errno, errno == EINVAL
+                                           ? "cannot create a QP with queues of these sizes"
+                                           : "cannot create a QP");
+    }
+    qp_ = made;
+    number_ = made->qp_num;
+    sends_.emplace(options.send_depth, WorkLog::Order::kAsPosted);
+    receives_.emplace(receive_depth, WorkLog::Order::kAsPosted);
+    return Initialise();
+  }
+
+  absl::Status Connect(const RcConnection& connection) {
+    RETURN_IF_ERROR(CheckConnection(connection));
+    ibv_port_attr port{};
+    RETURN_IF_ERROR(context().StatusOf(verbs().QueryPort(port_, port), "cannot query the port"));
+    ASSIGN_OR_RETURN(const QpState state, QueryState());
+    if (state != QpState::kInit)
+      return absl::FailedPreconditionError(
+          "only a QP that is new or has been reset can be connected");
+    if (port.link_layer == IBV_LINK_LAYER_ETHERNET ? !connection.peer.global
+                                                   : !IsUnicast(connection.peer.lid))
+      return absl::InvalidArgumentError(
+          "the peer's address needs a unicast LID, or on Ethernet a GID");
+    const ibv_qp_attr attributes =
+        AttributesOf(connection, port_, static_cast<Mtu>(port.active_mtu));
+    RETURN_IF_ERROR(CheckReadDepths(connection));
+    RETURN_IF_ERROR(MoveTo(IBV_QPS_RTR, attributes, kReadyToReceiveMask));
+    RETURN_IF_ERROR(MoveTo(IBV_QPS_RTS, attributes, kReadyToSendMask));
+    takes_sends_ = true;
+    return absl::OkStatus();
+  }
+
+  absl::Status Reset() {
+    SetClosed(absl::FailedPreconditionError("the QP is being reset"));
+    takes_sends_ = false;
+    absl::Status status = EndWork([this] { return MoveTo(IBV_QPS_RESET); });
+    if (status.ok()) status = Initialise();
+    if (alive()) SetClosed(status);
+    return status;
+  }
+
+  absl::Status Disconnect() {
+    RETURN_IF_ERROR(MoveTo(IBV_QPS_ERR));
+    takes_sends_ = true;
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<QpState> QueryState() {
+    ibv_qp_attr attributes{};
+    ibv_qp_init_attr unused{};
+    RETURN_IF_ERROR(context().StatusOf(verbs().QueryQp(qp_, attributes, IBV_QP_STATE, unused),
+                                       "cannot query the QP"));
+    return static_cast<QpState>(attributes.qp_state);
+  }
+
+  // These two need no lock of the loop's.
+  absl::Status PostSend(const WorkRequest& request, absl::Span<const Sge> sges) {
+    RETURN_IF_ERROR(CheckRequest(request));
+    // Some adapters would take it, and keep it for ever.
+    if (!takes_sends_.load(std::memory_order_relaxed))
+      return absl::FailedPreconditionError("the QP is not connected");
+    ibv_send_wr raw = SendRequestOf(request);
+    raw.sg_list = SgeListOf(sges);
+    raw.num_sge = static_cast<int>(sges.size());
+    return sends_->Post(request.id, request.kind, request.signaled, [&](uint64_t entry) {
+      raw.wr_id = entry;
+      ibv_send_wr* refused = nullptr;
+      return ibv_post_send(qp_, &raw, &refused);
+    });
+  }
+
+  absl::Status PostReceive(uint64_t id, absl::Span<const Sge> sges) {
+    if (srq_ != nullptr)
+      return absl::FailedPreconditionError("this QP's receives are posted to its SRQ");
+    return receives_->Post(id, WorkKind::kReceive, /*signaled=*/true, [&](uint64_t entry) {
+      ibv_recv_wr raw = ReceiveRequestOf(entry, sges);
+      ibv_recv_wr* refused = nullptr;
+      return ibv_post_recv(qp_, &raw, &refused);
+    });
+  }
+
+ private:
+  Verbs& verbs() const { return context().verbs(); }
+
+  absl::Status MoveTo(ibv_qp_state state, ibv_qp_attr attributes = {}, int mask = IBV_QP_STATE) {
+    attributes.qp_state = state;
+    return context().StatusOf(verbs().ModifyQp(qp_, attributes, mask),
+                              "cannot change the QP's state");
+  }
+
+  // Checked first, or the QP would be left half connected.
+  absl::Status CheckReadDepths(const RcConnection& connection) const {
+    ibv_device_attr device{};
+    RETURN_IF_ERROR(context().StatusOf(verbs().QueryDevice(device), "cannot query the adapter"));
+    if (connection.initiator_depth <= device.max_qp_init_rd_atom &&
+        connection.responder_resources <= device.max_qp_rd_atom) {
+      return absl::OkStatus();
+    }
+    return Error(Code::kInvalidArgument,
+                 "the adapter allows {} reads in flight to a peer, and {} from it",
+                 device.max_qp_init_rd_atom, device.max_qp_rd_atom);
+  }
+
+  // The port's own key, or else its other kind of membership in that partition.
+  absl::Status Initialise() {
+    ASSIGN_OR_RETURN(const PortAttributes port, context().ca().QueryPort(port_));
+    auto found = std::ranges::find(port.p_keys, p_key_);
+    if (found == port.p_keys.end()) found = std::ranges::find(port.p_keys, p_key_ ^ 0x8000);
+    if (found == port.p_keys.end() || (p_key_ & 0x7FFF) == 0)
+      return Error(Code::kNotFound, "port {} is not in the partition of P_Key {:#06x}", port_,
+                   p_key_);
+    return MoveTo(IBV_QPS_INIT,
+                  {.qp_access_flags = access_flags_,
+                   .pkey_index = static_cast<uint16_t>(found - port.p_keys.begin()),
+                   .port_num = port_},
+                  kInitMask);
+  }
+
+  void SetClosed(const absl::Status& cause) {
+    if (sends_) sends_->SetClosed(cause);
+    if (receives_) receives_->SetClosed(cause);
+  }
+
+  void SetCompletionsAside() {
+    send_cq_.SetAside();
+    if (&receive_cq_ != &send_cq_) receive_cq_.SetAside();
+  }
+
+  // `stop` resets or destroys the adapter's QP. Some adapters then drop its completions, and some
+  // leave them, so the CQs are emptied both before and after.
+  absl::Status EndWork(absl::FunctionRef<absl::Status()> stop) {
+    // Only the error state gives back a receive that the QP has taken from its SRQ.
+    if (srq_ != nullptr) MoveTo(IBV_QPS_ERR).IgnoreError();
+    SetCompletionsAside();
+    RETURN_IF_ERROR(stop());
+    SetCompletionsAside();
+    send_cq_.Append(sends_->Flush(number_));
+    receive_cq_.Append(receives_->Flush(number_));
+    return absl::OkStatus();
+  }
+
+  std::string Details() const override { return fmt::format("port {} QP {}", port_, number_); }
+
+  void OnDestroying() override {
+    SetClosed(DeadError());
+    takes_sends_ = true;  // So that a send is told the cause.
+  }
+
+  void OnDestroyed() override {
+    if (qp_ != nullptr) {
+      const absl::Status status = EndWork(
+          [this] { return context().StatusOf(verbs().DestroyQp(qp_), "cannot destroy the QP"); });
+      // The adapter still points to this object, which therefore stays.
+      if (!status.ok()) {
+        TRACE_ERROR(kAl, "qp_leaked qp={} cause={}", number_, Message(status));
+        return AddRef();
+      }
+    }
+    StopEvents();
+    send_cq_.DeliverSetAside();
+    receive_cq_.DeliverSetAside();
+  }
+
+  const PortNumber port_;
+  const uint16_t p_key_;
+  const unsigned access_flags_;
+  CqObject& send_cq_;
+  CqObject& receive_cq_;
+  SrqObject* const srq_;
+  ibv_qp* qp_ = nullptr;
+  uint32_t number_ = 0;
+  std::atomic<bool> takes_sends_ = false;
+  std::optional<WorkLog> sends_;
+  std::optional<WorkLog> receives_;
+};
+
+bool IsEmpty(const Handle& handle) { return HandleAccess::ObjectOf(handle) == nullptr; }
+
+template <typename T>
+absl::StatusOr<T*> ResolveBeside(const Handle& handle, CqObject& send_cq) {
+  ASSIGN_OR_RETURN(T* const object, Resolve<T>(handle, send_cq));
+  if (&object->context() == &send_cq.context()) return object;
+  return Error(Code::kInvalidArgument,
+               "{} and {} are of different adapters, or one is from before the adapter failed",
+               object->Name(), send_cq.Name());
+}
+
+absl::StatusOr<RcQp> CreateRcQp(PdObject& pd, PortNumber port, const RcQpOptions& options) {
+  if (IsEmpty(options.send_cq)) return absl::InvalidArgumentError("a QP needs a send_cq");
+  ASSIGN_OR_RETURN(CqObject* const send_cq, Resolve<CqObject>(options.send_cq, pd));
+  if (&send_cq->context().ca() != &pd.ca())
+    return Error(Code::kInvalidArgument, "{} and {} are of different adapters", send_cq->Name(),
+                 pd.Name());
+  ASSIGN_OR_RETURN(
+      CqObject* const receive_cq,
+      ResolveBeside<CqObject>(IsEmpty(options.receive_cq) ? options.send_cq : options.receive_cq,
+                              *send_cq));
+  SrqObject* srq = nullptr;
+  if (!IsEmpty(options.srq)) {
+    ASSIGN_OR_RETURN(srq, ResolveBeside<SrqObject>(options.srq, *send_cq));
+  }
+  ASSIGN_OR_RETURN(VerbsPdObject* const domain, VerbsPdObject::Of(pd, send_cq->context()));
+  auto& qp = Object::Make<RcQpObject>(*domain, port, options, *send_cq, *receive_cq, srq);
+  return HandleOrDestroy<RcQp>(qp, qp.CallProvider([&] { return qp.Open(*domain, options); }));
+}
+
+}  // namespace
+
+absl::StatusOr<RcQp> RcQp::Create(const Pd& pd, PortNumber port, const RcQpOptions& options) {
+  TRACE_CALL(kAl);
+  return Enter<PdObject>(pd, [&](PdObject& parent) { return CreateRcQp(parent, port, options); });
+}
+
+uint32_t RcQp::number() const {
+  const absl::StatusOr<RcQpObject*> qp = CheckedObjectOf<RcQpObject>(*this);
+  return qp.ok() ? (*qp)->number() : 0;
+}
+
+absl::StatusOr<QpState> RcQp::QueryState() const {
+  TRACE_CALL(kAl);
+  return Enter<RcQpObject>(*this, [](RcQpObject& qp) { return qp.QueryState(); });
+}
+
+absl::Status RcQp::Connect(const RcConnection& connection) const {
+  TRACE_CALL(kAl);
+  return Enter<RcQpObject>(*this, [&](RcQpObject& qp) {
+    return qp.CallProvider([&] { return qp.Connect(connection); });
+  });
+}
+
+absl::Status RcQp::Disconnect() const {
+  TRACE_CALL(kAl);
+  return Enter<RcQpObject>(*this, [](RcQpObject& qp) { return qp.Disconnect(); });
+}
+
+absl::Status RcQp::Reset() const {
+  TRACE_CALL(kAl);
+  return Enter<RcQpObject>(
+      *this, [](RcQpObject& qp) { return qp.CallProvider([&] { return qp.Reset(); }); });
+}
+
+absl::Status RcQp::PostSend(const WorkRequest& request, absl::Span<const Sge> sges) const {
+  TRACE_CALL(kAl);
+  ASSIGN_OR_RETURN(RcQpObject* const qp, CheckedObjectOf<RcQpObject>(*this));
+  return qp->PostSend(request, sges);
+}
+
+absl::Status RcQp::PostReceive(uint64_t id, absl::Span<const Sge> sges) const {
+  TRACE_CALL(kAl);
+  ASSIGN_OR_RETURN(RcQpObject* const qp, CheckedObjectOf<RcQpObject>(*this));
+  return qp->PostReceive(id, sges);
+}
+
+}  // namespace madrigal
