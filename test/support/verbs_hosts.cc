@@ -24,7 +24,9 @@ class Copies {
         cd "$2"
         cp -a --parents libraries etc/openmpi usr/lib usr/sbin usr/share/openmpi usr/share/doc/rdma-core \
           usr/bin/ib* usr/bin/orte* usr/bin/qperf usr/bin/ucx_* "$0"
-        gunzip "$0"/usr/share/doc/rdma-core/tests/*.gz
+        cd "$0/usr/share/doc/rdma-core/tests"
+        gunzip *.gz
+        rm test_mlx5_* test_efa* test_cuda_* # They test those vendors' drivers.
         chmod -R a+rX "$0")",
               folder, DataPath("tools"), PeerPath("")});
   }

@@ -40,7 +40,8 @@ class Carrying : public testing::Test {
         .Get(PortInfo::kLid);
   }
   uint64_t CounterOfLeaf(PortNumber port, const Field<Counters, uint64_t>& counter) const {
-    const PerfClient perf = Must(Must(fabric.OpenPort({}, Host(1))).OpenPerfClient());
+    const Port neighbour = Must(fabric.OpenPort({}, Host(1)));
+    const PerfClient perf = Must(neighbour.OpenPerfClient());
     return Must(perf.Get<Counters>({.lid = LeafLid()}, port)).Get(counter);
   }
   PortNumber UplinkInUse() {

@@ -61,6 +61,8 @@ TEST_F(Datagrams, AGroupsPacketsReachTheQpsThatAreAttachedAtPortsThatHaveJoined)
   const Port senders_port = Must(fabric.OpenPort({}, Host(0)));
   const Membership senders = Must(Must(senders_port.OpenSaClient()).Join(GroupQuery(1)));
   const Membership receivers = Must(Must(port.OpenSaClient()).Join(GroupQuery(1)));
+  ASSERT_OK(senders.Wait());
+  ASSERT_OK(receivers.Wait());
   const uint16_t lid = Raw(Must(receivers.Query()).Get(McMemberRecord::kMlid));
   const auto group = std::bit_cast<ibv_gid>(ToBytes(GroupGid(1)));
   BareEnd stranger(served, 5, IBV_QPT_UD);

@@ -43,21 +43,21 @@ absl::StatusOr<std::unique_ptr<AdapterEnd>> AdapterEnd::Open(Nodes& nodes, NodeI
 
 AdapterEnd::AdapterEnd(Nodes& nodes, NodeIndex node, AdapterHost& host,
                        std::unique_ptr<remote::BurstRings> rings)
-    : path_(DataPath::Of(nodes)),
+    : router_(BurstRouter::Of(nodes)),
       node_(node),
       host_(host),
-      serial_(path_.NextSerial()),
+      serial_(router_.NextSerial()),
       rings_(std::move(rings)),
-      inbox_(*rings_, host, path_.unpublished()),
+      inbox_(*rings_, host, router_.unpublished()),
       ports_(AdapterAttributesOf(subnet(), node).ports) {
   nodes.Attach(node, watcher_);
 }
 
 AdapterEnd::~AdapterEnd() {
   CarryBursts(remote::BurstRings::kCapacity);
-  for (const auto& [number, qp] : qps_) path_.Remove(*qp);
+  for (const auto& [number, qp] : qps_) router_.Remove(*qp);
   inbox_.Unlink();
-  path_.Publish();
+  router_.Publish();
 }
 
 size_t AdapterEnd::CarryBursts(size_t room) {
@@ -65,18 +65,18 @@ size_t AdapterEnd::CarryBursts(size_t room) {
   while (emptied < room) {
     const std::optional<remote::Burst> burst = rings_->Peek();
     if (!burst) break;
-    path_.Transmit(inbox_, *burst);
+    router_.Transmit(inbox_, *burst);
     rings_->Pop(*burst);
     emptied += remote::BurstRings::RoomFor(burst->header.size);
   }
-  if (emptied > 0 && !inbox_.linked()) path_.unpublished().PushBack(inbox_);
+  if (emptied > 0 && !inbox_.linked()) router_.unpublished().PushBack(inbox_);
   return emptied;
 }
 
 bool AdapterEnd::TakeTurn() {
   const bool has_caught_up = inbox_.CatchUp();
   const bool has_carried = CarryBursts(kRoomPerTurn) > 0;
-  path_.Publish();
+  router_.Publish();
   return has_caught_up || has_carried;
 }
 
@@ -87,7 +87,7 @@ absl::Status AdapterEnd::CheckPresent() const {
 // What a QP sent before a change goes out as it would have before.
 absl::StatusOr<FabricQp*> AdapterEnd::Prepare(uint32_t number) {
   CarryBursts(remote::BurstRings::kCapacity);
-  path_.Publish();
+  router_.Publish();
   const auto entry = qps_.find(number);
   if (entry != qps_.end()) return entry->second;
   return Error(Code::kInvalidArgument, "the adapter has no QP {}", number);
@@ -118,9 +118,9 @@ absl::StatusOr<remote::AddQp::Answer> AdapterEnd::Do(const remote::AddQp& reques
                  "this adapter has {} queue pairs, the most that it may (a daemon's limits.qps)",
                  qps_.size());
   }
-  if (path_.is_full())
+  if (router_.is_full())
     return absl::ResourceExhaustedError("the fabric has as many queue pairs as it can number");
-  FabricQp& qp = path_.Add(inbox_, node_, request.service);
+  FabricQp& qp = router_.Add(inbox_, node_, request.service);
   qps_[qp.number] = &qp;
   TRACE_EVENT(kCa, "add_qp qp={} service={} node={}", qp.number, request.service,
               subnet().Describe(node_));
@@ -145,8 +145,8 @@ absl::StatusOr<remote::Nothing> AdapterEnd::Do(const remote::RemoveQp& request) 
   ASSIGN_OR_RETURN(FabricQp* const qp, Prepare(request.qp));
   TRACE_EVENT(kCa, "remove_qp qp={}", request.qp);
   qps_.erase(request.qp);
-  path_.Remove(*qp);
-  path_.Publish();
+  router_.Remove(*qp);
+  router_.Publish();
   return remote::Nothing();
 }
 
@@ -160,7 +160,7 @@ absl::StatusOr<remote::Nothing> AdapterEnd::Do(const remote::AttachQp& request) 
       !qp->groups.contains({request.group, request.lid})) {
     return Error(Code::kResourceExhausted, "a QP may be in {} groups", remote::kGroupsPerQpMax);
   }
-  if (path_.SetAttached(*qp, request.group, request.lid, request.attached))
+  if (router_.SetAttached(*qp, request.group, request.lid, request.attached))
     return remote::Nothing();
   return absl::InvalidArgumentError("the QP is not in that group");
 }
@@ -175,15 +175,15 @@ void AdapterEnd::OnDeviceEvent(DeviceEvent event, PortNumber port) {
     was_removed_ = true;
     Raise(IBV_EVENT_DEVICE_FATAL, 0);
     // As if they had gone, since the adapter answers nothing from now on.
-    for (const auto& [number, qp] : qps_) path_.Unbind(*qp);
-    return path_.Publish();
+    for (const auto& [number, qp] : qps_) router_.Unbind(*qp);
+    return router_.Publish();
   }
   const std::vector<PortAttributes> before =
       std::exchange(ports_, AdapterAttributesOf(subnet(), node_).ports);
   for (size_t index = 0; index < ports_.size(); ++index)
     AnnounceChanges(before[index], ports_[index]);
   if (event == DeviceEvent::kClientReregister) Raise(IBV_EVENT_CLIENT_REREGISTER, port);
-  path_.Publish();
+  router_.Publish();
 }
 
 void AdapterEnd::AnnounceChanges(const PortAttributes& before, const PortAttributes& now) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "madrigal/ca/protocol/verbs.h"
-#include "madrigal/ca/sim/data/data_path.h"
+#include "madrigal/ca/sim/data/burst_router.h"
 
 namespace madrigal::internal {
 
@@ -31,7 +31,7 @@ class AdapterEnd final : private DeviceListener {
   absl::StatusOr<remote::Nothing> Do(const remote::AttachQp& request);
 
  private:
-  SimSubnet& subnet() const { return path_.nodes().subnet(); }
+  SimSubnet& subnet() const { return router_.nodes().subnet(); }
   // Returns how much of the ring it has emptied, which is about `room` at most.
   size_t CarryBursts(size_t room);
   absl::Status CheckPresent() const;
@@ -40,7 +40,7 @@ class AdapterEnd final : private DeviceListener {
   void AnnounceChanges(const PortAttributes& before, const PortAttributes& now);
   void Raise(uint32_t event_type, PortNumber port);
 
-  DataPath& path_;
+  BurstRouter& router_;
   const NodeIndex node_;
   AdapterHost& host_;
   const uint32_t serial_;

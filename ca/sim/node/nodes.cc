@@ -144,7 +144,7 @@ void Nodes::DeliverToDatagramQps(PortRef port, const Datagram& datagram) {
         endpoint.q_key == datagram.q_key && InSamePartition(endpoint.p_key, datagram.p_key);
     if (endpoint.port == port.port && addressed && keys_fit) endpoint.Deliver(datagram);
   }
-  if (data_path_ != nullptr && !datagram.was_burst) data_path_->Take(port, datagram);
+  if (burst_router_ != nullptr && !datagram.was_burst) burst_router_->Take(port, datagram);
 }
 
 void Nodes::NotifyAllOfChange() {

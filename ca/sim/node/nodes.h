@@ -55,8 +55,8 @@ class Nodes final : public Network::Receiver {
   AgentFaults& agent_faults() { return agent_faults_; }
   PortErrors& port_errors() { return port_errors_; }
   uint64_t seed() const { return seed_; }
-  // Empty until DataPath::Of() fills it.
-  std::unique_ptr<DatagramTaker>& data_path() { return data_path_; }
+  // Empty until BurstRouter::Of() fills it.
+  std::unique_ptr<DatagramTaker>& burst_router() { return burst_router_; }
 
   // Each leaves again when it is destroyed.
   void Attach(NodeIndex node, Endpoint& endpoint);
@@ -113,7 +113,7 @@ class Nodes final : public Network::Receiver {
   uint32_t qp_count_ = 0;
   std::map<NodeIndex, Host> hosts_;
   uint32_t last_client_ = 0;
-  std::unique_ptr<DatagramTaker> data_path_;
+  std::unique_ptr<DatagramTaker> burst_router_;
 };
 
 }  // namespace madrigal::internal

@@ -27,10 +27,10 @@ struct FabricQp : ListNode<FabricQp> {
   List<FabricQp> requesters;
 };
 
-class DataPath final : public DatagramTaker {
+class BurstRouter final : public DatagramTaker {
  public:
-  static DataPath& Of(Nodes& nodes);
-  explicit DataPath(Nodes& nodes);
+  static BurstRouter& Of(Nodes& nodes);
+  explicit BurstRouter(Nodes& nodes);
 
   Nodes& nodes() const { return nodes_; }
   List<Inbox>& unpublished() { return unpublished_; }

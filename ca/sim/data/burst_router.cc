@@ -1,4 +1,4 @@
-#include "madrigal/ca/sim/data/data_path.h"
+#include "madrigal/ca/sim/data/burst_router.h"
 
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/sim/data/burst_forms.h"
@@ -25,19 +25,19 @@ bool HasGid(const PortData& port, const Gid& gid) {
 
 }  // namespace
 
-DataPath& DataPath::Of(Nodes& nodes) {
-  if (nodes.data_path() == nullptr) nodes.data_path() = std::make_unique<DataPath>(nodes);
-  return static_cast<DataPath&>(*nodes.data_path());
+BurstRouter& BurstRouter::Of(Nodes& nodes) {
+  if (nodes.burst_router() == nullptr) nodes.burst_router() = std::make_unique<BurstRouter>(nodes);
+  return static_cast<BurstRouter&>(*nodes.burst_router());
 }
 
-DataPath::DataPath(Nodes& nodes) : nodes_(nodes), dice_(nodes.seed() ^ 0xDA7A) {}
+BurstRouter::BurstRouter(Nodes& nodes) : nodes_(nodes), dice_(nodes.seed() ^ 0xDA7A) {}
 
-FabricQp* DataPath::Find(uint32_t number) {
+FabricQp* BurstRouter::Find(uint32_t number) {
   const auto entry = qps_.find(number);
   return entry != qps_.end() ? &entry->second : nullptr;
 }
 
-FabricQp& DataPath::Add(Inbox& inbox, NodeIndex node, TransportService service) {
+FabricQp& BurstRouter::Add(Inbox& inbox, NodeIndex node, TransportService service) {
   while (true) {
     const uint32_t number = nodes_.NextQpNumber();
     if (const auto [entry, is_new] = qps_.try_emplace(number, inbox, node, number, service); is_new)
@@ -45,7 +45,7 @@ FabricQp& DataPath::Add(Inbox& inbox, NodeIndex node, TransportService service) 
   }
 }
 
-void DataPath::Unbind(FabricQp& qp) {
+void BurstRouter::Unbind(FabricQp& qp) {
   qp.port = {};
   qp.Unlink();
   while (!qp.requesters.empty()) {
@@ -55,13 +55,13 @@ void DataPath::Unbind(FabricQp& qp) {
   }
 }
 
-void DataPath::Remove(FabricQp& qp) {
+void BurstRouter::Remove(FabricQp& qp) {
   Unbind(qp);
   for (const auto& [group, lid] : std::set(qp.groups)) SetAttached(qp, group, lid, false);
   qps_.erase(uint32_t{qp.number});
 }
 
-bool DataPath::SetAttached(FabricQp& qp, const Gid& group, Lid lid, bool attached) {
+bool BurstRouter::SetAttached(FabricQp& qp, const Gid& group, Lid lid, bool attached) {
   const std::tuple key(qp.node, group, lid);
   if (attached) {
     qp.groups.emplace(group, lid);
@@ -74,11 +74,11 @@ bool DataPath::SetAttached(FabricQp& qp, const Gid& group, Lid lid, bool attache
   return true;
 }
 
-void DataPath::Publish() {
+void BurstRouter::Publish() {
   while (!unpublished_.empty()) unpublished_.PopFront().Publish();
 }
 
-void DataPath::Stamp(const FabricQp& source, BurstHeader& header) const {
+void BurstRouter::Stamp(const FabricQp& source, BurstHeader& header) const {
   const PortData& port = subnet().port(source.port);
   header.service = source.service;
   header.source_lid =
@@ -88,13 +88,13 @@ void DataPath::Stamp(const FabricQp& source, BurstHeader& header) const {
   header.sl &= 0xF;
 }
 
-bool DataPath::MayDifferByPacket() const {
+bool BurstRouter::MayDifferByPacket() const {
   const SimFaults& faults = nodes_.network().faults();
   return nodes_.network().cables().has_flaky() || faults.loss_percent > 0 ||
          faults.duplicate_percent > 0 || faults.reorder_percent > 0;
 }
 
-void DataPath::Transmit(const Inbox& sender, Burst burst) {
+void BurstRouter::Transmit(const Inbox& sender, Burst burst) {
   BurstHeader& header = burst.header;
   const FabricQp* const source = Find(header.source_qp);
   if (source == nullptr || &source->inbox != &sender || !source->port) return;
@@ -112,7 +112,7 @@ void DataPath::Transmit(const Inbox& sender, Burst burst) {
 }
 
 // The requester is told, whether it was its request or a response that went astray.
-void DataPath::Report(const BurstHeader& header, Outcome outcome) {
+void BurstRouter::Report(const BurstHeader& header, Outcome outcome) {
   if (!outcome || header.service != TransportService::kRc) return;
   BurstHeader notice{.opcode = *outcome,
                      .source_qp = header.source_qp,
@@ -123,7 +123,7 @@ void DataPath::Report(const BurstHeader& header, Outcome outcome) {
     requester->inbox.PutNotice(notice);
 }
 
-auto DataPath::Forward(PortRef from, const Burst& burst) -> Outcome {
+auto BurstRouter::Forward(PortRef from, const Burst& burst) -> Outcome {
   CableConditions& cables = nodes_.network().cables();
   const Cargo cargo = CargoOf(burst.header, dice_);
   if (!IsMulticast(cargo.destination_lid))
@@ -135,7 +135,7 @@ auto DataPath::Forward(PortRef from, const Burst& burst) -> Outcome {
   return std::nullopt;
 }
 
-auto DataPath::Drop(PortRef at, const BurstHeader& header, std::string_view reason) const
+auto BurstRouter::Drop(PortRef at, const BurstHeader& header, std::string_view reason) const
     -> Outcome {
   TRACE_ERROR(kCa, "drop_burst source_qp={} destination_qp={} psn={} node={} reason={}",
               header.source_qp, header.destination_qp, header.psn, subnet().Describe(at.node),
@@ -143,7 +143,7 @@ auto DataPath::Drop(PortRef at, const BurstHeader& header, std::string_view reas
   return Opcode::kLost;
 }
 
-auto DataPath::Finish(const Burst& burst, ForwardingResult forwarding) -> Outcome {
+auto BurstRouter::Finish(const Burst& burst, ForwardingResult forwarding) -> Outcome {
   const SimFaults& faults = nodes_.network().faults();
   if (forwarding.dropped_because.empty() && dice_.Chance(faults.loss_percent)) {
     forwarding.dropped_because = "simulated loss";
@@ -160,7 +160,7 @@ auto DataPath::Finish(const Burst& burst, ForwardingResult forwarding) -> Outcom
   return outcome;
 }
 
-auto DataPath::Launch(const Burst& burst, const ForwardingResult& forwarding) -> Outcome {
+auto BurstRouter::Launch(const Burst& burst, const ForwardingResult& forwarding) -> Outcome {
   const SimFaults& faults = nodes_.network().faults();
   Duration delay = forwarding.hops * faults.delay_per_hop;
   if (dice_.Chance(faults.reorder_percent))
@@ -181,7 +181,7 @@ auto DataPath::Launch(const Burst& burst, const ForwardingResult& forwarding) ->
   return std::nullopt;
 }
 
-auto DataPath::Arrive(PortRef at, const Burst& burst) -> Outcome {
+auto BurstRouter::Arrive(PortRef at, const Burst& burst) -> Outcome {
   const BurstHeader& header = burst.header;
   if (nodes_.agent_faults().IsSilent(at.node)) return Drop(at, header, "the node is silent");
   const bool is_for_group = IsMulticast(header.destination_lid);
@@ -196,7 +196,7 @@ auto DataPath::Arrive(PortRef at, const Burst& burst) -> Outcome {
   return std::nullopt;
 }
 
-auto DataPath::ArriveAtQp(PortRef port, const Burst& burst) -> Outcome {
+auto BurstRouter::ArriveAtQp(PortRef port, const Burst& burst) -> Outcome {
   const BurstHeader& header = burst.header;
   FabricQp* const qp = Find(header.destination_qp);
   if (qp == nullptr || qp->port != port || qp->service != header.service)
@@ -214,7 +214,7 @@ auto DataPath::ArriveAtQp(PortRef port, const Burst& burst) -> Outcome {
   return Deliver(*qp, burst);
 }
 
-void DataPath::ArriveAtGroup(PortRef port, const Burst& burst) {
+void BurstRouter::ArriveAtGroup(PortRef port, const Burst& burst) {
   const BurstHeader& header = burst.header;
   const auto group = members_.find({port.node, header.destination_gid, header.destination_lid});
   if (group == members_.end() || !header.Has(BurstHeader::kGlobal) ||
@@ -227,7 +227,7 @@ void DataPath::ArriveAtGroup(PortRef port, const Burst& burst) {
   }
 }
 
-auto DataPath::Deliver(FabricQp& qp, Burst burst) -> Outcome {
+auto BurstRouter::Deliver(FabricQp& qp, Burst burst) -> Outcome {
   BurstHeader& header = burst.header;
   header.destination_qp = qp.number;
   header.destination_lid = PathBitsOf(header.destination_lid, subnet().port(qp.port));
@@ -236,7 +236,7 @@ auto DataPath::Deliver(FabricQp& qp, Burst burst) -> Outcome {
   return Opcode::kHeldUp;
 }
 
-void DataPath::Take(PortRef port, const Datagram& datagram) {
+void BurstRouter::Take(PortRef port, const Datagram& datagram) {
   if (IsMulticast(datagram.destination_lid)) {
     ArriveAtGroup(port, BurstOf(datagram));
   } else if (Find(datagram.destination_qp) != nullptr) {
