@@ -35,7 +35,7 @@ class Cq : public Handle {
 
   static absl::StatusOr<Cq> Create(const Ca& ca, const CqOptions& options = {});
 
-  // Fills the front of `completions`, and returns how many there were.
+  // Fills the front of `completions`, and returns how many there were. It does not run the loop.
   absl::StatusOr<size_t> Poll(std::span<WorkCompletion> completions) const;
   // Blocks until there is one. kDeadlineExceeded if `limit` passes first.
   absl::StatusOr<WorkCompletion> Wait(std::optional<Duration> limit = std::nullopt) const;
@@ -67,7 +67,9 @@ struct SrqOptions {
   AsyncEventCallback on_event{};
 };
 
-// A shared receive queue. The receives that no QP has taken go with it, and have no completion.
+// A shared receive queue. The receives that no QP has taken go with it, and have no completion. A
+// real adapter may lose the receive that a QP is filling when the QP is reset or destroyed, so
+// first call RcQp::EnterError() and wait for AsyncEvent::kLastReceiveReached.
 class Srq : public Handle {
  public:
   Srq() = default;
@@ -89,14 +91,14 @@ struct RcQpOptions {
   uint32_t sges_max = 1;
   uint32_t inline_bytes_max = 0;
   uint16_t p_key = kDefaultPKey;
-  // What the peer may do, where a region allows it too.
+  // What the peer may do, where a region allows it too. `local_write` means nothing here.
   MemoryAccess access{.remote_read = true, .remote_write = true, .remote_atomic = true};
   AsyncEventCallback on_event{};
 };
 
 // The timers are given by their codes, as in a path record and in the connection manager's
 // messages.
-struct RcConnection {
+struct RcConnectOptions {
   Address peer{};            // With the peer's QP number. Its keys are not used.
   Mtu mtu = Mtu::kNoChange;  // By default the local port's. Both ends must use the same.
   uint32_t send_psn = 0;     // The peer's `receive_psn`.
@@ -120,8 +122,9 @@ enum class QpState : uint8_t {
 };
 
 // A queue pair of the reliable connected service. Each signaled request and each receive completes
-// exactly once, also if the QP is reset or destroyed. After an error completion the QP is in the
-// error state, where all other requests complete as WorkStatus::kFlushed.
+// exactly once, also if the QP is reset or destroyed, as long as its CQ does not overrun. After an
+// error completion the QP is in the error state, where all other requests complete as
+// WorkStatus::kFlushed.
 class RcQp : public Handle {
  public:
   RcQp() = default;
@@ -130,14 +133,14 @@ class RcQp : public Handle {
   // takes receives.
   static absl::StatusOr<RcQp> Create(const Pd& pd, PortNumber port, const RcQpOptions& options);
 
-  // For the peer's RcConnection. 0 for an empty handle.
+  // For the peer's Connect(). 0 for an empty handle.
   uint32_t number() const;
   absl::StatusOr<QpState> QueryState() const;
 
   // Nothing goes on the wire, so the peer must be connected likewise.
-  absl::Status Connect(const RcConnection& connection) const;
-  // Puts the QP in the error state. The peer is not told.
-  absl::Status Disconnect() const;
+  absl::Status Connect(const RcConnectOptions& connection) const;
+  // Flushes every request. The peer is not told.
+  absl::Status EnterError() const;
   // Makes the QP as it was when it was new, with the same number.
   absl::Status Reset() const;
 

@@ -27,7 +27,7 @@ ibv_wr_opcode OpcodeOf(const WorkRequest& request) {
 }  // namespace
 
 // An adapter would only say "Invalid argument", or cut the value down in silence.
-absl::Status CheckConnection(const RcConnection& connection) {
+absl::Status CheckConnection(const RcConnectOptions& connection) {
   constexpr uint32_t k24Bits = 0xFF'FFFF;
   const std::tuple<std::string_view, uint32_t, uint32_t, uint32_t> ranges[] = {
       {"peer.qp", connection.peer.qp, kGsiQp + 1, k24Bits},
@@ -47,7 +47,7 @@ absl::Status CheckConnection(const RcConnection& connection) {
   return absl::OkStatus();
 }
 
-ibv_qp_attr AttributesOf(const RcConnection& connection, PortNumber port, Mtu port_mtu) {
+ibv_qp_attr AttributesOf(const RcConnectOptions& connection, PortNumber port, Mtu port_mtu) {
   return {.path_mtu =
               static_cast<ibv_mtu>(connection.mtu != Mtu::kNoChange ? connection.mtu : port_mtu),
           .rq_psn = connection.receive_psn,

@@ -16,9 +16,9 @@ inline constexpr int kReadyToSendMask = IBV_QP_STATE | IBV_QP_SQ_PSN | IBV_QP_TI
                                         IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
                                         IBV_QP_MAX_QP_RD_ATOMIC;
 
-absl::Status CheckConnection(const RcConnection& connection);
+absl::Status CheckConnection(const RcConnectOptions& connection);
 // For both of the last two masks, but for the state.
-ibv_qp_attr AttributesOf(const RcConnection& connection, PortNumber port, Mtu port_mtu);
+ibv_qp_attr AttributesOf(const RcConnectOptions& connection, PortNumber port, Mtu port_mtu);
 
 absl::Status CheckRequest(const WorkRequest& request);
 // All but the ID and the pieces.

@@ -52,7 +52,7 @@ class RcQpObject final : public QueueObject {
     return Initialise();
   }
 
-  absl::Status Connect(const RcConnection& connection) {
+  absl::Status Connect(const RcConnectOptions& connection) {
     RETURN_IF_ERROR(CheckConnection(connection));
     ibv_port_attr port{};
     RETURN_IF_ERROR(context().StatusOf(verbs().QueryPort(port_, port), "cannot query the port"));
@@ -82,7 +82,7 @@ class RcQpObject final : public QueueObject {
     return status;
   }
 
-  absl::Status Disconnect() {
+  absl::Status EnterError() {
     RETURN_IF_ERROR(MoveTo(IBV_QPS_ERR));
     takes_sends_ = true;
     return absl::OkStatus();
@@ -132,7 +132,7 @@ class RcQpObject final : public QueueObject {
   }
 
   // Checked first, or the QP would be left half connected.
-  absl::Status CheckReadDepths(const RcConnection& connection) const {
+  absl::Status CheckReadDepths(const RcConnectOptions& connection) const {
     ibv_device_attr device{};
     RETURN_IF_ERROR(context().StatusOf(verbs().QueryDevice(device), "cannot query the adapter"));
     if (connection.initiator_depth <= device.max_qp_init_rd_atom &&
@@ -264,16 +264,16 @@ absl::StatusOr<QpState> RcQp::QueryState() const {
   return Enter<RcQpObject>(*this, [](RcQpObject& qp) { return qp.QueryState(); });
 }
 
-absl::Status RcQp::Connect(const RcConnection& connection) const {
+absl::Status RcQp::Connect(const RcConnectOptions& connection) const {
   TRACE_CALL(kAl);
   return Enter<RcQpObject>(*this, [&](RcQpObject& qp) {
     return qp.CallProvider([&] { return qp.Connect(connection); });
   });
 }
 
-absl::Status RcQp::Disconnect() const {
+absl::Status RcQp::EnterError() const {
   TRACE_CALL(kAl);
-  return Enter<RcQpObject>(*this, [](RcQpObject& qp) { return qp.Disconnect(); });
+  return Enter<RcQpObject>(*this, [](RcQpObject& qp) { return qp.EnterError(); });
 }
 
 absl::Status RcQp::Reset() const {

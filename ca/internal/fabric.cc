@@ -204,11 +204,11 @@ EmbeddedFabric* FabricAccess::EmbeddedOf(const Fabric& fabric) {
 }
 
 std::optional<std::string> FabricAccess::FindHostAddress(const Fabric& fabric,
-                                                         std::string_view from) {
+                                                         std::string_view from, PortNumber number) {
   if (const EmbeddedFabric* const embedded = EmbeddedOf(fabric)) {
     const absl::StatusOr<PortRef> port = embedded->FindAttachment(from);
     const EventLoop::Guard guard(embedded->event_loop());
-    return port.ok() ? HostAddressOf(embedded->nodes().subnet(), *port).value_or("") : "";
+    return port.ok() ? HostAddressOf(embedded->nodes().subnet(), *port, number).value_or("") : "";
   }
   if (!fabric.state_->socket) return std::nullopt;
   const auto daemon =
@@ -217,7 +217,8 @@ std::optional<std::string> FabricAccess::FindHostAddress(const Fabric& fabric,
       !daemon->HasAgreedOn(remote::Feature::kVerbs)) {
     return std::nullopt;
   }
-  const auto answer = daemon->Call(remote::QueryAddress{remote::CompleteAttachmentName(from)});
+  const auto answer =
+      daemon->Call(remote::QueryAddress{remote::CompleteAttachmentName(from), number});
   return answer.ok() ? answer->address : "";
 }
 

@@ -27,7 +27,8 @@ struct FabricAccess {
   // For any fabric but a daemon's.
   static absl::StatusOr<Attachment> FindAttachment(const Fabric& fabric, std::string_view from);
   // Nothing unless the fabric has software adapters. Empty for a node that has no address.
-  static std::optional<std::string> FindHostAddress(const Fabric& fabric, std::string_view from);
+  static std::optional<std::string> FindHostAddress(const Fabric& fabric, std::string_view from,
+                                                    PortNumber number);
   // Null unless the fabric is an embedded one.
   static EmbeddedFabric* EmbeddedOf(const Fabric& fabric);
   static SimulationTarget& TargetOf(const Simulation& simulation) { return *simulation.target_; }

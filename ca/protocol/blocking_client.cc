@@ -24,19 +24,15 @@ bool BlockingClient::HasEnded() const { return HasHungUp(socket_.get()); }
 
 void BlockingClient::HangUp() const { shutdown(socket_.get(), SHUT_RDWR); }
 
-// A daemon that turns a client away says why and hangs up, so a failed write is no reason not to
-// read.
-void BlockingClient::SendOutput() {
+std::optional<ByteView> BlockingClient::Exchange(uint32_t call, internal::Descriptor* file) {
+  // A daemon that turns a client away says why and hangs up, so a failed write is no reason to
+  // stop.
   for (ByteView rest = output_; !rest.empty();) {
     const ssize_t count = send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
     if (count < 0 && errno != EINTR) break;
     if (count > 0) rest = rest.subspan(static_cast<size_t>(count));
   }
   output_.clear();
-}
-
-std::optional<ByteView> BlockingClient::Exchange(uint32_t call, internal::Descriptor* file) {
-  SendOutput();
   while (true) {
     while (const std::optional<Frame> frame = input_.Next()) {
       if (client_.CallAnsweredBy(*frame) == call) return frame->message;

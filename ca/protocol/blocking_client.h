@@ -22,20 +22,13 @@ class BlockingClient {
   Result<Hello> Greet(std::string from);
   const Hello::Answer& welcome() const { return client_.welcome(); }
   bool HasEnded() const;
+  int descriptor() const { return socket_.get(); }
 
   // `file` gets the one that comes with the reply.
   template <typename Request>
   Result<Request> Call(const Request& request, internal::Descriptor* file = nullptr) {
     const std::scoped_lock lock(mutex_);
     return Finish<Request>(client_.AppendCall(output_, request), file);
-  }
-
-  // Waits for no reply.
-  template <typename Message>
-  void Tell(const Message& message) {
-    const std::scoped_lock lock(mutex_);
-    AppendFrame(output_, message);
-    SendOutput();
   }
 
  private:
@@ -46,7 +39,6 @@ class BlockingClient {
     if (!reply) HangUp();
     return reply;
   }
-  void SendOutput();
   // Sends the output, and returns the reply to `call`.
   std::optional<ByteView> Exchange(uint32_t call, internal::Descriptor* file);
   void HangUp() const;

@@ -14,6 +14,9 @@
 namespace madrigal::remote {
 
 inline constexpr uint32_t kBurstBytesMax = uint32_t{64} << 10;
+// How long UC and UD packets wait for a receiving program that is behind, before they are dropped.
+// On a busy machine a program may go without a core for that long.
+inline constexpr Duration kSlowReceiverPatience = std::chrono::milliseconds(250);
 inline constexpr uint32_t kPsnMask = 0xFF'FFFF;
 inline constexpr uint32_t kQpNumberMask = 0xFF'FFFF;
 inline constexpr uint32_t kMulticastQp = 0xFF'FFFF;
@@ -41,6 +44,9 @@ enum class Opcode : uint8_t {
   kHeldUp = 11,    // A link is stalled or a queue is full, which on a fabric loses nothing.
   kPeerGone = 12,  // The peer's QP has been destroyed, with whatever it had not yet read.
   kEvent = 13,     // `key` is an ibv_event_type, and `immediate` the port's number.
+
+  // Tells the fabric that the source QP has been destroyed. As a call it would wait for a daemon.
+  kRemoveQp = 14,
 };
 
 constexpr bool IsRequest(Opcode opcode) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <cerrno>
@@ -9,7 +10,15 @@
 
 namespace madrigal::remote {
 
+// The limit on the size of files also holds for writing to one in memory.
+bool BurstRings::FitFileSizeLimit() {
+  rlimit limit{};
+  errno = EFBIG;
+  return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= kFileSize;
+}
+
 std::unique_ptr<BurstRings> BurstRings::Create(internal::Descriptor& file) {
+  if (!FitFileSizeLimit()) return nullptr;
   file = internal::Descriptor(memfd_create("madrigal-bursts", MFD_CLOEXEC | MFD_ALLOW_SEALING));
   if (!file.valid() || ftruncate(file.get(), kFileSize) != 0 ||
       fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
@@ -22,7 +31,7 @@ std::unique_ptr<BurstRings> BurstRings::Create(internal::Descriptor& file) {
 
 std::unique_ptr<BurstRings> BurstRings::Map(const internal::Descriptor& file, bool is_fabric) {
   struct stat status{};
-  if (fstat(file.get(), &status) != 0) return nullptr;
+  if (!FitFileSizeLimit() || fstat(file.get(), &status) != 0) return nullptr;
   errno = EPROTO;
   if (status.st_size != kFileSize) return nullptr;
   void* const memory = mmap(nullptr, kFileSize, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);

@@ -70,6 +70,7 @@ class BurstRings {
   static constexpr size_t kRingsOffset = 4096;
   static constexpr size_t kFileSize = kRingsOffset + size_t{2} * kCapacity;
 
+  static bool FitFileSizeLimit();
   bool KnowsOfRoom(uint32_t room) const;
 
   uint8_t* const memory_;

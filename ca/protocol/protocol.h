@@ -64,9 +64,8 @@ enum class Type : uint16_t {
   kQueryVerbs = 26,
   kAddQp = 27,
   kBindQp = 28,
-  kRemoveQp = 29,
-  kAttachQp = 30,
-  kQueryAddress = 31,
+  kAttachQp = 29,
+  kQueryAddress = 30,
 
   kReply = 0x100,
   kReceived = 0x101,

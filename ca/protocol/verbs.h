@@ -78,13 +78,6 @@ struct BindQp {
   };
 };
 
-struct RemoveQp {
-  static constexpr Type kType = Type::kRemoveQp;
-  uint32_t qp = 0;
-  MADRIGAL_FIELDS(m.qp)
-  using Answer = Nothing;
-};
-
 inline constexpr size_t kGroupsPerQpMax = 64;
 
 struct AttachQp {
@@ -100,8 +93,9 @@ struct AttachQp {
 // It needs no adapter.
 struct QueryAddress {
   static constexpr Type kType = Type::kQueryAddress;
-  std::string node;  // Empty for the one that the client is attached to.
-  MADRIGAL_FIELDS(m.node)
+  std::string node;     // Empty for the one that the client is attached to.
+  PortNumber port = 0;  // 0 for the one that the name stands for.
+  MADRIGAL_FIELDS(m.node, m.port)
   struct Answer {
     std::string address;  // As text.
     MADRIGAL_FIELDS(m.address)

@@ -34,6 +34,9 @@ class Adapter final : public internal::Verbs {
   Instant PrepareToSleep();
   // The fabric has gone. Every QP flushes, and nothing new can be made.
   void Fail();
+  // For the end of the process. A program may see a write land and exit while another thread has
+  // yet to acknowledge the write.
+  void FinishBatch();
   // Whether a thread of the program's is posting or polling just now.
   bool is_attended() const { return attendants_.load(std::memory_order_relaxed) > 0; }
   class Attendant;
@@ -115,6 +118,7 @@ class Adapter final : public internal::Verbs {
 
   bool ProgressLocked();
   bool TakeBursts();
+  bool MustWaitForProgram(const BurstHeader& header);
   void Dispatch(const Burst& burst);
   bool RunTimers();
   bool Settle();
@@ -132,6 +136,11 @@ class Adapter final : public internal::Verbs {
   bool has_failed_ = false;
   size_t overruns_ = 0;  // That have not yet had their effect on QPs.
   uint32_t last_handle_ = 0;
+  // Of the wait for a program that is behind. It stays until the program posts a receive.
+  std::optional<Instant> patience_ends_;
+  bool is_waiting_for_program_ = false;
+  uint32_t busy_batches_ = 0;          // In a row, since the timers were last looked at.
+  std::vector<uint32_t> removed_qps_;  // Of which the fabric has not yet been told.
   std::unordered_map<const void*, std::shared_ptr<void>> objects_;  // All but regions and QPs.
   std::unordered_map<uint32_t, std::unique_ptr<QueuePair>> qps_;
 };

@@ -1,5 +1,7 @@
 // Posting, polling, and giving the engines their turns.
 
+#include <sched.h>
+
 #include "madrigal/ca/transport/adapter.h"
 
 namespace madrigal::transport {
@@ -7,6 +9,8 @@ namespace {
 
 // A batch ends after this much, so that its ACKs keep the sender's window moving.
 constexpr size_t kBatchBytes = size_t{2} * remote::kBurstBytesMax;
+// Responses that have arrived come before timeouts, but other QPs' traffic may never pause.
+constexpr uint32_t kBatchesBeforeTimers = 16;
 
 }  // namespace
 
@@ -20,12 +24,19 @@ Instant Adapter::PrepareToSleep() {
   const std::scoped_lock lock(mutex_);
   workshop_.wire.rings().AskToBeRung();
   if (ProgressLocked()) return Instant::min();
-  return workshop_.timers.empty() ? Instant::max() : workshop_.next_deadline;
+  const Instant due = workshop_.timers.empty() ? Instant::max() : workshop_.next_deadline;
+  // A program that catches up rings no bell.
+  return is_waiting_for_program_
+             ? std::min(due, workshop_.link.Now() + std::chrono::milliseconds(1))
+             : due;
 }
 
 bool Adapter::ProgressLocked() {
-  // Responses that have arrived come before timeouts.
-  const bool has_worked = TakeBursts() || RunTimers();
+  bool has_worked = TakeBursts();
+  if (!has_worked || ++busy_batches_ == kBatchesBeforeTimers) {
+    busy_batches_ = 0;
+    has_worked = RunTimers() || has_worked;
+  }
   return Settle() || has_worked;
 }
 
@@ -34,7 +45,7 @@ bool Adapter::TakeBursts() {
   uint32_t count = 0;
   for (size_t bytes = 0; count < Wire::kBatchMax && bytes < kBatchBytes && !has_failed_; ++count) {
     const std::optional<Burst> burst = wire.rings().Peek();
-    if (!burst || !wire.HasRoomToRespond()) break;
+    if (!burst || !wire.HasRoomToRespond() || MustWaitForProgram(burst->header)) break;
     Dispatch(*burst);
     wire.rings().Pop(*burst);
     bytes += burst->header.size + burst->header.read_size;
@@ -43,6 +54,16 @@ bool Adapter::TakeBursts() {
   while (!workshop_.owing_acks.empty()) workshop_.owing_acks.PopFront().SendAck();
   if (wire.rings().is_damaged()) FailLocked();
   return count > 0;
+}
+
+bool Adapter::MustWaitForProgram(const BurstHeader& header) {
+  is_waiting_for_program_ = false;
+  if (header.service == remote::TransportService::kRc) return false;
+  const auto entry = qps_.find(header.destination_qp);
+  if (entry == qps_.end() || !entry->second->responder().IsProgramBehind(header)) return false;
+  const Instant now = workshop_.link.Now();
+  if (!patience_ends_) patience_ends_ = now + remote::kSlowReceiverPatience;
+  return is_waiting_for_program_ = now < *patience_ends_;
 }
 
 void Adapter::Dispatch(const Burst& burst) {
@@ -89,9 +110,18 @@ bool Adapter::Settle() {
     workshop_.ready_to_send.PopFront().TakeTurn();
     wire.Publish();
   }
+  for (; !removed_qps_.empty() && wire.HasRoomToRequest(); removed_qps_.pop_back())
+    wire.Send({{.opcode = Opcode::kRemoveQp, .source_qp = removed_qps_.back()}});
   while (std::exchange(overruns_, 0) > 0) FailQps(/*only_overrun=*/true);
   wire.Publish();
   return turns > 0;
+}
+
+// The caller may hold the lock itself, if it exits from a signal handler.
+void Adapter::FinishBatch() {
+  const Instant limit = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  while (!std::unique_lock(mutex_, std::try_to_lock) && std::chrono::steady_clock::now() < limit)
+    sched_yield();
 }
 
 void Adapter::Fail() {
@@ -144,12 +174,18 @@ int Adapter::PostStaged(QueuePair& qp) {
 
 int Adapter::PostReceive(QueuePair& qp, ibv_recv_wr* requests, ibv_recv_wr** refused) {
   if (is_inherited()) return *refused = requests, EIO;
-  return Locked([&] { return qp.PostReceives(requests, refused); });
+  return Locked([&] {
+    if (!qp.is_reliable()) patience_ends_.reset();
+    return qp.PostReceives(requests, refused);
+  });
 }
 
 int Adapter::PostReceive(SharedReceiveQueue& srq, ibv_recv_wr* requests, ibv_recv_wr** refused) {
   if (is_inherited()) return *refused = requests, EIO;
-  return Locked([&] { return srq.queue.Post(requests, refused); });
+  return Locked([&] {
+    patience_ends_.reset();
+    return srq.queue.Post(requests, refused);
+  });
 }
 
 int Adapter::Poll(CompletionQueue& cq, std::span<ibv_wc> completions, bool may_progress) {

@@ -64,7 +64,12 @@ ibv_qp* Adapter::CreateQp(ibv_pd* pd, ibv_qp_init_attr& attributes) {
                     .handle = added.qp,
                     .qp_num = added.qp,
                     .qp_type = attributes.qp_type};
-  auto qp = std::make_unique<QueuePair>(workshop_, head, sizes);
+  std::unique_ptr<QueuePair> qp;
+  try {
+    qp = std::make_unique<QueuePair>(workshop_, head, sizes);
+  } catch (const std::bad_alloc&) {
+    return Refuse(Locked([&] { return removed_qps_.push_back(added.qp), ENOMEM; }));
+  }
   qp->signals_all = attributes.sq_sig_all != 0;
   ibv_qp* const made = &qp->qp_base;
   const int error_number = Locked([&] {
@@ -122,15 +127,14 @@ int Adapter::QueryQp(ibv_qp* qp, ibv_qp_attr& attributes, int mask, ibv_qp_init_
 int Adapter::DestroyQp(ibv_qp* qp) {
   QueuePair& pair = QueuePair::Of(qp);
   const uint32_t number = pair.number;
-  const int error_number = Locked([&] {
+  return Locked([&] {
     if (!pair.groups.empty()) return EBUSY;
     pair.ForgetCompletions();
     CountAsUser(*qp, false);
     qps_.erase(number);
+    removed_qps_.push_back(number);
     return 0;
   });
-  if (error_number == 0) workshop_.link.Tell(remote::RemoveQp{number});
-  return error_number;
 }
 
 int Adapter::AttachMulticast(ibv_qp* qp, const ibv_gid& group, uint16_t lid) {

@@ -17,6 +17,7 @@ void CompletionQueue::Push(const CqEntry& entry, bool is_solicited) {
     return listener_.OnAsyncEvent({.element = {.cq = &plain}, .event_type = IBV_EVENT_CQ_ERR});
   }
   At(count_++) = entry;
+  if (entry.is_receive()) ++receive_count_;
   // IBA 11.4.2.2: a completion in error counts as solicited.
   const bool is_urgent = is_solicited || entry.completion.status != IBV_WC_SUCCESS;
   unannounced_ = std::max(unannounced_, is_urgent ? Urgency::kSolicited : Urgency::kOrdinary);
@@ -28,8 +29,11 @@ size_t CompletionQueue::Take(std::span<ibv_wc> completions) {
   for (uint32_t place = 0; place < taken; ++place) {
     const CqEntry& entry = At(place);
     completions[place] = entry.completion;
-    if (entry.freed_counter != nullptr)
+    if (entry.is_receive()) {
+      --receive_count_;
+    } else {
       entry.freed_counter->store(entry.freed_value, std::memory_order_release);
+    }
   }
   if (taken == 0) return 0;
   count_ -= taken;
@@ -43,7 +47,11 @@ size_t CompletionQueue::Take(std::span<ibv_wc> completions) {
 void CompletionQueue::Forget(uint32_t qp_number) {
   uint32_t kept = 0;
   for (uint32_t place = 0; place < count_; ++place) {
-    if (At(place).completion.qp_num != qp_number) At(kept++) = At(place);
+    if (At(place).completion.qp_num != qp_number) {
+      At(kept++) = At(place);
+    } else if (At(place).is_receive()) {
+      --receive_count_;
+    }
   }
   count_ = kept;
   if (empty()) unannounced_ = Urgency::kNone;

@@ -23,6 +23,8 @@ struct CqEntry {
   // one sets the counter to the value.
   std::atomic<uint64_t>* freed_counter;
   uint64_t freed_value;
+
+  bool is_receive() const { return freed_counter == nullptr; }
 };
 
 class CompletionQueue : public CqHead {
@@ -36,6 +38,7 @@ class CompletionQueue : public CqHead {
   CompletionQueue(internal::VerbsListener& listener, uint32_t size, size_t& overruns);
 
   bool empty() const { return count_ == 0; }
+  bool has_receives() const { return receive_count_ > 0; }
   bool has_overrun() const { return has_overrun_; }
 
   void Push(const CqEntry& entry, bool is_solicited = false);
@@ -66,6 +69,7 @@ class CompletionQueue : public CqHead {
   uint32_t size_ = 0;
   uint32_t head_ = 0;
   uint32_t count_ = 0;
+  uint32_t receive_count_ = 0;
   bool has_overrun_ = false;
   bool has_been_polled_empty_ = false;
   Urgency armed_for_ = Urgency::kNone;

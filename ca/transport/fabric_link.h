@@ -18,8 +18,6 @@ class FabricLink {
   virtual int Call(const remote::AddQp& request, remote::AddQp::Answer& answer) = 0;
   virtual int Call(const remote::BindQp& request, remote::BindQp::Answer& answer) = 0;
   virtual int Call(const remote::AttachQp& request, remote::Nothing& answer) = 0;
-  // It does not wait.
-  virtual void Tell(const remote::RemoveQp& request) = 0;
   virtual std::string TakeRefusal() = 0;
 
  protected:

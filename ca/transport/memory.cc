@@ -10,13 +10,18 @@ namespace {
 
 constexpr unsigned kTagBits = 8;
 
-// Nothing is pinned, so this only catches early what would otherwise fail a work request.
+// The advice that faults pages in came with Linux 5.14.
+constexpr int kPopulateRead = 22;
+constexpr int kPopulateWrite = 23;
+
+// An adapter faults a region's pages in to pin them, and refuses the region if it cannot. Where the
+// kernel has no such advice, even an empty range is refused, and a bad region fails only when it is
+// used.
 bool IsUsable(void* address, size_t length, bool is_written) {
-  const auto page_size = static_cast<uintptr_t>(getpagesize());
-  const auto page_of = [&](uintptr_t byte) { return reinterpret_cast<void*>(byte & -page_size); };
-  const auto first = reinterpret_cast<uintptr_t>(address);
-  if (msync(page_of(first), length + first % page_size, MS_ASYNC) != 0) return false;
-  return !is_written || (IsWritable(page_of(first)) && IsWritable(page_of(first + length - 1)));
+  static const bool can_populate = madvise(nullptr, 0, kPopulateRead) == 0;
+  const size_t offset = reinterpret_cast<uintptr_t>(address) % static_cast<size_t>(getpagesize());
+  return !can_populate || madvise(static_cast<char*>(address) - offset, offset + length,
+                                  is_written ? kPopulateWrite : kPopulateRead) == 0;
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ class QueuePair final : public QpContext {
   int PostStaged();
   int PostReceives(ibv_recv_wr* requests, ibv_recv_wr** refused);
 
+  const Responder& responder() const { return responder_; }
   void OnBurst(const Burst& burst);
 
   // Held while sends are staged, and taken before the adapter's lock.

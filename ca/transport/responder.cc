@@ -48,14 +48,22 @@ void Responder::Reset() {
   holds_receive_ = false;
 }
 
+bool Responder::IsProgramBehind(const BurstHeader& request) const {
+  const auto* const shared = static_cast<SharedReceiveQueue*>(qp_.qp_base.srq);
+  const bool needs_receive =
+      request.opcode == Opcode::kSend || request.Has(BurstHeader::kImmediate);
+  return !qp_.is_reliable() && is_ready() && needs_receive && !holds_receive_ &&
+         (shared != nullptr ? shared->queue : queue_).size() == 0 &&
+         CompletionQueue::Of(qp_.qp_base.recv_cq).has_receives();
+}
+
 void Responder::OnRequest(const Burst& burst) {
   const BurstHeader& header = burst.header;
-  const bool is_ready = qp_.state() >= IBV_QPS_RTR && qp_.state() <= IBV_QPS_SQE;
   if (qp_.type() == IBV_QPT_UD) {
-    if (is_ready) TakeDatagram(burst);
+    if (is_ready()) TakeDatagram(burst);
     return;
   }
-  if (!is_ready || header.source_qp != qp_.attributes.dest_qp_num) return DropInSilence(header);
+  if (!is_ready() || header.source_qp != qp_.attributes.dest_qp_num) return DropInSilence(header);
   if (!attempt_ && qp_.state() == IBV_QPS_RTR) qp_.Raise(IBV_EVENT_COMM_EST);
   if (!attempt_ || static_cast<int32_t>(header.attempt - *attempt_) > 0) attempt_ = header.attempt;
   if (qp_.is_reliable()) {

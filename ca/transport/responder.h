@@ -19,6 +19,9 @@ class Responder : public internal::ListNode<Responder> {
   void Flush();
   void Reset();
 
+  // Whether an unreliable message would be dropped only because the program has yet to take the
+  // completions of its receives, and to post new ones.
+  bool IsProgramBehind(const BurstHeader& request) const;
   // The wire must have room to respond.
   void OnRequest(const Burst& burst);
   void SendAck();
@@ -39,6 +42,7 @@ class Responder : public internal::ListNode<Responder> {
     uint64_t original = 0;
   };
 
+  bool is_ready() const { return qp_.state() >= IBV_QPS_RTR && qp_.state() <= IBV_QPS_SQE; }
   void TakeDatagram(const Burst& burst);
   bool WriteGrh(const BurstHeader& header);
   void TakeUnreliable(const Burst& burst);

@@ -189,7 +189,7 @@ Seeds SocketSeeds() {
         Steps(OpenVerbs(), OpenDoorbell(), QueryVerbs(), AddQp{TransportService::kUd},
               BindQp{0x100, 1, 0},
               AttachQp{0x100, testing_support::GroupGid(1), kFirstMulticastLid, true},
-              QueryAddress{"node00001"}, RemoveQp{0x100}),
+              QueryAddress{"node00001"}, QueryAddress()),
         Steps(ListCas(), QueryCa{"sim0"}, QueryStatus(), ListClients(), DumpTree(),
               SelectTrace{"all"}, QueryLinks{"node00000"}, QueryEvents())}) {
     for (const char read_only : {'\0', '\1'})

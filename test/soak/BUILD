@@ -27,6 +27,7 @@ madrigal_test(
     deps = [
         ":garbage",
         "//test/support:fabrics",
+        "//test/support:served_fabric",
         "//test/verbs:rc_end",
     ],
 )

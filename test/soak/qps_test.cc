@@ -6,6 +6,7 @@
 
 #include "madrigal/test/soak/seeds.h"
 #include "madrigal/test/support/sa_helpers.h"
+#include "madrigal/test/support/served_fabric.h"
 #include "madrigal/test/verbs/rc_end.h"
 
 namespace madrigal::testing_support {
@@ -37,10 +38,12 @@ class QpUser {
   bool is_done() const { return std::ranges::none_of(requests_, &Request::signaled); }
   size_t open_receives() const { return posted_receives_ - ended_receives_; }
 
-  void ConnectTo(QpUser& peer, const RcConnection& connection) {
+  void ConnectTo(QpUser& peer, const RcConnectOptions& connection) {
     peer_ = &peer;
     EXPECT_OK(end_.ConnectTo(peer.end_, connection));
   }
+
+  void AllowTimeouts() { may_time_out_ = peer_->may_time_out_ = true; }
 
   void PostReceive() {
     if (end_.qp
@@ -110,7 +113,8 @@ class QpUser {
     if (completion.ok()) CheckEffect(requests_.front());
     EXPECT_TRUE(
         completion.status == WorkStatus::kFlushed ||
-        (!has_failed_ && (completion.ok() || completion.status == WorkStatus::kRetryExceeded)))
+        (!has_failed_ &&
+         (completion.ok() || (may_time_out_ && completion.status == WorkStatus::kRetryExceeded))))
         << testing::PrintToString(completion);
     has_failed_ = !completion.ok();
     requests_.pop_front();
@@ -148,13 +152,21 @@ class QpUser {
   uint64_t posted_receives_ = 0;
   uint64_t ended_receives_ = 0;
   bool has_failed_ = false;
+  bool may_time_out_ = false;
   RcEnd end_;
 };
 
 class QpSoak {
  public:
   QpSoak(uint64_t seed, Tally& tally)
-      : random_(seed), tally_(tally), fabric_(Must(Fabric::Open("demo", {.seed = seed}))) {
+      : random_(seed),
+        tally_(tally),
+        loses_nothing_(seed % 4 == 0),
+        served_(seed % 50 == 0 ? std::make_unique<ServedFabric>(
+                                     "demo", daemon::Policy{.limits = {.queued_bytes = 64 << 10}})
+                               : nullptr),
+        fabric_(served_ != nullptr ? served_->Connect()
+                                   : Must(Fabric::Open("demo", {.seed = seed}))) {
     AddConnection();
     AddConnection();
   }
@@ -170,7 +182,7 @@ class QpSoak {
       } else if (choice < 145) {
         user.PostReceive();
       } else if (choice < 186) {
-        Run(Duration(1000 << Below(16)));
+        Run(Duration(1000 << Below(served_ != nullptr ? 11 : 16)));
       } else if (choice < 198) {
         ChangeFabric();
       } else {
@@ -186,7 +198,7 @@ class QpSoak {
       EXPECT_OK(simulation_.SetLinkLoss(node, port, 0));
       EXPECT_OK(simulation_.SetLinkStalled(node, port, false));
     }
-    for (int round = 0; round < 40 && !std::ranges::all_of(users_, &QpUser::is_done); ++round) {
+    for (int round = 0; round < 600 && !std::ranges::all_of(users_, &QpUser::is_done); ++round) {
       for (QpUser& user : users_) user.PostReceive();
       Run(100ms);
     }
@@ -207,22 +219,24 @@ class QpSoak {
     QpUser& other = users_.emplace_back(Must(fabric_.OpenPort({}, Host(Below(8)))), tally_);
     const auto psn = static_cast<uint32_t>(0xFF'FFFF - Below(200));
     const auto depth = static_cast<uint8_t>(1 + Below(4));
-    const RcConnection connection{.mtu = static_cast<Mtu>(1 + Below(5)),
-                                  .send_psn = psn,
-                                  .receive_psn = psn,
-                                  .ack_timeout = static_cast<uint8_t>(6 + Below(9)),
-                                  .rnr_timer = static_cast<uint8_t>(20 + Below(4)),
-                                  .initiator_depth = depth,
-                                  .responder_resources = depth};
+    const RcConnectOptions connection{.mtu = static_cast<Mtu>(1 + Below(5)),
+                                      .send_psn = psn,
+                                      .receive_psn = psn,
+                                      .ack_timeout = static_cast<uint8_t>(6 + Below(9)),
+                                      .rnr_timer = static_cast<uint8_t>(20 + Below(4)),
+                                      .initiator_depth = depth,
+                                      .responder_resources = depth};
     one.ConnectTo(other, connection);
     other.ConnectTo(one, connection);
+    if (!loses_nothing_) one.AllowTimeouts();
   }
 
-  void EndConnection(const QpUser& user) {
+  void EndConnection(QpUser& user) {
+    user.AllowTimeouts();
     const uint64_t way = Below(4);
     (way == 0   ? user.end().port.al().Destroy()
      : way == 1 ? user.end().qp.Destroy()
-     : way == 2 ? user.end().qp.Disconnect()
+     : way == 2 ? user.end().qp.EnterError()
                 : user.end().qp.Reset())
         .IgnoreError();
     if (way == 3) {
@@ -234,7 +248,9 @@ class QpSoak {
 
   void ChangeFabric() {
     if (Below(3) == 0) {
-      const auto percent = [&] { return Below(2) == 0 ? 0.0 : static_cast<double>(Below(8)); };
+      const auto percent = [&] {
+        return loses_nothing_ || Below(2) == 0 ? 0.0 : static_cast<double>(Below(8));
+      };
       EXPECT_OK(simulation_.SetFaults({.loss_percent = percent(),
                                        .duplicate_percent = percent(),
                                        .reorder_percent = percent(),
@@ -245,7 +261,7 @@ class QpSoak {
     const bool mends = !harmed_.empty() && Below(2) == 0;
     if (!mends) harmed_.emplace_back("leaf000" + std::to_string(Below(4)), 1 + Below(4));
     const auto& [node, port] = harmed_.back();
-    const uint64_t harm = mends ? 3 : Below(3);
+    const uint64_t harm = mends ? 3 : loses_nothing_ ? 2 : Below(3);
     EXPECT_OK(simulation_.SetLinkUp(node, port, harm != 0));
     EXPECT_OK(simulation_.SetLinkLoss(node, port, harm == 1 ? 5 : 0));
     EXPECT_OK(simulation_.SetLinkStalled(node, port, harm == 2));
@@ -253,6 +269,8 @@ class QpSoak {
 
   std::mt19937_64 random_;
   Tally& tally_;
+  const bool loses_nothing_;                    // Stalls and delays must then cause no timeout.
+  const std::unique_ptr<ServedFabric> served_;  // A few seeds run through a daemon, in real time.
   const Fabric fabric_;
   const Simulation simulation_ = Must(fabric_.OpenSimulation());
   std::vector<std::pair<std::string, PortNumber>> harmed_;

@@ -64,8 +64,10 @@ uint16_t FreeTcpPort() {
 VerbsHosts::VerbsHosts(const std::string& daemon_arguments)
     : daemon_(daemon_arguments, Unprivileged({}), NewSocket(), "madrigald") {}
 
+std::string VerbsHosts::PathOf(const std::string& name) { return Folder() + "/" + name; }
+
 std::string VerbsHosts::Share(const std::string& name) {
-  const fs::path copy = Folder() / fs::path(name).filename();
+  std::string copy = PathOf(fs::path(name).filename());
   fs::copy_file(DataPath(name), copy, fs::copy_options::skip_existing);
   return copy;
 }

@@ -13,6 +13,8 @@ class VerbsHosts {
   // The tests' own folders are closed to other users, so what the programs need is copied. This
   // copies one more file of the test's data, and returns its new path.
   static std::string Share(const std::string& name);
+  // Of a file in the folder that the programs can read.
+  static std::string PathOf(const std::string& name);
   // Runs a command with our programs and the peers' on its path, in a folder that it may write.
   static CommandLine Unprivileged(const CommandLine& command);
 

@@ -13,7 +13,7 @@ TEST_P(RcContract, ASendOfAnySizeArrivesWholeAcrossTheEndOfThePsns) {
   RcEnd sender(ports.near, {}, kSize);
   RcEnd receiver(ports.far, {}, kSize + 1);
   Connect(sender, receiver, {.mtu = Mtu::k1024, .send_psn = 0xFF'FFF0, .receive_psn = 5});
-  for (const uint32_t size : {1, 1023, 1024, 1025, 65'536, 65'537, 700'001}) {
+  for (const uint32_t size : {1U, 1023U, 1024U, 1025U, 65'536U, 65'537U, 700'001U}) {
     FillWithPattern(sender.At(0, size), size);
     ASSERT_OK(receiver.qp.PostReceive(size, {receiver.SgeAt(0, kSize + 1)}));
     ASSERT_OK(sender.qp.PostSend({.id = 7}, {sender.SgeAt(0, size)}));
@@ -190,7 +190,7 @@ TEST_P(RcContract, ADestroyedQpCompletesEachRequestOnceAndFreesItsCq) {
   EXPECT_ERROR(near.cq.Destroy(), kFailedPrecondition, "in use by RcQp");
   EXPECT_ERROR(near.cq.DestroyAsync(), kFailedPrecondition, "in use by RcQp");
   ASSERT_OK(near.qp.Destroy());
-  for (const uint64_t id : {0, 2})
+  for (const uint64_t id : {0U, 2U})
     EXPECT_EQ(near.Next(), (WorkCompletion{id, kFlushed, kSend, near.qp.number()}));
   EXPECT_TRUE(near.HasNoCompletion());
   EXPECT_ERROR(near.qp.PostSend({}, {}), kFailedPrecondition, "destroyed");

@@ -30,7 +30,7 @@ class RcContract : public testing::TestWithParam<RcSetting> {
   static bool is_soft_roce() { return GetParam().is_soft_roce; }
 
   // Both ends get the same settings, but for the PSNs, which are swapped.
-  void Connect(const RcEnd& on_near, const RcEnd& on_far, RcConnection connection = {}) const {
+  void Connect(const RcEnd& on_near, const RcEnd& on_far, RcConnectOptions connection = {}) const {
     connection.peer = ports.to_far;
     EXPECT_OK(on_near.ConnectTo(on_far, connection));
     connection.peer = ports.to_near;

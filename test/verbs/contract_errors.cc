@@ -136,7 +136,7 @@ TEST_P(RcContract, APeerThatIsNotReadyOrInErrorOrGoneExhaustsTheRetries) {
     ASSERT_OK(
         active.ConnectTo(passive, {.peer = ports.to_far, .ack_timeout = 8, .retries = retries}));
     if (peers_steps >= 1) {
-      ASSERT_OK(passive.qp.Disconnect());
+      ASSERT_OK(passive.qp.EnterError());
     }
     if (peers_steps == 2) {
       ASSERT_OK(passive.qp.Destroy());

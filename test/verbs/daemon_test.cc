@@ -86,7 +86,8 @@ TEST(DaemonsAdapters, TheDaemonStampsTheSourceAndDropsAForgedOne) {
   header.opcode = Opcode::kEvent;
   forger.Send(header);
   EXPECT_FALSE(receiver.rings->has_input());
-  EXPECT_TRUE(forger.IsRefused(remote::RemoveQp{victim.qp}));
+  forger.Send({.opcode = Opcode::kRemoveQp, .source_qp = receiver.qp});
+  EXPECT_FALSE(receiver.IsRefused(remote::BindQp{receiver.qp, 1, 0}));
   EXPECT_TRUE(forger.IsRefused(remote::BindQp{victim.qp, 1, 0}));
 }
 
@@ -106,6 +107,51 @@ TEST(DaemonsAdapters, WhatWaitsForAClientIsBoundedAndTheSenderIsHeldUp) {
   EXPECT_TRUE(queued > kLimit - 61'000 && queued <= kLimit) << queued;
   for (uint32_t psn = 0; psn + 1 < header.psn; ++psn) EXPECT_EQ(stopped.Take().psn, psn);
   EXPECT_EQ(served.Ask(remote::ListClients())[1].queued_bytes, 0);
+}
+
+TEST(DaemonsAdapters, AFullQueueKeepsTheNoticeOfTheLatestAttemptAndOnlyThePeers) {
+  const ServedFabric served("demo", {.limits = {.queued_bytes = 1}});
+  RawAdapter requester(served, 0);
+  RawAdapter peer(served, 7);
+  RawAdapter stranger(served, 3);
+  requester.Send({.opcode = Opcode::kSend,
+                  .source_qp = requester.qp,
+                  .destination_qp = peer.qp,
+                  .destination_lid = peer.lid});
+  BurstHeader to_requester{.opcode = Opcode::kReadResponse,
+                           .source_qp = peer.qp,
+                           .destination_qp = requester.qp,
+                           .destination_lid = requester.lid};
+  // Sixteen of these fill its ring to the last byte.
+  to_requester.size = remote::kBurstBytesMax - sizeof(BurstHeader);
+  for (const uint32_t attempt : {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 5, 4}) {
+    to_requester.attempt = attempt;
+    peer.Send(to_requester);
+  }
+  to_requester.source_qp = stranger.qp;
+  to_requester.attempt = 6;
+  stranger.Send(to_requester);
+  for (int count = 0; count < 16; ++count)
+    EXPECT_EQ(requester.Take().opcode, Opcode::kReadResponse);
+  const BurstHeader notice = requester.Take();
+  EXPECT_EQ(std::tuple(notice.opcode, notice.source_qp, notice.attempt),
+            std::tuple(Opcode::kHeldUp, peer.qp, 5U));
+}
+
+TEST(DaemonsAdapters, DestroyingQpsDoesNotWaitForTheDaemon) {
+  const ServedFabric served;
+  const RcEnd end(Must(served.Connect().OpenPort()));
+  std::vector<RcQp> qps(400);
+  for (RcQp& qp : qps)
+    qp = Must(
+        RcQp::Create(end.port.pd(), 1, {.send_cq = end.cq, .send_depth = 1, .receive_depth = 1}));
+  const auto qps_in_daemon = [&] { return served.Ask(remote::ListClients())[1].objects; };
+  EXPECT_EQ(qps_in_daemon(), 401);
+  {
+    const internal::EventLoop::Guard stops_daemon(served.server().loop());
+    qps.clear();
+  }
+  EXPECT_TRUE(WaitFor([&] { return qps_in_daemon() == 1; }));
 }
 
 TEST(DaemonsAdapters, AClientThatDamagesItsRingIsCutOff) {
@@ -196,6 +242,11 @@ TEST(DaemonsAdapters, EachHostHasItsOwnLoopbackAddress) {
   EXPECT_EQ(served.Ask(remote::QueryAddress{"node00000"}).address, "127.77.0.1");
   EXPECT_EQ(served.Ask(remote::QueryAddress{"node00287"}).address, "127.77.1.32");
   EXPECT_THROW(served.Ask(remote::QueryAddress{"leaf0000"}), std::runtime_error);
+  const ServedFabric dual(
+      "sim:" +
+      WriteTestFile("dual.net", "Hca 2 \"a\"\n[1] \"b\"[1]\n\nHca 2 \"b\"\n[1] \"a\"[1]\n"));
+  EXPECT_EQ(dual.Ask(remote::QueryAddress{"b", 2}).address, "127.77.0.4");
+  EXPECT_THROW(dual.Ask(remote::QueryAddress{"b", 3}), std::runtime_error);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ class Carrying : public testing::Test {
   explicit Carrying(const FabricOptions& options = {})
       : fabric(Must(Fabric::Open("demo", options))) {}
 
-  void Connect(const RcConnection& connection = {}) {
+  void Connect(const RcConnectOptions& connection = {}) {
     ASSERT_OK(writer.ConnectTo(target, connection));
     ASSERT_OK(target.ConnectTo(writer, connection));
   }

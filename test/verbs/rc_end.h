@@ -57,7 +57,7 @@ struct RcEnd {
   uint64_t& WordAt(size_t offset) { return *reinterpret_cast<uint64_t*>(&memory[offset]); }
 
   // The address is that of the peer's port, and by default its LID.
-  absl::Status ConnectTo(const RcEnd& peer, RcConnection connection = {}) const {
+  absl::Status ConnectTo(const RcEnd& peer, RcConnectOptions connection = {}) const {
     if (!connection.peer.global) connection.peer.lid = Must(peer.port.Query()).lid;
     connection.peer.qp = peer.qp.number();
     return qp.Connect(connection);

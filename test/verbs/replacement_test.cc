@@ -102,6 +102,7 @@ TEST_F(Replacement, MemoryThatHasGoneGivesAnErrorCompletion) {
     EXPECT_EQ(status_of(ours, Remote(opcode, far.mr)), IBV_WC_LOC_PROT_ERR) << opcode;
   }
   EXPECT_EQ(status_of(near.SgeAt(0, 8), {.opcode = IBV_WR_SEND}), IBV_WC_REM_OP_ERR);
+  EXPECT_EQ(ibv_reg_mr(far.pd, page, 4096, IBV_ACCESS_REMOTE_READ), nullptr);
   munmap(page, 4096);
 }
 
@@ -229,6 +230,18 @@ TEST_F(Replacement, AForkedChildCannotDisturbItsParentsQps) {
   EXPECT_EQ(status, 0);
   ASSERT_EQ(near.Send(near.SgeAt(0, 1), Remote(IBV_WR_RDMA_WRITE, far.mr)), 0);
   EXPECT_EQ(near.Next().status, IBV_WC_SUCCESS);
+}
+
+TEST_F(Replacement, AForkedChildDoesNotKeepItsParentsQpsInTheDaemon) {
+  std::optional<BareEnd> closed(std::in_place, served, 3);
+  ConnectBoth(near, *closed);
+  const pid_t child = fork();
+  if (child == 0) pause();
+  closed.reset();
+  EXPECT_EQ(near.Send({}), 0);
+  EXPECT_EQ(near.Next().status, IBV_WC_RETRY_EXC_ERR);
+  kill(child, SIGKILL);
+  waitpid(child, nullptr, 0);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <filesystem>
+#include <map>
 #include <regex>
 
 #include <fmt/format.h>
@@ -111,11 +112,45 @@ TEST_F(Hosts, EightRanksOfOpenMpiExchangeTheRightDataAlsoOverAFlakyCable) {
   EXPECT_GT(CounterAt(3, "PortRcvErrors"), 0);
 }
 
+// Its server waits for every message, and there is far more data than the daemon may queue.
+TEST(SlowReceiver, HoldsBackAnUnreliableSenderAndLosesNothing) {
+  const std::string config = VerbsHosts::PathOf("small.toml");
+  std::ofstream(config) << "[limits]\nqueued_bytes = 4194304\n";
+  const VerbsHosts hosts("--fabric demo --config " + config);
+  EXPECT_EQ(CountOf(hosts.RunPair("ib_send_bw -F -c UC -n 10000"), " 10000 "), 2);
+}
+
+TEST_F(Hosts, ExecSaysThatAnAdapterHasBeenRemoved) {
+  hosts.daemon().Ctl("adapter remove node00005");
+  EXPECT_TRUE(Contains(RunToEnd(hosts.On(5, "ibv_devinfo")).err, "ctl adapter add"));
+}
+
 TEST_F(Hosts, RdmaCoresOwnTestsPassOrSayThatAFeatureIsMissing) {
   const Finished run =
-      RunToEnd(hosts.On(1, "python3 usr/share/doc/rdma-core/tests/run_tests.py --dev sim0"));
+      RunToEnd(hosts.On(1, "python3 usr/share/doc/rdma-core/tests/run_tests.py --dev sim0 -v"));
   ASSERT_EQ(run.status, 0) << run.err;
-  EXPECT_GE(FigureAfter(run.err, "Ran ") - FigureAfter(run.err, "skipped="), 77) << run.err;
+  std::map<std::string, int> passes;
+  const std::string mark = " (tests.test_";
+  for (size_t at = run.err.find(mark); at != std::string::npos;) {
+    const size_t start = at + mark.size();
+    at = run.err.find(mark, start);
+    const std::string report = run.err.substr(start, at - start);
+    if (!Contains(report, "... skipped")) ++passes[report.substr(0, report.find('.'))];
+  }
+  // As on Soft-RoCE, less 10 for rdmacm, 8 for memory windows in "mr" and "qpex", and one in "addr"
+  // for RoCE.
+  EXPECT_EQ(passes, (std::map<std::string, int>{{"addr", 2},
+                                                {"atomic", 7},
+                                                {"cq", 4},
+                                                {"cq_events", 2},
+                                                {"cqex", 4},
+                                                {"device", 13},
+                                                {"fork", 1},
+                                                {"mr", 1},
+                                                {"pd", 4},
+                                                {"qp", 21},
+                                                {"qpex", 16},
+                                                {"relaxed_ordering", 2}}));
 }
 
 TEST_F(Hosts, TheProgramsOfACurrentRdmaCoreRunToo) {
@@ -206,6 +241,13 @@ TEST(Exec, AddsVerbsUnlessItIsToldNotToAlsoInsideAnother) {
     EXPECT_TRUE(Contains(maps, "dropin/umad"));
     EXPECT_FALSE(Contains(maps, "libibverbs") || Contains(maps, "preload"));
   }
+}
+
+TEST(Exec, ALimitOnFileSizesThatTheRingsExceedIsNamed) {
+  const Finished run = RunToEnd({DataPath("tools/madrigal"), "exec", "--fabric", "demo", "--",
+                                 "prlimit", "--fsize=500000", PeerPath("usr/bin/ibv_devinfo")});
+  EXPECT_NE(run.status, 0);
+  EXPECT_TRUE(Contains(run.err, "ulimit -f"));
 }
 
 TEST(Exec, AHostHasAnInterfaceWithItsAddress) {

@@ -46,6 +46,17 @@ TEST_F(Datagrams, OneWithTheWrongQKeyOrNoReceiveIsDropped) {
   EXPECT_EQ(receiver.Next().byte_len, kGrhSize + 4);
 }
 
+TEST_F(Datagrams, NoneIsLostOnlyBecauseTheReceivingProgramIsBehind) {
+  constexpr uint32_t kCount = 4;
+  ASSERT_EQ(receiver.Receive(receiver.SgeAt(0, 100)), 0);
+  for (uint32_t size = 0; size < kCount; ++size) EXPECT_EQ(Send(size), IBV_WC_SUCCESS);
+  // Each completion stays in the CQ until the next receive has been posted.
+  for (uint32_t size = 0; size < kCount && !HasFailure(); ++size) {
+    ASSERT_EQ(receiver.Receive(receiver.SgeAt(0, 100)), 0);
+    EXPECT_EQ(receiver.Next().byte_len, kGrhSize + size);
+  }
+}
+
 TEST_F(Datagrams, OneThatIsTooLongStopsTheSendQueueOrFailsTheReceive) {
   EXPECT_EQ(Send(4097), IBV_WC_LOC_LEN_ERR);
   EXPECT_EQ(sender.State(), IBV_QPS_SQE);

@@ -116,12 +116,18 @@ absl::Status RunExec(Invocation& invocation) {
   {
     // The program could only say that it finds no adapter.
     ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(from));
+    if (const auto names = al.ListCas();
+        names.ok() && names->empty() && fabric.OpenSimulation().ok())
+      return absl::NotFoundError(
+          "this node's adapter has been removed; 'madrigal ctl adapter add' brings it back");
     RETURN_IF_ERROR(SelectCas(al, port.ca_name).status());
     if (port.port) RETURN_IF_ERROR(Port::Open(al, port).status());
   }
   const std::optional<std::string> socket = remote::SocketNamedBy(invocation.fabric_name());
   const std::optional<std::string> address =
-      arguments.Has("no-verbs") ? std::nullopt : FabricAccess::FindHostAddress(fabric, from);
+      arguments.Has("no-verbs")
+          ? std::nullopt
+          : FabricAccess::FindHostAddress(fabric, from, port.port.value_or(0));
   ASSIGN_OR_RETURN(const Replacements replacements,
                    Replacements::Find(/*with_verbs=*/address.has_value()));
   std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, the program's status would be lost.

@@ -241,7 +241,8 @@ auto Connection::Do(const remote::OpenDoorbell& /*request*/) -> Result<remote::O
 auto Connection::Do(const remote::QueryAddress& request) -> Result<remote::QueryAddress> {
   ASSIGN_OR_RETURN(const Server::Host host,
                    server_.FindHost(request.node.empty() ? from_ : request.node));
-  ASSIGN_OR_RETURN(std::string address, HostAddressOf(host.nodes->subnet(), host.port));
+  ASSIGN_OR_RETURN(std::string address,
+                   HostAddressOf(host.nodes->subnet(), host.port, request.port));
   return remote::QueryAddress::Answer{std::move(address)};
 }
 

@@ -37,7 +37,7 @@ absl::StatusOr<std::unique_ptr<AdapterEnd>> AdapterEnd::Open(Nodes& nodes, NodeI
     return Error(Code::kFailedPrecondition, "{} is a switch, which has no queue pairs", name);
   if (nodes.IsRemoved(node)) return Error(Code::kNotFound, "the adapter of {} was removed", name);
   std::unique_ptr<remote::BurstRings> rings = remote::BurstRings::Create(file);
-  if (rings == nullptr) return SystemError(errno, "cannot make an adapter's rings");
+  if (rings == nullptr) return SystemError(errno, "cannot make the file of an adapter's rings");
   return std::make_unique<AdapterEnd>(nodes, node, host, std::move(rings));
 }
 
@@ -60,12 +60,20 @@ AdapterEnd::~AdapterEnd() {
   router_.Publish();
 }
 
-size_t AdapterEnd::CarryBursts(size_t room) {
+size_t AdapterEnd::CarryBursts(size_t room, bool may_wait) {
   size_t emptied = 0;
   while (emptied < room) {
     const std::optional<remote::Burst> burst = rings_->Peek();
     if (!burst) break;
-    router_.Transmit(inbox_, *burst);
+    if (may_wait && router_.MustWait(burst->header)) {
+      if (!go_on_.pending()) router_.nodes().loop().Schedule(go_on_, std::chrono::milliseconds(1));
+      break;
+    }
+    if (burst->header.opcode == remote::Opcode::kRemoveQp) {
+      RemoveQp(burst->header.source_qp);
+    } else {
+      router_.Transmit(inbox_, *burst);
+    }
     rings_->Pop(*burst);
     emptied += remote::BurstRings::RoomFor(burst->header.size);
   }
@@ -75,19 +83,33 @@ size_t AdapterEnd::CarryBursts(size_t room) {
 
 bool AdapterEnd::TakeTurn() {
   const bool has_caught_up = inbox_.CatchUp();
-  const bool has_carried = CarryBursts(kRoomPerTurn) > 0;
+  const bool has_carried = CarryBursts(kRoomPerTurn, /*may_wait=*/true) > 0;
   router_.Publish();
   return has_caught_up || has_carried;
+}
+
+void AdapterEnd::GoOn() {
+  if (TakeTurn()) router_.nodes().loop().Post(go_on_);
 }
 
 absl::Status AdapterEnd::CheckPresent() const {
   return was_removed_ ? absl::UnavailableError("the adapter was removed") : absl::OkStatus();
 }
 
-// What a QP sent before a change goes out as it would have before.
-absl::StatusOr<FabricQp*> AdapterEnd::Prepare(uint32_t number) {
+void AdapterEnd::CatchUpOnRing() {
   CarryBursts(remote::BurstRings::kCapacity);
   router_.Publish();
+}
+
+void AdapterEnd::RemoveQp(uint32_t number) {
+  const auto removed = qps_.extract(number);
+  if (removed.empty()) return;
+  TRACE_EVENT(kCa, "remove_qp qp={}", number);
+  router_.Remove(*removed.mapped());
+}
+
+absl::StatusOr<FabricQp*> AdapterEnd::FindQp(uint32_t number) {
+  CatchUpOnRing();
   const auto entry = qps_.find(number);
   if (entry != qps_.end()) return entry->second;
   return Error(Code::kInvalidArgument, "the adapter has no QP {}", number);
@@ -113,6 +135,7 @@ absl::StatusOr<remote::AddQp::Answer> AdapterEnd::Do(const remote::AddQp& reques
   RETURN_IF_ERROR(CheckPresent());
   if (request.service > TransportService::kUc && request.service != TransportService::kUd)
     return Error(Code::kInvalidArgument, "there is no transport service {}", Raw(request.service));
+  CatchUpOnRing();
   if (qps_.size() >= host_.qps_max()) {
     return Error(Code::kResourceExhausted,
                  "this adapter has {} queue pairs, the most that it may (a daemon's limits.qps)",
@@ -129,7 +152,7 @@ absl::StatusOr<remote::AddQp::Answer> AdapterEnd::Do(const remote::AddQp& reques
 
 absl::StatusOr<remote::BindQp::Answer> AdapterEnd::Do(const remote::BindQp& request) {
   RETURN_IF_ERROR(CheckPresent());
-  ASSIGN_OR_RETURN(FabricQp* const qp, Prepare(request.qp));
+  ASSIGN_OR_RETURN(FabricQp* const qp, FindQp(request.qp));
   if (request.port < 1 || request.port > ports_.size())
     return Error(Code::kInvalidArgument, "{} has no port {}", kSimDeviceName, request.port);
   const std::vector<uint16_t> p_keys = subnet().node(node_).PKeysOf(request.port);
@@ -141,17 +164,8 @@ absl::StatusOr<remote::BindQp::Answer> AdapterEnd::Do(const remote::BindQp& requ
   return remote::BindQp::Answer{VerbsPortOf(subnet(), qp->port).mtu};
 }
 
-absl::StatusOr<remote::Nothing> AdapterEnd::Do(const remote::RemoveQp& request) {
-  ASSIGN_OR_RETURN(FabricQp* const qp, Prepare(request.qp));
-  TRACE_EVENT(kCa, "remove_qp qp={}", request.qp);
-  qps_.erase(request.qp);
-  router_.Remove(*qp);
-  router_.Publish();
-  return remote::Nothing();
-}
-
 absl::StatusOr<remote::Nothing> AdapterEnd::Do(const remote::AttachQp& request) {
-  ASSIGN_OR_RETURN(FabricQp* const qp, Prepare(request.qp));
+  ASSIGN_OR_RETURN(FabricQp* const qp, FindQp(request.qp));
   if (qp->service != remote::TransportService::kUd || !remote::IsGroup(request.group) ||
       !IsMulticast(request.lid)) {
     return absl::InvalidArgumentError("a group takes a UD QP, a multicast GID and a multicast LID");

@@ -27,15 +27,18 @@ class AdapterEnd final : private DeviceListener {
   absl::StatusOr<remote::VerbsAttributes> Do(const remote::QueryVerbs& request);
   absl::StatusOr<remote::AddQp::Answer> Do(const remote::AddQp& request);
   absl::StatusOr<remote::BindQp::Answer> Do(const remote::BindQp& request);
-  absl::StatusOr<remote::Nothing> Do(const remote::RemoveQp& request);
   absl::StatusOr<remote::Nothing> Do(const remote::AttachQp& request);
 
  private:
   SimSubnet& subnet() const { return router_.nodes().subnet(); }
   // Returns how much of the ring it has emptied, which is about `room` at most.
-  size_t CarryBursts(size_t room);
+  size_t CarryBursts(size_t room, bool may_wait = false);
+  void GoOn();
+  // What the adapter wrote before a call takes effect before the call does.
+  void CatchUpOnRing();
+  void RemoveQp(uint32_t number);
   absl::Status CheckPresent() const;
-  absl::StatusOr<FabricQp*> Prepare(uint32_t number);
+  absl::StatusOr<FabricQp*> FindQp(uint32_t number);
   void OnDeviceEvent(DeviceEvent event, PortNumber port) override;
   void AnnounceChanges(const PortAttributes& before, const PortAttributes& now);
   void Raise(uint32_t event_type, PortNumber port);
@@ -50,6 +53,7 @@ class AdapterEnd final : private DeviceListener {
   std::vector<PortAttributes> ports_;  // As last announced.
   bool was_removed_ = false;
   DeviceWatcher watcher_{*this};
+  Task go_on_{[this] { GoOn(); }};  // After a wait for a slower receiver.
 };
 
 }  // namespace madrigal::internal

@@ -94,12 +94,19 @@ bool BurstRouter::MayDifferByPacket() const {
          faults.duplicate_percent > 0 || faults.reorder_percent > 0;
 }
 
+bool BurstRouter::MustWait(const BurstHeader& header) {
+  const FabricQp* const qp = Find(header.destination_qp);
+  return qp != nullptr && qp->service != TransportService::kRc &&
+         qp->inbox.IsWorthWaitingFor(nodes_.loop());
+}
+
 void BurstRouter::Transmit(const Inbox& sender, Burst burst) {
   BurstHeader& header = burst.header;
-  const FabricQp* const source = Find(header.source_qp);
+  FabricQp* const source = Find(header.source_qp);
   if (source == nullptr || &source->inbox != &sender || !source->port) return;
   Stamp(*source, header);
   if (!IsWellFormed(header)) return;
+  if (IsRequest(header.opcode)) source->addressee = header.destination_qp;
   if (header.opcode == Opcode::kLost) return Report(header, Opcode::kLost);
   if (header.packet_count() == 1 || !MayDifferByPacket())
     return Report(header, Forward(source->port, burst));
@@ -119,7 +126,8 @@ void BurstRouter::Report(const BurstHeader& header, Outcome outcome) {
                      .destination_qp = header.destination_qp,
                      .attempt = header.attempt};
   if (IsRequest(header.opcode)) std::swap(notice.source_qp, notice.destination_qp);
-  if (const FabricQp* const requester = Find(notice.destination_qp))
+  const FabricQp* const requester = Find(notice.destination_qp);
+  if (requester != nullptr && requester->addressee == notice.source_qp)
     requester->inbox.PutNotice(notice);
 }
 
@@ -208,8 +216,10 @@ auto BurstRouter::ArriveAtQp(PortRef port, const Burst& burst) -> Outcome {
     return Drop(port, header, "its P_Key does not match the QP's");
   }
   if (header.service == TransportService::kRc && IsRequest(header.opcode)) {
-    // A QP that has gone has nobody left to tell.
-    if (FabricQp* const requester = Find(header.source_qp)) qp->requesters.PushBack(*requester);
+    // A delayed request may be of a QP that has gone, or has another peer by now.
+    FabricQp* const requester = Find(header.source_qp);
+    if (requester != nullptr && requester->addressee == qp->number)
+      qp->requesters.PushBack(*requester);
   }
   return Deliver(*qp, burst);
 }
@@ -232,6 +242,9 @@ auto BurstRouter::Deliver(FabricQp& qp, Burst burst) -> Outcome {
   header.destination_qp = qp.number;
   header.destination_lid = PathBitsOf(header.destination_lid, subnet().port(qp.port));
   if (qp.inbox.Put(burst)) return std::nullopt;
+  if (header.service != TransportService::kRc)
+    subnet().port(qp.port).Counters().Add(PortRcvErrorDetails::kBufferOverrunErrors,
+                                          header.packet_count());
   Drop(qp.port, header, "the adapter's queue is full");
   return Opcode::kHeldUp;
 }

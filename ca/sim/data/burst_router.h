@@ -23,6 +23,7 @@ struct FabricQp : ListNode<FabricQp> {
   PortRef port;  // Empty until it is bound.
   uint16_t p_key_index = 0;
   uint16_t p_key = 0;
+  uint32_t addressee = 0;  // Of its latest request. No other QP can cause it a notice.
   std::set<std::pair<Gid, Lid>> groups;
   List<FabricQp> requesters;
 };
@@ -45,6 +46,9 @@ class BurstRouter final : public DatagramTaker {
   // False if it is to leave a group that it is not in.
   bool SetAttached(FabricQp& qp, const Gid& group, Lid lid, bool attached);
 
+  // UC and UD have no window, so a sender waits for a slower receiver, as it would for a link's
+  // credits.
+  bool MustWait(const remote::BurstHeader& header);
   // `burst` is as an adapter wrote it, so any field may be nonsense.
   void Transmit(const Inbox& sender, remote::Burst burst);
   // Shows each adapter what has come for it.

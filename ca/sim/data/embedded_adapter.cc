@@ -46,7 +46,6 @@ class EmbeddedAdapter final : private transport::FabricLink, private AdapterHost
   int Call(const remote::AttachQp& request, remote::Nothing& answer) override {
     return Ask(request, answer);
   }
-  void Tell(const remote::RemoveQp& request) override { end_->Do(request).IgnoreError(); }
   std::string TakeRefusal() override { return std::exchange(refusal_, {}); }
 
   template <typename Request>

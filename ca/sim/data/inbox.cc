@@ -5,8 +5,17 @@ namespace madrigal::internal {
 bool Inbox::Write(const remote::Burst& burst) {
   if (!rings_.HasRoom(remote::BurstRings::RoomFor(burst.header.size))) return false;
   rings_.Write(burst);
+  has_moved_ = true;
   if (!linked()) unpublished_.PushBack(*this);
   return true;
+}
+
+bool Inbox::IsWorthWaitingFor(const EventLoop& loop) {
+  if (queued_bytes_ <=
+      std::min<size_t>(remote::BurstRings::kCapacity, host_.queued_bytes_max() / 4))
+    return false;
+  if (std::exchange(has_moved_, false)) patience_ends_ = loop.now() + remote::kSlowReceiverPatience;
+  return loop.now() < patience_ends_;
 }
 
 bool Inbox::Put(const remote::Burst& burst) {
@@ -19,8 +28,14 @@ bool Inbox::Put(const remote::Burst& burst) {
 }
 
 void Inbox::PutNotice(const remote::BurstHeader& notice) {
-  if (!Put({notice}))
-    notices_[{notice.destination_qp, notice.opcode, notice.key, notice.immediate}] = notice;
+  if (Put({notice})) return;
+  remote::BurstHeader& kept =
+      notices_
+          .try_emplace({notice.destination_qp, notice.opcode, notice.key, notice.immediate}, notice)
+          .first->second;
+  // A slow peer may still be answering an earlier attempt.
+  if (notice.source_qp != kept.source_qp || static_cast<int32_t>(notice.attempt - kept.attempt) > 0)
+    kept = notice;
 }
 
 bool Inbox::CatchUp() {

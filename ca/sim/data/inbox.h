@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "madrigal/al/base/list.h"
+#include "madrigal/al/internal/event_loop.h"
 #include "madrigal/ca/protocol/burst_rings.h"
 
 namespace madrigal::internal {
@@ -42,9 +42,11 @@ class Inbox : public ListNode<Inbox> {
 
   size_t queued_bytes() const { return queued_bytes_; }
 
+  // Whether the queue is long, and the adapter has taken from it lately.
+  bool IsWorthWaitingFor(const EventLoop& loop);
   // False if the queue is full.
   bool Put(const remote::Burst& burst);
-  // A notice is never lost, though with a full queue a later one of its kind takes its place.
+  // A notice is never lost, though with a full queue a newer one of its kind takes its place.
   void PutNotice(const remote::BurstHeader& notice);
   // Moves what has been waiting to the ring. Returns whether any could go.
   bool CatchUp();
@@ -58,6 +60,8 @@ class Inbox : public ListNode<Inbox> {
   List<Inbox>& unpublished_;
   std::deque<StoredBurst> queue_;
   size_t queued_bytes_ = 0;
+  bool has_moved_ = false;
+  Instant patience_ends_;
   // They come after the queue. The key is the QP, the opcode, and an event's type and port.
   std::map<std::tuple<uint32_t, remote::Opcode, uint32_t, uint32_t>, remote::BurstHeader> notices_;
 };

@@ -74,7 +74,12 @@ int DaemonAdapter::Start(const std::string& from, internal::VerbsListener& liste
     return error_number;
   if (!rings.valid() || !doorbell_.valid()) return EMFILE;
   adapter_ = Adapter::Open(*this, listener, std::move(rings));
-  if (adapter_ != nullptr) thread_ = StartWithoutSignals([this] { Run(); });
+  if (adapter_ == nullptr)
+    return errno == EFBIG
+               ? NoteRefusal(EFBIG, "an adapter's rings need a 'ulimit -f' of 3 MiB or more")
+               : errno;
+  listing_.emplace(*adapter_, client_.descriptor());
+  thread_ = StartWithoutSignals([this] { Run(); });
   return thread_.joinable() ? 0 : errno;
 }
 

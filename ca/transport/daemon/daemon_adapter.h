@@ -9,7 +9,7 @@
 
 #include "madrigal/ca/protocol/blocking_client.h"
 #include "madrigal/ca/protocol/yielder.h"
-#include "madrigal/ca/transport/adapter.h"
+#include "madrigal/ca/transport/daemon/open_adapter.h"
 
 namespace madrigal::transport {
 
@@ -49,7 +49,6 @@ class DaemonAdapter final : private FabricLink {
   int Call(const remote::AddQp& request, remote::AddQp::Answer& answer) override;
   int Call(const remote::BindQp& request, remote::BindQp::Answer& answer) override;
   int Call(const remote::AttachQp& request, remote::Nothing& answer) override;
-  void Tell(const remote::RemoveQp& request) override { client_.Tell(request); }
   std::string TakeRefusal() override;
 
   void Run();
@@ -62,6 +61,7 @@ class DaemonAdapter final : private FabricLink {
   std::string refusal_;
   remote::Yielder yielder_;
   std::unique_ptr<Adapter> adapter_;
+  std::optional<OpenAdapter> listing_;
   std::atomic<bool> is_closing_ = false;
   std::thread thread_;
 };

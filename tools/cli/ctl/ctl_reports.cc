@@ -123,11 +123,11 @@ absl::Status ShowClients(const Invocation& invocation, remote::DaemonControl& da
   return absl::OkStatus();
 }
 
-absl::Status ShowAddress(const std::string& node, const Invocation& invocation,
+absl::Status ShowAddress(const std::string& node, PortNumber port, const Invocation& invocation,
                          remote::DaemonControl& daemon) {
-  auto answer = daemon.Call(remote::QueryAddress{node});
+  auto answer = daemon.Call(remote::QueryAddress{node, port});
   if (absl::IsNotFound(answer.status()) && invocation.MappedNode(node) != node)
-    answer = daemon.Call(remote::QueryAddress{invocation.MappedNode(node)});
+    answer = daemon.Call(remote::QueryAddress{invocation.MappedNode(node), port});
   RETURN_IF_ERROR(answer.status());
   invocation.Print("{}\n", Escaped(answer->address));
   invocation.PrintJson(Json::Object().Set("address", answer->address));

@@ -8,7 +8,7 @@ namespace madrigal::cli {
 
 absl::Status ShowStatus(const Invocation& invocation, remote::DaemonControl& daemon);
 absl::Status ShowClients(const Invocation& invocation, remote::DaemonControl& daemon);
-absl::Status ShowAddress(const std::string& node, const Invocation& invocation,
+absl::Status ShowAddress(const std::string& node, PortNumber port, const Invocation& invocation,
                          remote::DaemonControl& daemon);
 absl::Status ShowTree(const Invocation& invocation, remote::DaemonControl& daemon);
 

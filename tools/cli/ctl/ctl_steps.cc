@@ -216,6 +216,11 @@ absl::StatusOr<Step> SelectTrace(const Values& values) {
       };
 }
 
+absl::StatusOr<Step> AskForAddress(const Values& values) {
+  ASSIGN_OR_RETURN(const PortNumber port, ParsePort(values.size() > 1 ? values[1] : "0"));
+  return std::bind_front(ShowAddress, values[0], port);
+}
+
 struct Form {
   std::string_view pattern;
   std::string_view help;
@@ -229,10 +234,8 @@ constexpr Form kForms[] = {
      [](const Values&) -> absl::StatusOr<Step> { return ShowClients; }},
     {"tree", "the daemon's objects",
      [](const Values&) -> absl::StatusOr<Step> { return ShowTree; }},
-    {"address NODE", "the loopback address that stands for a host",
-     [](const Values& values) -> absl::StatusOr<Step> {
-       return std::bind_front(ShowAddress, values[0]);
-     }},
+    {"address NODE", "the loopback address that stands for a host", AskForAddress},
+    {"address NODE PORT", "or for one of its ports", AskForAddress},
     {"trace SELECTION", "what the daemon traces, such as all or mad:event, or off", SelectTrace},
     {"link down NODE PORT", "pull a cable out", SwitchLink<Kind::kLinkUp, false>},
     {"link up NODE PORT", "put it back", SwitchLink<Kind::kLinkUp, true>},

@@ -100,7 +100,13 @@ ibv_cq* ibv_create_cq(ibv_context* context, int cqe, void* cq_context, ibv_comp_
   return cq;
 }
 
-int ibv_resize_cq(ibv_cq* cq, int cqe) { return Fail(AdapterOf(cq).ResizeCq(cq, cqe)); }
+int ibv_resize_cq(ibv_cq* cq, int cqe) {
+  try {
+    return Fail(AdapterOf(cq).ResizeCq(cq, cqe));
+  } catch (const std::bad_alloc&) {
+    return Fail(ENOMEM);
+  }
+}
 
 int ibv_destroy_cq(ibv_cq* cq) {
   if (const int error_number = AdapterOf(cq).CheckUnused(cq)) return Fail(error_number);

@@ -4,6 +4,8 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
+#include <csignal>
+
 #include "madrigal/ca/protocol/no_cancel.h"
 
 namespace madrigal::verbs {
@@ -11,6 +13,36 @@ namespace {
 
 // The kernel has no limit, but a program that never reads its events must not grow for ever.
 constexpr size_t kEventsMax = size_t{1} << 20;
+
+// A signal that came while the caller was working must still end the wait that follows.
+class HeldSignals {
+ public:
+  HeldSignals() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &earlier_);
+  }
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &earlier_, nullptr); }
+
+  bool WouldInterruptARead() const {
+    sigset_t pending;
+    sigpending(&pending);
+    for (int number = 1; number < NSIG; ++number) {
+      struct sigaction action{};
+      if (sigismember(&pending, number) == 1 && sigismember(&earlier_, number) == 0 &&
+          sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_DFL &&
+          action.sa_handler != SIG_IGN && (action.sa_flags & SA_RESTART) == 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  sigset_t earlier_;
+};
 
 }  // namespace
 
@@ -52,16 +84,23 @@ bool EventQueue::TryTake(ibv_async_event& event) {
   return has_one;
 }
 
-bool EventQueue::Take(ibv_async_event& event, transport::DaemonAdapter* adapter) {
+// Returns whether a signal has ended the wait.
+bool EventQueue::WorkForEvent(transport::DaemonAdapter& adapter) {
+  const HeldSignals held;
   std::unique_lock lock(mutex_);
-  if (TryTake(event)) return true;
-  if (adapter != nullptr && (fcntl(descriptor(), F_GETFL) & O_NONBLOCK) == 0) {
-    ++workers_;
-    lock.unlock();
-    adapter->WorkUntil([this] { return has_events_.load(); });
-    lock.lock();
-    --workers_;
-  }
+  ++workers_;
+  lock.unlock();
+  adapter.WorkUntil([this] { return has_events_.load(); });
+  lock.lock();
+  --workers_;
+  return !has_events_ && held.WouldInterruptARead();
+}
+
+bool EventQueue::Take(ibv_async_event& event, transport::DaemonAdapter* adapter) {
+  const bool may_work =
+      adapter != nullptr && !has_events_ && (fcntl(descriptor(), F_GETFL) & O_NONBLOCK) == 0;
+  if (may_work && WorkForEvent(*adapter)) return errno = EINTR, false;
+  std::unique_lock lock(mutex_);
   while (!TryTake(event)) {
     lock.unlock();
     char byte = 0;

@@ -36,6 +36,7 @@ class EventQueue {
     bool is_retiring = false;
   };
 
+  bool WorkForEvent(transport::DaemonAdapter& adapter);
   bool TryTake(ibv_async_event& event);
   void UpdateDescriptor();
 

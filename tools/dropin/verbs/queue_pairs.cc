@@ -40,8 +40,7 @@ using madrigal::verbs::Context;
 using madrigal::verbs::Fail;
 
 ibv_qp* ibv_create_qp(ibv_pd* pd, ibv_qp_init_attr* qp_init_attr) {
-  ibv_qp* const qp =
-      madrigal::verbs::MakeOrRefuse([&] { return AdapterOf(pd).CreateQp(pd, *qp_init_attr); });
+  ibv_qp* const qp = AdapterOf(pd).CreateQp(pd, *qp_init_attr);
   if (qp != nullptr || (errno != ENOMEM && errno != EIO)) return qp;
   if (const std::string refusal = AdapterOf(pd).TakeRefusal(); !refusal.empty())
     madrigal::verbs::Complain(refusal);
