@@ -12,8 +12,11 @@ namespace {
 
 using internal::Descriptor;
 
-// How often in a row the thread must find the program at work before it stops asking to be rung.
-constexpr int kSightingsToTrust = 3;
+// The thread stops asking to be rung once it has mostly found the program at work. Even a program
+// that does nothing but poll is sometimes between two calls, so one miss does not end the trust.
+constexpr int kScoreToTrust = 3;
+constexpr int kScoreMax = 9;
+constexpr int kScoreOfMiss = -3;
 // How long work may then wait, if the program has turned to something else.
 constexpr Duration kNap = std::chrono::milliseconds(1);
 
@@ -151,12 +154,11 @@ void DaemonAdapter::WorkUntil(const std::function<bool()>& is_ready) {
 }
 
 void DaemonAdapter::Run() {
-  int sightings = 0;
+  int score = 0;
   bool is_connected = true;
   while (is_connected) {
-    const bool is_attended = adapter_->is_attended();
-    sightings = is_attended ? std::min(sightings + 1, kSightingsToTrust) : 0;
-    if (sightings == kSightingsToTrust) {
+    score = std::clamp(score + (adapter_->is_attended() ? 1 : kScoreOfMiss), 0, kScoreMax);
+    if (score >= kScoreToTrust) {
       adapter_->Progress();
       is_connected = Sleep(Now() + kNap);
       continue;

@@ -1,7 +1,7 @@
 #include "madrigal/tools/dropin/verbs/event_queue.h"
 
 #include <fcntl.h>
-#include <sys/socket.h>
+#include <sys/eventfd.h>
 #include <sys/syscall.h>
 
 #include <csignal>
@@ -46,24 +46,18 @@ class HeldSignals {
 
 }  // namespace
 
-EventQueue::EventQueue() {
-  std::array<int, 2> ends{-1, -1};
-  socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
-  readable_ = internal::Descriptor(ends[0]);
-  writable_ = internal::Descriptor(ends[1]);
-}
+EventQueue::EventQueue() : readable_(eventfd(0, EFD_CLOEXEC)) {}
 
-// Not send() and recv() themselves, at which a thread could be cancelled with the lock held.
+// Not write() and read() themselves, at which a thread could be cancelled with the lock held.
 void EventQueue::UpdateDescriptor() {
   if (2 * taken_ >= events_.size())
     events_.erase(events_.begin(),
                   events_.begin() + static_cast<ptrdiff_t>(std::exchange(taken_, 0)));
   has_events_ = !events_.empty();
-  if (is_readable_ == has_events_ || (!is_readable_ && workers_ > 0)) return;
+  if (is_readable_ == has_events_ || (is_readable_ ? sleepers_ : workers_) > 0) return;
   is_readable_ = has_events_;
-  char byte = 0;
-  syscall(is_readable_ ? SYS_sendto : SYS_recvfrom, (is_readable_ ? writable_ : readable_).get(),
-          &byte, 1L, long{MSG_DONTWAIT | MSG_NOSIGNAL}, nullptr, nullptr);
+  eventfd_t count = 1;
+  syscall(is_readable_ ? SYS_write : SYS_read, descriptor(), &count, sizeof(count));
 }
 
 void EventQueue::Push(const ibv_async_event& event) {
@@ -102,10 +96,14 @@ bool EventQueue::Take(ibv_async_event& event, transport::DaemonAdapter* adapter)
   if (may_work && WorkForEvent(*adapter)) return errno = EINTR, false;
   std::unique_lock lock(mutex_);
   while (!TryTake(event)) {
+    ++sleepers_;
     lock.unlock();
-    char byte = 0;
-    if (recv(descriptor(), &byte, 1, MSG_PEEK) <= 0) return false;
+    eventfd_t count = 0;
+    const bool was_woken = eventfd_read(descriptor(), &count) == 0;
     lock.lock();
+    --sleepers_;
+    if (!was_woken) return TryTake(event);
+    is_readable_ = false;
   }
   return true;
 }

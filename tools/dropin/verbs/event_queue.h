@@ -40,15 +40,16 @@ class EventQueue {
   bool TryTake(ibv_async_event& event);
   void UpdateDescriptor();
 
-  // A socket, since its reader can be both blocking and not, whatever the program has set.
-  internal::Descriptor readable_;
-  internal::Descriptor writable_;
+  // An eventfd. It may be a blocking one, so it is cleared only while no sleeper could clear it
+  // first.
+  const internal::Descriptor readable_;
   std::mutex mutex_;
   std::condition_variable acknowledged_;
   std::vector<ibv_async_event> events_;
   size_t taken_ = 0;  // From the front of `events_`.
   std::atomic<bool> has_events_ = false;
   bool is_readable_ = false;
+  int sleepers_ = 0;
   int workers_ = 0;  // Threads in Take() that will look again without being woken.
   std::unordered_map<const void*, Subject> subjects_;
 };
