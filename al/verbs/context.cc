@@ -35,13 +35,13 @@ absl::Status VerbsObject::StatusOf(int error_number, std::string_view what) cons
 }
 
 void VerbsObject::OnCompletionEvent(ibv_cq& cq) {
-  static_cast<QueueObject*>(cq.cq_context)->Ring();
+  if (cq.cq_context != nullptr) static_cast<QueueObject*>(cq.cq_context)->Ring();
 }
 
 // The ports' events reach programs through PnP.
 void VerbsObject::OnAsyncEvent(const ibv_async_event& event) {
   const auto note = [](void* user_context, AsyncEvent noted) {
-    static_cast<QueueObject*>(user_context)->NoteEvent(noted);
+    if (user_context != nullptr) static_cast<QueueObject*>(user_context)->NoteEvent(noted);
   };
   switch (event.event_type) {
     case IBV_EVENT_CQ_ERR:

@@ -46,7 +46,8 @@ class VerbsPdObject : public Object {
   ibv_pd* const pd_;
 };
 
-// A CQ, an SRQ or a QP. The adapter's object has a pointer to this one as its user context.
+// A CQ, an SRQ or a QP. The adapter's object has a pointer to this one as its user context, or null
+// if the adapter would not destroy it.
 class QueueObject : public Object {
  public:
   VerbsObject& context() const { return context_; }

@@ -116,6 +116,11 @@ void CqObject::Append(const std::vector<WorkCompletion>& completions) {
   Ring();
 }
 
+void CqObject::Abandon() {
+  const std::scoped_lock lock(mutex_);
+  has_failed_ = true;
+}
+
 void CqObject::DeliverSetAside() {
   if (!on_completion_) return;
   std::unique_lock lock(mutex_);
@@ -148,7 +153,7 @@ void CqObject::OnDestroying() {
 }
 
 void CqObject::OnDestroyed() {
-  if (cq_ != nullptr) context().verbs().DestroyCq(cq_);
+  if (cq_ != nullptr && context().verbs().DestroyCq(cq_) != 0) cq_->cq_context = nullptr;
   StopEvents();
   if (on_completion_) loop().CallUser([this] { on_completion_ = nullptr; });
 }

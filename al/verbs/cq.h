@@ -22,6 +22,8 @@ class CqObject final : public QueueObject {
   // SetAside() takes all that the adapter has, to be given out first. Append() adds to those.
   void SetAside();
   void Append(const std::vector<WorkCompletion>& completions);
+  // Nothing more is taken from the adapter.
+  void Abandon();
   // Gives those to the callback, if there is one. Only a task may call it.
   void DeliverSetAside();
 

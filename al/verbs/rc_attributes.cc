@@ -28,13 +28,13 @@ ibv_wr_opcode OpcodeOf(const WorkRequest& request) {
 
 // An adapter would only say "Invalid argument", or cut the value down in silence.
 absl::Status CheckConnection(const RcConnectOptions& connection) {
-  constexpr uint32_t k24Bits = 0xFF'FFFF;
+  constexpr uint32_t kNumberMax = 0xFF'FFFF;
   const std::tuple<std::string_view, uint32_t, uint32_t, uint32_t> ranges[] = {
-      {"peer.qp", connection.peer.qp, kGsiQp + 1, k24Bits},
+      {"peer.qp", connection.peer.qp, kGsiQp + 1, kNumberMax},
       {"peer.sl", connection.peer.sl, 0, 15},
       {"mtu", Raw(connection.mtu), 0, Raw(Mtu::k4096)},
-      {"send_psn", connection.send_psn, 0, k24Bits},
-      {"receive_psn", connection.receive_psn, 0, k24Bits},
+      {"send_psn", connection.send_psn, 0, kNumberMax},
+      {"receive_psn", connection.receive_psn, 0, kNumberMax},
       {"ack_timeout", connection.ack_timeout, 0, kTimerCodeMax},
       {"retries", connection.retries, 0, 7},
       {"rnr_retries", connection.rnr_retries, 0, kRnrRetriesForEver},

@@ -182,6 +182,15 @@ class RcQpObject final : public QueueObject {
     return absl::OkStatus();
   }
 
+  // The kernel refuses once the adapter has been unplugged. The QP must then no longer lead to this
+  // object.
+  void DestroyAdaptersQp() {
+    if (verbs().DestroyQp(qp_) == 0) return;
+    qp_->qp_context = nullptr;
+    send_cq_.Abandon();
+    receive_cq_.Abandon();
+  }
+
   std::string Details() const override { return fmt::format("port {} QP {}", port_, number_); }
 
   void OnDestroying() override {
@@ -190,15 +199,8 @@ class RcQpObject final : public QueueObject {
   }
 
   void OnDestroyed() override {
-    if (qp_ != nullptr) {
-      const absl::Status status = EndWork(
-          [this] { return context().StatusOf(verbs().DestroyQp(qp_), "cannot destroy the QP"); });
-      // The adapter still points to this object, which therefore stays.
-      if (!status.ok()) {
-        TRACE_ERROR(kAl, "qp_leaked qp={} cause={}", number_, Message(status));
-        return AddRef();
-      }
-    }
+    if (qp_ != nullptr)
+      EndWork([this] { return DestroyAdaptersQp(), absl::OkStatus(); }).IgnoreError();
     StopEvents();
     send_cq_.DeliverSetAside();
     receive_cq_.DeliverSetAside();

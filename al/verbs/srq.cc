@@ -30,7 +30,7 @@ void SrqObject::OnDestroying() {
 }
 
 void SrqObject::OnDestroyed() {
-  if (srq_ != nullptr) context().verbs().DestroySrq(srq_);
+  if (srq_ != nullptr && context().verbs().DestroySrq(srq_) != 0) srq_->srq_context = nullptr;
   StopEvents();
 }
 

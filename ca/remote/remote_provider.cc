@@ -113,7 +113,7 @@ class RemoteDevice : public Device,
       return std::shared_ptr<Verbs>(std::shared_ptr(std::move(opened)), verbs);
     }
     const int error_number = errno;
-    const absl::Status status = SystemError(error_number, "cannot open a software adapter");
+    absl::Status status = SystemError(error_number, "cannot open a software adapter");
     if (refusal.empty()) return status;
     return absl::Status(error_number == EIO ? Code::kUnavailable : status.code(), refusal);
   }

@@ -76,7 +76,8 @@ int main(int argc, char** argv) {
 
   // The target speaks last, so it is ready when the writer hears from it.
   const auto speak = [&] {
-    std::cout << port.lid << " " << qp->qp_num << " " << local.addr << " " << mr->rkey << std::endl;
+    std::cout << port.lid << " " << qp->qp_num << " " << local.addr << " " << mr->rkey << "\n"
+              << std::flush;
   };
   uint16_t lid = 0;
   uint32_t number = 0;

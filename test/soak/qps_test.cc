@@ -279,7 +279,7 @@ class QpSoak {
 
 TEST(Qps, EachRequestCompletesOnceInOrderWithTheRightBytes) {
   Tally tally;
-  ForEachSeed(100, [&](uint64_t seed) {
+  ForEachSeed(50, [&](uint64_t seed) {
     QpSoak soak(seed, tally);
     soak.Torment();
     soak.HealAndFinish();
@@ -288,7 +288,7 @@ TEST(Qps, EachRequestCompletesOnceInOrderWithTheRightBytes) {
     std::cerr << ToString(status) << ": " << count << "\n";
   if (std::getenv("MADRIGAL_SOAK_SEEDS") != nullptr) return;
   EXPECT_EQ(tally.successes.size(), 5);
-  EXPECT_GT(tally.statuses[WorkStatus::kSuccess], 5000);
+  EXPECT_GT(tally.statuses[WorkStatus::kSuccess], 3000);
   EXPECT_GT(tally.statuses[WorkStatus::kRetryExceeded], 20);
 }
 

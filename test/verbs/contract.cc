@@ -73,8 +73,10 @@ TEST_P(RcContract, AReadSeesTheWriteBeforeItAndAFencedWriteSeesTheRead) {
 
 TEST_P(RcContract, AtomicsBringBackTheEarlierValue) {
   Connect(near, far, {.initiator_depth = 2});
-  far.WordAt(8) = 40;
+  // The word is set and read from afar, since TSan cannot see the order that the fabric gives.
   const RemoteMemory word = far.RemoteAt(8);
+  near.WordAt(32) = 40;
+  EXPECT_EQ(near.Run({0, kWrite, word}, {near.SgeAt(32, 8)}), kSuccess);
   const WorkRequest requests[] = {
       {.kind = kFetchAdd, .remote = word, .swap_or_add = 2},
       {.kind = kCompareSwap, .remote = word, .compare = 41, .swap_or_add = 7},
@@ -83,9 +85,10 @@ TEST_P(RcContract, AtomicsBringBackTheEarlierValue) {
   for (size_t index = 0; index < 4; ++index)
     ASSERT_OK(near.qp.PostSend(requests[index], {near.SgeAt(8 * index, 8)}));
   for (size_t index = 0; index < 4; ++index) EXPECT_EQ(near.Next().status, kSuccess);
-  EXPECT_EQ(
-      (std::array{near.WordAt(0), near.WordAt(8), near.WordAt(16), near.WordAt(24), far.WordAt(8)}),
-      (std::array<uint64_t, 5>{40, 42, 42, UINT64_MAX, 3}));
+  EXPECT_EQ(near.Run({0, kRead, word}, {near.SgeAt(32, 8)}), kSuccess);
+  EXPECT_EQ((std::array{near.WordAt(0), near.WordAt(8), near.WordAt(16), near.WordAt(24),
+                        near.WordAt(32)}),
+            (std::array<uint64_t, 5>{40, 42, 42, UINT64_MAX, 3}));
 }
 
 TEST_P(RcContract, InlinedBytesNeedNoKeyAndAreCopiedAtOnce) {
