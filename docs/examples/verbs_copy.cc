@@ -24,15 +24,15 @@ T Need(T result, const char* what) {
 }
 
 void Connect(ibv_qp* qp, uint16_t lid, uint32_t number) {
-  ibv_qp_attr to{.path_mtu = IBV_MTU_4096,
-                 .dest_qp_num = number,
-                 .qp_access_flags = kAccess,
-                 .ah_attr = {.dlid = lid, .port_num = 1},
-                 .max_rd_atomic = 1,
-                 .max_dest_rd_atomic = 1,
-                 .port_num = 1,
-                 .timeout = 14,
-                 .retry_cnt = 7};
+  ibv_qp_attr to{};
+  to.port_num = to.ah_attr.port_num = 1;
+  to.qp_access_flags = kAccess;
+  to.ah_attr.dlid = lid;
+  to.dest_qp_num = number;
+  to.path_mtu = IBV_MTU_4096;
+  to.max_rd_atomic = to.max_dest_rd_atomic = 1;
+  to.timeout = 14;
+  to.retry_cnt = 7;
   const auto move = [&](ibv_qp_state state, int mask) {
     to.qp_state = state;
     Need(ibv_modify_qp(qp, &to, IBV_QP_STATE | mask) == 0, "cannot connect");
@@ -45,13 +45,18 @@ void Connect(ibv_qp* qp, uint16_t lid, uint32_t number) {
 }
 
 void Copy(ibv_qp* qp, ibv_wr_opcode opcode, ibv_sge local, uint64_t address, uint32_t key) {
-  ibv_send_wr request{
-      .sg_list = &local, .num_sge = 1, .opcode = opcode, .send_flags = IBV_SEND_SIGNALED};
+  ibv_send_wr request{};
+  request.sg_list = &local;
+  request.num_sge = 1;
+  request.opcode = opcode;
+  request.send_flags = IBV_SEND_SIGNALED;
   request.wr.rdma = {address, key};
   ibv_send_wr* refused = nullptr;
   Need(ibv_post_send(qp, &request, &refused) == 0, "cannot post");
-  ibv_wc completion{.status = IBV_WC_GENERAL_ERR};
-  while (ibv_poll_cq(qp->send_cq, 1, &completion) == 0) continue;
+  ibv_wc completion{};
+  int count = 0;
+  while (count == 0) count = ibv_poll_cq(qp->send_cq, 1, &completion);
+  Need(count == 1, "cannot poll");
   Need(completion.status == IBV_WC_SUCCESS, ibv_wc_status_str(completion.status));
 }
 
@@ -65,7 +70,7 @@ int main(int argc, char** argv) {
       Need(ibv_open_device(Need(devices[0], "there is no adapter")), "cannot open it");
   ibv_pd* const pd = Need(ibv_alloc_pd(context), "cannot allocate a domain");
   ibv_cq* const cq = Need(ibv_create_cq(context, 1, nullptr, nullptr, 0), "cannot create a CQ");
-  ibv_qp_init_attr shape{.send_cq = cq, .recv_cq = cq, .cap = {1, 1, 1, 1}, .qp_type = IBV_QPT_RC};
+  ibv_qp_init_attr shape{nullptr, cq, cq, nullptr, {1, 1, 1, 1, 0}, IBV_QPT_RC, 0};
   ibv_qp* const qp = Need(ibv_create_qp(pd, &shape), "cannot create a QP");
   std::vector<uint32_t> words(kSize / 4);
   const ibv_mr* const mr =

@@ -3,6 +3,7 @@
 #include "madrigal/test/contract/contract.h"
 
 #include "madrigal/test/kernel/on_rxe.h"
+#include "madrigal/test/support/daemon_process.h"
 #include "madrigal/test/support/served_fabric.h"
 #include "madrigal/test/verbs/contract.h"
 
@@ -37,6 +38,13 @@ RcPorts BetweenRxes() {
 INSTANTIATE_TEST_SUITE_P(Providers, RcContract,
                          testing::Values(RcSetting{"SoftRoce", BetweenRxes, /*is_soft_roce=*/true}),
                          testing::PrintToStringParamName());
+
+TEST(ExecOnKernel, LeavesTheProgramItsOwnVerbs) {
+  const std::string maps = OutputOf(
+      {DataPath("tools/madrigal"), "exec", "--fabric", "rdma", "--", "cat", "/proc/self/maps"});
+  EXPECT_TRUE(Contains(maps, "dropin/umad"));
+  EXPECT_FALSE(Contains(maps, "dropin/verbs") || Contains(maps, "dropin/preload"));
+}
 
 TEST(DaemonOnKernel, LendsNoQueuePairs) {
   const ServedFabric served("rdma");

@@ -1,6 +1,7 @@
 #include "madrigal/test/speed/table.h"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -28,6 +29,7 @@ std::string Shown(double figure, Comparison::Unit unit) {
 }
 
 std::string RatioText(double ratio) {
+  if (std::isinf(ratio)) return "∞";
   return ratio >= 0.4 ? fmt::format("{:.3g}×", ratio) : fmt::format("1/{:.3g}", 1 / ratio);
 }
 

@@ -54,7 +54,7 @@ void AddVerbsRows(Table& table) {
   const Probe cpu_in_a_second = [&] {
     const double before = CpuSecondsOf(idle) + CpuSecondsOf(hosts.daemon().process());
     std::this_thread::sleep_for(std::chrono::seconds(1));
-    return std::max(CpuSecondsOf(idle) + CpuSecondsOf(hosts.daemon().process()) - before, 1e-9);
+    return CpuSecondsOf(idle) + CpuSecondsOf(hosts.daemon().process()) - before;
   };
   table.Add({"The CPU that 1,000 idle QPs and their daemon take in a second", cpu_in_a_second,
              "The most allowed", Known(1e-4), 1});

@@ -48,6 +48,7 @@ madrigal_library(
     name = "umad",
     testonly = True,
     srcs = glob(["*.cc"], exclude = ["*_test.cc"]),
+    tags = ["twin"],
     deps = [
         ":headers",
         "//ca/protocol",
