@@ -59,9 +59,10 @@ class EveryCommand : public testing::Test {
   }
 
   Finished Try(const std::string& arguments) const {
-    return Madrigal(arguments, {"MADRIGAL_FABRIC=" + daemon_.fabric(),
-                                "LD_LIBRARY_PATH=" + PeerPath("libraries"),
-                                "PATH=/usr/bin:" + PeerPath("usr/sbin")});
+    return Madrigal(
+        arguments,
+        {"MADRIGAL_FABRIC=" + daemon_.fabric(), "LD_LIBRARY_PATH=" + PeerPath("libraries"),
+         "PATH=/usr/bin:" + PeerPath("usr/sbin") + ":" + PeerPath("usr/bin")});
   }
   // The command's first example, with one option more. The value of a repeated option is the last.
   Finished TryWith(const std::string& command, const std::string& option) const {

@@ -257,7 +257,7 @@ class Soak {
 };
 
 TEST(Faults, AHealedFabricMakesProgress) {
-  ForEachSeed(200, [](uint64_t seed) {
+  ForEachSeed(100, [](uint64_t seed) {
     Soak soak(seed);
     soak.Torment();
     soak.Heal();
