@@ -3,6 +3,8 @@
 #include <map>
 #include <set>
 
+#include <fmt/format.h>
+
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/map/node_sets.h"
 
