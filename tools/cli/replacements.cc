@@ -22,7 +22,7 @@ struct Replacements::Group {
 
 namespace {
 
-void SetList(const char* name, std::vector<std::string> first) {
+void PrependToVariable(const char* name, std::vector<std::string> first) {
   if (const char* rest = std::getenv(name); rest != nullptr && *rest != '\0')
     first.emplace_back(rest);
   setenv(name, Join(first, ":").c_str(), /*overwrite=*/1);
@@ -87,11 +87,11 @@ void Replacements::ApplyToChildren() const {
   RemoveOuterVerbs();
   // A program's DT_RPATH comes before LD_LIBRARY_PATH, but nothing comes before a preloaded
   // library.
-  SetList("LD_PRELOAD", libraries_);
+  PrependToVariable("LD_PRELOAD", libraries_);
   // For a script that sets an LD_PRELOAD of its own.
-  SetList("LD_LIBRARY_PATH", folders_);
+  PrependToVariable("LD_LIBRARY_PATH", folders_);
   // AddressSanitizer refuses to start behind a preloaded library, though ours replace no malloc().
-  SetList("ASAN_OPTIONS", {"verify_asan_link_order=0"});
+  PrependToVariable("ASAN_OPTIONS", {"verify_asan_link_order=0"});
 }
 
 }  // namespace madrigal::cli

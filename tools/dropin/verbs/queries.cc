@@ -38,11 +38,21 @@ int QueryPortOfSize(ibv_context* context, uint8_t number, ibv_port_attr* port, s
   return 0;
 }
 
+struct PortTables {
+  std::vector<uint16_t> p_keys;
+  std::vector<Gid> gids;  // Those that are in use.
+  size_t gid_capacity;
+};
+
 // On failure nothing, with the cause in errno.
-std::optional<v1::PortAttributes> TablesOf(ibv_context* context, uint32_t number) {
+std::optional<PortTables> TablesOf(ibv_context* context, uint32_t number) {
   remote::VerbsAttributes all;
   if (Fail(Adapter::Of(context).Query(all)) != 0) return std::nullopt;
-  if (number >= 1 && number <= all.ports.size()) return all.adapter.ports[number - 1];
+  if (number >= 1 && number <= all.ports.size()) {
+    const v1::PortAttributes& port = all.adapter.ports[number - 1];
+    return PortTables{port.p_keys, port.gids,
+                      std::max<size_t>(all.ports[number - 1].guid_capacity, 1)};
+  }
   errno = EINVAL;
   return std::nullopt;
 }
@@ -71,13 +81,9 @@ int ibv_query_port(ibv_context* context, uint8_t port_num, _compat_ibv_port_attr
 
 int _ibv_query_gid_ex(ibv_context* context, uint32_t port_num, uint32_t gid_index,
                       ibv_gid_entry* entry, uint32_t flags, size_t entry_size) {
-  ibv_port_attr sizes{};
-  if (const int error_number = madrigal::verbs::QueryPortOfSize(
-          context, static_cast<uint8_t>(port_num), &sizes, sizeof(sizes)))
-    return error_number;
-  if (flags != 0 || gid_index >= static_cast<uint32_t>(sizes.gid_tbl_len)) return Fail(EINVAL);
   const auto port = madrigal::verbs::TablesOf(context, port_num);
   if (!port) return errno;
+  if (flags != 0 || gid_index >= port->gid_capacity) return Fail(EINVAL);
   if (gid_index >= port->gids.size()) return Fail(ENODATA);
   const ibv_gid_entry ours{madrigal::transport::ToVerbs(port->gids[gid_index]), gid_index, port_num,
                            IBV_GID_TYPE_IB};
