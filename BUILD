@@ -8,6 +8,7 @@ filegroup(
         "al/trace",
         "pnp",
         "mad",
+        "mad/cm",
         "mad/perf",
         "mad/rmpp",
         "mad/sa",

@@ -137,7 +137,7 @@ class RcQp : public Handle {
   uint32_t number() const;
   absl::StatusOr<QpState> QueryState() const;
 
-  // Nothing goes on the wire, so the peer must be connected likewise.
+  // Nothing goes on the wire, so the peer must be connected likewise. RcConnection does both ends.
   absl::Status Connect(const RcConnectOptions& connection) const;
   // Flushes every request. The peer is not told.
   absl::Status EnterError() const;

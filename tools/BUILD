@@ -6,6 +6,7 @@ madrigal_binary(
     name = "madrigal",
     srcs = ["//tools/cli:main.cc"],
     data = [
+        "//tools/dropin/rdmacm:replacement",
         "//tools/dropin/umad:replacement",
         "//tools/dropin/verbs:replacement",
     ],
@@ -26,6 +27,7 @@ filegroup(
     srcs = [
         ":madrigal",
         ":madrigald",
+        "//tools/dropin/rdmacm:replacement",
         "//tools/dropin/umad:replacement",
         "//tools/dropin/verbs:replacement",
     ],

@@ -2,8 +2,8 @@
 //
 // A number is little-endian and as wide as its type. Text, bytes and lists follow their 32-bit
 // count, and an optional value follows a byte that says whether it is there. A variant's value
-// follows a byte with its index. A structure is the members that its FieldsOf() names, in that
-// order.
+// follows a byte with its index. An array of bytes has no count. A structure is the members that
+// its FieldsOf() names, in that order.
 //
 // A released structure grows only by its tail: members that follow its fields, and that keep their
 // defaults when the input ends before them. The reader must know where it ends, so it is either the
@@ -12,6 +12,7 @@
 
 #include <endian.h>
 
+#include <algorithm>
 #include <bit>
 #include <bitset>
 #include <cstring>
@@ -28,10 +29,10 @@
 #define MADRIGAL_TAIL(...) \
   static auto TailOf(auto& m) { return std::tie(__VA_ARGS__); }
 // NOLINTBEGIN(bugprone-macro-parentheses): it is a type.
-#define MADRIGAL_FIELDS_OF(Type, ...)                         \
-  template <>                                                 \
-  struct Fields<Type> {                                       \
-    static auto Of(auto& m) { return std::tie(__VA_ARGS__); } \
+#define MADRIGAL_FIELDS_OF(Type, ...)                                          \
+  template <>                                                                  \
+  struct Fields<Type> {                                                        \
+    static auto Of([[maybe_unused]] auto& m) { return std::tie(__VA_ARGS__); } \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -57,6 +58,9 @@ bool IsPossible(const T& /*value*/) {
 
 template <typename T>
 concept Contiguous = std::is_same_v<T, std::string> || std::is_same_v<T, std::vector<uint8_t>>;
+
+template <typename T>
+concept ByteArray = std::is_same_v<T, std::array<uint8_t, sizeof(T)>>;
 
 template <typename T>
 concept Number = std::is_integral_v<T> || std::is_enum_v<T>;
@@ -126,6 +130,8 @@ class EncodingPass {
       Put((value >> 64).to_ullong());
     } else if constexpr (Contiguous<T> || std::is_same_v<T, ByteView>) {
       Put(static_cast<uint32_t>(value.size()));
+      PutBytes(value.data(), value.size());
+    } else if constexpr (ByteArray<T>) {
       PutBytes(value.data(), value.size());
     } else if constexpr (kIs<T, std::vector>) {
       Put(static_cast<uint32_t>(value.size()));
@@ -204,6 +210,8 @@ class Decoder {
       return Take(size) && TakeBytes(size, value);
     } else if constexpr (Contiguous<T>) {
       return TakeAs<ByteView>([&](ByteView text) { value.assign(text.begin(), text.end()); });
+    } else if constexpr (ByteArray<T>) {
+      return std::ranges::all_of(value, [this](uint8_t& byte) { return this->TakeNumber(byte); });
     } else if constexpr (kIs<T, std::vector>) {
       return TakeList(value);
     } else if constexpr (kIs<T, std::optional>) {

@@ -1,12 +1,16 @@
 #pragma once
 
-#include <bit>
+#include <endian.h>
 
 #include <infiniband/verbs.h>
 
 #include "madrigal/al/types.h"
 
 namespace madrigal::internal {
+
+inline ibv_gid VerbsGidOf(const Gid& gid) {
+  return {.global = {htobe64(gid.prefix), htobe64(Raw(gid.guid))}};
+}
 
 inline ibv_ah_attr AhAttributesOf(const Address& address, PortNumber port) {
   ibv_ah_attr attributes{.dlid = Raw(address.lid),
@@ -15,7 +19,7 @@ inline ibv_ah_attr AhAttributesOf(const Address& address, PortNumber port) {
                          .port_num = port};
   if (const std::optional<GlobalRoute>& route = address.global) {
     attributes.is_global = 1;
-    attributes.grh = {.dgid = std::bit_cast<ibv_gid>(ToBytes(route->gid)),
+    attributes.grh = {.dgid = VerbsGidOf(route->gid),
                       .flow_label = route->flow_label,
                       .sgid_index = route->source_gid_index,
                       .hop_limit = route->hop_limit,

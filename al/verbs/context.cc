@@ -34,6 +34,15 @@ absl::Status VerbsObject::StatusOf(int error_number, std::string_view what) cons
   return refusal.empty() ? status : Error(status.code(), "{}: {}", what, refusal);
 }
 
+absl::StatusOr<ReadDepths> VerbsObject::QueryReadDepths() {
+  if (read_depths_) return *read_depths_;
+  ibv_device_attr device{};
+  RETURN_IF_ERROR(StatusOf(verbs_->QueryDevice(device), "cannot query the adapter"));
+  const auto narrow = [](int depth) { return static_cast<uint8_t>(std::clamp(depth, 0, 255)); };
+  read_depths_ = {narrow(device.max_qp_init_rd_atom), narrow(device.max_qp_rd_atom)};
+  return *read_depths_;
+}
+
 void VerbsObject::OnCompletionEvent(ibv_cq& cq) {
   if (cq.cq_context != nullptr) static_cast<QueueObject*>(cq.cq_context)->Ring();
 }

@@ -8,6 +8,12 @@
 
 namespace madrigal::internal {
 
+// How many reads and atomics a QP may have in flight to its peer, and from it.
+struct ReadDepths {
+  uint8_t initiator = 0;
+  uint8_t responder = 0;
+};
+
 class VerbsObject : public Object, private VerbsListener {
  public:
   // The provider may wait, so the caller must expect that anything has happened meanwhile.
@@ -18,6 +24,8 @@ class VerbsObject : public Object, private VerbsListener {
   Verbs& verbs() const { return *verbs_; }
   // The error for a call that has failed with this number. It is OK for 0.
   absl::Status StatusOf(int error_number, std::string_view what) const;
+  // The provider may wait, the first time.
+  absl::StatusOr<ReadDepths> QueryReadDepths();
 
  private:
   void OnCompletionEvent(ibv_cq& cq) override;
@@ -27,6 +35,7 @@ class VerbsObject : public Object, private VerbsListener {
   CaObject& ca_;
   std::atomic<bool> has_failed_ = false;
   std::shared_ptr<Verbs> verbs_;
+  std::optional<ReadDepths> read_depths_;
 };
 
 class VerbsPdObject : public Object {

@@ -1,10 +1,10 @@
 load("//tools/build:defs.bzl", "madrigal_folder")
 
 madrigal_folder(deps = [
-    "//al/verbs",
     "//ca/rdma",
     "//ca/recording",
     "//ca/remote",
     "//ca/sim",
+    "//mad/cm/internal",
     "//smi/subnet/formats",
 ])

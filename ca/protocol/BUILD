@@ -4,5 +4,6 @@ load("//tools/build:defs.bzl", "madrigal_loadable_folder")
 madrigal_loadable_folder(inline_deps = [
     "//al:inline",
     "//al/base:inline",
+    "//mad/cm/provider:inline",
     "//mad/wire:inline",
 ])

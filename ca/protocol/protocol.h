@@ -20,9 +20,10 @@ enum class Feature : uint64_t {
   kCancel = 1 << 0,   // The Cancel message.
   kMonitor = 1 << 1,  // The messages in monitoring.h.
   kVerbs = 1 << 2,    // The messages in verbs.h.
+  kCm = 1 << 3,       // The messages in cm.h.
 };
 inline constexpr uint64_t kKnownFeatures =
-    Raw(Feature::kCancel) | Raw(Feature::kMonitor) | Raw(Feature::kVerbs);
+    Raw(Feature::kCancel) | Raw(Feature::kMonitor) | Raw(Feature::kVerbs) | Raw(Feature::kCm);
 
 constexpr bool Includes(uint64_t features, Feature feature) {
   return (features & Raw(feature)) != 0;
@@ -66,6 +67,9 @@ enum class Type : uint16_t {
   kBindQp = 28,
   kAttachQp = 29,
   kQueryAddress = 30,
+  kOpenCm = 31,
+  kBindCmId = 32,
+  kStepCmId = 33,
 
   kReply = 0x100,
   kReceived = 0x101,
@@ -73,6 +77,7 @@ enum class Type : uint16_t {
   kSendDone = 0x103,
   kCaEvent = 0x104,
   kRegistrationNews = 0x105,
+  kCmEventNews = 0x106,
 };
 
 struct FrameHeader {

@@ -6,16 +6,18 @@
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/port/diagnosis.h"
 #include "madrigal/ca/rdma/channel_sharer.h"
+#include "madrigal/ca/rdma/cm/library_cm.h"
 #include "madrigal/ca/rdma/inventory.h"
 #include "madrigal/ca/rdma/umad_channel.h"
 #include "madrigal/ca/rdma/umad_port.h"
 #include "madrigal/ca/rdma/verbs_device.h"
+#include "madrigal/mad/cm/service/cm_source.h"
 #include "madrigal/mad/wire/internal/mgid.h"
 
 namespace madrigal::internal {
 namespace {
 
-class RdmaDevice : public Device, private DeviceListener {
+class RdmaDevice : public Device, public CmSource, private DeviceListener {
  public:
   RdmaDevice(EventLoop& loop, CaAttributes attributes, DeviceListener& listener)
       : loop_(loop),
@@ -88,6 +90,10 @@ class RdmaDevice : public Device, private DeviceListener {
         VerbsEventReader::Open(loop_, latest_.name, listener);
     if (reader == nullptr) return NoVerbsError("that");
     return std::shared_ptr<Verbs>(reader, reader->verbs().get());
+  }
+
+  absl::StatusOr<std::unique_ptr<Cm>> OpenCm(CmListener& listener) override {
+    return OpenLibraryCm(loop_, *this, listener);
   }
 
  private:

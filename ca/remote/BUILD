@@ -3,5 +3,5 @@ load("//tools/build:defs.bzl", "madrigal_folder")
 madrigal_folder(deps = [
     "//ca/encoding",
     "//ca/transport/daemon",
-    "//mad/sa/internal",
+    "//mad/cm/service",
 ])

@@ -2,8 +2,10 @@
 
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/remote/remote_channel.h"
+#include "madrigal/ca/remote/remote_cm.h"
 #include "madrigal/ca/remote/remote_registration.h"
 #include "madrigal/ca/transport/daemon/daemon_adapter.h"
+#include "madrigal/mad/cm/service/cm_source.h"
 #include "madrigal/mad/sa/internal/registrar.h"
 
 namespace madrigal::remote {
@@ -33,6 +35,7 @@ class RemoteDomain : public Domain {
 };
 
 class RemoteDevice : public Device,
+                     public CmSource,
                      public Registrar,
                      public ListNode<RemoteDevice>,
                      private DaemonLink::Resource {
@@ -116,6 +119,11 @@ class RemoteDevice : public Device,
     absl::Status status = SystemError(error_number, "cannot open a software adapter");
     if (refusal.empty()) return status;
     return absl::Status(error_number == EIO ? Code::kUnavailable : status.code(), refusal);
+  }
+
+  absl::StatusOr<std::unique_ptr<Cm>> OpenCm(CmListener& listener) override {
+    TRACE_CALL(kCa);
+    return OpenRemoteCm(*this, listener);
   }
 
   absl::Status Add(PortNumber port, RegistrationUser& user, const SaOptions& options) override {

@@ -3,6 +3,7 @@ load("//tools/build:defs.bzl", "madrigal_folder")
 madrigal_folder(deps = [
     "//ca/encoding",
     "//ca/port",
-    "//ca/sim/data",
+    "//ca/recording",
+    "//ca/sim/cm",
     "//ca/sim/manager",
 ])

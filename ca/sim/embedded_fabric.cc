@@ -3,6 +3,8 @@
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/port.h"
+#include "madrigal/ca/recording/recorder.h"
+#include "madrigal/ca/sim/cm/host_cms.h"
 #include "madrigal/ca/sim/model/restore.h"
 #include "madrigal/ca/sim/sim_provider.h"
 #include "madrigal/smi/internal/fresh_source.h"
@@ -59,6 +61,7 @@ EmbeddedFabric::EmbeddedFabric(const Loop& loop, SimSubnet subnet, Options optio
     : loop_(loop),
       nodes_(std::make_shared<Nodes>(HandleAccess::LoopOf(loop).shared_from_this(),
                                      std::move(subnet), options.seed)),
+      cms_(std::make_unique<HostCms>(*nodes_, std::bind_front(&EmbeddedFabric::OpenCmAl, this))),
       subnet_manager_(nodes_->subnet(), std::move(options.partitions)),
       warnings_(nodes_->subnet().topology().warnings()),
       name_map_(std::move(options.names)) {
@@ -111,13 +114,17 @@ EmbeddedFabric::~EmbeddedFabric() {
     std::ignore = manager_.release();  // The parent's to clean up.
     return;
   }
+  std::vector<Al> als;
   {
     const EventLoop::Guard guard(loop);
+    als = cms_->Stop();
     StopManager();
     nodes_.reset();
   }
-  // This waits for it where waiting is allowed. Elsewhere the loop is running, and will see to it.
-  manager_al_.Destroy().IgnoreError();
+  als.push_back(manager_al_);
+  // This waits for each where waiting is allowed. Elsewhere the loop is running, and will see to
+  // it.
+  for (const Al& al : als) al.Destroy().IgnoreError();
 }
 
 absl::Status EmbeddedFabric::StartManager(PortRef home) {
@@ -171,6 +178,13 @@ absl::StatusOr<ManagerPort> EmbeddedFabric::OpenManagerPort(PortRef home) {
   return ManagerPort{home, std::move(smi), std::move(gsi), port.pool_key()};
 }
 
+// A trace has the manager's MADs as it has a program's.
+Al EmbeddedFabric::OpenCmAl(NodeIndex node) const {
+  const std::string name = "the CM of " + nodes_->subnet().Describe(node);
+  return AlObject::Open(loop_, recording::WithRecorder(MakeSimProvider(nodes_, node), name, {}),
+                        {});
+}
+
 absl::StatusOr<PortRef> EmbeddedFabric::FindAttachment(std::string_view name) const {
   const SubnetMapBuilder& topology = nodes_->subnet().topology();
   if (name.empty()) return topology.origin();
@@ -188,7 +202,7 @@ const SubnetNames& EmbeddedFabric::names() const {
 
 std::unique_ptr<Provider> EmbeddedFabric::OpenProvider(NodeIndex node) {
   const std::shared_ptr<Nodes> owned_through_fabric(shared_from_this(), nodes_.get());
-  return MakeSimProvider(owned_through_fabric, node);
+  return MakeSimProvider(owned_through_fabric, node, cms_.get());
 }
 
 }  // namespace madrigal::internal

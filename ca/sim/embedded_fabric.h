@@ -10,6 +10,8 @@
 
 namespace madrigal::internal {
 
+class HostCms;
+
 class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
  public:
   struct Options {
@@ -51,9 +53,11 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
   // Replaces the one that runs, and does not start it.
   absl::StatusOr<ManagerPort> PrepareManager(PortRef home);
   absl::StatusOr<ManagerPort> OpenManagerPort(PortRef home);
+  Al OpenCmAl(NodeIndex node) const;
 
   const Loop loop_;
   std::shared_ptr<Nodes> nodes_;
+  std::unique_ptr<HostCms> cms_;
   SubnetManager subnet_manager_;
   std::unique_ptr<Manager> manager_;
   Al manager_al_;

@@ -3,9 +3,11 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/provider/qp_number.h"
+#include "madrigal/ca/sim/cm/host_cms.h"
 #include "madrigal/ca/sim/data/embedded_adapter.h"
 #include "madrigal/ca/sim/node/adapter_attributes.h"
 #include "madrigal/ca/sim/sim_channel.h"
+#include "madrigal/mad/cm/service/cm_source.h"
 #include "madrigal/mad/wire/internal/p_keys.h"
 
 namespace madrigal::internal {
@@ -52,10 +54,10 @@ class SimManagerRole : public ManagerRole {
   const PortRef port_;
 };
 
-class SimDevice : public Device {
+class SimDevice : public Device, public CmSource {
  public:
-  SimDevice(Nodes& nodes, NodeIndex index, DeviceListener& listener)
-      : nodes_(nodes), index_(index), watcher_(listener) {
+  SimDevice(Nodes& nodes, NodeIndex index, HostCms* cms, DeviceListener& listener)
+      : nodes_(nodes), index_(index), cms_(cms), watcher_(listener) {
     nodes.Attach(index, watcher_);
   }
 
@@ -84,18 +86,23 @@ class SimDevice : public Device {
     return OpenEmbeddedAdapter(nodes_, index_, listener);
   }
 
+  absl::StatusOr<std::unique_ptr<Cm>> OpenCm(CmListener& listener) override {
+    return cms_->OpenCm(index_, listener);
+  }
+
  private:
   const NodeState& node() const { return nodes_.subnet().node(index_); }
 
   Nodes& nodes_;
   const NodeIndex index_;
+  HostCms* const cms_;
   DeviceWatcher watcher_;
 };
 
 class SimProvider : public Provider {
  public:
-  SimProvider(std::shared_ptr<Nodes> nodes, NodeIndex node)
-      : nodes_(std::move(nodes)), node_(node) {}
+  SimProvider(std::shared_ptr<Nodes> nodes, NodeIndex node, HostCms* cms)
+      : nodes_(std::move(nodes)), node_(node), cms_(cms) {}
 
   absl::StatusOr<std::vector<std::string>> ListDevices() override {
     return std::vector<std::string>(nodes_->IsRemoved(node_) ? 0 : 1, std::string(kSimDeviceName));
@@ -106,18 +113,20 @@ class SimProvider : public Provider {
     if ((name != kSimDeviceName && !IsDescribedAs(nodes_->subnet().node(node_), name)) ||
         nodes_->IsRemoved(node_))
       return Error(Code::kNotFound, "no adapter is called {}", Quoted(name));
-    return std::make_unique<SimDevice>(*nodes_, node_, listener);
+    return std::make_unique<SimDevice>(*nodes_, node_, cms_, listener);
   }
 
  private:
   const std::shared_ptr<Nodes> nodes_;
   const NodeIndex node_;
+  HostCms* const cms_;
 };
 
 }  // namespace
 
-std::unique_ptr<Provider> MakeSimProvider(std::shared_ptr<Nodes> nodes, NodeIndex node) {
-  return std::make_unique<SimProvider>(std::move(nodes), node);
+std::unique_ptr<Provider> MakeSimProvider(std::shared_ptr<Nodes> nodes, NodeIndex node,
+                                          HostCms* cms) {
+  return std::make_unique<SimProvider>(std::move(nodes), node, cms);
 }
 
 }  // namespace madrigal::internal

@@ -5,6 +5,10 @@
 
 namespace madrigal::internal {
 
-std::unique_ptr<Provider> MakeSimProvider(std::shared_ptr<Nodes> nodes, NodeIndex node);
+class HostCms;
+
+// The fabric's own services make no connections, and give no `cms`. It must last as `nodes` does.
+std::unique_ptr<Provider> MakeSimProvider(std::shared_ptr<Nodes> nodes, NodeIndex node,
+                                          HostCms* cms = nullptr);
 
 }  // namespace madrigal::internal

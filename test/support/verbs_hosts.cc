@@ -23,7 +23,8 @@ class Copies {
     OutputOf({"sh", "-ec", R"(cp -rL "$1/madrigal" "$1/madrigald" "$1/dropin" "$0"
         cd "$2"
         cp -a --parents libraries etc/openmpi usr/lib usr/sbin usr/share/openmpi usr/share/doc/rdma-core \
-          usr/bin/ib* usr/bin/orte* usr/bin/qperf usr/bin/ucx_* "$0"
+          usr/bin/ib* usr/bin/orte* usr/bin/qperf usr/bin/ucx_* usr/bin/fi_* usr/bin/mckey \
+          usr/bin/rdma_* usr/bin/rping usr/bin/rstream usr/bin/ucmatose usr/bin/udaddy "$0"
         cd "$0/usr/share/doc/rdma-core/tests"
         gunzip *.gz
         rm test_mlx5_* test_efa* test_cuda_* # They test those vendors' drivers.

@@ -1,4 +1,4 @@
-// madrigal exec: runs a libibumad or libibverbs program on any fabric.
+// madrigal exec: runs a libibumad, libibverbs or librdmacm program on any fabric.
 
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -153,8 +153,7 @@ Command ExecCommand() {
   return {
       .name = "exec",
       .summary =
-          "Run a program that uses libibumad or libibverbs, such as OpenSM or perftest, on the "
-          "fabric",
+          "Run a program that uses rdma-core's libraries, such as OpenSM or rping, on the fabric",
       .operands = "[--] PROGRAM [ARGUMENT]...",
       .details =
           "Unless the fabric is a daemon's, a private daemon serves it while the program runs. The "
@@ -163,8 +162,8 @@ Command ExecCommand() {
           "fabric\n"
           "gives the program a software adapter in place of this machine's verbs devices.\n",
       .options = {kManagerOption,
-                  Unabbreviated(
-                      {"no-verbs", 0, nullptr, "leave the program this machine's own libibverbs"})},
+                  Unabbreviated({"no-verbs", 0, nullptr,
+                                 "leave the program this machine's own libibverbs and librdmacm"})},
       .examples = {"--fabric demo -- ibnetdiscover", "--fabric demo --from node00003 -- ibstat",
                    "--fabric demo --from node00003 -- ibv_devinfo"},
       .runs_a_program = true,

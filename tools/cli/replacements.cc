@@ -38,7 +38,7 @@ void RemoveOuterVerbs() {
   std::vector<std::string> folders = entries_of("LD_LIBRARY_PATH");
   const auto preload = std::ranges::find_if(
       libraries, [](const std::string& path) { return path.ends_with("/libmadrigal-preload.so"); });
-  constexpr ptrdiff_t kVerbsLibraries = 2;  // They come just before it.
+  constexpr ptrdiff_t kVerbsLibraries = 4;  // They come just before it.
   if (preload == libraries.end() || preload - libraries.begin() < kVerbsLibraries) return;
   for (const std::string& path : std::span(preload - kVerbsLibraries, preload + 1))
     std::erase(folders, std::filesystem::path(path).parent_path().string());
@@ -55,6 +55,8 @@ absl::StatusOr<Replacements> Replacements::Find(bool with_verbs) {
   if (!with_verbs) return found;
   RETURN_IF_ERROR(
       found.Add({"dropin/verbs", "lib/madrigal/verbs", {"libibverbs.so.1", "libibverbs.so"}}));
+  RETURN_IF_ERROR(
+      found.Add({"dropin/rdmacm", "lib/madrigal/rdmacm", {"librdmacm.so.1", "librdmacm.so"}}));
   RETURN_IF_ERROR(
       found.Add({"dropin/preload", "lib/madrigal/preload", {"libmadrigal-preload.so"}}));
   return found;

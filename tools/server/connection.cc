@@ -15,11 +15,16 @@ using namespace internal;
 using remote::Frame;
 
 constexpr Duration kHelloTimeout = std::chrono::seconds(10);
-// Any other message may cost far more than a Send or a Cancel, and so ends the turn.
 constexpr int kSendsPerTurn = 64;
 constexpr size_t kTurnsForARing = remote::Ring::kCapacity / kMadSize / kSendsPerTurn + 8;
 // Room for all of any message but the MAD in a Send.
 constexpr size_t kEnvelopeBytesMax = size_t{4} << 10;
+
+// Any other message may cost far more, and so ends the turn.
+bool IsCheap(remote::Type type) {
+  return type == remote::Type::kSend || type == remote::Type::kCancel ||
+         type == remote::Type::kStepCmId;
+}
 
 }  // namespace
 
@@ -100,7 +105,7 @@ bool Connection::ServeFrames(remote::Stream& stream) {
       if (const absl::Status status = is_first ? Dispatch(*whole) : ServePosted(*whole);
           !status.ok())
         CutOff(status);
-      if (whole->type != remote::Type::kSend && whole->type != remote::Type::kCancel) break;
+      if (!IsCheap(whole->type)) break;
     } else if (std::exchange(filled, true)) {
       return true;
     } else if (const absl::Status status = stream.Fill(); !status.ok()) {
@@ -183,7 +188,8 @@ absl::Status Connection::Dispatch(const Frame& frame) {
                       UnregisterMethods, SetAttached, Register, OpenManagerFile, OpenDeliveries,
                       OpenRings, Close, ChangeFabric, QueryFaults, QueryStatus, ListClients,
                       DumpTree, SelectTrace, QueryLinks, QueryEvents, OpenVerbs, OpenDoorbell,
-                      QueryVerbs, AddQp, BindQp, AttachQp, QueryAddress>(frame);
+                      QueryVerbs, AddQp, BindQp, AttachQp, QueryAddress, OpenCm, BindCmId,
+                      StepCmId>(frame);
   }
   if (frame.type != Type::kHello || Decode<uint32_t>(frame.message) != kMagic)
     return absl::InvalidArgumentError("it does not speak this protocol");

@@ -1,6 +1,7 @@
 // One client: it takes the client's messages, trusting none, and carries them out.
 #pragma once
 
+#include "madrigal/ca/protocol/cm.h"
 #include "madrigal/ca/remote/monitor_source.h"
 #include "madrigal/tools/server/client_adapter.h"
 #include "madrigal/tools/server/client_objects.h"
@@ -75,6 +76,9 @@ class Connection {
   Result<remote::OpenVerbs> Do(const remote::OpenVerbs& request);
   Result<remote::OpenDoorbell> Do(const remote::OpenDoorbell& request);
   Result<remote::QueryAddress> Do(const remote::QueryAddress& request);
+  Result<remote::OpenCm> Do(const remote::OpenCm& request);
+  Result<remote::BindCmId> Do(const remote::BindCmId& request);
+  Result<remote::StepCmId> Do(const remote::StepCmId& request);
   // The other messages of verbs.h.
   template <typename Request>
   Result<Request> Do(const Request& request) {

@@ -8,6 +8,7 @@
 #include "madrigal/ca/remote/read_only.h"
 #include "madrigal/ca/sim/data/host_address.h"
 #include "madrigal/tools/server/client_agent.h"
+#include "madrigal/tools/server/client_cm.h"
 #include "madrigal/tools/server/connection.h"
 #include "madrigal/tools/server/held_registration.h"
 #include "madrigal/tools/server/manager_file.h"
@@ -244,6 +245,29 @@ auto Connection::Do(const remote::QueryAddress& request) -> Result<remote::Query
   ASSIGN_OR_RETURN(std::string address,
                    HostAddressOf(host.nodes->subnet(), host.port, request.port));
   return remote::QueryAddress::Answer{std::move(address)};
+}
+
+auto Connection::Do(const remote::OpenCm& request) -> Result<remote::OpenCm> {
+  if (!Includes(features_, remote::Feature::kCm))
+    return absl::UnimplementedError("this client's Hello did not ask for the connection manager");
+  RETURN_IF_ERROR(CheckFullAccess("making connections"));
+  RETURN_IF_ERROR(server_.FindHost(from_).status());
+  RETURN_IF_ERROR(objects_.CheckRoomFor(request.id));
+  ASSIGN_OR_RETURN(ClientObject* const client, objects_.Find<ClientObject>(request.ca));
+  ASSIGN_OR_RETURN(const Handle cm,
+                   ClientCm::Create(*client, request.id, node_, server_.LimitsOf(credentials_)));
+  objects_.Add(request.id, ObjectOf<Object>(cm), cm);
+  return Nothing();
+}
+
+auto Connection::Do(const remote::BindCmId& request) -> Result<remote::BindCmId> {
+  ASSIGN_OR_RETURN(ClientCm* const cm, objects_.Find<ClientCm>(request.cm));
+  return cm->Bind(request);
+}
+
+auto Connection::Do(const remote::StepCmId& request) -> Result<remote::StepCmId> {
+  ASSIGN_OR_RETURN(ClientCm* const cm, objects_.Find<ClientCm>(request.cm));
+  return Done(cm->Do(request));
 }
 
 }  // namespace madrigal::daemon

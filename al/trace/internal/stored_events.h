@@ -86,7 +86,20 @@ inline constexpr StoredEvent kMKeyViolation{Component::kSmi, Level::kError,
 inline constexpr StoredEvent kDaemonLost{Component::kCa, Level::kError,
                                          "daemon_lost socket={} cause={}"};
 
+// Connections, as the program at one end sees them. `node` and `peer_node` are the GUIDs of the
+// adapters, or 0 where one is not known. `peer` and `cause` are for people.
+inline constexpr StoredEvent kConnectionUp{Component::kMad, Level::kEvent,
+                                           "connection_up node={:#x} peer_node={:#x} peer={}"};
+inline constexpr StoredEvent kConnectionDown{
+    Component::kMad, Level::kEvent,
+    "connection_down node={:#x} peer_node={:#x} peer={} code={} cause={}"};
+inline constexpr StoredEvent kConnectFailed{
+    Component::kMad, Level::kError,
+    "connect_failed node={:#x} peer_node={:#x} peer={} code={} cause={}"};
+
 // Marks on the timeline.
+inline constexpr StoredEvent kCmState{Component::kMad, Level::kEvent,
+                                      "cm_state node={:#x} id={:#x} from={} to={}"};
 inline constexpr StoredEvent kDaemonBack{Component::kCa, Level::kEvent, "daemon_back socket={}"};
 inline constexpr StoredEvent kClientCame{Component::kCa, Level::kEvent,
                                          "client_came number={} pid={} uid={}"};
@@ -117,12 +130,12 @@ inline constexpr StoredEvent kTrapReceived{Component::kSmi, Level::kEvent, "trap
 
 // TRACE_STORED() takes only the events in this list, so that the test sees them all.
 inline constexpr std::array kAll{
-    kCreateRoot,     kCreate,     kRef,          kDeref,         kDestroyed,  kPnpEvent,
-    kRenew,          kTimeout,    kFailed,       kUnmatched,     kDrop,       kDropAtNode,
-    kDropForPKey,    kMalformed,  kRmppBroken,   kMKeyViolation, kDaemonLost, kDaemonBack,
-    kClientCame,     kClientWent, kSend,         kReceive,       kRedirect,   kUnclaimed,
-    kRequestDropped, kRmppStop,   kRmppComplete, kRoute,         kDiscard,    kTrapSent,
-    kTrapReceived,   kOverdue};
+    kCreateRoot,     kCreate,     kRef,          kDeref,          kDestroyed,     kPnpEvent,
+    kRenew,          kTimeout,    kFailed,       kUnmatched,      kDrop,          kDropAtNode,
+    kDropForPKey,    kMalformed,  kRmppBroken,   kMKeyViolation,  kDaemonLost,    kDaemonBack,
+    kClientCame,     kClientWent, kSend,         kReceive,        kRedirect,      kUnclaimed,
+    kRequestDropped, kRmppStop,   kRmppComplete, kRoute,          kDiscard,       kTrapSent,
+    kTrapReceived,   kOverdue,    kConnectionUp, kConnectionDown, kConnectFailed, kCmState};
 
 }  // namespace stored
 

@@ -52,6 +52,12 @@ constexpr PinnedEvent kPinnedEvents[] = {
     {stored::kDiscard, "smi", "error", "discard tid={:#x} reason={}"},
     {stored::kTrapSent, "ca", "event", "trap number={} lid={} tid={:#x}"},
     {stored::kTrapReceived, "smi", "event", "trap number={} lid={}"},
+    {stored::kConnectionUp, "mad", "event", "connection_up node={:#x} peer_node={:#x} peer={}"},
+    {stored::kConnectionDown, "mad", "event",
+     "connection_down node={:#x} peer_node={:#x} peer={} code={} cause={}"},
+    {stored::kConnectFailed, "mad", "error",
+     "connect_failed node={:#x} peer_node={:#x} peer={} code={} cause={}"},
+    {stored::kCmState, "mad", "event", "cm_state node={:#x} id={:#x} from={} to={}"},
 };
 
 TEST(StoredEvents, EachKeepsItsReleasedForm) {

@@ -1,3 +1,6 @@
 load("//tools/build:defs.bzl", "madrigal_folder")
 
-madrigal_folder(deps = ["//ca/sim/network"])
+madrigal_folder(deps = [
+    "//ca/sim/network",
+    "//mad/cm/engine",
+])

@@ -3,6 +3,7 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/sim/node/vendor_agent.h"
+#include "madrigal/mad/cm/engine/messages.h"
 #include "madrigal/mad/wire/internal/p_key_index.h"
 #include "madrigal/mad/wire/internal/p_keys.h"
 #include "madrigal/mad/wire/internal/rules.h"
@@ -99,6 +100,8 @@ void Nodes::AnswerUnclaimed(PortRef at, Datagram& datagram) {
       saved != saved_managers_.end() && datagram.is_smp() && MethodOf(mad) == Method::kGet) {
     std::ranges::copy(saved->second.bytes, SmpData(mad).begin());
     MakeResponse(mad, MadStatus::kOk);
+  } else if (const std::optional<Packet> answer = AnswerToStranger(datagram.mad)) {
+    datagram.mad = *answer;  // For the host's CM, which runs only while it is in use.
   } else if (!HandleVendorMad(subnet_.node(at.node), mad) && !MakeUnclaimedResponse(mad)) {
     return;
   }

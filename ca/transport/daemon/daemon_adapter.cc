@@ -2,9 +2,8 @@
 
 #include <sys/syscall.h>
 
-#include <csignal>
-
 #include "madrigal/ca/protocol/error_number.h"
+#include "madrigal/ca/protocol/quiet_thread.h"
 #include "madrigal/ca/protocol/socket_path.h"
 
 namespace madrigal::transport {
@@ -19,23 +18,6 @@ constexpr int kScoreMax = 9;
 constexpr int kScoreOfMiss = -3;
 // How long work may then wait, if the program has turned to something else.
 constexpr Duration kNap = std::chrono::milliseconds(1);
-
-// Signals are the program's, and must interrupt its own threads.
-std::thread StartWithoutSignals(const std::function<void()>& work) {
-  sigset_t all;
-  sigset_t earlier;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &earlier);
-  std::thread thread;
-  try {
-    thread = std::thread(work);
-    pthread_setname_np(thread.native_handle(), "madrigal-verbs");
-  } catch (const std::system_error& error) {
-    errno = error.code().value();
-  }
-  pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
-  return thread;
-}
 
 }  // namespace
 
@@ -82,7 +64,7 @@ int DaemonAdapter::Start(const std::string& from, internal::VerbsListener& liste
                ? NoteRefusal(EFBIG, "an adapter's rings need a 'ulimit -f' of 3 MiB or more")
                : errno;
   listing_.emplace(*adapter_, client_.descriptor());
-  thread_ = StartWithoutSignals([this] { Run(); });
+  thread_ = remote::StartWithoutSignals("madrigal-verbs", [this] { Run(); });
   return thread_.joinable() ? 0 : errno;
 }
 

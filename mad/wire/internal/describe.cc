@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/mad/wire/cm.h"
 #include "madrigal/mad/wire/internal/general_info.h"
 #include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/mad/wire/perf.h"
@@ -83,6 +84,12 @@ constexpr Named<AttributeId> kPerfAttributes[] = {
     {PortCountersExtended::kId, "PortCountersExtended"},
 };
 
+constexpr Named<AttributeId> kCmAttributes[] = {
+    {CmReq::kId, "REQ"},   {CmMra::kId, "MRA"},          {CmRej::kId, "REJ"},
+    {CmRep::kId, "REP"},   {CmRtu::kId, "RTU"},          {CmDreq::kId, "DREQ"},
+    {CmDrep::kId, "DREP"}, {CmSidrReq::kId, "SIDR_REQ"}, {CmSidrRep::kId, "SIDR_REP"},
+};
+
 constexpr Named<AttributeId> kMellanoxAttributes[] = {{GeneralInfo::kId, "GeneralInfo"}};
 
 // Where two classes have an attribute of one name, the name stands for the first.
@@ -90,6 +97,7 @@ constexpr std::pair<ManagementClass, std::span<const Named<AttributeId>>> kAttri
     {ManagementClass::kSubnetLidRouted, kSmpAttributes},
     {ManagementClass::kPerformance, kPerfAttributes},
     {ManagementClass::kSubnetAdministration, kSaAttributes},
+    {ManagementClass::kCommunication, kCmAttributes},
     {kMellanoxClass, kMellanoxAttributes}};
 
 constexpr Named<MadStatus> kCommonStatuses[] = {
@@ -109,6 +117,29 @@ constexpr Named<MadStatus> kSaStatuses[] = {
     {MadStatus::kSaInvalidGid, "a GID is invalid"},
     {MadStatus::kSaTooFewComponents, "the request gives too few fields"},
     {MadStatus::kSaDenied, "the SA denies the request"},
+};
+
+// IBA 12.6.7.2.
+constexpr Named<uint16_t> kRejectReasons[] = {
+    {1, "it has no queue pair to spare"},
+    {3, "it has no resources"},
+    {4, "it gave up waiting"},
+    {5, "the request is unsupported"},
+    {6, "it does not know the communication ID"},
+    {8, "nobody listens there"},
+    {9, "the transport is invalid"},
+    {10, "the connection is stale"},
+    {12, "the GID is not its own"},
+    {13, "the LID is not its own"},
+    {14, "the service level is invalid"},
+    {24, "it redirects to another port and manager"},
+    {25, "it redirects to another port"},
+    {26, "the MTU is invalid"},
+    {27, "it has too few responder resources"},
+    {28, "the program refused"},
+    {29, "it refuses the count of RNR retries"},
+    {30, "the communication ID is in use"},
+    {31, "the class version is unsupported"},
 };
 
 // Empty if there is none.
@@ -180,6 +211,12 @@ std::string DescribeStatus(ManagementClass management_class, MadStatus status) {
   }
   const std::string number = fmt::format("status {:#06x}", Raw(status));
   return meaning.empty() ? number : fmt::format("{} ({})", number, meaning);
+}
+
+std::string DescribeRejectReason(RejectReason reason) {
+  const std::string_view words = NameOf(Raw(reason), kRejectReasons);
+  return fmt::format("{} (reason {})", words.empty() ? "it gave another reason" : words,
+                     Raw(reason));
 }
 
 std::string DescribeNotice(const Notice& notice) {

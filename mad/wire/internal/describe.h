@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "madrigal/mad/wire/cm.h"
 #include "madrigal/mad/wire/notice.h"
 
 namespace madrigal::internal {
@@ -35,6 +36,9 @@ std::string DescribeTarget(ByteView mad, const Address& to);
 
 // "status 0x001c (a value in the attribute or its modifier is invalid)".
 std::string DescribeStatus(ManagementClass management_class, MadStatus status);
+
+// "nobody listens there (reason 8)". It speaks of the end that has rejected.
+std::string DescribeRejectReason(RejectReason reason);
 
 // "64 from lid 1 about fe80::2:c903:10:3".
 std::string DescribeNotice(const Notice& notice);

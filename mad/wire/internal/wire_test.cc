@@ -1,6 +1,7 @@
 #include <random>
 
 #include "madrigal/al/testing/status_matchers.h"
+#include "madrigal/mad/wire/cm.h"
 #include "madrigal/mad/wire/internal/keys.h"
 #include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/mad/wire/link.h"
@@ -33,6 +34,8 @@ static_assert(
                 PKeyRecord, PathRecord, VlArbitrationRecord, McMemberRecord, InformInfo,
                 InformInfoRecord, PortCounters, PortCountersExtended, PortRcvErrorDetails,
                 PortXmitDiscardDetails>);
+static_assert(kAllCovered<CmPath, CmReq, CmMra, CmRej, CmRep, CmRtu, CmDreq, CmDrep, CmSidrReq,
+                          CmSidrRep, CmIpHeader>);
 
 TEST(Field, WritingOneLeavesEveryOtherBitAlone) {
   std::mt19937_64 random(1);

@@ -1,7 +1,5 @@
 #include "madrigal/tools/dropin/verbs/context.h"
 
-#include <cstdio>
-
 #include "madrigal/ca/protocol/no_cancel.h"
 #include "madrigal/ca/protocol/socket_path.h"
 
@@ -14,15 +12,6 @@ void CallWithoutCancelling(const std::function<void()>& call) {
 }
 
 }  // namespace
-
-void Complain(const std::string& text) {
-  static std::atomic<size_t> latest = 0;
-  const int error_number = errno;
-  const size_t hash = std::hash<std::string>()(text);
-  if (latest.exchange(hash) != hash)
-    std::fprintf(stderr, "madrigal's libibverbs: %s\n", text.c_str());
-  errno = error_number;
-}
 
 ibv_context* Context::Open(ibv_device* device) {
   const remote::NoCancel no_cancel;

@@ -1,12 +1,12 @@
 // What stands behind an ibv_context and an ibv_comp_channel.
 #pragma once
 
+#include "madrigal/ca/protocol/complain.h"
 #include "madrigal/tools/dropin/verbs/event_queue.h"
 
 namespace madrigal::verbs {
 
-// The program can only show an errno, so the cause goes to standard error, once in a row.
-void Complain(const std::string& text);
+inline void Complain(const std::string& text) { remote::Complain("libibverbs", text); }
 
 struct CompletionChannel : ibv_comp_channel {
   static CompletionChannel& Of(ibv_comp_channel* channel) {

@@ -5,64 +5,95 @@
 namespace madrigal::replay {
 namespace {
 
+constexpr size_t kObserversMax = 50'000;
 constexpr size_t kPeersMax = 200'000;
 constexpr size_t kPeerNameBytesMax = 64;
 
 }  // namespace
 
-Connections::Peer& Connections::PeerNamed(std::string_view name) {
-  const absl::string_view key =
-      absl::string_view(name.data(), name.size()).substr(0, kPeerNameBytesMax);
-  return peers_.size() < kPeersMax || peers_.contains(key) ? peers_[key] : unlisted_;
+Connections::View& Connections::ViewOf(Guid observer) {
+  if (views_.size() == kObserversMax && !views_.contains(observer)) return unlisted_view_;
+  View& view = views_[observer];
+  view.observer = observer;
+  return view;
 }
 
-void Connections::Accepted(const LogRecord& record, std::string_view peer) {
-  ++accepted_;
-  Peer& state = PeerNamed(peer);
+Connections::Peer& Connections::PeerNamed(View& view, std::string_view name) {
+  const absl::string_view key =
+      absl::string_view(name.data(), name.size()).substr(0, kPeerNameBytesMax);
+  if (const auto known = view.peers.find(key); known != view.peers.end()) return known->second;
+  return peer_total_++ < kPeersMax ? view.peers[key] : unlisted_;
+}
+
+const Connections::View& Connections::main_view() const {
+  const auto main = std::ranges::max_element(views_, {}, [](const auto& each) {
+    return std::pair(each.second.CountOf(&Peer::timed_out), each.second.peers.size());
+  });
+  return main != views_.end() ? main->second : unlisted_view_;
+}
+
+void Connections::Accepted(const LogRecord& record, std::string_view peer, Guid observer) {
+  View& view = ViewOf(observer);
+  ++view.accepted;
+  Peer& state = PeerNamed(view, peer);
   state.reconnected = state.timed_out;
-  if (state.reconnected && !first_reconnection_) first_reconnection_ = Evidence::Of(record);
+  if (state.reconnected && !view.first_reconnection) view.first_reconnection = Evidence::Of(record);
 }
 
 void Connections::TimedOut(const LogRecord& record, std::string_view peer,
-                           std::optional<uint64_t> silence_seconds) {
-  ++timed_out_;
-  Peer& state = PeerNamed(peer);
+                           std::optional<uint64_t> silence_seconds, Guid observer) {
+  View& view = ViewOf(observer);
+  ++view.timed_out;
+  Peer& state = PeerNamed(view, peer);
   if (state.reconnected && !std::exchange(state.timed_out_again, true) &&
-      repeats_.size() + 2 < LogFinding::kEvidenceMax)
-    repeats_.push_back(Evidence::Of(record));
+      view.repeats.size() + 2 < LogFinding::kEvidenceMax)
+    view.repeats.push_back(Evidence::Of(record));
   state.timed_out = true;
-  if (!first_timeout_) first_timeout_ = Evidence::Of(record);
-  shortest_silence_ = std::min(shortest_silence_, silence_seconds.value_or(UINT64_MAX));
-  longest_silence_ = std::max(longest_silence_, silence_seconds.value_or(0));
+  if (!view.first_timeout) view.first_timeout = Evidence::Of(record);
+  view.shortest_silence = std::min(view.shortest_silence, silence_seconds.value_or(UINT64_MAX));
+  view.longest_silence = std::max(view.longest_silence, silence_seconds.value_or(0));
+}
+
+uint64_t Connections::View::CountOf(bool Peer::* state) const {
+  return static_cast<uint64_t>(
+      std::ranges::count_if(peers, [&](const auto& each) { return each.second.*state; }));
+}
+
+std::string Connections::View::Summary() const {
+  const uint64_t silent = CountOf(&Peer::timed_out);
+  const uint64_t reconnected = CountOf(&Peer::reconnected);
+  const uint64_t again = CountOf(&Peer::timed_out_again);
+  std::string summary = silent == peers.size() && silent > 1
+                            ? "All " + Some(silent, "peer")
+                            : fmt::format("{} of {}", Grouped(silent), Some(peers.size(), "peer"));
+  summary += " timed out";
+  if (shortest_silence == longest_silence) summary += fmt::format(" (after {} s)", longest_silence);
+  if (shortest_silence < longest_silence)
+    summary += fmt::format(" (after {} to {} s)", shortest_silence, longest_silence);
+  summary +=
+      fmt::format(", {} reconnected", reconnected == 0                      ? "none"
+                                      : reconnected == silent && silent > 1 ? "all"
+                                                                            : Grouped(reconnected));
+  if (again > 0) summary += fmt::format(", and {} timed out again", Grouped(again));
+  return summary;
+}
+
+std::string Connections::AsSeen() const {
+  return views_.size() > 1 ? ", as seen on " + madrigal::ToString(main_view().observer) : "";
 }
 
 void Connections::AddFindings(std::vector<LogFinding>& findings) const {
-  if (!first_timeout_) return;
-  const auto count = [&](bool Peer::* state) {
-    return static_cast<uint64_t>(
-        std::ranges::count_if(peers_, [&](const auto& each) { return each.second.*state; }));
-  };
-  const uint64_t timed_out = count(&Peer::timed_out);
-  const uint64_t reconnected = count(&Peer::reconnected);
-  const uint64_t again = count(&Peer::timed_out_again);
-  std::string summary =
-      timed_out == peers_.size() && timed_out > 1
-          ? "All " + Some(timed_out, "peer")
-          : fmt::format("{} of {}", Grouped(timed_out), Some(peers_.size(), "peer"));
-  summary += " timed out";
-  if (shortest_silence_ == longest_silence_)
-    summary += fmt::format(" (after {} s)", longest_silence_);
-  if (shortest_silence_ < longest_silence_)
-    summary += fmt::format(" (after {} to {} s)", shortest_silence_, longest_silence_);
-  summary += fmt::format(", {} reconnected", reconnected == 0 ? "none"
-                                             : reconnected == timed_out && timed_out > 1
-                                                 ? "all"
-                                                 : Grouped(reconnected));
-  if (again > 0) summary += fmt::format(", and {} timed out again", Grouped(again));
+  const View& view = main_view();
+  if (!view.first_timeout) return;
   LogFinding finding{
-      Severity::kError, "connection_timeouts", std::move(summary), {*first_timeout_}};
-  if (first_reconnection_) finding.evidence.push_back(*first_reconnection_);
-  finding.evidence.insert(finding.evidence.end(), repeats_.begin(), repeats_.end());
+      Severity::kError, "connection_timeouts", view.Summary() + AsSeen(), {*view.first_timeout}};
+  const auto others = static_cast<uint64_t>(
+      std::ranges::count_if(views_, [](const auto& each) { return each.second.timed_out > 0; }) -
+      1);
+  if (others > 0)
+    finding.summary += fmt::format("; {} had timeouts too", Some(others, "other adapter"));
+  if (view.first_reconnection) finding.evidence.push_back(*view.first_reconnection);
+  finding.evidence.insert(finding.evidence.end(), view.repeats.begin(), view.repeats.end());
   findings.push_back(std::move(finding));
 }
 

@@ -215,8 +215,9 @@ std::vector<std::pair<std::string, std::string>> Summarise(const Sources& source
   if (const Connections& connections = model.connections; connections.peer_count() > 0) {
     lines.emplace_back(
         "Connections",
-        fmt::format("{} accepted, {} timed out, with {}", Grouped(connections.accepted()),
-                    Grouped(connections.timed_out()), Some(connections.peer_count(), "peer")));
+        fmt::format("{} accepted, {} timed out, with {}{}", Grouped(connections.accepted()),
+                    Grouped(connections.timed_out()), Some(connections.peer_count(), "peer"),
+                    connections.AsSeen()));
   }
   if (const Requests& requests = model.requests; requests.received() > 0) {
     lines.emplace_back(

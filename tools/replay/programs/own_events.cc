@@ -52,7 +52,7 @@ uint32_t OwnEvents::StampOf(uint32_t qp) const {
 }
 
 void OwnEvents::Take(LogRecord& record, bool is_error) {
-  if (TakeObject(record)) return;
+  if (TakeObject(record) || TakeConnection(record)) return;
   record.tid = HexAfter(record.text, kTidKey);
   if (record.tid && TakeTransaction(record)) return;
   if (record.tid && IsEvent(record, stored::kDrop)) {
@@ -112,6 +112,40 @@ bool OwnEvents::TakeTransaction(const LogRecord& record) {
   } else {
     transaction->cause = Scanner(record.text).After(stored::kFailed.Key("cause")).rest();
     transactions.End(key, record, cancelled ? Outcome::kCancelled : Outcome::kFailed);
+  }
+  return true;
+}
+
+bool OwnEvents::TakeConnection(const LogRecord& record) {
+  if (IsEvent(record, stored::kCmState)) return has_own_cm_ = true;
+  if (!IsEvent(record, stored::kConnectionUp, stored::kConnectionDown, stored::kConnectFailed))
+    return false;
+  constexpr trace::StoredEvent kDown = stored::kConnectionDown;
+  const Guid node{HexAfter(record.text, kDown.Key("node")).value_or(0)};
+  const Guid peer_node{HexAfter(record.text, kDown.Key("peer_node")).value_or(0)};
+  const std::string address(WordAfter(record.text, kDown.Key("peer")));
+  // A peer is the same by any of its ports and addresses.
+  const std::string peer = peer_node != Guid{} ? madrigal::ToString(peer_node) : address;
+  const auto has_code = [&](absl::StatusCode code) {
+    return DecimalAfter(record.text, kDown.Key("code")) == static_cast<uint64_t>(code);
+  };
+  if (IsEvent(record, stored::kConnectionUp)) {
+    model_.connections.Accepted(record, peer, node);
+    model_.events.Note(record, "connected");
+  } else if (IsEvent(record, kDown) && has_code(absl::StatusCode::kDeadlineExceeded)) {
+    model_.connections.TimedOut(record, peer, std::nullopt, node);
+    model_.events.Note(record, "timed out");
+    model_.incidents.Note(record, {.meaning = Meaning::kPeerTimeout,
+                                   .sentence = "RDMA with {peers} timed out",
+                                   .subject = {.address = address, .guid = peer_node},
+                                   .is_reported = true});
+  } else if (has_code(absl::StatusCode::kOk) || has_code(absl::StatusCode::kCancelled)) {
+    model_.events.Note(record, "disconnected");
+  } else {
+    model_.events.NoteProblem(record, Severity::kWarning,
+                              fmt::format("A connection with {} {}: {}", address,
+                                          IsEvent(record, kDown) ? "was lost" : "could not be made",
+                                          Scanner(record.text).After(kDown.Key("cause")).rest()));
   }
   return true;
 }

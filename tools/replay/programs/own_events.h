@@ -15,16 +15,20 @@ class OwnEvents {
   // The embedded fabric knows a packet's queue pair only by the upper half of its TID.
   void NoteStamp(uint32_t stamp, uint32_t qp);
   uint32_t StampOf(uint32_t qp) const;  // 0 if the stamp is not known.
+  // Whether the trace has an embedded host's CM, whose users say how their connections fare.
+  bool has_own_cm() const { return has_own_cm_; }
 
  private:
   bool TakeObject(const LogRecord& record);
   bool TakeTransaction(const LogRecord& record);
+  bool TakeConnection(const LogRecord& record);
   void TakeDrop(const LogRecord& record);
   void TakePnpEvent(const LogRecord& record);
 
   Model& model_;
   std::map<uint64_t, uint32_t> qp_by_stamp_;
   std::map<uint32_t, uint32_t> stamp_by_qp_;
+  bool has_own_cm_ = false;
 };
 
 }  // namespace madrigal::replay

@@ -13,6 +13,8 @@ class CmTracker {
 
   // `record.packet` is a MAD of the connection manager's class.
   void Take(const LogRecord& record);
+  // From now on it only counts. The log may then have each MAD twice, as sent and as received.
+  void LeaveFindingsToOthers() { only_counts_ = true; }
   void Finish();
 
  private:
@@ -24,6 +26,7 @@ class CmTracker {
     Evidence request;
     uint64_t tries = 1;
     bool is_answered = false;
+    bool is_accepted = false;
     bool is_established = false;
   };
   using Connections = std::map<Key, Connection>;
@@ -33,6 +36,7 @@ class CmTracker {
   void Abandon(Connections::iterator connection);
 
   Model& model_;
+  bool only_counts_ = false;
   Connections connections_;
   uint64_t requested_ = 0;
   uint64_t established_ = 0;

@@ -70,6 +70,7 @@ class TraceReader {
         asked_here
             ? Transactions::Key(note.qp, tid & UINT32_MAX)
             : Transactions::Key(uint64_t{Raw(note.peer.lid) | 0x10000U} << 47 | note.qp, tid);
+    if (events_.has_own_cm()) tracker_.cm().LeaveFindingsToOthers();
     tracker_.Take(record, {key, note.outgoing, asked_here,
                            note.outgoing ? std::optional(note.response_timeout > Duration::zero())
                                          : std::nullopt});

@@ -27,6 +27,7 @@ class PacketTracker {
 
   // `record.packet` must be set.
   void Take(const LogRecord& record, const Context& context);
+  CmTracker& cm() { return cm_; }
   void Finish() { cm_.Finish(); }
 
  private:
