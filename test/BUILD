@@ -4,6 +4,8 @@ madrigal_test(
     name = "cli_test",
     srcs = ["cli_test.cc"],
     data = [
+        "//docs/examples:connect",
+        "//docs/examples:message_channel",
         "//docs/examples:poll_counters",
         "//docs/examples:query",
         "//docs/examples:rc_write",

@@ -4,10 +4,10 @@ set -euo pipefail
 
 mkdir "$TEST_TMPDIR/madrigal"
 for file in "$@"; do
-  [[ $file != *.h ]] || cp --parents --dereference "$file" "$TEST_TMPDIR/madrigal"
+  [[ $file != *.h || $file == docs/* ]] || cp --parents --dereference "$file" "$TEST_TMPDIR/madrigal"
 done
 for file in "$@"; do
-  [[ $file != *.h ]] || file=madrigal/$file
+  [[ $file != *.h || $file == docs/* ]] || file=madrigal/$file
   echo "#include <$file>" | g++ -std=c++20 -fsyntax-only -Wall -Wextra -Wconversion -Werror \
     -I "$TEST_TMPDIR" -I . -x c++ -
 done

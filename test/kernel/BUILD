@@ -6,9 +6,14 @@ madrigal_test(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     # recovery_test.cc harms the QP that the provider made.
-    linkopts = ["-Wl,--wrap=ibv_create_qp"],
+    linkopts = [
+        "-Wl,--wrap=ibv_create_qp",
+        "-lrdmacm",
+    ],
     tags = ["in-guest"],
     deps = [
+        "//test/cm:contract",
+        "//test/cm:rping_peer",
         "//test/contract",
         "//test/support:programs",
         "//test/support:served_fabric",

@@ -25,6 +25,7 @@ class Copies {
         cp -a --parents libraries etc/openmpi usr/lib usr/sbin usr/share/openmpi usr/share/doc/rdma-core \
           usr/bin/ib* usr/bin/orte* usr/bin/qperf usr/bin/ucx_* usr/bin/fi_* usr/bin/mckey \
           usr/bin/rdma_* usr/bin/rping usr/bin/rstream usr/bin/ucmatose usr/bin/udaddy "$0"
+        ln -s "$0"/usr/lib/libpsm1/* "$0/libraries/libpsm_infinipath.so.1" # As installing would.
         cd "$0/usr/share/doc/rdma-core/tests"
         gunzip *.gz
         rm test_mlx5_* test_efa* test_cuda_* # They test those vendors' drivers.
@@ -96,6 +97,13 @@ std::string VerbsHosts::AddressOf(int host) const {
 CommandLine VerbsHosts::On(int host, const std::string& words) const {
   return Unprivileged(SplitWords(fmt::format("madrigal exec --fabric {} --from node{:05} -- {}",
                                              daemon_.fabric(), host, words)));
+}
+
+std::unique_ptr<Process> VerbsHosts::StartOpenSm() const {
+  auto opensm = std::make_unique<Process>(On(3, "opensm -F /dev/null -f stdout -d2"));
+  if (!WaitFor([&] { return CountOf(opensm->OutputSoFar(), "SUBNET UP") > 0; }))
+    throw std::runtime_error("OpenSM does not bring the subnet up: " + opensm->OutputSoFar());
+  return opensm;
 }
 
 std::unique_ptr<Process> VerbsHosts::Serve(int host, std::string& words,

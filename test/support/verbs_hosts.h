@@ -21,6 +21,8 @@ class VerbsHosts {
   DaemonProcess& daemon() { return daemon_; }
   std::string AddressOf(int host) const;
   CommandLine On(int host, const std::string& words) const;
+  // For a daemon with no manager. Returns once the subnet is up.
+  std::unique_ptr<Process> StartOpenSm() const;
   // Returns once the program listens. `port_option` is how it takes its TCP port, which `words`
   // then has.
   std::unique_ptr<Process> Serve(int host, std::string& words,

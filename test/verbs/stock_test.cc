@@ -40,14 +40,12 @@ class Hosts : public testing::Test {
 
 class UnderEitherManager : public Hosts, public testing::WithParamInterface<bool> {
  protected:
-  UnderEitherManager() : Hosts(GetParam() ? "--fabric demo --sm none" : "--fabric demo") {
-    if (!GetParam()) return;
-    opensm_.emplace(hosts.On(3, "opensm -F /dev/null -f stdout -d2"));
-    EXPECT_TRUE(WaitFor([&] { return Contains(opensm_->OutputSoFar(), "SUBNET UP"); }));
-  }
+  UnderEitherManager()
+      : Hosts(GetParam() ? "--fabric demo --sm none" : "--fabric demo"),
+        opensm_(GetParam() ? hosts.StartOpenSm() : nullptr) {}
 
  private:
-  std::optional<Process> opensm_;
+  const std::unique_ptr<Process> opensm_;
 };
 
 INSTANTIATE_TEST_SUITE_P(Stock, UnderEitherManager, testing::Bool(),
@@ -126,9 +124,21 @@ TEST_F(Hosts, ExecSaysThatAnAdapterHasBeenRemoved) {
 }
 
 TEST_F(Hosts, RdmaCoresOwnTestsPassOrSayThatAFeatureIsMissing) {
+  // The suite looks for the adapter's IP address in sysfs, where a software adapter has none.
+  constexpr char kRunner[] = R"(
+import os, sys, unittest
+sys.path.append('usr/share/doc/rdma-core/tests')
+import args_parser, tests.base
+tests.base.RDMATestCase._get_ip_mac = lambda test, *place: test.args.append(
+    [*place, os.environ['MADRIGAL_ADDRESS'], None])
+args_parser.parser.parse_args()
+unittest.main(module=tests))";
   const Finished run =
-      RunToEnd(hosts.On(1, "python3 usr/share/doc/rdma-core/tests/run_tests.py --dev sim0 -v"));
+      RunToEnd(hosts.On(1, "python3 -c") + CommandLine{kRunner} + SplitWords("--dev sim0 -v"));
   ASSERT_EQ(run.status, 0) << run.err;
+  // The tests of rdmacm pass even if their processes raise an exception, but that is printed.
+  EXPECT_FALSE(Contains(run.out + run.err, "xception") || Contains(run.err, "librdmacm"))
+      << run.out << run.err;
   std::map<std::string, int> passes;
   const std::string mark = " (tests.test_";
   for (size_t at = run.err.find(mark); at != std::string::npos;) {
@@ -137,8 +147,7 @@ TEST_F(Hosts, RdmaCoresOwnTestsPassOrSayThatAFeatureIsMissing) {
     const std::string report = run.err.substr(start, at - start);
     if (!Contains(report, "... skipped")) ++passes[report.substr(0, report.find('.'))];
   }
-  // As on Soft-RoCE, less 10 for rdmacm, 8 for memory windows in "mr" and "qpex", and one in "addr"
-  // for RoCE.
+  // As on Soft-RoCE, less 8 for memory windows in "mr" and "qpex", and one in "addr" for RoCE.
   EXPECT_EQ(passes, (std::map<std::string, int>{{"addr", 2},
                                                 {"atomic", 7},
                                                 {"cq", 4},
@@ -150,6 +159,7 @@ TEST_F(Hosts, RdmaCoresOwnTestsPassOrSayThatAFeatureIsMissing) {
                                                 {"pd", 4},
                                                 {"qp", 21},
                                                 {"qpex", 16},
+                                                {"rdmacm", 10},
                                                 {"relaxed_ordering", 2}}));
 }
 
@@ -239,7 +249,8 @@ TEST(Exec, AddsVerbsUnlessItIsToldNotToAlsoInsideAnother) {
   for (const std::string& outer : {std::string(), "-- " + DataPath("tools/madrigal") + " exec "}) {
     const std::string maps = MapsUnderExec("--fabric demo " + outer + "--no-verbs");
     EXPECT_TRUE(Contains(maps, "dropin/umad"));
-    EXPECT_FALSE(Contains(maps, "libibverbs") || Contains(maps, "preload"));
+    EXPECT_FALSE(Contains(maps, "libibverbs") || Contains(maps, "librdmacm") ||
+                 Contains(maps, "preload"));
   }
 }
 

@@ -37,7 +37,9 @@ absl::Status ClientCm::Admit(CmId id) {
 
 absl::StatusOr<CmEvent> ClientCm::Bind(const remote::BindCmId& request) {
   RETURN_IF_ERROR(Admit(request.id));
-  return cm_->Bind(request.id, request.bind);
+  CmEvent outcome = cm_->Bind(request.id, request.bind);
+  if (request.bind.listens && outcome.status == 0) listeners_.insert(request.id);
+  return outcome;
 }
 
 absl::Status ClientCm::Do(const remote::StepCmId& request) {
@@ -61,7 +63,10 @@ absl::Status ClientCm::Do(const remote::StepCmId& request) {
     trace.NoteUp();
   }
   if (destroys || std::holds_alternative<cm_step::Disconnect>(step)) trace.NoteEnd({});
-  if (destroys) ids_.erase(request.id);
+  if (destroys) {
+    ids_.erase(request.id);
+    listeners_.erase(request.id);
+  }
   cm_->Do(request.id, step);
   return absl::OkStatus();
 }

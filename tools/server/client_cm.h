@@ -21,7 +21,9 @@ class ClientCm final : public internal::Object, private internal::CmListener {
   absl::Status Admit(internal::CmId id);
   void OnCmEvent(internal::CmEvent event) override;
   bool HasRoomForRequest() const override { return ids_.size() < ids_max_; }
-  std::string Details() const override { return fmt::format("{} IDs", ids_.size()); }
+  std::string Details() const override {
+    return fmt::format("{} IDs, {} listening", ids_.size(), listeners_.size());
+  }
   void OnDestroying() override;
 
   Outbox& outbox_;
@@ -29,6 +31,7 @@ class ClientCm final : public internal::Object, private internal::CmListener {
   const Guid node_;
   const size_t ids_max_;
   std::map<internal::CmId, internal::ConnectionTrace> ids_;
+  std::set<internal::CmId> listeners_;
   std::unique_ptr<internal::Cm> cm_;
 };
 

@@ -44,7 +44,8 @@ void CmEnd::Do(const cm_step::ResolveAddress& step) {
             : "");
   }
   if (const int error = ResolveDestination(step))
-    return Tell(kAddressError, -error, "no host of this fabric has that address");
+    return Tell(kAddressError, -error,
+                "no host of this fabric has the address " + HostText(step.destination));
   phase_ = Phase::kAddressKnown;
   Tell(kAddressResolved);
 }
@@ -68,11 +69,12 @@ int CmEnd::ChooseSource(const cm_step::ResolveAddress& step) {
   return 0;
 }
 
-// A wildcard stands for the port that the ID leaves by.
+// A wildcard stands for the port that the ID leaves by. A group's address only chooses that port.
 int CmEnd::ResolveDestination(const cm_step::ResolveAddress& step) {
   const Gid own = node_.port(known_.port)->gid();
   const bool is_own = step.destination.is_wildcard();
-  const std::optional<Gid> gid = is_own ? own : node_.GidWith(step.destination);
+  const std::optional<Gid> gid =
+      is_own || step.destination.is_multicast() ? own : node_.GidWith(step.destination);
   if (!gid) return EHOSTUNREACH;
   known_.destination = step.destination;
   if (is_own) known_.destination.host = node_.AddressOf(known_.port, known_.source.family).host;

@@ -26,7 +26,10 @@ class ListenerObject final : public Object, private CmIdOwner {
     if (is_open_) return absl::OkStatus();
     const std::string what = fmt::format("cannot listen on service port {} of {} port {}",
                                          options_.service_port, cm_.ca().name(), number);
-    if (!bound.cause.empty()) return Error(Code::kUnavailable, "{}: {}", what, bound.cause);
+    if (!bound.cause.empty()) {
+      return Error(bound.status == -ENOMEM ? Code::kResourceExhausted : Code::kUnavailable,
+                   "{}: {}", what, bound.cause);
+    }
     if (bound.status == -EADDRINUSE || bound.status == -EADDRNOTAVAIL)
       return Error(Code::kAlreadyExists, "{}: it is taken", what);
     return SystemError(-bound.status, what);

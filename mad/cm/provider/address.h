@@ -36,6 +36,8 @@ struct CmAddress {
     return host.prefix == 0 && Raw(host.guid) <= 1;
   }
 
+  bool is_multicast() const { return ipv4() ? *ipv4() >> 28 == 0xE : host.prefix >> 56 == 0xFF; }
+
   bool operator==(const CmAddress&) const = default;
 
   Family family = Family::kNone;

@@ -21,6 +21,7 @@ madrigal_test(
     tags = ["in-guest"],
     deps = [
         ":rig",
+        "//test/cm:manager_contract",
         "//test/contract",
         "//test/support:served_fabric",
     ],

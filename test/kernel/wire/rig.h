@@ -28,6 +28,7 @@ class Rig {
   // What the fabric says of a node's first port, with no word from the kernel.
   PortAttributes PortOf(const std::string& node) const;
   int LidOf(const std::string& node) const { return Raw(PortOf(node).lid); }
+  const Fabric& fabric() const { return fabric_; }
   const Simulation& simulation() const { return simulation_; }
 
  private:
