@@ -7,6 +7,7 @@ madrigal_folder(deps = [
 
 madrigal_unit_test(
     folders = [
+        "//mad/cm/engine",
         "//mad/internal",
         "//mad/rmpp/internal",
         "//mad/sa/internal",

@@ -81,6 +81,13 @@ TEST(Examples, EachPrintsItsAnswer) {
   EXPECT_EQ(RunToEnd({DataPath("docs/examples/vendor_echo")}).out, "LID 14 says olleh\n");
   EXPECT_EQ(RunToEnd({DataPath("docs/examples/rc_write")}).out,
             "SUCCESS, and the target has 1\nRETRY_EXC_ERR, and the target has 1\n");
+  EXPECT_EQ(RunToEnd({DataPath("docs/examples/connect")}).out,
+            "cannot connect to 127.77.0.8 port 7472: nobody listens there\n"
+            "a request from 127.77.0.1 port 32769\nthe server has hello\n");
+  EXPECT_EQ(RunToEnd({DataPath("docs/examples/message_channel")}).out,
+            "client says message 1\nwith server: a send has timed out\n"
+            "with server: cannot connect to 127.77.0.8 port 987: no answer\n"
+            "client says message 2\nclient says message 3\n0 buffers are still in use\n");
 }
 
 TEST(Examples, TheManualsCodeIsFromOne) {

@@ -43,9 +43,9 @@ struct CapturedHost {
   Gid gid;
 };
 
-// The upper half of a TID is the kernel's MAD agent.
+// A TID is the sender's own affair.
 void ExpectSame(Packet ours, Packet kernels) {
-  for (Packet* each : {&ours, &kernels}) each->Set(Header::kTid, TidLowOf(each->bytes));
+  for (Packet* each : {&ours, &kernels}) each->Set(Header::kTid, 0);
   EXPECT_EQ(ours.bytes, kernels.bytes) << "message " << Raw(kernels.Get(Header::kAttribute));
 }
 

@@ -28,10 +28,12 @@ class CmDriver : private internal::CmListener {
             ServiceIdOf(internal::PortSpace::kTcp, service_port)};
   }
 
-  void Listen(uint16_t service_port) {
+  void Bind(internal::CmId id, const internal::CmBind& bind) {
     const internal::EventLoop::Guard guard(loop());
-    EXPECT_EQ(cm_->Bind(++last_id_, {.address = AddressOf(service_port), .listens = true}).status,
-              0);
+    EXPECT_EQ(cm_->Bind(id, bind).status, 0);
+  }
+  void Listen(uint16_t service_port) {
+    Bind(++last_id_, {AddressOf(service_port), /*listens=*/true});
   }
 
   void Do(internal::CmId id, const internal::CmStep& step) {

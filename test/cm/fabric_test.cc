@@ -2,6 +2,7 @@
 
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/mad/wire/cm.h"
+#include "madrigal/test/cm/cm_driver.h"
 #include "madrigal/test/cm/contract.h"
 #include "madrigal/test/support/process.h"
 
@@ -40,7 +41,8 @@ TEST_F(FaultyFabric, EachLackOfAPathIsNamed) {
   ASSERT_OK(loop().RunFor(15s));
   EXPECT_ERROR(Try(FarAddress()), kUnavailable, "no path: the SA knows none from port 1");
   ASSERT_OK(simulation.SetSilent("node00000", true));
-  EXPECT_ERROR(Try(FarAddress()), kUnavailable, "no path: Get(PathRecord)");
+  EXPECT_ERROR(Try(FarAddress()), kUnavailable,
+               "no path: no response from LID 1 to Get(PathRecord)");
   ASSERT_OK(simulation.SetLinkUp("node00001", 1, false));
   EXPECT_ERROR(Try(FarAddress()), kUnavailable, "no path: port 1 is not Active");
 }
@@ -56,6 +58,16 @@ TEST_F(FaultyFabric, AHostWithNoManagerRunningRefusesAtOnce) {
   const Instant start = loop().now();
   EXPECT_ERROR(Try({"127.77.0.5", 1}), kNotFound, "nobody listens");
   EXPECT_LT(loop().now() - start, 1s);
+}
+
+TEST_F(FaultyFabric, ARequestWaitsAMomentForAProgramThatHasOnlyBoundItsPort) {
+  CmDriver server(ports.far);
+  server.Bind(1, {server.AddressOf(7)});
+  EXPECT_ERROR(Try({ports.far_address, 7}), kNotFound, "nobody listens");
+  dialled = Must(RcConnection::ConnectAsync(near.qp, {ports.far_address, 7}, {}, attempts.Taker()));
+  ASSERT_OK(loop().RunFor(400ms));
+  server.Bind(1, {.listens = true});
+  EXPECT_EQ(server.Next(CmDriver::Kind::kConnectRequest).listener, 1);
 }
 
 TEST_F(FaultyFabric, AProgramMayTakeMinutesToAccept) {
@@ -110,12 +122,12 @@ TEST_F(FaultyFabric, ARemovedAdapterEndsItsListenerAndAttemptsAndCanReturn) {
   Outcomes losses;
   listener = Must(Listener::Create(ports.far.ca(), 1, {7, nullptr, losses.Taker()}));
   const ConnectRequest request = Ask();
+  ASSERT_OK(simulation.SetAdapterPresent("node00001", false));
+  EXPECT_ERROR(attempts.Await(loop()), kUnavailable, "removed");
   ASSERT_OK(simulation.SetAdapterPresent("node00007", false));
   EXPECT_ERROR(losses.Await(loop()), kUnavailable, "removed");
   EXPECT_ERROR(listener.WaitForRequest(), kUnavailable, "removed");
   EXPECT_ERROR(request.Reject(), kUnavailable, "removed");
-  ASSERT_OK(simulation.SetAdapterPresent("node00001", false));
-  EXPECT_ERROR(attempts.Await(loop()), kUnavailable, "removed");
 
   for (const char* node : {"node00001", "node00007"})
     ASSERT_OK(simulation.SetAdapterPresent(node, true));

@@ -105,7 +105,7 @@ TEST_P(LibrdmacmContract, AnAddressBindsToItsAdapterAndAPortHasOneOwner) {
   EXPECT_EQ(ErrorOf(rdma_bind_addr(BareId().id, Ipv4("0.0.0.0", taken.sin_port).get())),
             EADDRNOTAVAIL);
   EXPECT_EQ(ErrorOf(rdma_bind_addr(BareId(RDMA_PS_UDP).id, taken.get())), 0);
-  EXPECT_EQ(ErrorOf(rdma_bind_addr(BareId().id, Ipv4("203.0.113.9").get())), ENODEV);
+  EXPECT_EQ(ErrorOf(rdma_bind_addr(BareId().id, Ipv4("203.0.113.9").get())), EADDRNOTAVAIL);
   const BareId any;
   any.Listen("0.0.0.0");
   EXPECT_EQ(any.id->verbs, nullptr);
@@ -171,8 +171,8 @@ TEST_P(LibrdmacmContract, ACallOutOfTurnOrPastALimitIsInvalid) {
   const std::string address = GetParam().open();
   BareId client;
   rdma_conn_param parameters{};
-  EXPECT_EQ(ErrorOf(rdma_resolve_route(client.id, 100)), EINVAL);
   client.Resolve({address, htons(9)});
+  EXPECT_EQ(ErrorOf(rdma_resolve_route(client.id, 100)), EINVAL);
   EXPECT_EQ(ErrorOf(rdma_listen(client.id, 1)), EINVAL);
   EXPECT_EQ(ErrorOf(rdma_disconnect(client.id)), EINVAL);
   parameters.initiator_depth = 254;

@@ -10,9 +10,10 @@ using Kind = CmEvent::Kind;
 
 constexpr uint16_t kServicePort = 7471;
 
-std::vector<uint8_t> DataOf(uint8_t first, size_t size = 1) {
+// Linux takes the first two bytes of a REQ's data for those of a CmIpHeader, also with AF_IB.
+std::vector<uint8_t> DataOf(uint8_t mark, size_t size = 3) {
   std::vector<uint8_t> data(size);
-  data[0] = first;
+  data[2] = mark;
   return data;
 }
 

@@ -69,13 +69,13 @@ TEST_P(CmUnderEitherManager, UcmatoseAndUdaddyRunByAddressAndByGid) {
   }
 }
 
-// Its receiver waits for every message.
+// Its receiver waits for every message. OpenSM lets an IP group have only IPoIB's Q_Key.
 TEST_P(CmUnderEitherManager, MckeyGetsWhatIsSentToItsGroup) {
-  const std::unique_ptr<Process> receiver =
-      Start("mckey -m 239.1.2.3 -b " + address, "SaRegistration");
-  Process sender(hosts.On(6, "mckey -m 239.1.2.3 -b 127.77.0.7 -s"));
-  EXPECT_TRUE(WaitFor(
-      [&] { return Contains(OutputOf(hosts.On(2, "saquery -g")), "ff12:401b:ffff:1::f01:203"); }));
+  const std::string words = GetParam() ? "mckey -m 239.1.2.3 -p 2 -b " : "mckey -m 239.1.2.3 -b ";
+  const std::unique_ptr<Process> receiver = Start(words + address, "SaRegistration");
+  Process sender(hosts.On(6, words + "127.77.0.7 -s"));
+  const char* const mgid = GetParam() ? "ff12:401b:ffff::f01:203" : "ff12:401b:ffff:1::f01:203";
+  EXPECT_TRUE(WaitFor([&] { return Contains(OutputOf(hosts.On(2, "saquery -g")), mgid); }));
   for (const Finished& run : {sender.Wait(), receiver->Wait()})
     EXPECT_TRUE(Contains(run.out, "data transfers complete\ntest complete\nreturn status 0"));
 }
@@ -125,7 +125,6 @@ TEST_F(CmHosts, OurLibraryIsRpingsServerAndItsClient) {
 }
 
 TEST_F(CmHosts, TheHostOfAKilledProgramDisconnectsForItAndKeepsNothing) {
-  const std::string before = Tree();
   const std::unique_ptr<Process> server = Start("rping -s -v");
   Process client(hosts.On(6, "rping -c -a " + address));
   ASSERT_TRUE(WaitFor([&] { return Contains(server->OutputSoFar(), "rdma-ping-9"); }));

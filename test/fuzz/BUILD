@@ -6,6 +6,7 @@ madrigal_test_library(
     name = "targets",
     srcs = [
         "burst_target.cc",
+        "cm_target.cc",
         "file_targets.cc",
         "log_targets.cc",
         "mad_targets.cc",

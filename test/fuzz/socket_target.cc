@@ -4,6 +4,7 @@
 
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/al/trace/trace.h"
+#include "madrigal/ca/protocol/cm.h"
 #include "madrigal/ca/protocol/socket_path.h"
 #include "madrigal/ca/protocol/verbs.h"
 #include "madrigal/mad/wire/internal/rules.h"
@@ -156,6 +157,16 @@ Packet Request(ManagementClass kind, Method method, AttributeId attribute) {
       .Set(Header::kAttribute, attribute);
 }
 
+std::string ConnectingToItself() {
+  const CmAddress own{CmAddress::Family::kIpv4, {}, ServiceIdOf(PortSpace::kTcp, 7)};
+  return Steps(OpenCm{4, 1}, BindCmId{4, 1, {own, true}},
+               StepCmId{4, 2, cm_step::ResolveAddress{.destination = own}},
+               StepCmId{4, 2, cm_step::ResolveRoute()}, StepCmId{4, 2, cm_step::Connect()},
+               StepCmId{4, kFirstRequestId, cm_step::Accept()},
+               StepCmId{4, 2, cm_step::Establish()}, StepCmId{4, 2, cm_step::Disconnect()},
+               StepCmId{4, kFirstRequestId, cm_step::Destroy()});
+}
+
 Seeds SocketSeeds() {
   using enum ManagementClass;
   const Packet smp = Request(kSubnetLidRouted, Method::kGet, PortInfo::kId);
@@ -190,6 +201,7 @@ Seeds SocketSeeds() {
               BindQp{0x100, 1, 0},
               AttachQp{0x100, testing_support::GroupGid(1), kFirstMulticastLid, true},
               QueryAddress{"node00001"}, QueryAddress()),
+        ConnectingToItself(),
         Steps(ListCas(), QueryCa{"sim0"}, QueryStatus(), ListClients(), DumpTree(),
               SelectTrace{"all"}, QueryLinks{"node00000"}, QueryEvents())}) {
     for (const char read_only : {'\0', '\1'})

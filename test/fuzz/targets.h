@@ -21,13 +21,14 @@ struct Target {
 std::vector<Target> MadTargets();
 Target SocketTarget();
 Target BurstTarget();
+Target CmTarget();
 std::vector<Target> FileTargets();
 std::vector<Target> LogTargets();
 
 inline std::vector<Target> AllTargets() {
   std::vector<Target> all;
   for (const std::vector<Target>& some :
-       {MadTargets(), {SocketTarget(), BurstTarget()}, FileTargets(), LogTargets()})
+       {MadTargets(), {SocketTarget(), BurstTarget(), CmTarget()}, FileTargets(), LogTargets()})
     all.insert(all.end(), some.begin(), some.end());
   return all;
 }

@@ -34,17 +34,25 @@ filegroup(
     visibility = [":__subpackages__"],
 )
 
-sh_test(
-    name = "kernel_test",
-    srcs = ["boot"],
-    args = [
-        "rxe",
-        "$(location :in_guest)",
-    ],
-    data = [
-        "with_rxe",
-        ":guest",
-        ":in_guest",
-    ],
-    tags = ["no-sanitizer"],
-)
+# librdmacm keeps the devices open until its process ends, and other tests remove one.
+[
+    sh_test(
+        name = name,
+        srcs = ["boot"],
+        args = [
+            "rxe",
+            "$(location :in_guest)",
+            "--gtest_filter=" + filter,
+        ],
+        data = [
+            "with_rxe",
+            ":guest",
+            ":in_guest",
+        ],
+        tags = ["no-sanitizer"],
+    )
+    for name, filter in [
+        ("kernel_test", "-KernelsCm*"),
+        ("cm_test", "KernelsCm*"),
+    ]
+]

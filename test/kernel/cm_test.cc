@@ -14,7 +14,7 @@ ConnectionPorts AcrossTheCable() {
           Must(fabric.OpenPort({.ca_name = "rxe1"})), "fe80::ff:fe00:1", "fe80::ff:fe00:2"};
 }
 
-INSTANTIATE_TEST_SUITE_P(Kernel, ConnectionContract,
+INSTANTIATE_TEST_SUITE_P(KernelsCm, ConnectionContract,
                          testing::Values(ConnectionSetting{"SoftRoce", AcrossTheCable}),
                          testing::PrintToStringParamName());
 
@@ -24,13 +24,13 @@ std::string WithIpv4Address() {
   return "192.0.2.1";
 }
 
-INSTANTIATE_TEST_SUITE_P(Kernel, LibrdmacmContract,
+INSTANTIATE_TEST_SUITE_P(KernelsCm, LibrdmacmContract,
                          testing::Values(LibrdmacmSetting{"SoftRoce", WithIpv4Address}),
                          testing::PrintToStringParamName());
 
 CommandLine Rping(const std::string& words) { return Peer("usr/bin/rping") + SplitWords(words); }
 
-TEST(StockRping, ServesOurConnection) {
+TEST(KernelsCm, StockRpingServesOurConnection) {
   const ConnectionPorts ports = AcrossTheCable();
   Process server(Rping("-s -v -S 3000 -a fe80::ff:fe00:2%v1"));
   ASSERT_TRUE(
@@ -40,7 +40,7 @@ TEST(StockRping, ServesOurConnection) {
   EXPECT_TRUE(Contains(server.Wait().out, "server ping data: three\n"));
 }
 
-TEST(StockRping, ChecksWhatOurListenersConnectionGivesBack) {
+TEST(KernelsCm, StockRpingChecksWhatOurListenersConnectionGivesBack) {
   const ConnectionPorts ports = AcrossTheCable();
   const Listener listener = Must(Listener::Create(ports.far.ca(), 1, {7174}));
   Process client(Rping("-c -V -C 3 -S 3000 -a fe80::ff:fe00:2%v0"));

@@ -17,6 +17,7 @@ madrigal_test(
 madrigal_test(
     name = "soak_test",
     srcs = [
+        "connections_test.cc",
         "exactly_once_test.cc",
         "faults_test.cc",
         "qps_test.cc",

@@ -18,6 +18,12 @@ madrigal_binary(
 )
 
 madrigal_binary(
+    name = "connections",
+    srcs = ["connections.cc"],
+    deps = ["//:madrigal"],
+)
+
+madrigal_binary(
     name = "peer_loops",
     srcs = ["peer_loops.cc"],
     linkopts = ["-ldl"],
@@ -52,6 +58,7 @@ madrigal_binary(
     name = "bench",
     data = [
         ":bare_writes",
+        ":connections",
         ":our_loops",
         ":peer_loops",
     ],

@@ -388,14 +388,23 @@ void Replay(Table& table) {
 
 // A child inherits the peak memory of this process, so "scaling" comes while that is small.
 constexpr std::pair<std::string_view, void (*)(Table&)> kGroups[] = {
-    {"scaling", Scaling},     {"round-trips", RoundTrips},
-    {"discovery", Discovery}, {"errors", Errors},
-    {"large", Large},         {"slow-agents", SlowAgents},
-    {"opensm", OpenSm},       {"rmpp", Rmpp},
-    {"tracing", Tracing},     {"replay", Replay},
-    {"in-flight", InFlight},  {"snapshots", Snapshots},
-    {"stalls", Stalls},       {"checks", Checks},
-    {"scrapes", Scrapes},     {"verbs", AddVerbsRows}};
+    {"scaling", Scaling},
+    {"round-trips", RoundTrips},
+    {"discovery", Discovery},
+    {"errors", Errors},
+    {"large", Large},
+    {"slow-agents", SlowAgents},
+    {"opensm", OpenSm},
+    {"rmpp", Rmpp},
+    {"tracing", Tracing},
+    {"replay", Replay},
+    {"in-flight", InFlight},
+    {"snapshots", Snapshots},
+    {"stalls", Stalls},
+    {"checks", Checks},
+    {"scrapes", Scrapes},
+    {"verbs", AddVerbsRows},
+    {"connections", AddConnectionRows}};
 
 int Main(const std::vector<std::string_view>& chosen) {
   for (const std::string_view word : chosen) {

@@ -60,4 +60,16 @@ void AddVerbsRows(Table& table) {
              "The most allowed", Known(1e-4), 1});
 }
 
+void AddConnectionRows(Table& table) {
+  const DaemonProcess daemon("--fabric demo");
+  const auto each_of = [](const std::string& fabric, const char* count) {
+    return FigurePrintedBy({DataPath("test/speed/connections"), fabric, count});
+  };
+  table.Add({"One of 1,000 connections through the daemon, with both its QPs",
+             each_of(daemon.fabric(), "1000"), "One of 1,000 TCP connections on loopback",
+             each_of("tcp", "1000"), 0.1});
+  table.Add({"One of 10,000 such connections", each_of(daemon.fabric(), "10000"), "One of 1,000",
+             each_of(daemon.fabric(), "1000"), 0.8});
+}
+
 }  // namespace madrigal::testing_support

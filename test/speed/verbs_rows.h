@@ -5,5 +5,6 @@
 namespace madrigal::testing_support {
 
 void AddVerbsRows(Table& table);
+void AddConnectionRows(Table& table);
 
 }  // namespace madrigal::testing_support

@@ -103,7 +103,7 @@ class LibraryCm final : public Cm {
     if (library_.bind_addr(made, AsSockaddr(storage)) != 0) return errno;
     if (made->verbs == nullptr || adapter_.name != made->verbs->device->name ||
         made->port_num != port ||
-        (p_key && !InSamePartition(*p_key, be16toh(made->route.addr.addr.ibaddr.pkey)))) {
+        (p_key && !InSamePartition(*p_key, KnownOf(*made).path.Get(PathRecord::kPKey)))) {
       return ENODEV;
     }
     end.ids.push_back(std::move(id));

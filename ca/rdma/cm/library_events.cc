@@ -38,13 +38,14 @@ std::optional<CmQpSettings> QpSettingsOf(const Librdmacm& library, rdma_cm_id& i
 
 CmEvent KnownOf(rdma_cm_id& id) {
   const rdma_ib_addr& ends = id.route.addr.addr.ibaddr;
+  const uint16_t p_key = ends.pkey != 0 ? be16toh(ends.pkey) : kDefaultPKey;  // Ethernet has none.
   return {.source = CmAddressOf(*rdma_get_local_addr(&id), PortSpace::kTcp),
           .destination = CmAddressOf(*rdma_get_peer_addr(&id), PortSpace::kTcp),
           .port = id.port_num,
           .path = PathRecord()
                       .Set(PathRecord::kSourceGid, GidFromBytes(ends.sgid.raw))
                       .Set(PathRecord::kDestinationGid, GidFromBytes(ends.dgid.raw))
-                      .Set(PathRecord::kPKey, be16toh(ends.pkey))};
+                      .Set(PathRecord::kPKey, p_key)};
 }
 
 CmEvent EventOf(const Librdmacm& library, const rdma_cm_event& event) {

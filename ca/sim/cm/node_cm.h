@@ -46,6 +46,7 @@ class NodeCm final : public CmService {
   bool Listens(uint64_t service, bool is_datagram) const override {
     return port_table_.HasListener(service, is_datagram);
   }
+  bool IsOnlyBound(uint64_t service) const override { return port_table_.IsOnlyBound(service); }
   Mtu MtuOf(PortNumber number) const override;
   void OnNews(const CmNews& news) override;
   void OnRequest(const CmNews& news);

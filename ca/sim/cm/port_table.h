@@ -23,6 +23,9 @@ class PortTable {
   void Remove(const PortBinding& binding);
 
   bool HasListener(uint64_t service, bool is_datagram) const;
+  bool IsOnlyBound(uint64_t service) const {
+    return bindings_.contains(service) && !HasListener(service, /*is_datagram=*/false);
+  }
   // For a request that has come to `port`. `target` has no family unless the request has a
   // CmIpHeader. Null if no listener takes it.
   CmEnd* FindListener(const CmAddress& target, PortNumber port, bool is_datagram) const;

@@ -189,7 +189,7 @@ class CmEngine {
   // The connection that both IDs of the message name.
   Connection* FindAddressee(const Packet& packet);
   Connection* FindRejected(const Packet& packet);
-  bool EndStaleConnection(const RemoteKey& qp);
+  bool RefuseIfStale(const RemoteKey& qp, const Packet& packet, const CmWay& way, CmRej rej);
   void Refuse(const Packet& packet, const CmWay& way, CmRej rej);
   void AnswerAsStranger(const Packet& packet, const CmWay& way);
 

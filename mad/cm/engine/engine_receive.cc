@@ -64,8 +64,7 @@ void CmEngine::OnReq(const Packet& packet, const CmArrival& arrival) {
       known != by_remote_id_.end()) {
     return OnRepeatedReq(connections_.at(known->second));
   }
-  if (EndStaleConnection({ca, req.Get(CmReq::kQp)}))
-    return Refuse(packet, arrival.way, MakeRej(RejectReason::kStaleConnection));
+  if (RefuseIfStale({ca, req.Get(CmReq::kQp)}, packet, arrival.way, CmRej())) return;
   if (const std::optional<CmRej> fault = FindFault(req, arrival))
     return Refuse(packet, arrival.way, *fault);
   Connection* const connection = Add(arrival.way);
@@ -94,9 +93,11 @@ void CmEngine::OnRepeatedReq(Connection& connection) {
 }
 
 // IBA 12.9.8.3.1. A peer that offers a connected QP again has forgotten the old connection.
-bool CmEngine::EndStaleConnection(const RemoteKey& qp) {
+bool CmEngine::RefuseIfStale(const RemoteKey& qp, const Packet& packet, const CmWay& way,
+                             CmRej rej) {
   const auto stale = by_remote_qp_.find(qp);
   if (stale == by_remote_qp_.end()) return false;
+  Refuse(packet, way, rej.Set(CmRej::kReason, RejectReason::kStaleConnection));
   SendDreq(CommunicationId{stale->second});
   return true;
 }
@@ -110,12 +111,9 @@ void CmEngine::OnRep(const Packet& packet, const CmWay& way) {
   const Guid ca = rep.Get(CmRep::kCaGuid);
   if (by_remote_id_.contains({ca, rep.Get(CmRep::kLocalId)})) return;
   // The peer then enters timewait, where it rejects the next try of the REQ.
-  if (EndStaleConnection({ca, rep.Get(CmRep::kQp)})) {
-    return Refuse(packet, way,
-                  MakeRej(RejectReason::kStaleConnection)
-                      .Set(CmRej::kLocalId, connection->id)
-                      .Set(CmRej::kAnswered, CmAnswered::kRep));
-  }
+  const CmRej rej =
+      CmRej().Set(CmRej::kLocalId, connection->id).Set(CmRej::kAnswered, CmAnswered::kRep);
+  if (RefuseIfStale({ca, rep.Get(CmRep::kQp)}, packet, way, rej)) return;
   connection->remote_ca = ca;
   connection->remote_id = rep.Get(CmRep::kLocalId);
   connection->remote_qp = rep.Get(CmRep::kQp);

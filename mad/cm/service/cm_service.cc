@@ -9,6 +9,9 @@ namespace {
 
 // Each of a cluster's hosts may ask at the same moment.
 constexpr size_t kCmBacklogMax = size_t{1} << 17;
+// qperf's server tells its client the port before it listens. That works on two machines, but here
+// the client may run first.
+constexpr Duration kListenGrace = std::chrono::milliseconds(500);
 
 absl::StatusOr<Mad> MadWith(const ServiceObject& service, const Packet& packet) {
   ASSIGN_OR_RETURN(Mad mad, service.NewMad({}, {}));
@@ -63,13 +66,30 @@ absl::Status CmService::QueryPath(PortNumber port, const SaQuery<PathRecord>& qu
 
 void CmService::OnMad(PortNumber port, const Mad& mad) {
   TRACE_CALL(kMad);
-  const absl::StatusOr<PortAttributes> local = ca().QueryPort(port);
+  const Packet packet = Packet::FromBytes(mad.bytes());
+  const CmWay way{port, mad.source()};
+  if (packet.Get(Header::kAttribute) != CmReq::kId ||
+      !IsOnlyBound(CmMessageIn<CmReq>(packet).Get(CmReq::kServiceId))) {
+    return Take(packet, way);
+  }
+  if (held_.size() == kCmBacklogMax) return;
+  held_.push_back({loop().now() + kListenGrace, {packet, way}});
+  if (!release_.pending()) loop().ScheduleAt(release_, held_.front().first);
+}
+
+void CmService::ReleaseOldest() {
+  const CmSend request = held_.front().second;
+  held_.pop_front();
+  if (!held_.empty()) loop().ScheduleAt(release_, held_.front().first);
+  Take(request.packet, request.way);
+}
+
+void CmService::Take(const Packet& packet, const CmWay& way) {
+  const absl::StatusOr<PortAttributes> local = ca().QueryPort(way.port);
   if (!local.ok()) return;
   const auto listens = std::bind_front(&CmService::Listens, this);
-  WithEngine([&](CmEngine& engine) {
-    engine.OnPacket(Packet::FromBytes(mad.bytes()),
-                    {{port, mad.source()}, *local, MtuOf(port), listens});
-  });
+  WithEngine(
+      [&](CmEngine& engine) { engine.OnPacket(packet, {way, *local, MtuOf(way.port), listens}); });
 }
 
 void CmService::WithEngine(absl::FunctionRef<void(CmEngine&)> use) {
@@ -104,6 +124,7 @@ std::string CmService::Details() const { return fmt::format("{} connections", en
 
 void CmService::OnDestroying() {
   timer_.Cancel();
+  release_.Cancel();
   ports_.clear();
 }
 

@@ -27,6 +27,8 @@ class CmService : public PdObject {
   size_t connection_count() const { return engine_.size(); }
 
   virtual bool Listens(uint64_t service, bool is_datagram) const = 0;
+  // Whether a program has bound the service, and may be about to listen.
+  virtual bool IsOnlyBound(uint64_t service) const = 0;
   virtual Mtu MtuOf(PortNumber port) const = 0;
   // It may use the engine.
   virtual void OnNews(const CmNews& news) = 0;
@@ -41,6 +43,8 @@ class CmService : public PdObject {
   };
 
   void OnMad(PortNumber port, const Mad& mad);
+  void ReleaseOldest();
+  void Take(const Packet& packet, const CmWay& way);
   void Do(const CmSend& send);
   void Do(const CmNews& news) { OnNews(news); }
   void Do(const CmChange& change) const;
@@ -49,6 +53,8 @@ class CmService : public PdObject {
   const Guid ca_guid_;
   CmEngine engine_;
   std::map<PortNumber, PortServices> ports_;
+  std::deque<std::pair<Instant, CmSend>> held_;  // REQs that wait for their listener.
+  Task release_{[this] { ReleaseOldest(); }};
   std::optional<Instant> timer_deadline_;
   Task timer_{[this] { WithEngine([](CmEngine& /*engine*/) {}); }};
 };

@@ -48,6 +48,7 @@ madrigal_library(
     name = "rdmacm",
     testonly = True,
     srcs = glob(["*.cc"]),
+    linkstatic = True,  # Its shared form would have the alias's name.
     tags = ["twin"],
     deps = [
         ":headers",
