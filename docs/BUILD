@@ -1,4 +1,5 @@
 exports_files([
+    "connections.md",
     "library.md",
     "verbs.md",
 ])

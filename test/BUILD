@@ -11,6 +11,7 @@ madrigal_test(
         "//docs/examples:rc_write",
         "//docs/examples:sources",
         "//docs/examples:vendor_echo",
+        "//docs:connections.md",
         "//docs:library.md",
     ],
     deps = [

@@ -90,9 +90,9 @@ TEST(Examples, EachPrintsItsAnswer) {
             "client says message 2\nclient says message 3\n0 buffers are still in use\n");
 }
 
-TEST(Examples, TheManualsCodeIsFromOne) {
-  const std::string example = ReadWholeFile(DataPath("docs/examples/query.cc"));
-  std::istringstream page(ReadWholeFile(DataPath("docs/library.md")));
+void ExpectCodeIsFrom(const std::string& page_path, const std::string& example_path) {
+  const std::string example = ReadWholeFile(DataPath(example_path));
+  std::istringstream page(ReadWholeFile(DataPath(page_path)));
   int shown = 0;
   bool in_code = false;
   for (std::string line; std::getline(page, line);) {
@@ -102,6 +102,11 @@ TEST(Examples, TheManualsCodeIsFromOne) {
     ++shown;
   }
   EXPECT_GT(shown, 0);
+}
+
+TEST(Examples, TheManualsCodeIsFromOne) {
+  ExpectCodeIsFrom("docs/library.md", "docs/examples/query.cc");
+  ExpectCodeIsFrom("docs/connections.md", "docs/examples/connect.cc");
 }
 
 TEST_F(EveryCommand, HasExamplesThatWorkWithoutAWarning) {

@@ -43,6 +43,25 @@ absl::StatusOr<ReadDepths> VerbsObject::QueryReadDepths() {
   return *read_depths_;
 }
 
+// Reading the table costs as much as making a QP. A real adapter's events wait for the loop, so an
+// index is kept only briefly.
+absl::StatusOr<uint16_t> VerbsObject::FindPKeyIndex(PortNumber number, uint16_t p_key) {
+  constexpr Duration kLifetime = std::chrono::milliseconds(20);
+  if (p_keys_have_changed_.exchange(false) || loop().now() - p_keys_cleared_ > kLifetime) {
+    p_key_indexes_.clear();
+    p_keys_cleared_ = loop().now();
+  }
+  if (const auto known = p_key_indexes_.find({number, p_key}); known != p_key_indexes_.end())
+    return known->second;
+  ASSIGN_OR_RETURN(const PortAttributes port, ca_.QueryPort(number));
+  auto found = std::ranges::find(port.p_keys, p_key);
+  if (found == port.p_keys.end()) found = std::ranges::find(port.p_keys, p_key ^ 0x8000);
+  if (found == port.p_keys.end() || (p_key & 0x7FFF) == 0)
+    return Error(Code::kNotFound, "port {} is not in the partition of P_Key {:#06x}", number,
+                 p_key);
+  return p_key_indexes_[{number, p_key}] = static_cast<uint16_t>(found - port.p_keys.begin());
+}
+
 void VerbsObject::OnCompletionEvent(ibv_cq& cq) {
   if (cq.cq_context != nullptr) static_cast<QueueObject*>(cq.cq_context)->Ring();
 }
@@ -67,6 +86,9 @@ void VerbsObject::OnAsyncEvent(const ibv_async_event& event) {
       return note(event.element.srq->srq_context, AsyncEvent::kSrqFatal);
     case IBV_EVENT_SRQ_LIMIT_REACHED:
       return note(event.element.srq->srq_context, AsyncEvent::kSrqLimitReached);
+    case IBV_EVENT_PKEY_CHANGE:
+      p_keys_have_changed_ = true;
+      return;
     case IBV_EVENT_DEVICE_FATAL:
       has_failed_ = true;
       return;

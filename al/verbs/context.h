@@ -26,6 +26,9 @@ class VerbsObject : public Object, private VerbsListener {
   absl::Status StatusOf(int error_number, std::string_view what) const;
   // The provider may wait, the first time.
   absl::StatusOr<ReadDepths> QueryReadDepths();
+  // Of the port's own key, or else of its other kind of membership in that partition. The provider
+  // may wait.
+  absl::StatusOr<uint16_t> FindPKeyIndex(PortNumber port, uint16_t p_key);
 
  private:
   void OnCompletionEvent(ibv_cq& cq) override;
@@ -36,6 +39,9 @@ class VerbsObject : public Object, private VerbsListener {
   std::atomic<bool> has_failed_ = false;
   std::shared_ptr<Verbs> verbs_;
   std::optional<ReadDepths> read_depths_;
+  std::map<std::pair<PortNumber, uint16_t>, uint16_t> p_key_indexes_;
+  Instant p_keys_cleared_;
+  std::atomic<bool> p_keys_have_changed_ = false;
 };
 
 class VerbsPdObject : public Object {

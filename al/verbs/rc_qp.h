@@ -149,18 +149,10 @@ class RcQpObject final : public QueueObject {
                  most.responder);
   }
 
-  // The port's own key, or else its other kind of membership in that partition.
   absl::Status Initialise() {
-    ASSIGN_OR_RETURN(const PortAttributes port, context().ca().QueryPort(port_));
-    auto found = std::ranges::find(port.p_keys, p_key_);
-    if (found == port.p_keys.end()) found = std::ranges::find(port.p_keys, p_key_ ^ 0x8000);
-    if (found == port.p_keys.end() || (p_key_ & 0x7FFF) == 0)
-      return Error(Code::kNotFound, "port {} is not in the partition of P_Key {:#06x}", port_,
-                   p_key_);
+    ASSIGN_OR_RETURN(const uint16_t index, context().FindPKeyIndex(port_, p_key_));
     return MoveTo(IBV_QPS_INIT,
-                  {.qp_access_flags = access_flags_,
-                   .pkey_index = static_cast<uint16_t>(found - port.p_keys.begin()),
-                   .port_num = port_},
+                  {.qp_access_flags = access_flags_, .pkey_index = index, .port_num = port_},
                   kInitMask);
   }
 

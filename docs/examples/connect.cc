@@ -22,9 +22,7 @@ int main() {
     if (qp.PostReceive(0, {inbox_mr.SgeOf(inbox)}).ok())
       accepted = request.AcceptAsync(qp, {}, [](const absl::Status& /*outcome*/) {}).value();
   };
-  const Listener listener = Listener::Create(server.ca(), server.number(),
-                                             {.service_port = 7471, .on_request = on_request})
-                                .value();
+  const Listener listener = Listener::Create(server.ca(), 1, {7471, on_request}).value();
 
   const Port client = fabric.OpenPort({}, "node00000").value();
   const Cq cq = Cq::Create(client.ca()).value();
