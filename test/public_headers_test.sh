@@ -7,7 +7,8 @@ for file in "$@"; do
   [[ $file != *.h || $file == docs/* ]] || cp --parents --dereference "$file" "$TEST_TMPDIR/madrigal"
 done
 for file in "$@"; do
-  [[ $file != *.h || $file == docs/* ]] || file=madrigal/$file
+  [[ $file != docs/*.h ]] || continue # An example includes it.
+  [[ $file != *.h ]] || file=madrigal/$file
   echo "#include <$file>" | g++ -std=c++20 -fsyntax-only -Wall -Wextra -Wconversion -Werror \
     -I "$TEST_TMPDIR" -I . -x c++ -
 done

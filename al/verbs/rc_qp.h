@@ -28,6 +28,9 @@ class RcQpObject final : public QueueObject {
   PortNumber port() const { return port_; }
   uint16_t p_key() const { return p_key_; }
   bool has_srq() const { return srq_ != nullptr; }
+  // While the connection manager has the QP, this says how a reset ends that.
+  void set_disconnect(std::function<void()> disconnect) { disconnect_ = std::move(disconnect); }
+  bool has_connection() const { return disconnect_ != nullptr; }
 
   // The provider may wait in these three.
   absl::Status Open(VerbsPdObject& pd, const RcQpOptions& options) {
@@ -67,6 +70,7 @@ class RcQpObject final : public QueueObject {
   }
 
   absl::Status Reset() {
+    if (has_connection()) std::exchange(disconnect_, nullptr)();
     SetClosed(absl::FailedPreconditionError("the QP is being reset"));
     takes_sends_ = false;
     absl::Status status = EndWork([this] { return MoveTo(IBV_QPS_RESET); });
@@ -212,6 +216,7 @@ class RcQpObject final : public QueueObject {
   ibv_qp* qp_ = nullptr;
   uint32_t number_ = 0;
   std::atomic<bool> takes_sends_ = false;
+  std::function<void()> disconnect_;
   std::optional<WorkLog> sends_;
   std::optional<WorkLog> receives_;
 };

@@ -40,7 +40,7 @@ class ChannelHost {
   struct Options {
     std::string name;  // Of at most kConnectDataMax bytes.
     std::function<void(const std::string& peer, const std::string& message)> on_message;
-    std::function<void(const std::string& peer, const absl::Status& cause)> on_trouble;
+    std::function<void(const std::string& peer, const absl::Status& cause)> on_trouble{};
     size_t peers_max = 8;
     Duration send_timeout = std::chrono::seconds(50);
   };
@@ -100,12 +100,13 @@ class ChannelHost {
   // One connection of a channel.
   struct Link {
     RcQp qp;
-    RcConnection connection;
+    RcConnection connection{};
+    bool is_dialled = false;
     bool is_up = false;
     uint32_t credits = kCredits;
     uint32_t credits_owed = 0;
-    size_t posted = 0;              // From the front of the outbox.
-    std::deque<Instant> deadlines;  // Of the sends that have not completed.
+    size_t posted = 0;                // From the front of the outbox.
+    std::deque<Instant> deadlines{};  // Of the sends that have not completed.
     Instant last_send;
   };
 
@@ -179,6 +180,7 @@ class ChannelHost {
     const Route& route = channel.routes[channel.attempts++ % channel.routes.size()];
     if (const absl::Status status = NewLink(channel, route.from); !status.ok())
       return Break(channel, status);
+    channel.link->is_dialled = true;
     Keep(channel, RcConnection::ConnectAsync(channel.link->qp, route.to, OptionsFor(channel),
                                              Watcher(channel, /*is_attempt=*/true)));
   }
@@ -190,7 +192,9 @@ class ChannelHost {
     const std::string peer(data.begin(), std::ranges::find(data, 0));
     if (!channels_.contains(peer) && channels_.size() >= options_.peers_max) return;
     Channel& channel = ChannelWith(peer);
-    if (!NewLink(channel, port).ok()) return;
+    // Where both hosts dial at once, the attempt of the one with the greater name wins.
+    const bool is_dialling = channel.link && channel.link->is_dialled && !channel.link->is_up;
+    if ((is_dialling && options_.name > peer) || !NewLink(channel, port).ok()) return;
     Keep(channel, request.AcceptAsync(channel.link->qp, OptionsFor(channel),
                                       Watcher(channel, /*is_attempt=*/true)));
   }

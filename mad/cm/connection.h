@@ -44,11 +44,12 @@ struct PeerInfo {
 
 struct ConnectionOptions {
   std::vector<uint8_t> private_data{};
-  // For the whole attempt. Without one, the CM gives up on a silent peer after about 100 s.
+  // For the whole attempt. Without one, the CM gives up on a silent host after about 100 s, and on
+  // a listener that does not answer after about 17 minutes.
   std::optional<Duration> timeout{};
-  // Called once if the connection has been made and then ends, unless it is destroyed first. The QP
-  // is in the error state by then, and its CQ may still hold completions. `cause` is OK if the peer
-  // has disconnected, which its host also does for a program that has died.
+  // Called once if the connection has been made and then ends, unless the program destroys it. The
+  // QP is in the error state by then, and its CQ may still hold completions. `cause` is OK if the
+  // peer has disconnected, which its host also does for a program that has died.
   std::function<void(const absl::Status& cause)> on_disconnected{};
 
   // As in RcConnectOptions. Each depth is cut down to what the adapter and the peer allow.
@@ -60,7 +61,7 @@ struct ConnectionOptions {
   uint8_t rnr_timer = 12;
 };
 
-// A child of its QP. Destroying it disconnects.
+// A child of its QP. Destroying it disconnects, and so does resetting the QP.
 //
 // The CM does not watch a connection. A peer that has been cut off shows only as a send that fails
 // or never completes, and it is then for the program to disconnect.

@@ -74,6 +74,7 @@ madrigal_test(
 madrigal_test(
     name = "stock_test",
     srcs = ["stock_test.cc"],
+    data = ["//test/interop:fabric.net"],
     tags = [
         "no-sandbox",
         "no-sanitizer",

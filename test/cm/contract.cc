@@ -89,6 +89,24 @@ TEST_P(ConnectionContract, EitherEndDisconnectsAndTheQpsCanBeUsedAgain) {
   }
 }
 
+TEST_P(ConnectionContract, ResettingTheQpDisconnectsAndLeavesItNew) {
+  Connect();
+  ASSERT_OK(near.qp.Reset());
+  EXPECT_OK(near_endings.Await(loop()));
+  EXPECT_OK(far_endings.Await(loop()));
+  dialled = {};
+  EXPECT_EQ(Must(near.qp.QueryState()), QpState::kInit);
+}
+
+TEST_P(ConnectionContract, AnEndThatGoesBeforeTheRtuHasDisconnectedOrRejected) {
+  Outcomes acceptances;
+  ASSERT_OK(Ask().AcceptAsync(far.qp, {}, acceptances.Taker()));
+  EXPECT_ERROR(acceptances.Await(loop()), kCancelled, "cannot accept");
+  if (attempts.Await(loop()).ok()) {
+    EXPECT_OK(near_endings.Await(loop()));
+  }
+}
+
 TEST_P(ConnectionContract, DisconnectsThatCrossEndBothOnce) {
   Connect();
   ASSERT_OK(dialled.Disconnect());
@@ -148,6 +166,7 @@ TEST_P(ConnectionContract, AWrongArgumentIsNamedAndHarmsNothing) {
     return RcConnection::Connect(near.qp, peer, options);
   };
   EXPECT_ERROR(connect({"node7", 1}), kInvalidArgument, "'node7' is not an IP address");
+  EXPECT_ERROR(connect({Gid(), 1}), kInvalidArgument, "GID is 0");
   EXPECT_ERROR(connect({ports.far_address}), kInvalidArgument, "service_port");
   EXPECT_ERROR(connect(FarAddress(), {BytesOf("", 57)}), kInvalidArgument, "57 bytes");
   EXPECT_ERROR(connect(FarAddress(), {.timeout = 0s}), kInvalidArgument, "timeout");

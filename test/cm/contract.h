@@ -55,7 +55,7 @@ struct TwoEnds {
   PeerAddress FarAddress() const { return {ports.far_address, listener.service_port()}; }
 
   // Begins an attempt, and returns its request.
-  ConnectRequest Ask(ConnectionOptions options = {}, std::optional<PeerAddress> peer = {}) {
+  ConnectRequest Ask(ConnectionOptions options = {}, const std::optional<PeerAddress>& peer = {}) {
     attempts.clear();
     options.on_disconnected = near_endings.Taker();
     dialled = Must(RcConnection::ConnectAsync(near.qp, peer.value_or(FarAddress()), options,

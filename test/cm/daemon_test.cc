@@ -60,6 +60,21 @@ TEST(DaemonsCm, AClientHasTwiceAsManyIdsAsQpsAndRequestsPastThatAreRejected) {
   ends.Connect();
 }
 
+TEST(DaemonsCm, TheLimitOnIdsHoldsForAllOfAClientsManagersTogether) {
+  const ServedFabric served("demo", {.limits = {.qps = 1}});
+  remote::BlockingClient client(remote::ConnectTo(served.socket()));
+  ASSERT_TRUE(client.Greet("node00007"));
+  ASSERT_TRUE(client.Call(remote::OpenCa{1, "sim0"}).value().answer);
+  const auto takes_one_more = [&](remote::ObjectId cm) {
+    return client.Call(remote::OpenCm{cm, 1}).value().answer &&
+           client.Call(remote::StepCmId{cm, 1}).value().answer;
+  };
+  EXPECT_TRUE(takes_one_more(2) && takes_one_more(3));
+  EXPECT_FALSE(takes_one_more(4));
+  client.Call(remote::Close{2});
+  EXPECT_TRUE(takes_one_more(5));
+}
+
 TEST(DaemonsCm, StepsOutOfTurnOrForOthersIdsDoNoHarm) {
   using namespace internal;
   const ServedFabric served;

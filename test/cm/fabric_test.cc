@@ -35,6 +35,7 @@ TEST_F(FaultyFabric, EachLackOfAPathIsNamed) {
   EXPECT_ERROR(Try({"10.1.2.3", 1}), kUnavailable,
                "cannot connect to 10.1.2.3 port 1: no path: no host of this fabric has the address "
                "10.1.2.3");
+  EXPECT_ERROR(Try({"239.1.2.3", 1}), kUnavailable, "no host of this fabric");
   EXPECT_ERROR(Try({"127.77.0.9", 1}), kUnavailable, "no host of this fabric");
   EXPECT_ERROR(Try({Gid{kDefaultSubnetPrefix, Guid{5}}, 1}), kUnavailable, "the SA knows none");
   ASSERT_OK(simulation.SetLinkUp("node00007", 1, false));
@@ -68,6 +69,16 @@ TEST_F(FaultyFabric, ARequestWaitsAMomentForAProgramThatHasOnlyBoundItsPort) {
   ASSERT_OK(loop().RunFor(400ms));
   server.Bind(1, {.listens = true});
   EXPECT_EQ(server.Next(CmDriver::Kind::kConnectRequest).listener, 1);
+}
+
+TEST_F(FaultyFabric, ARequestThatWaitsIsRejectedIfThatProgramGoes) {
+  {
+    CmDriver server(Must(fabric.OpenPort({}, "node00004")));
+    server.Bind(1, {server.AddressOf(7)});
+    dialled = Must(RcConnection::ConnectAsync(near.qp, {"127.77.0.5", 7}, {}, attempts.Taker()));
+    ASSERT_OK(loop().RunFor(1ms));
+  }
+  EXPECT_ERROR(attempts.Await(loop(), 1s), kNotFound);
 }
 
 TEST_F(FaultyFabric, AProgramMayTakeMinutesToAccept) {
@@ -116,6 +127,40 @@ TEST_F(FaultyFabric, AHostConnectsToItselfByItsAddressOrByLoopback) {
     const RcConnection in = Must(Must(listener.WaitForRequest(1s)).Accept(other.qp));
     ExpectToCarry(one, other);
   }
+}
+
+TEST_F(FaultyFabric, ARemovedAdapterIsTheEndOfItsConnections) {
+  Connect();
+  ASSERT_OK(simulation.SetAdapterPresent("node00001", false));
+  EXPECT_ERROR(near_endings.Await(loop()), kUnavailable, "removed");
+}
+
+TEST_F(FaultyFabric, RequestsThatHaveBeenWithdrawnLeaveTheBacklog) {
+  listener = Must(Listener::Create(ports.far.ca(), 1, {.backlog_max = 2}));
+  for (int count = 0; count < 4; ++count)
+    EXPECT_ERROR(RcConnection::Connect(near.qp, FarAddress(), {.timeout = 1s}), kDeadlineExceeded);
+  ASSERT_OK(loop().RunFor(1s));
+  Connect();
+}
+
+TEST_F(FaultyFabric, APathQueryEndsWithItsAttempt) {
+  ASSERT_OK(simulation.SetSilent("node00000", true));
+  const Listener keeps_the_manager = Must(Listener::Create(ports.near.ca(), 1, {}));
+  // They would fill the window, and the next query would wait for their tries.
+  for (int count = 0; count < 300; ++count)
+    EXPECT_ERROR(RcConnection::Connect(near.qp, FarAddress(), {.timeout = 1us}), kDeadlineExceeded);
+  ASSERT_OK(simulation.SetSilent("node00000", false));
+  const Instant start = loop().now();
+  Connect();
+  EXPECT_LT(loop().now() - start, 100ms);
+}
+
+TEST_F(FaultyFabric, AHostsFreePortsRunOutAndComeBack) {
+  CmDriver program(ports.near);
+  for (internal::CmId id = 1; id <= 28'232; ++id) program.Bind(id, {program.AddressOf(0)});
+  EXPECT_ERROR(Try(FarAddress()), kUnavailable, "no service port left");
+  program.Do(100, internal::cm_step::Destroy());
+  EXPECT_EQ(Must(Ask().QueryPeer()).address.service_port, 32768 + 99);
 }
 
 TEST_F(FaultyFabric, ARemovedAdapterEndsItsListenerAndAttemptsAndCanReturn) {

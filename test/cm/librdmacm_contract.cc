@@ -11,7 +11,8 @@ namespace {
 int ErrorOf(int result) { return result == 0 ? 0 : errno; }
 
 struct Ipv4 : sockaddr_in {
-  Ipv4(const std::string& text, uint16_t network_port = 0) : sockaddr_in{AF_INET, network_port} {
+  explicit Ipv4(const std::string& text) : Ipv4(text, 0) {}
+  Ipv4(const std::string& text, uint16_t network_port) : sockaddr_in{AF_INET, network_port} {
     inet_pton(AF_INET, text.c_str(), &sin_addr);
   }
   sockaddr* get() { return reinterpret_cast<sockaddr*>(this); }
@@ -194,6 +195,31 @@ TEST_P(LibrdmacmContract, AChannelIsReadableWhileItHasEventsAndThoseMoveWithThei
   EXPECT_EQ(ErrorOf(rdma_get_cm_event(first.channel, &event)), EAGAIN);
   EXPECT_EQ(second.Next(RDMA_CM_EVENT_ADDR_RESOLVED).id, first.id);
   EXPECT_FALSE(second.HasEvent(0));
+}
+
+TEST_P(LibrdmacmContract, AChannelThatIsDestroyedTakesItsIdsAlong) {
+  const std::string address = GetParam().open();
+  auto server = std::make_unique<BareId>();
+  const Ipv4 place = server->Listen(address);
+  [[maybe_unused]] static const rdma_cm_id* volatile leaked = std::exchange(server->id, nullptr);
+  server.reset();
+  server = std::make_unique<BareId>();
+  server.reset();
+  BareId client;
+  client.Connect(place);
+  client.Next(RDMA_CM_EVENT_REJECTED, 8);
+}
+
+TEST_P(LibrdmacmContract, OneCqMayServeBothQueuesOfAnId) {
+  BareId client;
+  client.Listen(GetParam().open());
+  rdma_cm_id& id = *client.id;
+  id.send_cq_channel = id.recv_cq_channel = ibv_create_comp_channel(id.verbs);
+  id.send_cq = id.recv_cq = ibv_create_cq(id.verbs, 8, nullptr, id.send_cq_channel, 0);
+  BareId::AddQp(&id);
+  EXPECT_EQ(id.qp->send_cq, id.qp->recv_cq);
+  rdma_destroy_qp(&id);
+  EXPECT_EQ(id.send_cq, nullptr);
 }
 
 TEST_P(LibrdmacmContract, SidrGivesTheQpAndKeyOfADatagramService) {

@@ -150,6 +150,18 @@ TEST_F(CmHosts, WhatCannotWorkSaysWhy) {
       Contains(RunToEnd(hosts.On(6, "rping -c -a " + address)).err, "port 1 is not Active"));
 }
 
+TEST(TwoPorts, AProgramLeavesByTheSecondIfTheFirstIsDownUnlessItIsToldNotTo) {
+  VerbsHosts hosts("--fabric sim:" + VerbsHosts::Share("test/interop/fabric.net"));
+  hosts.daemon().Ctl("link down store 1");
+  const auto errors_of = [&](const std::string& options) {
+    return RunToEnd(hosts.daemon().Ours("exec --from store " + options + " -- " +
+                                        PeerPath("usr/bin/rping") + " -c -a 127.77.0.1"))
+        .err;
+  };
+  EXPECT_TRUE(WaitFor([&] { return Contains(errors_of(""), "REJECTED, error 8"); }, 20s));
+  EXPECT_TRUE(Contains(errors_of("-P 1"), "no path: port 1 is not Active"));
+}
+
 TEST_F(CmHosts, ADaemonsTraceHasEveryMessageForWireshark) {
   VerbsHosts traced("--fabric demo --trace cm.trace");
   Process server(traced.On(1, "udaddy"));
@@ -164,7 +176,8 @@ TEST_F(CmHosts, ADaemonsTraceHasEveryMessageForWireshark) {
                                        VerbsHosts::PathOf("cm.trace"), "--pcap", "cm.pcap"})
                                  .out;
   EXPECT_TRUE(Contains(report, "1 accepted, 0 timed out, with 1 peer"));
-  EXPECT_TRUE(Contains(report, "A connection with 127.77.0.2 could not be made: nobody listens"));
+  EXPECT_TRUE(
+      Contains(report, "A connection with 127.77.0.2 port 7174 could not be made: nobody listens"));
   const std::string shown = OutputOf({"HOME=" + TestFolder(), "tshark", "-r", "cm.pcap"});
   for (const char* message : {"ConnectRequest", "ConnectReply", "ReadyToUse", "DisconnectRequest",
                               "DisconnectReply", "ConnectReject", "ServiceIDResReq"})

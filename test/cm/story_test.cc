@@ -118,6 +118,7 @@ TEST(LustresStory, All126PeersTimeOutAndReconnectAndNothingIsLostDoubledOrHeld) 
                        "0x0002c90300100002; 126 other adapters had timeouts too\n"));
   EXPECT_TRUE(Contains(report, "252 accepted, 126 timed out, with 126 peers"));
   EXPECT_TRUE(Contains(report, "252 connections requested, 252 established, 0 rejected"));
+  EXPECT_TRUE(Contains(report, "got no answer to a DREQ from LID"));
   EXPECT_FALSE(Contains(report, "freed, with") || Contains(report, "never")) << report;
   // Each is there as it was sent and as it was received.
   EXPECT_EQ(CountOf(Tshark("lustre.pcap", "infiniband.cm.req.ip_cm.dip4 == 127.77.0.2"), "\n"),
@@ -172,6 +173,19 @@ TEST(MessageChannel, GoesOverToTheSecondPortWhenTheFirstHasGone) {
   server.CloseAndExpectNothingHeld();
 }
 
+TEST(MessageChannel, TwoHostsThatDialEachOtherGetOneConnection) {
+  const Fabric fabric = Must(Fabric::Open("demo"));
+  Correspondent one(fabric, "node00006");
+  Correspondent other(fabric, "node00007");
+  for (Correspondent* each : {&one, &other}) each->host->Listen(1, kLustrePort);
+  one.host->Dial(other.name, {{1, {"127.77.0.8", kLustrePort}}});
+  other.host->Dial(one.name, {{1, {"127.77.0.7", kLustrePort}}});
+  one.SendSome(other.name, 3);
+  ASSERT_OK(fabric.loop().RunFor(1min));
+  EXPECT_EQ(other.inbox[one.name], one.sent[other.name]);
+  EXPECT_LE(one.troubles[other.name].size(), 1);
+}
+
 TEST(MessageChannel, AnIdleClientFindsOutThatTheServerHasGivenUp) {
   const Fabric fabric = Must(Fabric::Open("demo"));
   Correspondent server(fabric, "node00001");
@@ -186,6 +200,21 @@ TEST(MessageChannel, AnIdleClientFindsOutThatTheServerHasGivenUp) {
   }
   EXPECT_EQ(client.inbox[server.name], server.sent[client.name]);
   EXPECT_FALSE(client.host->Send(server.name, std::string(ChannelHost::kMessageSizeMax + 1, 'x')));
+}
+
+TEST(ConnectionsTrace, ItsPcapHasARejectionTwiceButThatCountsOnce) {
+  ASSERT_OK(trace::StartRecording(TestFolder() + "/rejected.trace"));
+  {
+    const Port port = Must(Must(Fabric::Open("demo")).OpenPort());
+    const Listener listener =
+        Must(Listener::Create(port.ca(), 1, {9, [](const ConnectRequest&) {}}));
+    const RcQp qp = Must(RcQp::Create(port.pd(), 1, {Must(Cq::Create(port.ca()))}));
+    EXPECT_ERROR(RcConnection::Connect(qp, {"127.77.0.1", 9}), kAborted);
+  }
+  ASSERT_OK(trace::StopRecording());
+  for (const char* arguments : {"rejected.trace --pcap rejected.pcap", "rejected.pcap"})
+    EXPECT_TRUE(Contains(Replay(arguments), "1 connection requested, 0 established, 1 rejected"));
+  EXPECT_EQ(CountOf(Tshark("rejected.pcap", "infiniband.cm.rej.reason == 28"), "\n"), 2);
 }
 
 TEST(ConnectionsTrace, AFailedAttemptIsOneFindingInWordsAlsoAsText) {
@@ -208,9 +237,9 @@ TEST(ConnectionsTrace, AFailedAttemptIsOneFindingInWordsAlsoAsText) {
   for (const std::string& file :
        {TestFolder() + "/refused.trace", WriteTestFile("refused.txt", text)}) {
     const std::string report = Replay(file);
-    EXPECT_TRUE(Contains(
-        report,
-        "1. warning: A connection with 127.77.0.3 could not be made: nobody listens there\n"));
+    EXPECT_TRUE(Contains(report,
+                         "1. warning: A connection with 127.77.0.3 port 9 could not be made: "
+                         "nobody listens there\n"));
     EXPECT_FALSE(Contains(report, " 2. ")) << report;
   }
 }

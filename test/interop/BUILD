@@ -85,3 +85,5 @@ madrigal_test(
         "//test/support:programs",
     ],
 )
+
+exports_files(["fabric.net"])

@@ -21,7 +21,8 @@ ClientCm::ClientCm(ClientObject& client, remote::ObjectId id, Guid node, const L
       outbox_(client.outbox()),
       id_(id),
       node_(node),
-      ids_max_(2 * limits.qps) {}
+      ids_max_(2 * limits.qps),
+      id_count_(client.quota().cm_id_count()) {}
 
 absl::Status ClientCm::Admit(CmId id) {
   if (ids_.contains(id)) return absl::OkStatus();
@@ -29,8 +30,9 @@ absl::Status ClientCm::Admit(CmId id) {
   if (!HasRoomForRequest()) {
     return Error(Code::kResourceExhausted,
                  "this client has {} connection IDs, which is twice the daemon's limits.qps",
-                 ids_.size());
+                 id_count_);
   }
+  ++id_count_;
   ids_[id] = {.node = node_};
   return absl::OkStatus();
 }
@@ -55,8 +57,10 @@ absl::Status ClientCm::Do(const remote::StepCmId& request) {
     return status;
   }
   ConnectionTrace& trace = ids_[request.id];
-  if (const auto* resolve = std::get_if<cm_step::ResolveAddress>(&step))
+  if (const auto* resolve = std::get_if<cm_step::ResolveAddress>(&step)) {
     trace.peer = HostText(resolve->destination);
+    trace.service_port = resolve->destination.port();
+  }
   // The end that has connected has no event for this.
   if (std::holds_alternative<cm_step::Establish>(step) && request.id < kFirstRequestId &&
       trace.peer_node != Guid{} && !trace.is_up && !trace.has_ended) {
@@ -64,7 +68,7 @@ absl::Status ClientCm::Do(const remote::StepCmId& request) {
   }
   if (destroys || std::holds_alternative<cm_step::Disconnect>(step)) trace.NoteEnd({});
   if (destroys) {
-    ids_.erase(request.id);
+    id_count_ -= ids_.erase(request.id);
     listeners_.erase(request.id);
   }
   cm_->Do(request.id, step);
@@ -73,9 +77,11 @@ absl::Status ClientCm::Do(const remote::StepCmId& request) {
 
 void ClientCm::OnCmEvent(CmEvent event) {
   if (!alive()) return;
-  ConnectionTrace& trace = ids_[event.id];
-  if (event.kind == CmEvent::Kind::kConnectRequest)
-    trace = {node_, {}, HostText(event.destination)};
+  if (event.kind == CmEvent::Kind::kConnectRequest) {
+    ++id_count_;
+    ids_[event.id] = {node_, {}, HostText(event.destination)};
+  }
+  ConnectionTrace& trace = ids_.at(event.id);
   trace.peer_node = event.peer_node;
   // Datagram QPs, whose messages name no adapter, have no connection.
   if (event.kind == CmEvent::Kind::kEstablished && event.peer_node != Guid{}) trace.NoteUp();
@@ -88,6 +94,7 @@ void ClientCm::OnCmEvent(CmEvent event) {
 
 void ClientCm::OnDestroying() {
   for (auto& [id, trace] : ids_) trace.NoteEnd(absl::CancelledError("its program has gone"));
+  id_count_ -= ids_.size();
   cm_.reset();
 }
 

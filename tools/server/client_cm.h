@@ -20,7 +20,7 @@ class ClientCm final : public internal::Object, private internal::CmListener {
  private:
   absl::Status Admit(internal::CmId id);
   void OnCmEvent(internal::CmEvent event) override;
-  bool HasRoomForRequest() const override { return ids_.size() < ids_max_; }
+  bool HasRoomForRequest() const override { return id_count_ < ids_max_; }
   std::string Details() const override {
     return fmt::format("{} IDs, {} listening", ids_.size(), listeners_.size());
   }
@@ -30,6 +30,7 @@ class ClientCm final : public internal::Object, private internal::CmListener {
   const remote::ObjectId id_;
   const Guid node_;
   const size_t ids_max_;
+  size_t& id_count_;  // Of all the client's objects of this kind.
   std::map<internal::CmId, internal::ConnectionTrace> ids_;
   std::set<internal::CmId> listeners_;
   std::unique_ptr<internal::Cm> cm_;

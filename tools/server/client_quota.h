@@ -27,6 +27,7 @@ class ClientQuota {
       : loop_(loop), limits_(limits), busy_clients_(busy_clients) {}
 
   size_t pending() const { return pending_; }
+  size_t& cm_id_count() { return cm_id_count_; }
 
   // Each send that the daemon must remember.
   absl::Status Admit(size_t bytes);
@@ -46,6 +47,7 @@ class ClientQuota {
   size_t& busy_clients_;
   size_t pending_ = 0;
   size_t pending_bytes_ = 0;
+  size_t cm_id_count_ = 0;
   size_t slots_taken_ = 0;
   internal::List<Request> waiting_;
   internal::Task give_turns_{[this] { GiveTurns(); }};

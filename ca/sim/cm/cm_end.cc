@@ -26,6 +26,7 @@ IncomingRequest IncomingRequest::In(const CmNews& news) {
 }
 
 CmEnd::~CmEnd() {
+  if (phase_ == Phase::kAskingForRoute) node_.CancelPathQuery(known_.port, path_query_);
   if (binding_) node_.port_table().Remove(*binding_);
   if (communication_id_ != 0) node_.Abandon(communication_id_);
 }

@@ -73,6 +73,7 @@ class CmEnd : public std::enable_shared_from_this<CmEnd> {
   std::optional<PortBinding> binding_;
   CmEvent known_;  // What every event repeats.
   CommunicationId communication_id_ = 0;
+  SendId path_query_{};
   CmReq req_;  // The one that this end has sent.
 };
 

@@ -73,8 +73,9 @@ int CmEnd::ChooseSource(const cm_step::ResolveAddress& step) {
 int CmEnd::ResolveDestination(const cm_step::ResolveAddress& step) {
   const Gid own = node_.port(known_.port)->gid();
   const bool is_own = step.destination.is_wildcard();
-  const std::optional<Gid> gid =
-      is_own || step.destination.is_multicast() ? own : node_.GidWith(step.destination);
+  const std::optional<Gid> gid = is_own || (is_datagram_ && step.destination.is_multicast())
+                                     ? own
+                                     : node_.GidWith(step.destination);
   if (!gid) return EHOSTUNREACH;
   known_.destination = step.destination;
   if (is_own) known_.destination.host = node_.AddressOf(known_.port, known_.source.family).host;
@@ -97,11 +98,12 @@ void CmEnd::Do(const cm_step::ResolveRoute& step) {
       .Where(Path::kPathCount, 1);
   if (step.qos_class != 0) query.Where(Path::kQosClass, step.qos_class);
   phase_ = Phase::kAskingForRoute;
-  const absl::Status status = node_.QueryPath(
+  const absl::StatusOr<SendId> sent = node_.QueryPath(
       known_.port, query, [self = weak_from_this()](const absl::StatusOr<PathRecord>& path) {
         if (const std::shared_ptr<CmEnd> end = self.lock()) end->OnRoute(path);
       });
-  if (!status.ok()) OnRoute(status);
+  if (!sent.ok()) return OnRoute(sent.status());
+  path_query_ = *sent;
 }
 
 // The error numbers are Linux's.
@@ -112,11 +114,13 @@ void CmEnd::OnRoute(const absl::StatusOr<PathRecord>& path) {
     return Tell(CmEvent::Kind::kRouteResolved);
   }
   const std::optional<MadStatus> answer = ResponseStatus(path.status());
-  const bool knows_none = answer == MadStatus::kSaNoRecords || answer == MadStatus::kSaInvalidGid;
-  Tell(CmEvent::Kind::kRouteError, answer ? -EINVAL : -ETIMEDOUT,
-       knows_none ? fmt::format("the SA knows none from port {} with P_Key {:#06x}", known_.port,
-                                known_.path.Get(PathRecord::kPKey))
-                  : Message(path.status()));
+  std::string cause = Message(path.status());
+  if (answer == MadStatus::kSaNoRecords || answer == MadStatus::kSaInvalidGid) {
+    cause = fmt::format("the SA knows none from port {} with P_Key {:#06x}", known_.port,
+                        known_.path.Get(PathRecord::kPKey));
+  }
+  if (answer == MadStatus::kBadAttribute) cause = "no subnet manager is running: " + cause;
+  Tell(CmEvent::Kind::kRouteError, answer ? -EINVAL : -ETIMEDOUT, cause);
 }
 
 }  // namespace madrigal::internal

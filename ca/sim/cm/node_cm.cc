@@ -73,7 +73,7 @@ void NodeCm::OnRequest(const CmNews& news) {
 }
 
 void NodeCm::OnSettled() {
-  if (user_count_ == 0 && connection_count() == 0) BeginDestroy();
+  if (user_count_ == 0 && !has_work()) BeginDestroy();
 }
 
 void NodeCm::OnDestroying() {

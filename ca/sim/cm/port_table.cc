@@ -8,6 +8,7 @@ namespace {
 // Linux's default ip_local_port_range.
 constexpr uint16_t kFirstFreePort = 32768;
 constexpr uint16_t kFreePortCount = 28232;
+constexpr size_t kSharersMax = 1024;  // Of one port.
 
 bool KeepsToItsFamily(const PortBinding& binding) {
   return binding.address.family == CmAddress::Family::kIpv4 || binding.is_ipv6_only;
@@ -30,16 +31,34 @@ auto PortTable::BindingsOf(uint64_t service) const {
 }
 
 int PortTable::Add(PortBinding& binding) {
+  using enum PortSpace;
   CmAddress& address = binding.address;
-  for (int tries = 0; address.port() == 0 && tries < kFreePortCount; ++tries) {
-    const uint64_t service = address.service + kFirstFreePort + ports_chosen_;
-    ports_chosen_ = static_cast<uint16_t>((ports_chosen_ + 1) % kFreePortCount);
-    if (!bindings_.contains(service)) address.service = service;
+  if (std::ranges::count(std::array{kIpoib, kTcp, kUdp, kIb}, address.space()) == 0 ||
+      address.service >> 32 != 0) {
+    return EPROTONOSUPPORT;
   }
+  if (address.port() == 0) address.service += ChoosePort(address.space());
   if (address.port() == 0) return EADDRNOTAVAIL;
+  if (bindings_.count(address.service) == kSharersMax) return EADDRINUSE;
   if (const int conflict = FindConflict(binding, !binding.reuses_address)) return conflict;
   bindings_.emplace(address.service, &binding);
+  NoteUse(address, true);
   return 0;
+}
+
+uint16_t PortTable::ChoosePort(PortSpace space) {
+  const std::vector<bool>& in_use = in_use_.try_emplace(space, kFreePortCount).first->second;
+  auto found =
+      std::find(in_use.begin() + static_cast<ptrdiff_t>(next_choice_), in_use.end(), false);
+  if (found == in_use.end()) found = std::find(in_use.begin(), in_use.end(), false);
+  if (found == in_use.end()) return 0;
+  next_choice_ = static_cast<size_t>(found - in_use.begin()) + 1;
+  return static_cast<uint16_t>(kFirstFreePort + next_choice_ - 1);
+}
+
+void PortTable::NoteUse(const CmAddress& address, bool is_used) {
+  if (const size_t place = address.port() - size_t{kFirstFreePort}; place < kFreePortCount)
+    in_use_.try_emplace(address.space(), kFreePortCount).first->second[place] = is_used;
 }
 
 int PortTable::CheckListening(const PortBinding& binding) const {
@@ -63,7 +82,7 @@ void PortTable::Remove(const PortBinding& binding) {
   for (auto [entry, end] = bindings_.equal_range(binding.address.service); entry != end; ++entry) {
     if (entry->second != &binding) continue;
     bindings_.erase(entry);
-    return;
+    return NoteUse(binding.address, bindings_.contains(binding.address.service));
   }
 }
 

@@ -31,11 +31,16 @@ class PortTable {
   CmEnd* FindListener(const CmAddress& target, PortNumber port, bool is_datagram) const;
 
  private:
+  // 0 if there is none.
+  uint16_t ChoosePort(PortSpace space);
+  void NoteUse(const CmAddress& address, bool is_used);
   int FindConflict(const PortBinding& binding, bool is_exclusive) const;
   auto BindingsOf(uint64_t service) const;
 
   std::multimap<uint64_t, const PortBinding*> bindings_;
-  uint16_t ports_chosen_ = 0;
+  // Which of the ports that may be chosen are in use, for each port space.
+  std::map<PortSpace, std::vector<bool>> in_use_;
+  size_t next_choice_ = 0;
 };
 
 }  // namespace madrigal::internal

@@ -14,8 +14,9 @@ namespace {
 absl::StatusOr<CmAddress> DestinationOf(const PeerAddress& peer) {
   if (peer.service_port == 0) return absl::InvalidArgumentError("the peer's service_port is 0");
   const uint64_t service = ServiceIdOf(PortSpace::kTcp, peer.service_port);
-  if (const Gid* gid = std::get_if<Gid>(&peer.host))
-    return CmAddress{CmAddress::Family::kGid, *gid, service};
+  const Gid* const gid = std::get_if<Gid>(&peer.host);
+  if (gid != nullptr && *gid == Gid()) return absl::InvalidArgumentError("the peer's GID is 0");
+  if (gid != nullptr) return CmAddress{CmAddress::Family::kGid, *gid, service};
   const auto& text = std::get<std::string>(peer.host);
   const addrinfo hints{.ai_flags = AI_NUMERICHOST};
   addrinfo* found = nullptr;
@@ -85,9 +86,7 @@ absl::Status ConnectionObject::Prepare(RcQpObject& qp, ConnectionOptions& option
 
 absl::Status ConnectionObject::CheckIsFree(RcQpObject& qp) {
   if (!qp.alive()) return qp.DeadError();
-  const auto goes_on = [](ConnectionObject& each) { return each.phase_ != Phase::kEnded; };
-  if (qp.FindChild<ConnectionObject>(goes_on) != nullptr)
-    return absl::FailedPreconditionError("the QP has a connection already");
+  if (qp.has_connection()) return absl::FailedPreconditionError("the QP has a connection already");
   return qp.CheckIsNew();
 }
 
@@ -149,10 +148,12 @@ ConnectionObject::ConnectionObject(RcQpObject& qp, CmObject& cm, ConnectionOptio
 
 void ConnectionObject::Begin(Phase phase, const PeerAddress& peer) {
   phase_ = phase;
+  qp_.set_disconnect([this] { Disconnect(absl::OkStatus()); });
   peer_.address = peer;
   const Gid* const gid = std::get_if<Gid>(&peer.host);
   trace_ = {.node = cm_.node(),
-            .peer = gid != nullptr ? ToString(*gid) : std::get<std::string>(peer.host)};
+            .peer = gid != nullptr ? ToString(*gid) : std::get<std::string>(peer.host),
+            .service_port = phase == Phase::kConnecting ? peer.service_port : uint16_t{0}};
   if (options_.timeout) loop().Schedule(give_up_, *options_.timeout);
 }
 
@@ -189,6 +190,10 @@ absl::StatusOr<PeerInfo> ConnectionObject::QueryPeer() const {
 void ConnectionObject::OnEvent(const CmEvent& event) {
   using enum CmEvent::Kind;
   if (phase_ == Phase::kEnded) return cm_.Destroy(id_);
+  // A peer that has not had the RTU yet disconnects by a REJ.
+  if (phase_ == Phase::kUp && event.kind == kRejected &&
+      event.status == Raw(RejectReason::kConsumer))
+    return End(absl::OkStatus());
   if (const absl::Status failure = FailureIn(event); !failure.ok()) return End(failure);
   if (event.kind == kAddressResolved) return cm_.cm().Do(id_, cm_step::ResolveRoute());
   if (event.kind == kRouteResolved) return cm_.cm().Do(id_, cm_step::Connect{Offer()});
@@ -228,6 +233,7 @@ void ConnectionObject::Disconnect(const absl::Status& cause) {
 void ConnectionObject::End(const absl::Status& cause) {
   const Phase phase = std::exchange(phase_, Phase::kEnded);
   if (phase == Phase::kEnded) return;
+  qp_.set_disconnect(nullptr);
   give_up_.Cancel();
   trace_.NoteEnd(cause);
   if (qp_is_ready_) qp_.EnterError().IgnoreError();
@@ -252,7 +258,8 @@ void ConnectionObject::Notify() {
     });
   }
   const std::optional<absl::Status> cause = std::exchange(disconnection_, {});
-  if (cause && alive() && options_.on_disconnected)
+  const bool was_destroyed_by_program = !alive() && absl::IsCancelled(CancelledError());
+  if (cause && !was_destroyed_by_program && options_.on_disconnected)
     loop().CallUser([&] { options_.on_disconnected(*cause); });
 }
 

@@ -7,6 +7,10 @@ using namespace internal;
 
 namespace {
 
+bool IsWithdrawn(const ConnectRequest& request) {
+  return ObjectOf<RequestObject>(request).is_withdrawn();
+}
+
 class ListenerObject final : public Object, private CmIdOwner {
  public:
   ListenerObject(CmObject& cm, ListenerOptions options)
@@ -40,9 +44,11 @@ class ListenerObject final : public Object, private CmIdOwner {
       return absl::FailedPreconditionError("this listener's requests go to its callback");
     std::optional<Instant> deadline;
     if (limit && *limit < Instant::max() - loop().now()) deadline = loop().now() + *limit;
-    if (!loop().Await([this] { return !backlog_.empty() || !alive(); }, deadline))
+    const auto has_request = [this] { return !std::ranges::all_of(backlog_, IsWithdrawn); };
+    if (!loop().Await([&] { return has_request() || !alive(); }, deadline))
       return absl::DeadlineExceededError("no request has come in time");
     if (!alive()) return DeadError();
+    while (IsWithdrawn(backlog_.front())) backlog_.pop_front();
     ConnectRequest request = std::move(backlog_.front());
     backlog_.pop_front();
     return request;
@@ -56,6 +62,7 @@ class ListenerObject final : public Object, private CmIdOwner {
     }
     auto& object = Make<RequestObject>(cm_, event);
     ConnectRequest request = HandleTo<ConnectRequest>(object);
+    if (backlog_.size() >= options_.backlog_max) std::erase_if(backlog_, IsWithdrawn);
     if (options_.on_request) {
       loop().CallUser([&] { options_.on_request(std::move(request)); });
     } else if (backlog_.size() < options_.backlog_max) {

@@ -10,6 +10,7 @@ class RequestObject final : public Object, private CmIdOwner {
   RequestObject(CmObject& cm, CmEvent request);
 
   PeerInfo peer() const { return RequesterIn(request_); }
+  bool is_withdrawn() const { return !withdrawal_.ok(); }
   // The provider may wait.
   absl::StatusOr<RcConnection> Accept(const RcQp& qp, ConnectionOptions options,
                                       AttemptCallback callback);

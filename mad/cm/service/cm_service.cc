@@ -46,8 +46,8 @@ absl::Status CmService::Open() {
   return absl::OkStatus();
 }
 
-absl::Status CmService::QueryPath(PortNumber port, const SaQuery<PathRecord>& query,
-                                  PathCallback done) {
+absl::StatusOr<SendId> CmService::QueryPath(PortNumber port, const SaQuery<PathRecord>& query,
+                                            PathCallback done) {
   TRACE_CALL(kMad);
   ASSIGN_OR_RETURN(const PortAttributes local, ca().QueryPort(port));
   if (local.state != PortState::kActive || !IsUnicast(local.sm_lid)) {
@@ -56,12 +56,14 @@ absl::Status CmService::QueryPath(PortNumber port, const SaQuery<PathRecord>& qu
   }
   auto& sa = ObjectOf<ServiceObject>(ports_.at(port).sa);
   ASSIGN_OR_RETURN(Mad request, MadWith(sa, SaPacket(Method::kGet, query)));
-  return sa
-      .Request(std::move(request), SaAddressFrom(local), {},
-               [done = std::move(done)](const absl::StatusOr<Mad>& response) mutable {
-                 std::move(done)(AttributeIn<PathRecord>(response));
-               })
-      .status();
+  return sa.Request(std::move(request), SaAddressFrom(local), {},
+                    [done = std::move(done)](const absl::StatusOr<Mad>& response) mutable {
+                      std::move(done)(AttributeIn<PathRecord>(response));
+                    });
+}
+
+void CmService::CancelPathQuery(PortNumber port, SendId id) {
+  if (alive()) ObjectOf<ServiceObject>(ports_.at(port).sa).Cancel(id).IgnoreError();
 }
 
 void CmService::OnMad(PortNumber port, const Mad& mad) {

@@ -18,13 +18,15 @@ class CmService : public PdObject {
   void WithEngine(absl::FunctionRef<void(CmEngine&)> use);
 
   // Asks the port's SA. Unless this fails, `done` is called once, from a task.
-  absl::Status QueryPath(PortNumber port, const SaQuery<PathRecord>& query, PathCallback done);
+  absl::StatusOr<SendId> QueryPath(PortNumber port, const SaQuery<PathRecord>& query,
+                                   PathCallback done);
+  void CancelPathQuery(PortNumber port, SendId id);
 
  protected:
   CmService(CaObject& ca, const CmEngine::Options& options)
       : PdObject(ca, "CmService"), ca_guid_(options.ca_guid), engine_(options) {}
 
-  size_t connection_count() const { return engine_.size(); }
+  bool has_work() const { return engine_.size() > 0 || !held_.empty(); }
 
   virtual bool Listens(uint64_t service, bool is_datagram) const = 0;
   // Whether a program has bound the service, and may be about to listen.

@@ -18,13 +18,16 @@ struct ConnectionTrace {
     if (is_up) {
       TRACE_STORED(kConnectionDown, node, peer_node, peer, cause.raw_code(), Message(cause));
     } else if (!cause.ok() && !absl::IsCancelled(cause)) {
-      TRACE_STORED(kConnectFailed, node, peer_node, peer, cause.raw_code(), Message(cause));
+      const std::string place =
+          service_port != 0 ? fmt::format("{} port {}", peer, service_port) : peer;
+      TRACE_STORED(kConnectFailed, node, peer_node, place, cause.raw_code(), Message(cause));
     }
   }
 
   Guid node{};
   Guid peer_node{};
   std::string peer{};
+  uint16_t service_port = 0;  // The peer's, if this end connects.
   bool is_up = false;
   bool has_ended = false;
 };

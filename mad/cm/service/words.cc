@@ -22,7 +22,7 @@ absl::Status RejectionIn(const CmEvent& event) {
       unpadded.empty() ? Error(Code::kAborted, "rejected: {}", DescribeRejectReason(reason))
                        : Error(Code::kAborted, "rejected with \"{}\": {}",
                                absl::Utf8SafeCHexEscape(unpadded), DescribeRejectReason(reason));
-  status.SetPayload(kRejectDataPayload, absl::Cord(data));
+  status.SetPayload(kRejectDataPayload, absl::Cord(unpadded));
   return status;
 }
 
@@ -59,7 +59,8 @@ absl::Status FailureIn(const CmEvent& event) {
 std::optional<std::vector<uint8_t>> RejectDataIn(const absl::Status& failure) {
   const auto payload = failure.GetPayload(kRejectDataPayload);
   if (!payload) return std::nullopt;
-  const std::string data(*payload);
+  std::string data(*payload);
+  data.resize(CmRej::kPrivateData.width / 8);
   return std::vector<uint8_t>(data.begin(), data.end());
 }
 

@@ -51,7 +51,7 @@ int LookUp(const char* node, const char* service, AddressInfo& info) {
 }
 
 int Announce(Id& id, int type, int status, uint64_t argument = 0) {
-  if (id.session.is_inherited()) return EIO;
+  if (id.session.is_inherited() || id.channel == nullptr) return EIO;
   auto event = std::make_unique<Event>();
   std::memcpy(&event->param, &argument, sizeof(argument));
   const Session::Lock lock(id.session);

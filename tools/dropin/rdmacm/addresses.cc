@@ -77,10 +77,11 @@ int rdma_resolve_addr(rdma_cm_id* id, sockaddr* src_addr, sockaddr* dst_addr, in
       rdma_bind_addr(id, src_addr) != 0) {
     return -1;
   }
-  const internal::cm_step::ResolveAddress step{.destination = CmAddressOf(*dst_addr, own.space()),
-                                               .port = own.session.home_port(),
-                                               .p_key = PKeyIn(*dst_addr),
-                                               .is_datagram = own.is_datagram()};
+  const internal::cm_step::ResolveAddress step{
+      .destination = CmAddressOf(*dst_addr, own.space()),
+      .port = own.session.is_inherited() ? PortNumber{0} : own.session.ChoosePort(),
+      .p_key = PKeyIn(*dst_addr),
+      .is_datagram = own.is_datagram()};
   const sa_family_t family = id->route.addr.src_addr.sa_family;
   if (family != AF_UNSPEC && family != dst_addr->sa_family) return Fail(EINVAL);
   id->route.addr.dst_storage = SocketAddressOf(step.destination, step.p_key);

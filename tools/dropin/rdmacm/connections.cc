@@ -77,8 +77,10 @@ int rdma_accept(rdma_cm_id* id, rdma_conn_param* conn_param) {
   const auto offer =
       OfferOf(own, conn_param, own.is_datagram() ? kRoomIn<CmSidrRep> : kRoomIn<CmRep>);
   if (!offer) return Fail(EINVAL);
-  if (own.is_datagram())
+  if (own.is_datagram()) {
+    own.AcknowledgeOwnEvent();  // No event follows.
     return Fail(own.Step({Phase::kRequested}, Phase::kConnected, step::Accept{*offer}));
+  }
   if (const int error_number = MakeQpReady(own, offer->responder_resources, offer->initiator_depth))
     return Fail(error_number);
   const int error_number = own.Step({Phase::kRequested}, Phase::kConnecting, step::Accept{*offer});

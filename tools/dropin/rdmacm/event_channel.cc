@@ -76,12 +76,18 @@ rdma_event_channel* rdma_create_event_channel() {
   return session != nullptr ? EventChannel::Create(*session).release() : nullptr;
 }
 
-// Programs such as rping end with a thread still waiting, and the kernel lets that thread sleep on.
-// So a channel is freed only when the next is destroyed.
+// As in Linux, the IDs that are left go with it. Programs such as rping end with a thread still
+// waiting, and the kernel lets that thread sleep on. So a channel is freed only when the next is
+// destroyed.
 void rdma_destroy_event_channel(rdma_event_channel* channel) {
   static std::atomic<EventChannel*> latest = nullptr;
   const madrigal::remote::NoCancel no_cancel;
-  delete latest.exchange(&EventChannel::Of(channel));
+  EventChannel& own = EventChannel::Of(channel);
+  if (!own.session().is_inherited()) {
+    const Session::Lock lock(own.session());
+    while (!own.ids().empty()) (*own.ids().begin())->Retire();
+  }
+  delete latest.exchange(&own);
 }
 
 int rdma_get_cm_event(rdma_event_channel* channel, rdma_cm_event** event) {

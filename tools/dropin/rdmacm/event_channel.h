@@ -4,6 +4,7 @@
 #include <rdma/rdma_cma.h>
 
 #include <list>
+#include <set>
 
 #include "madrigal/tools/dropin/rdmacm/session.h"
 
@@ -32,6 +33,7 @@ class EventChannel : public rdma_event_channel {
 
   Session& session() const { return *session_; }
 
+  std::set<Id*>& ids() { return ids_; }
   void Push(std::unique_ptr<Event> event);
   // Takes out the events that `owner` has, in order.
   Events TakeAllOf(Id& owner);
@@ -46,6 +48,7 @@ class EventChannel : public rdma_event_channel {
   // A socket, since a sleeper can wait for a byte without taking it.
   internal::Descriptor readable_;
   internal::Descriptor writable_;
+  std::set<Id*> ids_;
   Events events_;
 };
 

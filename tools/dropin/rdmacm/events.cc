@@ -139,7 +139,8 @@ void PrepareForProgram(Event& event) {
   if (!event.news) return;
   const internal::CmEvent& news = *event.news;
   Id& id = Id::Of(event.id);
-  if (!news.cause.empty()) Complain(news.cause);
+  if (!news.cause.empty())
+    Complain((news.kind == Kind::kRouteError ? "no path: " : "") + news.cause);
   NoteProgress(id, news);
   FillParameters(event, id);
   if (news.kind == Kind::kConnectResponse && id.qp != nullptr) FinishHandshake(event, id);

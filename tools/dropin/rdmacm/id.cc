@@ -5,29 +5,8 @@
 namespace madrigal::rdmacm {
 namespace {
 
-// The program has not seen the IDs of requests that it has not read.
-void Discard(Id& id) {
-  for (const std::unique_ptr<Event>& event : EventChannel::Of(id.channel).TakeAllOf(id)) {
-    if (event->listen_id == nullptr) continue;
-    const std::unique_ptr<Id> request(&Id::Of(event->id));
-    Discard(*request);
-  }
-  id.session.Remove(id);
-  id.session.Tell(remote::StepCmId{Session::kCm, id.number, internal::cm_step::Destroy()});
-}
-
 void AwaitAcknowledgements(Id& id, Session::Lock& lock) {
   id.session.progress().wait(lock, [&id] { return id.unacknowledged_events == 0; });
-}
-
-void MoveEvents(Id& id, EventChannel& to) {
-  EventChannel::Events events = EventChannel::Of(id.channel).TakeAllOf(id);
-  id.channel = &to;
-  for (std::unique_ptr<Event>& event : events) {
-    Id* const request = event->listen_id != nullptr ? &Id::Of(event->id) : nullptr;
-    to.Push(std::move(event));
-    if (request != nullptr) MoveEvents(*request, to);
-  }
 }
 
 }  // namespace
@@ -38,6 +17,32 @@ Id::Id(Session& own_session, rdma_event_channel* events, void* user_context, rdm
       session(own_session),
       options{.is_datagram = type == IBV_QPT_UD} {}
 
+// The program has not seen the IDs of the requests that it has not read, so those go along too.
+void Id::MoveTo(EventChannel* to) {
+  EventChannel::Events events;
+  if (channel != nullptr) {
+    events = EventChannel::Of(channel).TakeAllOf(*this);
+    EventChannel::Of(channel).ids().erase(this);
+  }
+  channel = to;
+  if (to != nullptr) to->ids().insert(this);
+  for (std::unique_ptr<Event>& each : events) {
+    Id* const request = each->listen_id != nullptr ? &Of(each->id) : nullptr;
+    if (to != nullptr) to->Push(std::move(each));
+    if (request != nullptr && to != nullptr) request->MoveTo(to);
+    if (request != nullptr && to == nullptr) std::unique_ptr<Id>(request)->Retire();
+  }
+}
+
+void Id::Retire() {
+  if (channel == nullptr) return;
+  MoveTo(nullptr);
+  for (const auto& [registration, membership] : std::exchange(memberships, {}))
+    session.CloseRegistration(registration);
+  session.Remove(*this);
+  session.Tell(remote::StepCmId{Session::kCm, number, internal::cm_step::Destroy()});
+}
+
 uint32_t Id::q_key() const {
   constexpr uint32_t kBroadcastQKey = 0x0B1B;  // As OpenSM and the built-in manager choose it.
   return ps == RDMA_PS_IPOIB ? kBroadcastQKey : RDMA_UDP_QKEY;
@@ -46,7 +51,7 @@ uint32_t Id::q_key() const {
 int Id::Step(std::initializer_list<Phase> from, Phase to, internal::CmStep step) {
   if (session.is_inherited()) return EIO;
   const Session::Lock lock(session);
-  if (std::ranges::count(from, phase) == 0) return EINVAL;
+  if (channel == nullptr || std::ranges::count(from, phase) == 0) return EINVAL;
   phase = to;
   return session.Tell(remote::StepCmId{Session::kCm, number, std::move(step)});
 }
@@ -104,7 +109,7 @@ int rdma_destroy_id(rdma_cm_id* id) {
   own.AcknowledgeOwnEvent();
   LeaveAllGroups(own);
   Session::Lock lock(own.session);
-  Discard(own);
+  own.Retire();
   AwaitAcknowledgements(own, lock);
   // Another process must be able to take the port as soon as this returns.
   if (remote::Nothing nothing; own.options.address.port() != 0 && !own.session.has_ended())
@@ -115,7 +120,7 @@ int rdma_destroy_id(rdma_cm_id* id) {
 
 int rdma_migrate_id(rdma_cm_id* id, rdma_event_channel* channel) {
   Id& own = Id::Of(id);
-  if (own.session.is_inherited()) return Fail(EIO);
+  if (own.session.is_inherited() || id->channel == nullptr) return Fail(EIO);
   if (channel == nullptr ? own.own_channel != nullptr
                          : &EventChannel::Of(channel).session() != &own.session) {
     return Fail(EINVAL);
@@ -125,7 +130,7 @@ int rdma_migrate_id(rdma_cm_id* id, rdma_event_channel* channel) {
   if (channel == nullptr && made == nullptr) return -1;
   own.AcknowledgeOwnEvent();
   Session::Lock lock(own.session);
-  MoveEvents(own, made != nullptr ? *made : EventChannel::Of(channel));
+  own.MoveTo(made != nullptr ? made.get() : &EventChannel::Of(channel));
   own.own_channel = std::move(made);
   AwaitAcknowledgements(own, lock);
   return 0;

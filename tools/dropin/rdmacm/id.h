@@ -42,6 +42,10 @@ struct Id : rdma_cm_id {
   void OnEvent(internal::CmEvent event);
   void OnGroupNews(const remote::RegistrationNews& news);
   void Push(rdma_cm_event_type type, int status, std::unique_ptr<Event> event);
+  // Takes the ID's unread events along. With null, the ID is on no channel and has no events.
+  void MoveTo(EventChannel* to);
+  // Ends the ID at the daemon. It may be called again.
+  void Retire();
   void NoteAddresses(const internal::CmEvent& news);
 
   // Takes the step, if the ID is in one of the phases. Returns an error number.

@@ -31,7 +31,7 @@ int Join(Id& id, const sockaddr* address, bool receives, void* context) {
   if (address == nullptr || internal::SizeOf(*address) == 0 || id.verbs == nullptr ||
       !id.is_datagram())
     return EINVAL;
-  if (id.session.is_inherited()) return EIO;
+  if (id.session.is_inherited() || id.channel == nullptr) return EIO;
   const internal::CmAddress group = CmAddressOf(*address, id.space());
   const Packet request =
       internal::SaPacket(Method::kSet, SaQuery<Record>()
@@ -52,7 +52,7 @@ int Join(Id& id, const sockaddr* address, bool receives, void* context) {
       nothing);
   if (error_number == 0) return 0;
   id.memberships.erase(registration);
-  id.session.RemoveRegistration(registration);
+  id.session.CloseRegistration(registration);
   return error_number;
 }
 
@@ -67,8 +67,7 @@ bool Leave(Id& id, const std::function<bool(const Id::Membership&)>& matches) {
       std::ranges::find_if(id.memberships, matches, [](auto& each) { return each.second; });
   if (entry == id.memberships.end()) return false;
   const auto left = id.memberships.extract(entry);
-  id.session.RemoveRegistration(left.key());
-  id.session.Tell(remote::Close{left.key()});
+  id.session.CloseRegistration(left.key());
   EventChannel& channel = EventChannel::Of(id.channel);
   for (std::unique_ptr<Event>& event : channel.TakeAllOf(id)) {
     if (event->registration != left.key()) channel.Push(std::move(event));

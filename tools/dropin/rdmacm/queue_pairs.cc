@@ -78,7 +78,10 @@ int ProvideCq(Id& id, uint32_t size, ibv_cq*& given, ibv_cq*& own, ibv_comp_chan
   return 0;
 }
 
+// A program may have put in one of its own for both.
 void DestroyOwnCqs(Id& id) {
+  if (id.send_cq == id.recv_cq) id.send_cq = nullptr;
+  if (id.send_cq_channel == id.recv_cq_channel) id.send_cq_channel = nullptr;
   for (ibv_cq** cq : {&id.send_cq, &id.recv_cq}) {
     if (*cq != nullptr) ibv_destroy_cq(std::exchange(*cq, nullptr));
   }

@@ -82,6 +82,7 @@ bool Session::Greet() {
   const char* const chosen = std::getenv("MADRIGAL_UMAD_PORT");
   home_port_ = chosen != nullptr ? static_cast<PortNumber>(std::strtoul(chosen, nullptr, 10))
                                  : welcome.port.value_or(0);
+  keeps_to_home_port_ = chosen != nullptr || limits_.phys_port_cnt == 1;
   std::vector<std::string> names;
   remote::OpenCa::Answer adapter;
   remote::Nothing nothing;
@@ -90,11 +91,18 @@ bool Session::Greet() {
          Call(lock, remote::OpenCm{kCm, kCa}, nothing) == 0;
 }
 
+PortNumber Session::ChoosePort() const {
+  ibv_port_attr port{};
+  const bool will_do = keeps_to_home_port_ || (ibv_query_port(verbs_, home_port_, &port) == 0 &&
+                                               port.state == IBV_PORT_ACTIVE);
+  return will_do ? home_port_ : 0;
+}
+
 // The daemon reads whatever it has to write, so this cannot wait for the reading thread.
 int Session::Send(ByteView frames) {
   while (!frames.empty() && !has_ended_) {
     const ssize_t count = send(socket_.get(), frames.data(), frames.size(), MSG_NOSIGNAL);
-    if (count < 0 && errno != EINTR) End();
+    if (count < 0 && errno != EINTR) return ENODEV;  // The reading thread finds the end too.
     if (count > 0) frames = frames.subspan(static_cast<size_t>(count));
   }
   return has_ended_ ? ENODEV : 0;
@@ -118,6 +126,7 @@ void Session::Add(Id& id, std::optional<internal::CmId> number) {
   while (!number || ids_.contains(*number))
     number = last_id_ = last_id_ % (internal::kFirstRequestId - 1) + 1;
   ids_[id.number = *number] = &id;
+  EventChannel::Of(id.channel).ids().insert(&id);
 }
 
 void Session::Remove(Id& id) { ids_.erase(id.number); }
@@ -125,6 +134,11 @@ void Session::Remove(Id& id) { ids_.erase(id.number); }
 remote::ObjectId Session::AddRegistration(Id& id) {
   registrations_[++last_object_] = &id;
   return last_object_;
+}
+
+void Session::CloseRegistration(remote::ObjectId registration) {
+  registrations_.erase(registration);
+  Tell(remote::Close{registration});
 }
 
 void Session::Read() {

@@ -35,7 +35,8 @@ class Session {
 
   // A forked child must leave it to its parent, and not even take the lock.
   bool is_inherited() const;
-  PortNumber home_port() const { return home_port_; }
+  // For an ID that is bound to none. 0 leaves the choice to the daemon.
+  PortNumber ChoosePort() const;
   ibv_context* verbs() const { return verbs_; }
   const ibv_device_attr& limits() const { return limits_; }
   // For IDs whose program gives none.
@@ -66,7 +67,7 @@ class Session {
   void Remove(Id& id);
   // For the news of a multicast group.
   remote::ObjectId AddRegistration(Id& id);
-  void RemoveRegistration(remote::ObjectId registration) { registrations_.erase(registration); }
+  void CloseRegistration(remote::ObjectId registration);
 
   std::condition_variable& progress() { return progress_; }
 
@@ -91,6 +92,7 @@ class Session {
   const internal::Descriptor socket_;
   const pid_t process_;
   PortNumber home_port_ = 0;
+  bool keeps_to_home_port_ = false;
   ibv_context* verbs_ = nullptr;
   ibv_device_attr limits_{};
   ibv_pd* pd_ = nullptr;

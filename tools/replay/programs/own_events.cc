@@ -123,7 +123,7 @@ bool OwnEvents::TakeConnection(const LogRecord& record) {
   constexpr trace::StoredEvent kDown = stored::kConnectionDown;
   const Guid node{HexAfter(record.text, kDown.Key("node")).value_or(0)};
   const Guid peer_node{HexAfter(record.text, kDown.Key("peer_node")).value_or(0)};
-  const std::string address(WordAfter(record.text, kDown.Key("peer")));
+  const std::string address(Scanner(record.text).After(kDown.Key("peer")).Until(kDown.Key("code")));
   // A peer is the same by any of its ports and addresses.
   const std::string peer = peer_node != Guid{} ? madrigal::ToString(peer_node) : address;
   const auto has_code = [&](absl::StatusCode code) {

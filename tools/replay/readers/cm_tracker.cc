@@ -23,17 +23,36 @@ std::string DescribeService(uint64_t service) {
 
 }  // namespace
 
-void CmTracker::Take(const LogRecord& record) {
+bool CmTracker::IsRepeat(const WirePacket& packet) {
+  const auto ids = CmMessageIn<CmRtu>(packet.mad);
+  const AttributeId message = packet.mad.Get(Header::kAttribute);
+  if (latest_messages_.size() == 4 * kConnectionsMax) latest_messages_.clear();
+  const Key sender{ToString(packet.from), ids.Get(CmRtu::kLocalId)};
+  return std::exchange(latest_messages_[{sender, ids.Get(CmRtu::kRemoteId)}], message) == message;
+}
+
+void CmTracker::Take(const LogRecord& record, bool was_sent) {
   const WirePacket& packet = *record.packet;
   const auto ids = CmMessageIn<CmRtu>(packet.mad);  // Each message but a REQ has both.
   const Key as_asker{ToString(packet.from), ids.Get(CmRtu::kLocalId)};
   const AttributeId message = packet.mad.Get(Header::kAttribute);
+  const bool is_repeat = was_sent && IsRepeat(packet);
+  if (is_repeat && only_counts_ &&
+      (message == CmReq::kId || message == CmRep::kId || message == CmDreq::kId)) {
+    model_.events.NoteProblem(
+        record, Severity::kWarning,
+        fmt::format("{} got no answer to a {} from {} in time, and repeated it",
+                    ToString(packet.from),
+                    internal::AttributeName(internal::AttributeOfMad(packet.mad.bytes)),
+                    ToString(packet.to)));
+  }
   if (message == CmReq::kId) return TakeRequest(record, as_asker);
   if (message < CmReq::kId || message > CmDrep::kId) return;
   auto entry = connections_.find({ToString(packet.to), ids.Get(CmRtu::kRemoteId)});
   if (entry == connections_.end()) entry = connections_.find(as_asker);
-  if (message == CmRej::kId) return TakeReject(record, entry);
   const bool is_known = entry != connections_.end();
+  if (is_repeat && !is_known) return;
+  if (message == CmRej::kId) return TakeReject(record, entry);
   if (message == CmRep::kId && !only_counts_ &&
       !(is_known && std::exchange(entry->second.is_accepted, true))) {
     model_.connections.Accepted(record, ToString(packet.to));

@@ -12,7 +12,7 @@ class CmTracker {
   explicit CmTracker(Model& model) : model_(model) {}
 
   // `record.packet` is a MAD of the connection manager's class.
-  void Take(const LogRecord& record);
+  void Take(const LogRecord& record, bool was_sent);
   // From now on it only counts. The log may then have each MAD twice, as sent and as received.
   void LeaveFindingsToOthers() { only_counts_ = true; }
   void Finish();
@@ -31,6 +31,8 @@ class CmTracker {
   };
   using Connections = std::map<Key, Connection>;
 
+  // Returns whether the sender's latest message for that ID was the same.
+  bool IsRepeat(const WirePacket& packet);
   void TakeRequest(const LogRecord& record, const Key& key);
   void TakeReject(const LogRecord& record, Connections::iterator connection);
   void Abandon(Connections::iterator connection);
@@ -38,6 +40,7 @@ class CmTracker {
   Model& model_;
   bool only_counts_ = false;
   Connections connections_;
+  std::map<std::pair<Key, uint32_t /*the peer's ID*/>, AttributeId> latest_messages_;
   uint64_t requested_ = 0;
   uint64_t established_ = 0;
   uint64_t rejected_ = 0;

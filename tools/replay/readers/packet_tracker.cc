@@ -63,7 +63,7 @@ void PacketTracker::Take(const LogRecord& record, const Context& context) {
                                    : context.expects_response.value_or(MethodExpectsResponse(mad)));
   if (context.sent_here) ++counts.sent;
   if (context.sent_here && !is_request) ++counts.expect_no_answer;
-  if (begins) NoteMeaning(record);
+  if (begins) NoteMeaning(record, context);
   if (is_request) TakeRequest(record, context);
   if (is_rmpp) return TakeSegment(record, context);
   if (IsResponse(mad)) TakeResponse(record, context, 0);
@@ -144,7 +144,7 @@ void PacketTracker::NoteRefusal(const LogRecord& record, RmppStatus status) {
                             "rmpp_abort");
 }
 
-void PacketTracker::NoteMeaning(const LogRecord& record) {
+void PacketTracker::NoteMeaning(const LogRecord& record, const Context& context) {
   const WirePacket& packet = *record.packet;
   const ByteView mad = packet.mad.bytes;
   const AttributeId attribute = Read(mad, Header::kAttribute);
@@ -156,7 +156,7 @@ void PacketTracker::NoteMeaning(const LogRecord& record) {
     if (PortInfo::FromBytes(SmpData(mad)).Get(PortInfo::kClientReregister))
       model_.events.NoteChange(record, "client reregister");
   } else if (ClassOf(mad) == ManagementClass::kCommunication) {
-    cm_.Take(record);
+    cm_.Take(record, context.sent_here);
   }
 }
 

@@ -40,7 +40,7 @@ class PacketTracker {
   void TakeResponse(const LogRecord& record, const Context& context, uint64_t size);
   void TakeSegment(const LogRecord& record, const Context& context);
   void NoteRefusal(const LogRecord& record, RmppStatus status);
-  void NoteMeaning(const LogRecord& record);
+  void NoteMeaning(const LogRecord& record, const Context& context);
 
   Model& model_;
   CmTracker cm_{model_};
