@@ -41,6 +41,8 @@ TEST_F(FaultyFabric, EachLackOfAPathIsNamed) {
   ASSERT_OK(simulation.SetLinkUp("node00007", 1, false));
   ASSERT_OK(loop().RunFor(15s));
   EXPECT_ERROR(Try(FarAddress()), kUnavailable, "no path: the SA knows none from port 1");
+  ASSERT_OK(simulation.StopManager());
+  EXPECT_ERROR(Try(FarAddress()), kUnavailable, "no path: no subnet manager is running");
   ASSERT_OK(simulation.SetSilent("node00000", true));
   EXPECT_ERROR(Try(FarAddress()), kUnavailable,
                "no path: no response from LID 1 to Get(PathRecord)");

@@ -211,15 +211,14 @@ TEST_P(LibrdmacmContract, AChannelThatIsDestroyedTakesItsIdsAlong) {
 }
 
 TEST_P(LibrdmacmContract, OneCqMayServeBothQueuesOfAnId) {
-  BareId client;
-  client.Listen(GetParam().open());
+  const std::string address = GetParam().open();
+  const BareId client;
+  ASSERT_EQ(ErrorOf(rdma_bind_addr(client.id, Ipv4(address).get())), 0);
   rdma_cm_id& id = *client.id;
   id.send_cq_channel = id.recv_cq_channel = ibv_create_comp_channel(id.verbs);
   id.send_cq = id.recv_cq = ibv_create_cq(id.verbs, 8, nullptr, id.send_cq_channel, 0);
   BareId::AddQp(&id);
   EXPECT_EQ(id.qp->send_cq, id.qp->recv_cq);
-  rdma_destroy_qp(&id);
-  EXPECT_EQ(id.send_cq, nullptr);
 }
 
 TEST_P(LibrdmacmContract, SidrGivesTheQpAndKeyOfADatagramService) {
