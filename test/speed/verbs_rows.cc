@@ -61,15 +61,19 @@ void AddVerbsRows(Table& table) {
 }
 
 void AddConnectionRows(Table& table) {
-  const DaemonProcess daemon("--fabric demo");
-  const auto each_of = [](const std::string& fabric, const char* count) {
-    return FigurePrintedBy({DataPath("test/speed/connections"), fabric, count});
+  const std::string program = DataPath("test/speed/connections");
+  // Each run has a new daemon, so that none pays for the end of the run before.
+  const auto each_of = [&program](const char* count) -> Probe {
+    return [=] {
+      const DaemonProcess daemon("--fabric demo");
+      return FigurePrintedBy({program, daemon.fabric(), count})();
+    };
   };
-  table.Add({"One of 1,000 connections through the daemon, with both its QPs",
-             each_of(daemon.fabric(), "1000"), "One of 1,000 TCP connections on loopback",
-             each_of("tcp", "1000"), 0.1});
-  table.Add({"One of 10,000 such connections", each_of(daemon.fabric(), "10000"), "One of 1,000",
-             each_of(daemon.fabric(), "1000"), 0.8});
+  table.Add({"One of 1,000 connections through the daemon, with both its QPs", each_of("1000"),
+             "One of 1,000 TCP connections on loopback", FigurePrintedBy({program, "tcp", "1000"}),
+             0.1});
+  table.Add(
+      {"One of 10,000 such connections", each_of("10000"), "One of 1,000", each_of("1000"), 0.8});
 }
 
 }  // namespace madrigal::testing_support
