@@ -64,6 +64,7 @@ madrigal_test(
         "capture_test.cc",
         "story_test.cc",
     ],
+    tags = ["optimised"],
     deps = [
         "//docs/examples:headers",
         "//test/support:programs",

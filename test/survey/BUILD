@@ -12,6 +12,7 @@ madrigal_test(
         "notes_test.cc",
     ],
     hdrs = ["check_fixture.h"],
+    tags = ["optimised"],
     deps = [
         "//smi/subnet/check",
         "//smi/subnet/monitor",
