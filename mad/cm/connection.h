@@ -48,7 +48,7 @@ struct ConnectionOptions {
   // a listener that does not answer after about 17 minutes.
   std::optional<Duration> timeout{};
   // Called once if the connection has been made and then ends, unless the program destroys it. The
-  // QP is in the error state by then, and its CQ may still hold completions. `cause` is OK if the
+  // QP has been flushed by then, and its CQ may still hold completions. `cause` is OK if the
   // peer has disconnected, which its host also does for a program that has died.
   std::function<void(const absl::Status& cause)> on_disconnected{};
 

@@ -105,7 +105,7 @@ std::optional<Packet> AnswerToStranger(const Packet& packet) {
                         .Set(CmRej::kAnswered, CmAnswered::kRep),
                     tid);
   }
-  // IBA 12.9.8.4. The DREP that this node sent before it forgot the connection may have been lost.
+  // The DREP that this node sent before it forgot the connection may have been lost.
   if (message == CmDreq::kId)
     return CmPacket(CmDrep().Set(CmDrep::kLocalId, ours).Set(CmDrep::kRemoteId, theirs), tid);
   if (message != CmSidrReq::kId) return std::nullopt;

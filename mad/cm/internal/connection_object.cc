@@ -229,7 +229,8 @@ void ConnectionObject::Disconnect(const absl::Status& cause) {
   End(phase_ == Phase::kUp ? cause : absl::CancelledError("it was disconnected first"));
 }
 
-// The ID of a connection stays until the peer has answered, since Linux repeats a DREQ no longer.
+// The ID of a connection stays until the peer has answered, since Linux stops repeating the DREQ of
+// an ID that is destroyed.
 void ConnectionObject::End(const absl::Status& cause) {
   const Phase phase = std::exchange(phase_, Phase::kEnded);
   if (phase == Phase::kEnded) return;
