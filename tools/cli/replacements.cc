@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <filesystem>
+#include <span>
 
 #include <absl/strings/str_split.h>
 
