@@ -18,12 +18,17 @@ class LoopOwner;
 struct LoopAccess;
 }  // namespace internal
 
+// Names a timer, for Cancel(). No two timers of one loop share an id.
+enum class TimerId : uint64_t {};
+
+enum class WatchFor : uint8_t { kReadable, kReadableOrWritable };
+
 // A Fabric makes one. Unless it has its own thread, it runs only inside Poll(), RunFor(),
 // RunUntil() and blocking calls, on the thread that made them.
 //
 // Copies share one loop. Any thread may call any method. Callbacks never run concurrently, never
 // run inside the call that asked for them, hold no lock of the library's, and must not throw.
-// A blocking call made from a callback returns kFailedPrecondition.
+// A blocking call made from a callback returns kFailedPrecondition; give it to Spawn() instead.
 class Loop {
  public:
   // Moving copies, so that none is ever empty.
@@ -34,12 +39,37 @@ class Loop {
 
   // Runs `callback` on the loop after `delay`. It is dropped if the loop ends first.
   absl::Status Schedule(Duration delay, absl::AnyInvocable<void() &&> callback) const;
+  // The same, with an id for Cancel().
+  absl::StatusOr<TimerId> StartTimer(Duration delay, absl::AnyInvocable<void() &&> callback) const;
+  // Drops the callback without running it. kNotFound if it has begun to run, or was cancelled.
+  absl::Status Cancel(TimerId id) const;
+
+  // Runs `on_ready` on the loop again and again while `descriptor` is ready, has failed or has hung
+  // up. It may also run in vain, so the descriptor should not block. kAlreadyExists if it is
+  // watched already. A virtual clock lets what is ready go first, but does not wait for more.
+  absl::Status Watch(int descriptor, absl::AnyInvocable<void()> on_ready,
+                     WatchFor what = WatchFor::kReadable) const;
+  // Call it before closing the descriptor. `on_ready` does not begin again, though on another
+  // thread it may still be running. kNotFound if there is no such watch.
+  absl::Status Unwatch(int descriptor) const;
+
+  // Runs `work` on the loop as a job: a callback that may make blocking calls, during which the
+  // loop goes on. So this is the form that does not block of any call that does.
+  //
+  // A job has a thread of its own, but takes turns with the loop: it never runs at the same time as
+  // a callback or another job, and a seed still fixes a run in virtual time. Waiting for anything
+  // but this loop holds the loop up, as in a callback, and Poll() does nothing there.
+  //
+  // What a job holds stays alive until it returns, so run the loop until then. If the loop ends
+  // first, a job that has not begun is dropped. One that has is waited for, and its RunFor() and
+  // RunUntil() return kCancelled. kResourceExhausted if there are 1,024 jobs already.
+  absl::Status Spawn(absl::AnyInvocable<void() &&> work) const;
 
   // Block, running the loop or waiting for the thread that does. RunUntil() returns
   // kDeadlineExceeded if `limit` passes first. `done` is called on the caller's thread with the
   // library's lock held, so it must be quick, take no lock and not call the library. With another
   // thread running the loop, what it reads must be atomic. It is called again after callbacks, so
-  // another thread wakes it by scheduling one.
+  // another thread wakes it by scheduling one. For a job, the loop's thread calls it.
   absl::Status RunFor(Duration duration) const;
   absl::Status RunUntil(absl::FunctionRef<bool()> done,
                         std::optional<Duration> limit = std::nullopt) const;

@@ -3,6 +3,8 @@
 #include <pthread.h>
 
 #include "madrigal/al/base/status.h"
+#include "madrigal/al/internal/jobs.h"
+#include "madrigal/al/internal/user_tasks.h"
 #include "madrigal/al/trace/internal/point.h"
 
 namespace madrigal::internal {
@@ -10,6 +12,8 @@ namespace {
 
 // Descriptors, timers and other threads get their turn after this many tasks.
 constexpr int kBatchSize = 256;
+// A descriptor that is always ready must not stop a virtual clock.
+constexpr int kLooksPerInstant = 16;
 
 std::atomic<uint64_t> fork_generation = 0;
 std::atomic<uint32_t> last_loop_number = 0;
@@ -58,7 +62,7 @@ absl::Status EventLoop::Guard::MayBlock() const {
   if (outermost_ && loop_.driver_ != ThisThread()) return absl::OkStatus();
   return absl::FailedPreconditionError(
       "a blocking call from a callback would wait for itself; call it from outside the loop, or "
-      "use a form that takes a callback if it has one");
+      "in a job of Loop::Spawn()");
 }
 
 absl::StatusOr<std::shared_ptr<EventLoop>> EventLoop::Create(bool virtual_time) {
@@ -70,7 +74,11 @@ EventLoop::EventLoop(Poller poller, bool virtual_time)
     : poller_(std::move(poller)),
       virtual_time_(virtual_time),
       fork_generation_(WatchForForks()),
-      number_(++last_loop_number) {}
+      number_(++last_loop_number),
+      jobs_(std::make_unique<Jobs>(*this)),
+      user_tasks_(std::make_unique<UserTasks>(*this)) {}
+
+EventLoop::~EventLoop() = default;
 
 bool EventLoop::forked() const {
   return fork_generation.load(std::memory_order_relaxed) != fork_generation_;
@@ -129,6 +137,7 @@ bool EventLoop::Await(absl::FunctionRef<bool()> done, std::optional<Instant> dea
       Drive(done, deadline);
       return done();
     }
+    if (jobs_->is_this_thread()) return jobs_->Await(done, deadline);
     if (deadline && now() >= *deadline) return false;
     WaitForDriver(deadline);
   }
@@ -162,6 +171,7 @@ void EventLoop::Wake() {
 void EventLoop::Drive(absl::FunctionRef<bool()> done, std::optional<Instant> deadline) {
   driver_ = ThisThread();
   listening_ = false;
+  looks_left_ = kLooksPerInstant;
   const auto finished = [&] { return closing_count_ == 0 && done(); };
   while (true) {
     RunBatch(finished);
@@ -203,13 +213,26 @@ void EventLoop::RunBatch(absl::FunctionRef<bool()> done) {
     ready_.PopFront().Run();
   }
   AnswerBells();
+  // A virtual instant ends only when everything that is due in it has run.
+  if (!jobs_->empty()) jobs_->PostReady(/*deadlines_count=*/!virtual_time_ || ready_.empty());
   if (!waiter_deadlines_.empty()) progress_.notify_all();
 }
 
 void EventLoop::Idle(std::optional<Instant> deadline) {
-  if (virtual_time_ && AdvanceVirtualTime(deadline)) return;
+  if (virtual_time_ && (LookBeforeJumping() || AdvanceVirtualTime(deadline))) return;
   if (!virtual_time_) SetAlarm(Sooner(agenda_.NextDeadline(), deadline));
   CheckDescriptors(/*block=*/true);
+}
+
+// Returns whether it looked. That frees the lock, so the driver must then begin its turn again.
+bool EventLoop::LookBeforeJumping() {
+  if (watched_.empty() || looks_left_ == 0) {
+    looks_left_ = kLooksPerInstant;
+    return false;
+  }
+  CheckDescriptors(/*block=*/false);
+  looks_left_ = ready_.empty() ? 0 : looks_left_ - 1;
+  return true;
 }
 
 bool EventLoop::AdvanceVirtualTime(std::optional<Instant> deadline) {

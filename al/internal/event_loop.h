@@ -23,6 +23,8 @@
 namespace madrigal::internal {
 
 class EventLoop;
+class Jobs;
+class UserTasks;
 
 struct LoopOptions {
   bool own_thread = false;
@@ -81,6 +83,7 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
 
   static absl::StatusOr<std::shared_ptr<EventLoop>> Create(bool virtual_time);
   EventLoop(Poller poller, bool virtual_time);
+  ~EventLoop();
 
   // A forked child has the loop's memory but not its threads, so it must not even take the lock.
   bool forked() const;
@@ -110,6 +113,9 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   // Runs `work` once after `delay`. This allocates; a path that every MAD takes keeps a Task.
   void Defer(Duration delay, absl::AnyInvocable<void()> work);
 
+  Jobs& jobs() const { return *jobs_; }
+  UserTasks& user_tasks() const { return *user_tasks_; }
+
   // Posts `task` whenever `descriptor` is readable or has failed.
   absl::Status Watch(int descriptor, Task& task);
   void Unwatch(int descriptor);
@@ -117,7 +123,8 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   void WatchForRoom(int descriptor, bool wanted) { poller_.SetWantsRoom(descriptor, wanted); }
 
   // Drives the loop, or waits for the thread that does, until `done` or the deadline. Returns
-  // `done()`. The caller must have checked Guard::MayBlock().
+  // `done()`. A job gives the driver its turn instead. The caller must have checked
+  // Guard::MayBlock().
   bool Await(absl::FunctionRef<bool()> done, std::optional<Instant> deadline = std::nullopt);
 
   // Runs one batch of what is ready, unless another thread is the driver. It sleeps only while an
@@ -202,6 +209,7 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   }
   void PostRung();
   void Idle(std::optional<Instant> deadline);
+  bool LookBeforeJumping();
   bool AdvanceVirtualTime(std::optional<Instant> deadline);
   void CheckDescriptors(bool block);
   void SetAlarm(std::optional<Instant> deadline);
@@ -222,6 +230,7 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
 
   const bool virtual_time_;
   std::atomic<Instant> virtual_now_{};
+  int looks_left_ = 0;                 // At descriptors, before the virtual clock jumps.
   std::atomic<Bell*> rung_ = nullptr;  // The latest first.
   List<Task> ready_;
   int batch_left_ = 0;
@@ -231,7 +240,9 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   const uint32_t number_;
   int closing_count_ = 0;
   uint64_t last_object_id_ = 0;
-  // Last, so that its tasks leave the agenda while that still exists.
+  // Last, so that their tasks leave the agenda while that still exists.
+  const std::unique_ptr<Jobs> jobs_;
+  const std::unique_ptr<UserTasks> user_tasks_;
   std::list<std::optional<Task>> deferred_;
 };
 

@@ -4,6 +4,8 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/internal/event_loop.h"
+#include "madrigal/al/internal/jobs.h"
+#include "madrigal/al/internal/user_tasks.h"
 
 namespace madrigal {
 namespace internal {
@@ -17,6 +19,7 @@ class LoopOwner {
   }
 
   ~LoopOwner() {
+    if (!loop_->forked()) EndJobs();
     if (thread_ == nullptr) return;
     if (loop_->forked()) {
       std::ignore = thread_.release();  // The thread does not exist in this process.
@@ -42,12 +45,24 @@ class LoopOwner {
     driving->wait(false);
   }
 
+  // Where this thread may not wait for them, the driver stays on until they have returned.
+  void EndJobs() {
+    const EventLoop::Guard guard(*loop_);
+    Jobs& jobs = loop_->jobs();
+    jobs.End();
+    if (MayWait(guard)) loop_->Await([&] { return jobs.empty(); });
+  }
+
+  bool MayWait(const EventLoop::Guard& guard) const {
+    return guard.MayBlock().ok() && !loop_->jobs().is_this_thread();
+  }
+
   // Returns whether this thread may wait for the loop's.
   bool RequestStop() {
     const EventLoop::Guard guard(*loop_);
     *stop_ = true;
     loop_->Wake();
-    return guard.MayBlock().ok();
+    return MayWait(guard);
   }
 
   std::shared_ptr<EventLoop> loop_;
@@ -67,6 +82,16 @@ EventLoop& LoopAccess::EventLoopOf(const Loop& loop) { return loop.owner_->loop(
 namespace {
 
 using internal::EventLoop;
+
+// Runs `action(loop)` with the lock.
+template <typename Action>
+auto WithLock(EventLoop& loop, Action action) -> decltype(action(loop)) {
+  if (loop.forked()) return EventLoop::ForkedError();
+  const EventLoop::Guard guard(loop);
+  return action(loop);
+}
+
+absl::Status EmptyCallbackError() { return absl::InvalidArgumentError("the callback is empty"); }
 
 // Runs `action(loop)` with the lock, once it is known that this thread may drive the loop.
 template <typename Action>
@@ -89,16 +114,41 @@ Instant Loop::now() const {
 }
 
 absl::Status Loop::Schedule(Duration delay, absl::AnyInvocable<void() &&> callback) const {
-  EventLoop& loop = owner_->loop();
-  if (loop.forked()) return EventLoop::ForkedError();
-  if (!callback) return absl::InvalidArgumentError("the callback is empty");
-  const EventLoop::Guard guard(loop);
+  return StartTimer(delay, std::move(callback)).status();
+}
+
+absl::StatusOr<TimerId> Loop::StartTimer(Duration delay,
+                                         absl::AnyInvocable<void() &&> callback) const {
+  if (!callback) return EmptyCallbackError();
   constexpr Duration kNever = std::chrono::years(100);  // Any more could overflow the clock.
-  loop.Defer(std::clamp(delay, Duration::zero(), kNever),
-             [&loop, callback = std::move(callback)]() mutable {
-               loop.CallUser([&] { std::exchange(callback, nullptr)(); });
-             });
-  return absl::OkStatus();
+  return WithLock(owner_->loop(), [&](EventLoop& loop) -> absl::StatusOr<TimerId> {
+    return loop.user_tasks().StartTimer(std::min(delay, kNever), std::move(callback));
+  });
+}
+
+// This and Unwatch() destroy the callback without the lock, since what it holds is the caller's.
+absl::Status Loop::Cancel(TimerId id) const {
+  return WithLock(owner_->loop(), [&](EventLoop& loop) { return loop.user_tasks().Cancel(id); })
+      .status();
+}
+
+absl::Status Loop::Watch(int descriptor, absl::AnyInvocable<void()> on_ready, WatchFor what) const {
+  if (!on_ready) return EmptyCallbackError();
+  return WithLock(owner_->loop(), [&](EventLoop& loop) {
+    return loop.user_tasks().Watch(descriptor, std::move(on_ready), what);
+  });
+}
+
+absl::Status Loop::Unwatch(int descriptor) const {
+  return WithLock(owner_->loop(),
+                  [&](EventLoop& loop) { return loop.user_tasks().Unwatch(descriptor); })
+      .status();
+}
+
+absl::Status Loop::Spawn(absl::AnyInvocable<void() &&> work) const {
+  if (!work) return EmptyCallbackError();
+  return WithLock(owner_->loop(),
+                  [&](EventLoop& loop) { return loop.jobs().Spawn(std::move(work)); });
 }
 
 absl::Status Loop::RunFor(Duration duration) const {
@@ -109,18 +159,20 @@ absl::Status Loop::RunFor(Duration duration) const {
 absl::Status Loop::RunUntil(absl::FunctionRef<bool()> done, std::optional<Duration> limit) const {
   return AsDriver(owner_->loop(), [&](EventLoop& loop) {
     const bool limited = limit && *limit < Instant::max() - loop.now();
-    if (loop.Await(done, limited ? std::optional(loop.now() + *limit) : std::nullopt)) {
-      return absl::OkStatus();
+    const auto deadline = limited ? std::optional(loop.now() + *limit) : std::nullopt;
+    const internal::Jobs& jobs = loop.jobs();
+    if (!jobs.is_this_thread()) {
+      if (loop.Await(done, deadline)) return absl::OkStatus();
+    } else if (loop.Await([&] { return jobs.ending() || done(); }, deadline)) {
+      return jobs.ending() ? absl::CancelledError("the loop has ended") : absl::OkStatus();
     }
     return absl::DeadlineExceededError("the condition did not come true in time");
   });
 }
 
 absl::StatusOr<int> Loop::Descriptor() const {
-  EventLoop& loop = owner_->loop();
-  if (loop.forked()) return EventLoop::ForkedError();
-  const EventLoop::Guard guard(loop);
-  return loop.ExposeDescriptor();
+  return WithLock(owner_->loop(),
+                  [](EventLoop& loop) -> absl::StatusOr<int> { return loop.ExposeDescriptor(); });
 }
 
 absl::Status Loop::Poll() const {

@@ -1,6 +1,7 @@
 #include "madrigal/al/loop.h"
 
 #include <poll.h>
+#include <sys/eventfd.h>
 
 #include <algorithm>
 #include <future>
@@ -67,6 +68,53 @@ TEST(Loop, RunningItFromACallbackIsAnError) {
   ASSERT_OK(loop.Schedule(0s, [&] { status = loop.RunFor(1s); }));
   ASSERT_OK(loop.RunFor(0s));
   EXPECT_ERROR(status, kFailedPrecondition, "from a callback");
+  EXPECT_ERROR(status, kFailedPrecondition, "Loop::Spawn()");
+}
+
+TEST(Loop, ACancelledTimerNeverRunsAndLetsGoOfWhatItHolds) {
+  const Loop loop = Must(internal::LoopAccess::Create({.virtual_time = true}));
+  const auto runs = std::make_shared<int>(0);
+  const TimerId cancelled = Must(loop.StartTimer(1s, [runs] { *runs += 10; }));
+  TimerId kept{};
+  kept = Must(loop.StartTimer(2s, [&] {
+    ++*runs;
+    EXPECT_ERROR(loop.Cancel(kept), kNotFound);
+  }));
+  EXPECT_OK(loop.Cancel(cancelled));
+  EXPECT_EQ(runs.use_count(), 1);
+  EXPECT_ERROR(loop.Cancel(cancelled), kNotFound);
+  ASSERT_OK(loop.RunFor(3s));
+  EXPECT_EQ(*runs, 1);
+}
+
+TEST(Loop, AWatchedDescriptorGoesBeforeTheVirtualClockJumps) {
+  const Loop loop = Must(internal::LoopAccess::Create({.virtual_time = true}));
+  const internal::Descriptor event(eventfd(0, EFD_NONBLOCK));
+  const Instant start = loop.now();
+  std::vector<Duration> times;
+  ASSERT_OK(loop.Watch(event.get(), [&] {
+    eventfd_t count = 0;
+    if (eventfd_read(event.get(), &count) == 0) times.push_back(loop.now() - start);
+    if (times.size() < 2) return;
+    EXPECT_OK(loop.Unwatch(event.get()));
+  }));
+  EXPECT_ERROR(loop.Watch(event.get(), [] {}), kAlreadyExists);
+  for (const Duration delay : {1s, 2s, 3s})
+    ASSERT_OK(loop.Schedule(delay, [&] { eventfd_write(event.get(), 1); }));
+  ASSERT_OK(loop.RunFor(1h));
+  EXPECT_EQ(times, (std::vector<Duration>{1s, 2s}));
+  EXPECT_ERROR(loop.Unwatch(event.get()), kNotFound);
+  EXPECT_FALSE(loop.Watch(-1, [] {}).ok());
+}
+
+TEST(Loop, ADescriptorThatIsAlwaysWritableDoesNotStopTheVirtualClock) {
+  const Loop loop = Must(internal::LoopAccess::Create({.virtual_time = true}));
+  const internal::Descriptor event(eventfd(0, EFD_NONBLOCK));
+  int runs = 0;
+  ASSERT_OK(loop.Watch(event.get(), [&] { ++runs; }, WatchFor::kReadableOrWritable));
+  ASSERT_OK(loop.RunFor(1h));
+  EXPECT_GT(runs, 0);
+  EXPECT_OK(loop.Unwatch(event.get()));
 }
 
 TEST(Agenda, GivesTasksBackByDeadlineAndThenByInsertion) {
