@@ -23,5 +23,8 @@ filegroup(
 cc_library(
     name = "madrigal",
     visibility = ["//visibility:public"],
-    deps = ["//ca/internal"],
+    deps = [
+        "//ca/monitor",
+        "//ca/server",
+    ],
 )

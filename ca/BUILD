@@ -11,9 +11,11 @@ madrigal_folder(deps = [
 madrigal_unit_test(
     folders = [
         "//ca/internal",
+        "//ca/monitor",
         "//ca/protocol",
         "//ca/rdma",
         "//ca/remote",
+        "//ca/server",
         "//ca/sim/manager/sm",
         "//ca/sim/model",
     ],

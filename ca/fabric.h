@@ -7,6 +7,7 @@
 // value() throws if a step has failed. The library itself throws nothing.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -15,6 +16,7 @@
 #include "madrigal/ca/port.h"
 #include "madrigal/ca/simulation.h"
 #include "madrigal/smi/subnet/names.h"
+#include "madrigal/smi/subnet/snapshot.h"
 
 namespace madrigal {
 
@@ -37,6 +39,9 @@ struct FabricOptions {
   std::string partitions_file{};
   // More names for the nodes of a fabric that is embedded in this process. Others ignore them.
   NameMap node_names{};
+  // Gives the FILE of sim:FILE in place of SubnetSnapshot::Load(), such as one that it has unpacked
+  // or holds in memory.
+  std::function<absl::StatusOr<SubnetSnapshot>(const std::string& file)> load{};
 };
 
 // Copies share one fabric and one loop. What is opened from it keeps it going. Any thread may call
@@ -57,9 +62,13 @@ class Fabric {
   Fabric(const Fabric&) = default;
   Fabric& operator=(const Fabric&) = default;
 
+  // As it was opened, with the default in place of an empty name.
+  const std::string& name() const;
   const Loop& loop() const;
   // What was wrong with the topology or the recording but did not stop it from loading.
   const std::vector<std::string>& warnings() const;
+  // What an embedded fabric, also a daemon's, shows although its file does not hold it.
+  FabricParts made_up() const;
 
   // kInvalidArgument unless the fabric, or the daemon's, is an embedded one.
   absl::StatusOr<Simulation> OpenSimulation() const;

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include <absl/status/statusor.h>
+
 #include "madrigal/al/types.h"
 
 namespace madrigal {
@@ -35,6 +37,11 @@ struct Route {
   // The port whose M_Key to send, where that is known. It has no say in where the SMP goes.
   std::optional<Guid> m_key_guid{};
 };
+
+// As the commands take them: "5" is a LID, "0,1,3" a directed route, "0" the local port, and
+// "5 0,3" a LID and then a directed route. ParseRoute() reads what ToString() writes.
+std::string ToString(const Route& route);
+absl::StatusOr<Route> ParseRoute(std::string_view text);
 
 // Where to send an SMP that was made for this route.
 inline Address AddressOf(const Route& route) {

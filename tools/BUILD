@@ -17,8 +17,8 @@ madrigal_binary(
     name = "madrigald",
     srcs = ["//tools/daemon:main.cc"],
     deps = [
+        "//ca/monitor",
         "//tools/daemon",
-        "//tools/monitor",
     ],
 )
 
@@ -38,12 +38,10 @@ madrigal_unit_test(
     folders = [
         "//tools/cli/top",
         "//tools/daemon",
-        "//tools/monitor",
         "//tools/program",
         "//tools/replay/programs",
         "//tools/replay/readers",
         "//tools/replay/text",
-        "//tools/server",
     ],
     deps = ["//pnp/internal"],
 )

@@ -39,6 +39,14 @@ absl::StatusOr<InputFile> InputFile::Adopt(int descriptor, const std::string& pa
   return input;
 }
 
+InputFile InputFile::Of(const std::string& name, Source source) {
+  InputFile input;
+  input.path_ = name;
+  input.named_ = false;
+  input.source_ = std::move(source);
+  return input;
+}
+
 std::string InputFile::NameInErrors() const { return named_ ? Escaped(path_) : "it"; }
 
 absl::StatusOr<size_t> InputFile::Read(std::span<char> room) {

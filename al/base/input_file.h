@@ -26,6 +26,8 @@ class InputFile {
   using Source = absl::AnyInvocable<absl::StatusOr<size_t>(std::span<char> room)>;
   // From now on the bytes come from `source`, which may read descriptor() and unpack what is there.
   void ReadThrough(Source source) { source_ = std::move(source); }
+  // With no descriptor. Errors say "it".
+  static InputFile Of(const std::string& name, Source source);
   int descriptor() const { return file_.get(); }
 
   const std::string& path() const { return path_; }
@@ -49,8 +51,5 @@ class InputFile {
   size_t end_ = 0;
   bool ended_ = false;
 };
-
-// InputFile::OpenUnnamed(), or a program's own that unpacks: the library has no compression.
-using FileOpener = absl::StatusOr<InputFile> (*)(const std::string& path);
 
 }  // namespace madrigal::internal

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cstring>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
@@ -102,6 +104,36 @@ std::string Quoted(std::string_view text) {
 
 std::string Counted(uint64_t count, std::string_view one, std::string_view several) {
   return fmt::format("{} {}", count, count == 1 ? one : several);
+}
+
+std::string DottedLine(std::string_view label, std::string_view value) {
+  return fmt::format("{:.<33}{}\n", fmt::format("{}:", label), value);
+}
+
+std::string Roughly(std::chrono::nanoseconds duration) {
+  using namespace std::chrono;
+  if (duration < minutes(2))
+    return fmt::format("{} s", std::max(round<seconds>(duration), seconds(1)).count());
+  if (duration < hours(2)) return fmt::format("{} min", round<minutes>(duration).count());
+  return fmt::format("{} h", round<hours>(duration).count());
+}
+
+std::string WithSingleSpaces(std::string_view text) {
+  std::string result;
+  for (const std::string_view word : Words(text)) {
+    if (!result.empty()) result += ' ';
+    result += word;
+  }
+  return result;
+}
+
+std::string Folded(std::string_view name) { return absl::AsciiStrToLower(WithSingleSpaces(name)); }
+
+bool IsBeforeByName(std::string_view one, std::string_view other) {
+  // A GUID's digits are one number.
+  if (one.starts_with("0x") || other.starts_with("0x"))
+    return std::pair(one.starts_with("0x"), one) < std::pair(other.starts_with("0x"), other);
+  return strverscmp(std::string(one).c_str(), std::string(other).c_str()) < 0;
 }
 
 }  // namespace madrigal::internal

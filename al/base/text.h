@@ -1,6 +1,7 @@
 // Small helpers for std::string_view, which Debian's Abseil does not accept.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -29,6 +30,13 @@ std::string Escaped(std::string_view text);
 // Escaped() text, made safe between the tags of HTML or XML and inside their quotes.
 std::string Html(std::string_view text);
 
+// A JSON string in ASCII, with its quotes. Bytes that are not UTF-8 become U+FFFD.
+std::string JsonString(std::string_view text);
+
+// "Label:.......value\n" as infiniband-diags prints it, with the value in column 34.
+std::string DottedLine(std::string_view label, std::string_view value);
+inline constexpr std::string_view kHiddenKey = "<not displayed>";
+
 // A space for each byte that is not printable ASCII, which is how infiniband-diags shows names.
 std::string CleanDescription(std::string description);
 
@@ -37,5 +45,14 @@ std::string Quoted(std::string_view text);
 
 // "1 try", "3 tries".
 std::string Counted(uint64_t count, std::string_view one, std::string_view several);
+
+// "40 s", "12 min" or "3 h".
+std::string Roughly(std::chrono::nanoseconds duration);
+
+std::string WithSingleSpaces(std::string_view text);
+// The form in which names are compared: in lower case, with single spaces.
+std::string Folded(std::string_view name);
+// The order in which people sort names, with "leaf2" before "leaf10".
+bool IsBeforeByName(std::string_view one, std::string_view other);
 
 }  // namespace madrigal::internal

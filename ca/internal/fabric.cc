@@ -26,10 +26,16 @@ namespace {
 // A generated fabric stands for no real one, so it lacks nothing.
 absl::StatusOr<Snapshot> GenerateFatTree(uint64_t radix, uint64_t levels) {
   ASSIGN_OR_RETURN(SubnetMapBuilder tree, MakeFatTree(radix, levels));
-  return Snapshot{.topology = std::move(tree), .held = Part::kAll};
+  return Snapshot{.topology = std::move(tree), .held = FabricPart::kAll};
 }
 
-absl::StatusOr<Snapshot> SavedFabricNamed(std::string_view name, FabricAccess::Load load) {
+absl::StatusOr<Snapshot> LoadFileOfFabric(const std::string& file, const FabricOptions& options) {
+  if (!options.load) return LoadSavedFabric(file);
+  ASSIGN_OR_RETURN(SubnetSnapshot snapshot, options.load(file));
+  return std::move(SnapshotAccess::StateOf(snapshot));
+}
+
+absl::StatusOr<Snapshot> SavedFabricNamed(std::string_view name, const FabricOptions& options) {
   if (name == "demo") return GenerateFatTree(4, 2);
   const auto [kind, source] = SplitOnce(name, ':');
   if (kind != "sim" || source.empty()) {
@@ -39,7 +45,7 @@ absl::StatusOr<Snapshot> SavedFabricNamed(std::string_view name, FabricAccess::L
                  Quoted(name));
   }
   const auto [generator, shape] = SplitOnce(source, ':');
-  if (generator != "fat-tree") return load(std::string(source));
+  if (generator != "fat-tree") return LoadFileOfFabric(std::string(source), options);
   const auto [radix, levels] = SplitOnce(shape, ':');
   absl::StatusOr<Snapshot> tree =
       GenerateFatTree(ParseNumber(radix).value_or(0), ParseNumber(levels).value_or(0));
@@ -81,12 +87,13 @@ absl::StatusOr<EmbeddedFabric::Options> EmbeddedOptionsOf(const FabricOptions& o
 
 // With no `embedded`, `socket` or `recording` it is the machine's adapters.
 struct Fabric::State {
+  std::string name;
   Loop loop;
   std::shared_ptr<EmbeddedFabric> embedded;
   std::optional<std::string> socket;
   std::shared_ptr<recording::Recording> recording;
   std::vector<std::string> warnings;
-  PartSet made_up = 0;
+  FabricParts made_up = 0;
 
   // Each comes with the port that `from` names, if it names one.
   template <typename T>
@@ -101,21 +108,14 @@ std::string internal::CompleteFabricName(std::string_view name) {
   return std::string(name.empty() ? "rdma" : name);
 }
 
-absl::StatusOr<Fabric> Fabric::Open(std::string_view name, const FabricOptions& options) {
-  return FabricAccess::Open(name, options,
-                            [](const std::string& path) { return LoadSavedFabric(path); });
-}
-
-absl::StatusOr<Fabric> FabricAccess::Open(std::string_view given_name, const FabricOptions& options,
-                                          Load load) {
+absl::StatusOr<Fabric> Fabric::Open(std::string_view given_name, const FabricOptions& options) {
   TRACE_CALL(kCa);
-  using State = Fabric::State;
   const std::string name = CompleteFabricName(given_name);
   if (const std::optional<std::string> socket = remote::SocketNamedBy(name);
       socket || name == "rdma") {
     RETURN_IF_ERROR(CheckNothingIsSimulated(options, socket.has_value()));
     ASSIGN_OR_RETURN(const Loop loop, LoopAccess::Create({.own_thread = options.own_thread}));
-    State state{.loop = loop, .socket = socket};
+    State state{.name = name, .loop = loop, .socket = socket};
     if (socket) {
       ASSIGN_OR_RETURN(const auto control, remote::DaemonControl::Connect(loop, *socket));
       state.made_up = control->made_up();
@@ -126,20 +126,23 @@ absl::StatusOr<Fabric> FabricAccess::Open(std::string_view given_name, const Fab
   // The recording has its faults in it, so the options that caused them may be given again.
   if (const auto [kind, path] = SplitOnce(name, ':'); kind == "replay" && !path.empty()) {
     ASSIGN_OR_RETURN(const auto recording, recording::Recording::Load(std::string(path)));
-    return Fabric(std::make_shared<State>(
-        State{.loop = loop, .recording = recording, .warnings = recording->warnings}));
+    return Fabric(std::make_shared<State>(State{
+        .name = name, .loop = loop, .recording = recording, .warnings = recording->warnings}));
   }
   ASSIGN_OR_RETURN(EmbeddedFabric::Options embedded_options, EmbeddedOptionsOf(options));
-  ASSIGN_OR_RETURN(Snapshot saved, SavedFabricNamed(name, load));
+  ASSIGN_OR_RETURN(Snapshot saved, SavedFabricNamed(name, options));
   ASSIGN_OR_RETURN(const auto embedded,
                    EmbeddedFabric::Create(loop, std::move(saved), std::move(embedded_options)));
-  return Fabric(std::make_shared<State>(State{.loop = loop,
+  return Fabric(std::make_shared<State>(State{.name = name,
+                                              .loop = loop,
                                               .embedded = embedded,
                                               .warnings = embedded->warnings(),
                                               .made_up = embedded->made_up()}));
 }
 
-PartSet FabricAccess::MadeUpIn(const Fabric& fabric) { return fabric.state_->made_up; }
+const std::string& Fabric::name() const { return state_->name; }
+
+FabricParts Fabric::made_up() const { return state_->made_up; }
 
 const Loop& Fabric::loop() const { return state_->loop; }
 

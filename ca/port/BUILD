@@ -5,5 +5,7 @@ madrigal_folder(deps = [
     "//mad/sa/internal",
     "//smi/subnet/check",
     "//smi/subnet/formats",
+    "//smi/subnet/graph",
     "//smi/subnet/plan",
+    "//smi/subnet/snapshot",
 ])

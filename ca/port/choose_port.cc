@@ -4,7 +4,7 @@
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/provider/port_chooser.h"
 #include "madrigal/al/trace/internal/point.h"
-#include "madrigal/ca/port/diagnosis.h"
+#include "madrigal/ca/port/causes.h"
 
 namespace madrigal::internal {
 namespace {
@@ -91,19 +91,6 @@ std::optional<std::string> ListedNameOf(const Al& al, const std::string& other_n
   return attributes->name;
 }
 
-absl::StatusOr<std::vector<std::string>> SelectCas(const Al& al, const std::string& name) {
-  ASSIGN_OR_RETURN(std::vector<std::string> names, al.ListCas());
-  if (names.empty()) {
-    return DiagnosedError(Cause::kNoAdapter,
-                          "no InfiniBand adapter: the kernel lists none in /sys/class/infiniband");
-  }
-  if (name.empty()) return names;
-  if (std::ranges::find(names, name) != names.end()) return std::vector{name};
-  if (const std::optional<std::string> listed = ListedNameOf(al, name)) return std::vector{*listed};
-  return Error(Code::kNotFound, "no adapter is called {}; there is {}", Quoted(name),
-               Join(names, ", "));
-}
-
 absl::Status CheckPortHealth(const std::string& ca_name, const PortAttributes& port) {
   const std::string subject = fmt::format("{} port {}", ca_name, port.number);
   if (port.link_layer != LinkLayer::kInfiniBand) {
@@ -126,3 +113,27 @@ absl::Status CheckPortHealth(const std::string& ca_name, const PortAttributes& p
 }
 
 }  // namespace madrigal::internal
+
+namespace madrigal {
+
+using namespace internal;
+
+absl::StatusOr<std::vector<std::string>> SelectCas(const Al& al, const std::string& name) {
+  ASSIGN_OR_RETURN(std::vector<std::string> names, al.ListCas());
+  if (names.empty()) {
+    return DiagnosedError(Cause::kNoAdapter,
+                          "no InfiniBand adapter: the kernel lists none in /sys/class/infiniband");
+  }
+  if (name.empty()) return names;
+  if (std::ranges::find(names, name) != names.end()) return std::vector{name};
+  if (const std::optional<std::string> listed = ListedNameOf(al, name)) return std::vector{*listed};
+  return Error(Code::kNotFound, "no adapter is called {}; there is {}", Quoted(name),
+               Join(names, ", "));
+}
+
+absl::Status CheckPortHealth(const Port& port) {
+  ASSIGN_OR_RETURN(const PortAttributes attributes, port.Query());
+  return internal::CheckPortHealth(port.ca_name(), attributes);
+}
+
+}  // namespace madrigal

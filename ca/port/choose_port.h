@@ -1,6 +1,6 @@
 #pragma once
 
-#include "madrigal/ca/port.h"
+#include "madrigal/ca/diagnosis.h"
 
 namespace madrigal::internal {
 
@@ -13,9 +13,6 @@ struct ChosenPort {
 
 // An adapter that cannot be read is passed over, and named in the error if no other will do.
 absl::StatusOr<ChosenPort> ChoosePort(const Al& al, const PortChoice& choice);
-
-// The adapters that `name` selects: that one, or all if it is empty. An error if there is none.
-absl::StatusOr<std::vector<std::string>> SelectCas(const Al& al, const std::string& name);
 
 // Why a port cannot carry all traffic, or OK.
 absl::Status CheckPortHealth(const std::string& ca_name, const PortAttributes& port);

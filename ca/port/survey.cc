@@ -3,12 +3,14 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/trace/internal/point.h"
-#include "madrigal/ca/port/twin_check.h"
+#include "madrigal/ca/port/survey_services.h"
 #include "madrigal/smi/subnet/check/check.h"
-#include "madrigal/smi/subnet/formats/name_map.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/smi/subnet/map/queries.h"
-#include "madrigal/smi/subnet/names/node_records.h"
+#include "madrigal/smi/subnet/names.h"
 #include "madrigal/smi/subnet/routing/path_counts.h"
+#include "madrigal/smi/subnet/routing/tables.h"
+#include "madrigal/smi/subnet/snapshot/take.h"
 #include "madrigal/smi/subnet/sweep/discovery.h"
 #include "madrigal/smi/subnet/sweep/key_reader.h"
 
@@ -17,21 +19,6 @@ namespace madrigal {
 using namespace internal;
 
 namespace {
-
-SweepOptions SweepOptionsIn(const SurveyOptions& options) {
-  return {options.discovery.send, options.discovery.in_flight_max, options.discovery.on_progress};
-}
-
-absl::StatusOr<SmpQueryService> OpenSmp(const Port& port, const SurveyOptions& options) {
-  return SmpQueryService::Create(port.pd(), port.number(), port.pool_key(),
-                                 options.discovery.m_keys, SweepOptionsIn(options));
-}
-
-absl::StatusOr<PerfQueryService> OpenOnQp1(const Port& port, const SurveyOptions& options,
-                                           ManagementClass management_class) {
-  return PerfQueryService::Create(port.pd(), port.number(), port.pool_key(),
-                                  SweepOptionsIn(options), management_class);
-}
 
 absl::StatusOr<SubnetMap> NodesFromSa(const Port& port, const SurveyOptions& options) {
   ASSIGN_OR_RETURN(const SaClient sa, port.OpenSaClient(options.sa));
@@ -66,10 +53,10 @@ absl::StatusOr<HostsInMap> DiscoverAll(SmpQueryService& smp, const DiscoveryScop
 // The GUID of each of the hosts' ports, by LID. Nothing unless each is an adapter's own.
 std::map<Lid, Guid> AddressesOf(const SubnetMap& listed, const std::vector<NodeIndex>& hosts) {
   std::map<Lid, Guid> addresses;
-  for (const NodeIndex index : hosts) {
-    if (listed.nodes[index].is_switch()) return {};
-    for (const PortNumber number : PortsWithLids(listed.nodes[index]))
-      addresses[listed.port({index, number}).lid] = listed.port({index, number}).guid;
+  for (const PortRef ref : EndPortsOf(listed)) {
+    if (!std::ranges::binary_search(hosts, ref.node)) continue;
+    if (listed.nodes[ref.node].is_switch()) return {};
+    addresses[listed.port(ref).lid] = listed.port(ref).guid;
   }
   for (const SubnetNode& node : listed.nodes) {
     for (const SubnetPort& port : node.ports) {
@@ -138,31 +125,44 @@ absl::StatusOr<SubnetMap> ListNodes(const Port& port, const SurveyOptions& optio
   return prefers_sa ? port.Discover(options.discovery) : NodesFromSa(port, options);
 }
 
-absl::StatusOr<Surveyed<CheckReport>> internal::CheckSubnetOrTwin(const Port& port,
-                                                                  const CheckOptions& check,
-                                                                  const SurveyOptions& options,
-                                                                  std::optional<PartSet> made_up) {
+absl::StatusOr<Surveyed<CheckReport>> CheckSubnet(const Port& port, const CheckOptions& check,
+                                                  const SurveyOptions& options) {
   TRACE_CALL(kCa);
-  ASSIGN_OR_RETURN(SmpQueryService smp, OpenSmp(port, options));
-  ASSIGN_OR_RETURN(PerfQueryService perf, OpenOnQp1(port, options, ManagementClass::kPerformance));
-  ASSIGN_OR_RETURN(PerfQueryService vendor, OpenOnQp1(port, options, kMellanoxClass));
-  SaOptions untrusted = options.sa;
-  untrusted.sm_key = 0;
-  ASSIGN_OR_RETURN(const SaClient sa, port.OpenSaClient(untrusted));
-  ASSIGN_OR_RETURN(const SaClient trusted_sa, port.OpenSaClient(options.sa));
-  ASSIGN_OR_RETURN(HostsInMap found,
-                   DiscoverForCheck(port, smp, check.hosts, options, made_up.has_value()));
-  ASSIGN_OR_RETURN(
-      CheckReport report,
-      CheckLive({smp, perf, check.interval, check.p_key, made_up, &vendor, &sa,
-                 options.sa.sm_key != 0 ? &trusted_sa : nullptr, found.hosts, found.is_whole},
-                found.map));
+  ASSIGN_OR_RETURN(SurveyServices services, SurveyServices::Open(port, options));
+  ASSIGN_OR_RETURN(HostsInMap found, DiscoverForCheck(port, services.smp, check.hosts, options,
+                                                      check.made_up.has_value()));
+  ASSIGN_OR_RETURN(CheckReport report,
+                   CheckLive({services.smp, services.perf, check.interval, check.p_key,
+                              check.made_up, &services.vendor, &services.sa, services.trusted_sa(),
+                              found.hosts, found.is_whole},
+                             found.map));
   return Surveyed<CheckReport>{std::move(found.map), std::move(report)};
 }
 
-absl::StatusOr<Surveyed<CheckReport>> CheckSubnet(const Port& port, const CheckOptions& check,
-                                                  const SurveyOptions& options) {
-  return CheckSubnetOrTwin(port, check, options, std::nullopt);
+absl::StatusOr<SubnetSnapshot> TakeSnapshot(const Port& port, const SnapshotOptions& snapshot,
+                                            const SurveyOptions& options) {
+  TRACE_CALL(kCa);
+  ASSIGN_OR_RETURN(SurveyServices services, SurveyServices::Open(port, options));
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  ASSIGN_OR_RETURN(
+      SubnetMap map,
+      Discover(services.smp, {.probe_both_ends = true, .asks_for_fdr10 = options.asks_for_fdr10}));
+  ASSIGN_OR_RETURN(Snapshot state, ReadState({services.smp, services.perf, services.vendor,
+                                              services.sa, services.trusted_sa(), snapshot.p_key},
+                                             std::move(map)));
+  state.taken_at = now;
+  state.held &= ~snapshot.made_up;
+  return SnapshotAccess::Wrap(std::move(state));
+}
+
+absl::StatusOr<std::vector<SwitchRoutes>> ReadForwardingTables(const Port& port,
+                                                               const SubnetMap& map,
+                                                               const SurveyOptions& options) {
+  TRACE_CALL(kCa);
+  if (!map.origin || !RouteTo(map, map.origin).ok())
+    return absl::FailedPreconditionError("the tables need a discovered map, not a saved one");
+  ASSIGN_OR_RETURN(SmpQueryService smp, OpenSmp(port, options));
+  return ForwardingTables::ReadWhole(smp, map);
 }
 
 absl::StatusOr<Surveyed<PathCounts>> CountPaths(const Port& port, std::string_view hosts,

@@ -8,7 +8,7 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/provider/port_chooser.h"
-#include "madrigal/ca/port/diagnosis.h"
+#include "madrigal/ca/port/causes.h"
 #include "madrigal/mad/wire/port_info.h"
 
 namespace madrigal::internal {

@@ -4,7 +4,7 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/trace/internal/point.h"
-#include "madrigal/ca/port/diagnosis.h"
+#include "madrigal/ca/port/causes.h"
 #include "madrigal/ca/rdma/channel_sharer.h"
 #include "madrigal/ca/rdma/cm/library_cm.h"
 #include "madrigal/ca/rdma/inventory.h"

@@ -4,7 +4,7 @@
 
 #include "madrigal/al/base/descriptor.h"
 #include "madrigal/al/base/status.h"
-#include "madrigal/ca/port/diagnosis.h"
+#include "madrigal/ca/port/causes.h"
 #include "madrigal/mad/wire/internal/rules.h"
 
 namespace madrigal::internal {

@@ -22,7 +22,7 @@ PortRef HomeOfMaster(const Snapshot& saved, const SimSubnet& subnet) {
         subnet.port(port).lid() == subnet.port(origin).info.Get(PortInfo::kSmLid);
     if (info.Get(SmInfo::kState) == SmState::kMaster && (!home || is_followed)) home = port;
   }
-  if (home || saved.Holds(Part::kManagers)) return home;
+  if (home || saved.Holds(FabricPart::kManagers)) return home;
   const bool was_up = origin.port == 0 || subnet.port(origin).state() == PortState::kActive;
   return was_up && IsUnicast(subnet.port(origin).lid()) ? origin : PortRef();
 }
@@ -42,13 +42,13 @@ absl::StatusOr<std::shared_ptr<EmbeddedFabric>> EmbeddedFabric::Create(const Loo
   RETURN_IF_ERROR(CheckFaults(options.faults));
   const bool with_manager = options.start_manager;
   // Whatever a manager of the user's own sets, or the user's partitions, is not made up here.
-  const PartSet given =
-      (with_manager ? 0 : Part::kSetByManager) | (options.partitions ? Part::kPartitions : 0);
+  const FabricParts given =
+      (with_manager ? 0 : kPartsSetByManager) | (options.partitions ? FabricPart::kPartitions : 0);
   const NodeIndex stand_in_count = AddStandIns(saved);
   std::shared_ptr<EmbeddedFabric> fabric(new EmbeddedFabric(
       loop, SimSubnet(std::move(saved.topology), stand_in_count), std::move(options)));
   const EventLoop::Guard guard(HandleAccess::LoopOf(loop));
-  fabric->made_up_ = Part::kAll & ~saved.held & ~given;
+  fabric->made_up_ = FabricPart::kAll & ~saved.held & ~given;
   if (saved.has_state()) {
     RETURN_IF_ERROR(fabric->Restore(saved, with_manager));
   } else if (with_manager) {
@@ -87,7 +87,7 @@ absl::Status EmbeddedFabric::Restore(Snapshot& saved, bool with_managers) {
   if (with_managers && !has_every_route) subnet_manager_.MakeUpRoutes(start);
   RestoreRoutes(saved, subnet);
   if (with_managers || has_every_route) subnet_manager_.AdoptRoutes(start);
-  if (!with_managers || !saved.Holds(Part::kManagers)) ClearIsSm(subnet);
+  if (!with_managers || !saved.Holds(FabricPart::kManagers)) ClearIsSm(subnet);
   for (const auto& [port, info] : saved.managers) {
     if (with_managers && port != home) nodes_->AddSavedManager(port, info);
   }
@@ -97,7 +97,7 @@ absl::Status EmbeddedFabric::Restore(Snapshot& saved, bool with_managers) {
   }
   if (!home) return absl::OkStatus();
   // A file that does not name its managers has ports that name none, or one that is not here.
-  if (!saved.Holds(Part::kManagers)) {
+  if (!saved.Holds(FabricPart::kManagers)) {
     for (const PortRef port : subnet_manager_.PortsWithLids(home))
       subnet.port(port).info.Set(PortInfo::kSmLid, subnet.port(home).lid());
   }

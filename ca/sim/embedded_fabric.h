@@ -28,7 +28,7 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
 
   const std::vector<std::string>& warnings() const { return warnings_; }
   // What the fabric shows although its file does not hold it.
-  PartSet made_up() const { return made_up_; }
+  FabricParts made_up() const { return made_up_; }
 
   // The end port that a GUID or a name stands for, or the topology's origin for an empty name.
   absl::StatusOr<PortRef> FindAttachment(std::string_view name) const;
@@ -63,7 +63,7 @@ class EmbeddedFabric : public std::enable_shared_from_this<EmbeddedFabric> {
   Al manager_al_;
   PortRef removed_manager_home_;
   std::vector<std::string> warnings_;
-  PartSet made_up_ = 0;
+  FabricParts made_up_ = 0;
   const NameMap name_map_;
   // Made when the first name is given, since most runs give none.
   mutable std::once_flag names_are_made_;

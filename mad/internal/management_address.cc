@@ -32,6 +32,12 @@ bool SendsAsLimitedMember(const PortAttributes& local, uint16_t p_key) {
   return has(PartitionOf(p_key)) && !(IsFullMember(p_key) && has(p_key));
 }
 
+}  // namespace madrigal::internal
+
+namespace madrigal {
+
+using namespace internal;
+
 Address SaAddressFrom(const PortAttributes& local, std::optional<uint16_t> p_key) {
   constexpr Guid kWellKnownSaGuid{0x0200'0000'0000'0002};
   return AgentAddressFrom(local, local.sm_lid, kWellKnownSaGuid, local.sm_sl, p_key);
@@ -47,4 +53,4 @@ Address AgentAddressFrom(const PortAttributes& local, Lid lid, Guid guid, uint8_
   return address;
 }
 
-}  // namespace madrigal::internal
+}  // namespace madrigal

@@ -1,18 +1,8 @@
-// How a port addresses the agents on QP1, given its P_Key table and whether it must use a GRH.
 #pragma once
 
-#include <optional>
-
-#include "madrigal/al/ca_attributes.h"
+#include "madrigal/mad/agent_address.h"
 
 namespace madrigal::internal {
-
-// Of the SA at the port's manager. Without a `p_key`, one is chosen from the port's table.
-Address SaAddressFrom(const PortAttributes& local, std::optional<uint16_t> p_key = {});
-
-// The same for an agent at any port, `local` included. `guid` matters only where a GRH is required.
-Address AgentAddressFrom(const PortAttributes& local, Lid lid, Guid guid, uint8_t sl,
-                         std::optional<uint16_t> p_key = {});
 
 // Whether `local` sends as a limited member when it is told to use `p_key`.
 bool SendsAsLimitedMember(const PortAttributes& local, uint16_t p_key);

@@ -47,13 +47,34 @@ enum class FieldFormat : uint8_t {
   kExt2Speeds,
 };
 
+struct LayoutInfo;
+
 struct FieldInfo {
   std::string_view name;   // The JSON key.
   std::string_view label;  // What infiniband-diags calls it.
   uint16_t bit = 0;        // Counted from the most significant bit of the first byte.
   uint16_t width = 0;
   FieldFormat format = FieldFormat::kDecimal;
+  const LayoutInfo* nested = nullptr;  // With kNested.
 };
+
+// A layout, for code that learns only at run time which it has.
+struct LayoutInfo {
+  size_t size = 0;  // In bytes.
+  // In a table, the parts of each entry if it has parts, counted from the entry's first bit.
+  std::span<const FieldInfo> fields{};
+  uint16_t entry_width = 0;  // In bits. It is 0 unless the layout is a table.
+};
+
+template <typename Described>
+inline constexpr LayoutInfo kLayoutOf = [] {
+  LayoutInfo layout{Described::kSize};
+  if constexpr (requires { Described::kFields; }) layout.fields = Described::kFields;
+  if constexpr (requires { Described::kEntryFields; }) layout.fields = Described::kEntryFields;
+  if constexpr (requires { Described::kEntryCount; })
+    layout.entry_width = Described::kSize * 8 / Described::kEntryCount;
+  return layout;
+}();
 
 // A field of layout `Owner` whose value is a `T`: a number, an enumeration, a Gid, a std::string,
 // a std::array of bytes or another layout.
@@ -61,7 +82,9 @@ template <typename Owner, typename T>
 struct Field : FieldInfo {
   constexpr Field(std::string_view name, std::string_view label, uint16_t bit, uint16_t width,
                   FieldFormat format = FieldFormat::kDecimal)
-      : FieldInfo{name, label, bit, width, format} {}
+      : FieldInfo{name, label, bit, width, format} {
+    if constexpr (requires { T::kSize; }) nested = &kLayoutOf<T>;
+  }
 };
 
 namespace internal {

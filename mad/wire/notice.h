@@ -62,4 +62,9 @@ struct Notice : Layout<Notice, 80> {
   static constexpr F<uint64_t> kViolatingKey{"m_key", "MKey", 192, 64, FieldFormat::kKey};
 };
 
+// Whether it is about a multicast group, which hosts make and delete in the course of their work.
+bool IsAboutGroup(const Notice& notice);
+// "64 from lid 1 about fe80::2:c903:10:3".
+std::string DescribeNotice(const Notice& notice);
+
 }  // namespace madrigal

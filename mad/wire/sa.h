@@ -49,6 +49,18 @@ inline constexpr auto kPortInfoComponents =
 
 }  // namespace internal
 
+// The bits of a record's component mask that name a field.
+template <typename Record>
+constexpr uint64_t ComponentMaskOf(const FieldInfo& field) {
+  uint64_t mask = 0;
+  for (size_t index = 0; index < Record::kComponents.size(); ++index) {
+    const FieldInfo& component = Record::kComponents[index];
+    if (component.bit < field.bit + field.width && field.bit < component.bit + component.width)
+      mask |= uint64_t{1} << index;
+  }
+  return mask;
+}
+
 // IBA 15.2.1.1. The attribute offset is the distance between records, in units of 8 bytes.
 struct SaHeader {
   template <typename T>

@@ -102,6 +102,9 @@ struct VlArbitrationTable : TableLayout<VlArbitrationTable, uint16_t, 16, 32> {
   static constexpr uint32_t kFirstLowBlock = 1;
   static constexpr uint32_t kFirstHighBlock = 3;
 
+  static constexpr auto kEntryFields = internal::FieldList(
+      internal::Reserved(0, 4), FieldInfo{"vl", "VL", 4, 4}, FieldInfo{"weight", "Weight", 8, 8});
+
   uint8_t VlAt(size_t index) const { return static_cast<uint8_t>(At(index) >> 8 & 0x0F); }
   uint8_t WeightAt(size_t index) const { return static_cast<uint8_t>(At(index)); }
 };

@@ -15,6 +15,18 @@ using NameMap = std::map<Guid, std::string>;
 // Reads the node name map of infiniband-diags and OpenSM: lines of 0xGUID "name".
 absl::StatusOr<NameMap> LoadNameMap(const std::string& path);
 
+// Puts the map's names in place of descriptions.
+void ApplyNames(const NameMap& names, SubnetMap& map);
+// The map's name for the node, or else its description, either of them safe for a terminal.
+std::string ShownName(const NameMap& names, Guid node_guid, const std::string& description);
+
+// "leaf3" for "MF0;leaf3:MQM9700/U1", and "core1/L01/U1" for a chip of a chassis. Any other
+// description only loses its extra blanks.
+std::string ShortName(std::string_view description);
+// The first word of an adapter's description. Nothing for other nodes, and for an adapter that
+// still has its maker's or its driver's description, as it does until its host has started.
+std::optional<std::string> HostNameOf(const SubnetNode& node);
+
 // A name is a description, a name from the name map, a host (the first word of either), a switch's
 // own name ("leaf3" in "MF0;leaf3:MQM9700/U1") or a GUID with its "0x", in any letter case. This
 // keeps no reference to the map, and any thread may call any method.
@@ -27,6 +39,10 @@ class SubnetNames {
 
   // A short name that fits this node alone, or else its GUID. Any bytes, as in a description.
   const std::string& NameOf(NodeIndex node) const;
+
+  // "leaf3 port 7", safe for a terminal. An adapter's port has its number only if another of its
+  // ports has a cable. `map` is the one that this was made from.
+  std::string NameOf(const SubnetMap& map, PortRef port) const;
 
   // In the map's order. A whole description fits better than a part of one.
   std::vector<NodeIndex> NodesCalled(std::string_view name) const;

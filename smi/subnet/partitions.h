@@ -7,6 +7,8 @@ namespace madrigal {
 
 // The members are end ports, in the map's order. A port that has both keys is in both lists.
 struct Partition {
+  static constexpr uint16_t kDefault = 0x7FFF;
+
   uint16_t number = 0;  // The P_Key without its membership bit.
   std::vector<PortRef> full_members{};
   std::vector<PortRef> limited_members{};

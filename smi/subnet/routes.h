@@ -1,9 +1,30 @@
-// How the traffic among some hosts shares a subnet's links. CountPaths(), in ca/survey.h, gives it.
+// A subnet's forwarding tables, and how the traffic among some hosts shares its links. The calls in
+// ca/survey.h give both.
 #pragma once
 
 #include "madrigal/smi/subnet/subnet_map.h"
 
 namespace madrigal {
+
+// A node on a route. TraceRoute(), in ca/diagnosis.h, gives them.
+struct RouteStop {
+  PortNumber left_by = 0;  // The port of the stop before.
+  PortNumber came_in_by = 0;
+  NodeInfo node{};
+  std::string description{};  // Any bytes.
+  PortInfo end_port{};
+
+  bool is_switch() const { return node.Get(NodeInfo::kNodeType) == NodeType::kSwitch; }
+};
+
+// One switch's linear forwarding table.
+struct SwitchRoutes {
+  NodeIndex node = 0;
+  // The output port by LID, up to the table's top, with LinearForwardingTable::kNoRoute for none.
+  // An entry that the switch did not give is empty.
+  std::vector<std::optional<PortNumber>> ports{};
+  bool is_whole = true;  // Otherwise entries are empty, or the top is not known and there are none.
+};
 
 // A path leads from one of the hosts' ports to the base LID of another, by the forwarding tables.
 struct PathCounts {

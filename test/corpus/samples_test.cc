@@ -6,7 +6,7 @@
 
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/smi/m_keys.h"
-#include "madrigal/smi/subnet/formats/name_map.h"
+#include "madrigal/smi/subnet/names.h"
 #include "madrigal/smi/subnet/subnet_map.h"
 
 namespace madrigal::testing_support {

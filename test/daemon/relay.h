@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "madrigal/ca/protocol/protocol.h"
-#include "madrigal/tools/server/socket_file.h"
+#include "madrigal/ca/server/socket_file.h"
 
 namespace madrigal::testing_support {
 

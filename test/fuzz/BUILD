@@ -20,6 +20,7 @@ madrigal_test_library(
     data = glob(["found/*"]),
     deps = [
         "//al/testing",
+        "//ca/server",
         "//smi/subnet/graph",
         "//test/samples",
         "//test/soak:garbage",
@@ -27,7 +28,6 @@ madrigal_test_library(
         "//test/support:process",
         "//tools/program",
         "//tools/replay/output",
-        "//tools/server",
     ],
 )
 

@@ -5,11 +5,10 @@
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/ca/fabric.h"
 #include "madrigal/smi/subnet/check/check.h"
-#include "madrigal/smi/subnet/formats/name_map.h"
+#include "madrigal/smi/subnet/diff.h"
 #include "madrigal/smi/subnet/formats/topology_file.h"
-#include "madrigal/smi/subnet/graph/dot.h"
-#include "madrigal/smi/subnet/graph/slurm.h"
-#include "madrigal/smi/subnet/map/diff.h"
+#include "madrigal/smi/subnet/graph.h"
+#include "madrigal/smi/subnet/names.h"
 #include "madrigal/test/fuzz/support.h"
 #include "madrigal/test/samples/samples.h"
 #include "madrigal/tools/program/plan_file.h"
@@ -48,7 +47,7 @@ void ReadTopology(ByteView bytes) {
   Require(CompareMaps(*map, again).empty() && map->gaps.size() == again.gaps.size(),
           "what is saved loads as it was");
   for (const std::string& text :
-       {saved, DrawSubnet(*map, CheckMap(*map)), WriteSlurmTopology(*map).text})
+       {saved, DrawSubnet(*map, CheckMap(*map)), FormatSlurmTopology(*map).text})
     RequireInert(text);
   const CablingPlan plan = Must(cli::ParsePlan(cli::FormatPlan(ListCables(*map))));
   Require(CompareWithPlan(*map, plan).differences.empty(), "a fabric fits its own plan");

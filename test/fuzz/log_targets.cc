@@ -148,7 +148,7 @@ Seeds EnvelopeSeeds() {
 // A form feed separates the two logs.
 void TellStory(ByteView bytes) {
   static const Topology kTopology(
-      Must(LoadSavedFabric(testing_support::SamplePath("topology/ibnetdiscover.txt"))), {});
+      Must(SubnetSnapshot::Load(testing_support::SamplePath("topology/ibnetdiscover.txt"))), {});
   const auto split = std::ranges::find(bytes, '\f');
   const MemoryFile one(ByteView(bytes.begin(), split));
   const MemoryFile other(ByteView(split, bytes.end()));

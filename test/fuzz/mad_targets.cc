@@ -4,7 +4,7 @@
 #include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/smi/subnet/check/check.h"
-#include "madrigal/smi/subnet/graph/dot.h"
+#include "madrigal/smi/subnet/graph.h"
 #include "madrigal/test/fuzz/support.h"
 #include "madrigal/test/soak/garbage.h"
 #include "madrigal/test/support/sa_helpers.h"

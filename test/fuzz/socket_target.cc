@@ -7,12 +7,12 @@
 #include "madrigal/ca/protocol/cm.h"
 #include "madrigal/ca/protocol/socket_path.h"
 #include "madrigal/ca/protocol/verbs.h"
+#include "madrigal/ca/server/server.h"
+#include "madrigal/ca/server/socket_file.h"
 #include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/test/fuzz/support.h"
 #include "madrigal/test/support/process.h"
 #include "madrigal/test/support/sa_helpers.h"
-#include "madrigal/tools/server/server.h"
-#include "madrigal/tools/server/socket_file.h"
 
 namespace madrigal::fuzz {
 namespace {

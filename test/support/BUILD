@@ -36,7 +36,8 @@ madrigal_test_library(
     deps = [
         ":fabrics",
         ":process",
-        "//tools/server",
+        "//ca/server",
+        "//tools/program",
     ],
 )
 

@@ -5,9 +5,9 @@
 
 #include "madrigal/al/testing/status_matchers.h"
 #include "madrigal/ca/remote/daemon_control.h"
+#include "madrigal/ca/server/server.h"
+#include "madrigal/ca/server/socket_file.h"
 #include "madrigal/test/support/process.h"
-#include "madrigal/tools/server/server.h"
-#include "madrigal/tools/server/socket_file.h"
 
 namespace madrigal::testing_support {
 

@@ -14,11 +14,11 @@ madrigal_test(
     hdrs = ["check_fixture.h"],
     tags = ["optimised"],
     deps = [
+        "//ca/monitor",
         "//smi/subnet/check",
         "//smi/subnet/monitor",
         "//test/support:fabrics",
         "//tools/daemon/metrics",
-        "//tools/monitor",
     ],
 )
 
@@ -30,11 +30,11 @@ madrigal_test(
         "picture_test.cc",
     ],
     deps = [
+        "//ca/monitor",
         "//test/support:programs",
         "//test/support:served_fabric",
         "//third_party:json",
         "//tools/daemon/metrics",
-        "//tools/monitor",
     ],
 )
 

@@ -1,6 +1,6 @@
 // What looks like a fault and is none, or is another's.
 
-#include "madrigal/smi/subnet/map/diff.h"
+#include "madrigal/smi/subnet/diff.h"
 #include "madrigal/smi/subnet/monitor/monitor.h"
 #include "madrigal/test/survey/check_fixture.h"
 
@@ -205,7 +205,7 @@ TEST_F(Check, WhatLiesBeyondASilentPortIsUnseenAndBeyondADownPortIsMissing) {
   ASSERT_OK(net.simulation.SetSilent("leaf0002", true));
   ASSERT_OK(net.simulation.SetLinkUp("node00007", 1, false));
   std::map<std::string_view, int> counts;
-  for (const MapChange& change : CompareMaps(map, net.Discover())) ++counts[NameOf(change)];
+  for (const MapChange& change : CompareMaps(map, net.Discover())) ++counts[KindNameOf(change)];
   EXPECT_EQ(
       counts,
       (std::map<std::string_view, int>{
@@ -215,7 +215,7 @@ TEST_F(Check, WhatLiesBeyondASilentPortIsUnseenAndBeyondADownPortIsMissing) {
 TEST_F(Check, WhatLiesBeyondTheLocalCableIsUnseenWhenThatIsOut) {
   ASSERT_OK(net.simulation.SetLinkUp("node00000", 1, false));
   std::map<std::string_view, int> counts;
-  for (const MapChange& change : CompareMaps(map, net.Discover())) ++counts[NameOf(change)];
+  for (const MapChange& change : CompareMaps(map, net.Discover())) ++counts[KindNameOf(change)];
   EXPECT_EQ(counts, (std::map<std::string_view, int>{
                         {"missing_cable", 1}, {"unseen_node", 13}, {"unseen_cable", 15}}));
 }
@@ -273,7 +273,7 @@ TEST_F(CheckOfAnFdr10Ring, LossRaisesOnlyCountersAndChangesNoRate) {
     PerfQueryService perf = net.NewPerfService();
     SubnetMap now = Must(Discover(service, {.probe_both_ends = true}));
     for (const MapChange& change : CompareMaps(map, now))
-      ASSERT_TRUE(change.is_unseen) << round << ": " << NameOf(change);
+      ASSERT_TRUE(change.is_unseen) << round << ": " << KindNameOf(change);
     for (const Finding& finding : Must(CheckLive({service, perf, 2s}, now)).findings) {
       using enum Finding::Kind;
       silences += finding.kind == kNoAnswer ? 1 : 0;

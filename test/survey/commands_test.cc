@@ -4,11 +4,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "madrigal/ca/monitor/watcher.h"
 #include "madrigal/ca/sim/embedded_fabric.h"
 #include "madrigal/test/support/daemon_process.h"
 #include "madrigal/test/support/served_fabric.h"
 #include "madrigal/tools/daemon/metrics/exposition.h"
-#include "madrigal/tools/monitor/watcher.h"
 
 namespace madrigal::testing_support {
 namespace {
@@ -246,7 +246,7 @@ TEST_F(HostileDescription, IsSavedAndLoadedWithoutChangingTheFabric) {
 TEST_F(HostileDescription, StaysALabelInTheMetrics) {
   const Port port = Must(served.fabric().OpenPort());
   Monitor monitor({});
-  monitor.Attach(Must(cli::OpenMonitorServices(port, {})));
+  monitor.Attach(Must(OpenMonitorServices(port, {})));
   monitor.Step();
   auto snapshot = std::make_shared<const MonitorSnapshot>(monitor.Snapshot());
   std::string page;

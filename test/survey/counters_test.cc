@@ -25,11 +25,11 @@ class RealCounters : public Check {
     monitor.Attach({net.NewSmpService(), net.NewPerfService()});
   }
 
-  void Add(const Counter& counter, uint64_t amount) const {
+  void Add(const CounterField& counter, uint64_t amount) const {
     EXPECT_OK(net.simulation.AddToCounter("node00003", 1, counter, amount));
   }
 
-  std::string FindingsWhileAdding(const Counter& counter, uint64_t amount) {
+  std::string FindingsWhileAdding(const CounterField& counter, uint64_t amount) {
     EXPECT_OK(net.fabric.loop().Schedule(1s, [&] { Add(counter, amount); }));
     return Findings();
   }
@@ -39,7 +39,7 @@ class RealCounters : public Check {
     bool is_saturated;
   };
 
-  Polled Poll(const Counter& counter) {
+  Polled Poll(const CounterField& counter) {
     EXPECT_OK(net.fabric.loop().RunFor(10s));
     monitor.Step();
     const PortKey key{map.nodes[NodeCalled(map, "node00003")].guid, 1};

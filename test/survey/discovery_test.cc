@@ -3,7 +3,7 @@
 #include <map>
 #include <random>
 
-#include "madrigal/smi/subnet/map/diff.h"
+#include "madrigal/smi/subnet/diff.h"
 #include "madrigal/test/support/tapped_fabric.h"
 
 namespace madrigal::testing_support {

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "madrigal/ca/monitor/event_history.h"
+#include "madrigal/ca/monitor/named_ports.h"
 #include "madrigal/smi/subnet/events/event_tracker.h"
 #include "madrigal/smi/subnet/monitor/monitor.h"
 #include "madrigal/test/support/tapped_fabric.h"
-#include "madrigal/tools/monitor/event_history.h"
-#include "madrigal/tools/monitor/named_ports.h"
 
 namespace madrigal::testing_support {
 namespace {
@@ -62,12 +62,12 @@ class Events : public testing::Test {
 
  private:
   static std::string LineOf(const remote::FabricEvent& event) {
-    return event.kind + ": " + cli::TextOf(event);
+    return event.kind + ": " + Published(event, {}).text;
   }
 
   Monitor monitor_{{}};
   EventTracker tracker_;
-  cli::EventHistory history_{0};
+  EventHistory history_{0};
   const SaRegistration subscription_ =
       Must(Must(net.port.OpenSaClient())
                .Subscribe(Trap::kAll, std::bind_front(&Events::OnNotice, this)));

@@ -21,7 +21,7 @@ _PRODUCT = ["-Wconversion", "-fno-semantic-interposition"] + select({
 
 # GCC limits how much inlining may grow a unit, and a group of files reaches the limit long before
 # its files would. A higher limit is slower to compile, so it is for code that runs for each MAD or line.
-_HOT_FOLDERS = ("al/", "ca/", "mad/", "smi/agent/", "smi/directed/", "smi/internal/", "tools/dropin/", "tools/replay/", "tools/server/")
+_HOT_FOLDERS = ("al/", "ca/", "mad/", "smi/agent/", "smi/directed/", "smi/internal/", "tools/dropin/", "tools/replay/")
 
 def _product_copts():
     is_hot = (native.package_name() + "/").startswith(_HOT_FOLDERS)

@@ -14,6 +14,5 @@ madrigal_folder(
         "//tools/cli/survey",
         "//tools/cli/top",
         "//tools/replay/output",
-        "//tools/server",
     ],
 )

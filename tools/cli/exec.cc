@@ -3,60 +3,22 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include <filesystem>
-
+#include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/ca/port/choose_port.h"
-#include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/ca/fabric_server.h"
 #include "madrigal/tools/cli/commands.h"
-#include "madrigal/tools/cli/replacements.h"
 #include "madrigal/tools/program/invocation.h"
 #include "madrigal/tools/program/signals.h"
-#include "madrigal/tools/server/server.h"
-#include "madrigal/tools/server/socket_file.h"
 
 namespace madrigal::cli {
 namespace {
 
 using namespace internal;
-namespace fs = std::filesystem;
 
 // As in a shell.
 constexpr int kCannotRunStatus = 126;
 constexpr int kNotFoundStatus = 127;
 constexpr int kKilledStatus = 128;
-
-// A daemon in this process, on a socket that only this user can reach.
-class PrivateDaemon {
- public:
-  ~PrivateDaemon() {
-    server_.reset();
-    socket_.reset();
-    if (!folder_.empty()) rmdir(folder_.c_str());
-  }
-
-  std::string path() const { return folder_ + "/socket"; }
-
-  absl::Status Start(const Fabric& fabric, const Invocation& invocation) {
-    ASSIGN_OR_RETURN(server_, daemon::Server::Create(
-                                  fabric, {invocation.fabric_name(), invocation.From(fabric)}));
-    const char* temporary = std::getenv("TMPDIR");
-    std::string folder =
-        fs::absolute(temporary != nullptr && *temporary != '\0' ? temporary : "/tmp") /
-        "madrigal.XXXXXX";
-    if (mkdtemp(folder.data()) == nullptr)
-      return SystemError(errno, "cannot make the folder " + Escaped(folder));
-    folder_ = folder;
-    ASSIGN_OR_RETURN(socket_, daemon::SocketFile::Reserve(path()));
-    ASSIGN_OR_RETURN(const int listener, socket_->Publish(0600, std::nullopt));
-    return server_->Listen(listener);
-  }
-
- private:
-  std::string folder_;
-  std::unique_ptr<daemon::SocketFile> socket_;
-  std::unique_ptr<daemon::Server> server_;
-};
 
 void SetVariable(const char* name, const std::string& value) {
   if (value.empty()) {
@@ -64,16 +26,6 @@ void SetVariable(const char* name, const std::string& value) {
   } else {
     setenv(name, value.c_str(), /*overwrite=*/1);
   }
-}
-
-void SetEnvironment(const std::string& socket, const std::string& from, const PortChoice& port) {
-  // OpenSM and the diagnostics are there, and many users' paths lack it.
-  if (const char* path = std::getenv("PATH"))
-    SetVariable("PATH", std::string(path) + ":/usr/sbin:/sbin");
-  SetVariable("MADRIGAL_FABRIC", "daemon:" + fs::absolute(socket).string());
-  SetVariable("MADRIGAL_FROM", from);
-  SetVariable("MADRIGAL_UMAD_CA", port.ca_name);
-  SetVariable("MADRIGAL_UMAD_PORT", port.port ? std::to_string(*port.port) : "");
 }
 
 absl::StatusOr<pid_t> Spawn(std::vector<std::string> words, const Signals& signals) {
@@ -112,35 +64,16 @@ absl::Status RunExec(Invocation& invocation) {
     return UsageError("exec prints only what its program does, so it has no --json");
   ASSIGN_OR_RETURN(const PortChoice port, invocation.ChosenPort());
   ASSIGN_OR_RETURN(const Fabric fabric, invocation.OpenFabric(/*real_time=*/true));
-  const std::string from = invocation.From(fabric);
-  {
-    // The program could only say that it finds no adapter.
-    ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(from));
-    if (const auto names = al.ListCas();
-        names.ok() && names->empty() && fabric.OpenSimulation().ok())
-      return absl::NotFoundError(
-          "this node's adapter has been removed; 'madrigal ctl adapter add' brings it back");
-    RETURN_IF_ERROR(SelectCas(al, port.ca_name).status());
-    if (port.port) RETURN_IF_ERROR(Port::Open(al, port).status());
-  }
-  const std::optional<std::string> socket = remote::SocketNamedBy(invocation.fabric_name());
-  const std::optional<std::string> address =
-      arguments.Has("no-verbs")
-          ? std::nullopt
-          : FabricAccess::FindHostAddress(fabric, from, port.port.value_or(0));
-  ASSIGN_OR_RETURN(const Replacements replacements,
-                   Replacements::Find(/*with_verbs=*/address.has_value()));
   std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, the program's status would be lost.
   const Signals signals({SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2});
-  PrivateDaemon private_daemon;
-  if (!socket) RETURN_IF_ERROR(private_daemon.Start(fabric, invocation));
-  if (socket && arguments.Has("trace"))
+  ASSIGN_OR_RETURN(const FabricServer server, FabricServer::Start(fabric, invocation.From(fabric)));
+  ASSIGN_OR_RETURN(
+      const auto variables,
+      server.EnvironmentFor({.port = port, .replaces_verbs = !arguments.Has("no-verbs")}));
+  if (invocation.daemon_socket() && arguments.Has("trace"))
     invocation.Warn(
         "the program's MADs go straight to the daemon; to record them, give madrigald --trace");
-  replacements.ApplyToChildren();
-  SetVariable("MADRIGAL_ADDRESS", address.value_or(""));
-  SetEnvironment(socket.value_or(private_daemon.path()),
-                 socket ? remote::CompleteAttachmentName(from) : from, port);
+  for (const auto& [name, value] : variables) SetVariable(name.c_str(), value);
   ASSIGN_OR_RETURN(const pid_t child, Spawn(arguments.operands(), signals));
   ASSIGN_OR_RETURN(const int status, Supervise(child, fabric.loop(), signals));
   invocation.set_exit_status(status);

@@ -1,6 +1,6 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/ca/port/choose_port.h"
+#include "madrigal/ca/diagnosis.h"
 #include "madrigal/tools/cli/commands.h"
 #include "madrigal/tools/cli/stock/field_text.h"
 #include "madrigal/tools/cli/stock/stock_session.h"

@@ -120,7 +120,7 @@ absl::StatusOr<std::unique_ptr<Topology>> LoadTopology(const Invocation& invocat
     invocation.WarnIfGiven("node-name-map", "without --topology");
     return nullptr;
   }
-  ASSIGN_OR_RETURN(Snapshot saved, invocation.LoadSaved(*path));
+  ASSIGN_OR_RETURN(SubnetSnapshot saved, invocation.LoadSaved(*path));
   return std::make_unique<Topology>(std::move(saved), invocation.names());
 }
 

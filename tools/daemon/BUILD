@@ -8,8 +8,9 @@ exports_files([
 madrigal_folder(
     exclude = ["main.cc"],
     deps = [
+        "//ca/server",
         "//third_party:toml",
         "//tools/daemon/metrics",
-        "//tools/server",
+        "//tools/program",
     ],
 )

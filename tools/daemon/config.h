@@ -4,8 +4,8 @@
 #include <variant>
 
 #include "madrigal/ca/port.h"
+#include "madrigal/ca/server/policy.h"
 #include "madrigal/tools/daemon/metrics/selection.h"
-#include "madrigal/tools/server/policy.h"
 
 namespace madrigal::daemon {
 

@@ -4,22 +4,22 @@
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/trace/internal/failure.h"
+#include "madrigal/ca/monitor/named_ports.h"
+#include "madrigal/ca/monitor/watcher.h"
 #include "madrigal/ca/port/choose_port.h"
 #include "madrigal/ca/protocol/socket_path.h"
+#include "madrigal/ca/server/server.h"
+#include "madrigal/ca/server/socket_file.h"
 #include "madrigal/tools/daemon/event_log.h"
 #include "madrigal/tools/daemon/metrics/exposition.h"
 #include "madrigal/tools/daemon/metrics/http_endpoint.h"
 #include "madrigal/tools/daemon/node_agent.h"
 #include "madrigal/tools/daemon/service_manager.h"
-#include "madrigal/tools/monitor/named_ports.h"
-#include "madrigal/tools/monitor/watcher.h"
 #include "madrigal/tools/program/invocation.h"
 #include "madrigal/tools/program/run.h"
 #include "madrigal/tools/program/standard_streams.h"
 #include "madrigal/tools/program/stop_deadline.h"
 #include "madrigal/tools/program/utc.h"
-#include "madrigal/tools/server/server.h"
-#include "madrigal/tools/server/socket_file.h"
 
 namespace madrigal::daemon {
 namespace {
@@ -66,18 +66,18 @@ bool Monitors(const Arguments& arguments) {
   return arguments.Has("metrics") || is_asked_to;
 }
 
-absl::StatusOr<cli::WatchOptions> WatchOptionsOf(const Invocation& invocation) {
+absl::StatusOr<WatchOptions> WatchOptionsOf(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   if (const std::string_view option =
           arguments.LastOf({"counter-interval", "topology-interval", "guid2mkey"});
       !option.empty() && !Monitors(arguments)) {
     return UsageError(fmt::format("--{} needs --metrics or --monitor", option));
   }
-  cli::WatchOptions options{.monitor = {.names = invocation.names()},
-                            .reads_firmware = arguments.Has("metrics"),
-                            .log = Log};
+  WatchOptions options{.monitor = {.names = invocation.names()},
+                       .reads_firmware = arguments.Has("metrics"),
+                       .log = Log};
   ASSIGN_OR_RETURN(options.port, invocation.ChosenPort());
-  MonitorOptions& monitor = options.monitor;
+  MonitorSettings& monitor = options.monitor;
   ASSIGN_OR_RETURN(monitor.counter_interval,
                    arguments.Seconds("counter-interval", monitor.counter_interval));
   ASSIGN_OR_RETURN(monitor.topology_interval,
@@ -121,7 +121,7 @@ class Daemon {
     ASSIGN_OR_RETURN(const mode_t mode, SocketMode(arguments_));
     ASSIGN_OR_RETURN(const PortChoice default_port, invocation_.ChosenPort());
     ASSIGN_OR_RETURN(const Config config, ConfigOf(arguments_));
-    ASSIGN_OR_RETURN(cli::WatchOptions watch_options, WatchOptionsOf(invocation_));
+    ASSIGN_OR_RETURN(WatchOptions watch_options, WatchOptionsOf(invocation_));
     if (const std::optional<std::string> place = arguments_.Value("metrics")) {
       ASSIGN_OR_RETURN(endpoint_, HttpEndpoint::Bind(*place));
     }
@@ -129,10 +129,10 @@ class Daemon {
     ASSIGN_OR_RETURN(fabric_, invocation_.OpenFabric(/*real_time=*/true));
     trace::OnRecordingFailure(
         [](const absl::Status& failure) { Log("the trace has stopped: " + Message(failure)); });
-    ASSIGN_OR_RETURN(
-        server_, Server::Create(*fabric_, {invocation_.fabric_name(), invocation_.From(*fabric_),
-                                           config.policy, Log,
-                                           [this] { return agent_->ListRegistrations(); }}));
+    ASSIGN_OR_RETURN(server_,
+                     Server::Create(*fabric_, {invocation_.From(*fabric_), config.policy, Log,
+                                               [this] { return agent_->ListRegistrations(); },
+                                               cli::StandardErrorLinesDropped}));
     RETURN_IF_ERROR(SelectCas(server_->home(), default_port.ca_name).status());
     agent_ = std::make_unique<NodeAgent>(server_->home(), default_port, Log);
     RETURN_IF_ERROR(agent_->Start(config));
@@ -147,11 +147,11 @@ class Daemon {
     return absl::OkStatus();
   }
 
-  void StartMonitor(cli::WatchOptions options) {
+  void StartMonitor(WatchOptions options) {
     options.on_news = [log = EventLog(Log)](const remote::FabricEvent& event) mutable {
-      log.Add(event.kind + " " + cli::TextOf(event), std::chrono::steady_clock::now());
+      log.Add(event.kind + " " + Published(event, {}).text, std::chrono::steady_clock::now());
     };
-    watcher_ = std::make_unique<cli::Watcher>(fabric_->loop(), server_->home(), std::move(options));
+    watcher_ = std::make_unique<Watcher>(fabric_->loop(), server_->home(), std::move(options));
     server_->SetMonitor(watcher_.get());
   }
 
@@ -203,7 +203,7 @@ class Daemon {
   std::unique_ptr<NodeAgent> agent_;
   // Each of these uses those before it, and so has to stop first.
   std::unique_ptr<Server> server_;
-  std::unique_ptr<cli::Watcher> watcher_;
+  std::unique_ptr<Watcher> watcher_;
   std::unique_ptr<HttpEndpoint> endpoint_;
 };
 

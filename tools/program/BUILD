@@ -1,7 +1,7 @@
 load("//tools/build:defs.bzl", "madrigal_folder")
 
 madrigal_folder(deps = [
-    "//ca/internal",
+    "//:madrigal",
     "//third_party:json",
     "//third_party/csv",
     "//third_party:zlib",

@@ -1,11 +1,10 @@
 #include "madrigal/tools/program/gzip.h"
 
-#include <fcntl.h>
-
 #define ZLIB_CONST
 #include <zlib.h>
 
 #include "madrigal/al/base/status.h"
+#include "madrigal/al/base/text.h"
 
 namespace madrigal::cli {
 
@@ -24,16 +23,23 @@ absl::StatusOr<size_t> ReadUnpacked(gzFile file, std::span<char> room) {
                result == Z_BUF_ERROR ? "cut short" : "damaged");
 }
 
+absl::StatusOr<InputFile::Source> UnpackingSource(const std::string& path) {
+  std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rbe"), gzclose);
+  if (file == nullptr) return SystemError(errno, "cannot open it");
+  return [file = std::move(file)](std::span<char> room) { return ReadUnpacked(file.get(), room); };
+}
+
 }  // namespace
 
 absl::StatusOr<InputFile> OpenUnpacking(const std::string& path) {
-  ASSIGN_OR_RETURN(InputFile input, InputFile::OpenUnnamed(path));
-  std::unique_ptr<gzFile_s, decltype(&gzclose)> file(
-      gzdopen(fcntl(input.descriptor(), F_DUPFD_CLOEXEC, 0), "rb"), gzclose);
-  if (file == nullptr) return SystemError(errno, "cannot open it");
-  input.ReadThrough(
-      [file = std::move(file)](std::span<char> room) { return ReadUnpacked(file.get(), room); });
-  return input;
+  ASSIGN_OR_RETURN(InputFile::Source source, UnpackingSource(path));
+  return InputFile::Of(path, std::move(source));
+}
+
+absl::StatusOr<SubnetSnapshot> LoadUnpacking(const std::string& path) {
+  absl::StatusOr<InputFile::Source> source = UnpackingSource(path);
+  if (!source.ok()) return WithContext(Escaped(path), source.status());
+  return SubnetSnapshot::Read(path, *std::move(source));
 }
 
 GzipWriter::GzipWriter(OutputFile& file) : file_(file), stream_(std::make_unique<z_stream>()) {

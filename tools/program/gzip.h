@@ -3,6 +3,7 @@
 
 #include "madrigal/al/base/input_file.h"
 #include "madrigal/al/types.h"
+#include "madrigal/smi/subnet/snapshot.h"
 #include "madrigal/tools/program/output_file.h"
 
 struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's.
@@ -11,6 +12,8 @@ namespace madrigal::cli {
 
 // A file that is not compressed reads as it is. Errors say "it".
 absl::StatusOr<internal::InputFile> OpenUnpacking(const std::string& path);
+// Any saved form of a fabric, compressed or not.
+absl::StatusOr<SubnetSnapshot> LoadUnpacking(const std::string& path);
 
 class GzipWriter {
  public:

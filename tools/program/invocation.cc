@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <mutex>
@@ -14,7 +15,7 @@
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/ca/internal/fabric_access.h"
 #include "madrigal/ca/protocol/socket_path.h"
-#include "madrigal/smi/subnet/formats/topology_file.h"
+#include "madrigal/smi/subnet/map/descriptions.h"
 #include "madrigal/tools/program/gzip.h"
 #include "madrigal/tools/program/progress.h"
 #include "madrigal/tools/program/shown_parts.h"
@@ -174,6 +175,10 @@ std::string Invocation::fabric_name() const {
   return CompleteFabricName(arguments_.Value("fabric").value_or(""));
 }
 
+std::optional<std::string> Invocation::daemon_socket() const {
+  return remote::SocketNamedBy(fabric_name());
+}
+
 absl::StatusOr<FabricOptions> Invocation::ChosenFabricOptions() const {
   FabricOptions options{.partitions_file = arguments_.Value("sim-partitions").value_or("")};
   if (arguments_.Has("sim-partitions") && options.partitions_file.empty())
@@ -182,7 +187,7 @@ absl::StatusOr<FabricOptions> Invocation::ChosenFabricOptions() const {
                    ParseLoss(arguments_.Value("sim-loss").value_or("0")));
   ASSIGN_OR_RETURN(const std::optional<uint64_t> seed, arguments_.Number("sim-seed", UINT64_MAX));
   options.seed = seed.value_or(options.seed);
-  if (uses_real_adapters() || remote::SocketNamedBy(fabric_name()))
+  if (uses_real_adapters() || daemon_socket())
     WarnIfGiven("sim-seed", "on real adapters or through a daemon");
   if (fabric_name().starts_with("replay:")) {
     for (const char* option : {"sim-loss", "sim-seed"})
@@ -199,7 +204,7 @@ absl::StatusOr<FabricOptions> Invocation::ChosenFabricOptions() const {
   return options;
 }
 
-PartSet Invocation::ShownParts() const {
+FabricParts Invocation::ShownParts() const {
   const std::string_view command = std::string_view(who_).substr(who_.rfind(' ') + 1);
   std::vector<std::string> words = arguments_.operands();
   if (command == "exec" && !words.empty())
@@ -214,14 +219,15 @@ absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
   options.real_time = real_time;
   if (real_time || arguments_.Has("from")) options.node_names = names();
   RETURN_IF_ERROR(StartTrace());
-  const PartSet shown = loaded_ ? 0 : ShownParts();
-  const auto load = [this](const std::string& path) -> absl::StatusOr<Snapshot> {
-    if (std::optional<Snapshot> loaded = std::exchange(loaded_, {})) return *std::move(loaded);
-    return LoadSavedFabric(path, OpenUnpacking);
+  const FabricParts shown = loaded_ ? 0 : ShownParts();
+  options.load = [this](const std::string& path) -> absl::StatusOr<SubnetSnapshot> {
+    if (std::optional<SubnetSnapshot> loaded = std::exchange(loaded_, {}))
+      return *std::move(loaded);
+    return LoadUnpacking(path);
   };
-  ASSIGN_OR_RETURN(Fabric fabric, FabricAccess::Open(fabric_name(), options, load));
+  ASSIGN_OR_RETURN(Fabric fabric, Fabric::Open(fabric_name(), options));
   for (const std::string& warning : fabric.warnings()) Warn(warning);
-  made_up_ = FabricAccess::MadeUpIn(fabric);
+  made_up_ = fabric.made_up();
   if ((made_up_ & shown) != 0) {
     Warn(fmt::format("the fabric's file lacks {}, so these are made up",
                      DescribeParts(made_up_ & shown)));
@@ -229,9 +235,9 @@ absl::StatusOr<Fabric> Invocation::OpenFabric(bool real_time) const {
   return fabric;
 }
 
-absl::StatusOr<Snapshot> Invocation::LoadSaved(const std::string& path) const {
-  ASSIGN_OR_RETURN(Snapshot saved, LoadSavedFabric(path, OpenUnpacking));
-  for (const std::string& warning : saved.topology.warnings()) Warn(warning);
+absl::StatusOr<SubnetSnapshot> Invocation::LoadSaved(const std::string& path) const {
+  ASSIGN_OR_RETURN(SubnetSnapshot saved, LoadUnpacking(path));
+  for (const std::string& warning : saved.ListWarnings()) Warn(warning);
   return saved;
 }
 
@@ -246,16 +252,14 @@ const NameMap& Invocation::names() const {
 }
 
 std::string Invocation::MappedNode(const std::string& name) const {
-  SubnetMap mapped;
-  for (const auto& [guid, text] : names())
-    mapped.nodes.push_back({.guid = guid, .description = text});
+  const SubnetMap mapped = MapOfNames(names());
   const std::vector<NodeIndex> fits = SubnetNames(mapped).NodesCalled(name);
   return fits.size() == 1 ? ToString(mapped.nodes[fits[0]].guid) : name;
 }
 
 std::string Invocation::From(const Fabric& fabric) const {
   std::string name = arguments_.Value("from").value_or("");
-  if (name.empty() || !remote::SocketNamedBy(fabric_name())) return name;
+  if (name.empty() || !daemon_socket()) return name;
   std::string mapped = MappedNode(name);
   return mapped != name && absl::IsNotFound(fabric.OpenAl(name).status()) ? mapped : name;
 }
@@ -303,6 +307,10 @@ absl::Status Invocation::StartTrace() const {
     WriteWarning(who, "the trace has stopped: " + Message(failure));
   });
   return absl::OkStatus();
+}
+
+void Invocation::StopWhenTraceStops() {
+  trace::OnRecordingFailure([](const absl::Status&) { kill(getpid(), SIGTERM); });
 }
 
 absl::Status Invocation::Finish() const {

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "madrigal/ca/fabric.h"
-#include "madrigal/smi/subnet/map/snapshot.h"
 #include "madrigal/tools/program/arguments.h"
 #include "madrigal/tools/program/json.h"
 #include "madrigal/tools/program/output_names.h"
@@ -66,16 +65,18 @@ class Invocation {
   int exit_status() const { return exit_status_; }
 
   std::string fabric_name() const;
+  // The socket, if the fabric is a daemon's.
+  std::optional<std::string> daemon_socket() const;
   bool uses_real_adapters() const { return fabric_name() == "rdma"; }
   // It warns of what the command is going to show although the fabric's file does not hold it.
   absl::StatusOr<Fabric> OpenFabric(bool real_time = false) const;
   // Of the fabric that was opened.
-  internal::PartSet made_up() const { return made_up_; }
+  FabricParts made_up() const { return made_up_; }
   // Any saved form, compressed or not. It warns of what was left out.
-  absl::StatusOr<internal::Snapshot> LoadSaved(const std::string& path) const;
+  absl::StatusOr<SubnetSnapshot> LoadSaved(const std::string& path) const;
   // For a command that has loaded the file of sim:FILE, which may be a pipe, and itself reports
   // what the file lacks. OpenFabric() then serves this.
-  void ServeLoaded(internal::Snapshot saved) { loaded_ = std::move(saved); }
+  void ServeLoaded(SubnetSnapshot saved) { loaded_ = std::move(saved); }
   // From --node-name-map, or else the machine's own map.
   const NameMap& names() const;
   // For a daemon that does not know `name`: the GUID of the node that this map calls so, or else
@@ -91,22 +92,24 @@ class Invocation {
   // Acts on --trace, once. OpenFabric() calls it, so that a mistyped command replaces no file.
   // A trace that stops gives a warning at once, and an error from Finish().
   absl::Status StartTrace() const;
+  // From now on a trace that stops ends the program as SIGTERM does, and Finish() then reports it.
+  static void StopWhenTraceStops();
   // Fails if any output could not be written.
   absl::Status Finish() const;
 
  private:
   absl::Status CheckTraceIsApart() const;
   absl::StatusOr<FabricOptions> ChosenFabricOptions() const;
-  internal::PartSet ShownParts() const;
+  FabricParts ShownParts() const;
 
   std::string who_;
   Arguments arguments_;
   bool wants_json_;
   NamedOutput output_{"the output", kStandardOutput};
   int exit_status_ = 0;
-  mutable std::optional<internal::Snapshot> loaded_;
+  mutable std::optional<SubnetSnapshot> loaded_;
   mutable std::optional<NameMap> names_;
-  mutable internal::PartSet made_up_ = 0;
+  mutable FabricParts made_up_ = 0;
   mutable bool trace_started_ = false;
   mutable std::set<std::string> warnings_;  // A list of targets can have one cause many times.
 };

@@ -18,6 +18,9 @@ Json Json::Unsigned(uint64_t value) { return Json(std::make_unique<Value>(value)
 Json Json::Null() { return Json(std::make_unique<Value>()); }
 Json Json::Object() { return Json(std::make_unique<Value>(Value::value_t::object)); }
 Json Json::Array() { return Json(std::make_unique<Value>(Value::value_t::array)); }
+Json Json::Parse(std::string_view text) {
+  return Json(std::make_unique<Value>(Value::parse(text)));
+}
 
 Json& Json::Set(std::string_view key, Json value) & {
   (*value_)[std::string(key)] = std::move(*value.value_);

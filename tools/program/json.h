@@ -27,6 +27,8 @@ class Json {
   static Json Null();
   static Json Object();
   static Json Array();
+  // `text` must be JSON.
+  static Json Parse(std::string_view text);
 
   // Keys keep their order.
   Json& Set(std::string_view key, Json value) &;

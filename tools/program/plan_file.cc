@@ -4,7 +4,9 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/formats/topology_file.h"
 #include "madrigal/smi/subnet/plan/header.h"
+#include "madrigal/tools/program/gzip.h"
 
 namespace madrigal::cli {
 
@@ -62,6 +64,17 @@ std::string CsvCell(const std::string& text) {
   return quoted;
 }
 
+bool EndsWithAny(const std::string& path, std::string_view endings) {
+  return std::ranges::any_of(
+      Words(endings), [&](std::string_view ending) { return Folded(path).ends_with(ending); });
+}
+
+absl::StatusOr<PlanOrSnapshot> PlanIn(const std::string& path, std::string_view text) {
+  absl::StatusOr<CablingPlan> plan = ParsePlan(text);
+  if (!plan.ok()) return WithContext(Escaped(path), plan.status());
+  return PlanOrSnapshot(*std::move(plan));
+}
+
 }  // namespace
 
 std::optional<char> SeparatorOfPlan(std::string_view text) {
@@ -76,6 +89,22 @@ absl::StatusOr<CablingPlan> ParsePlan(std::string_view text) {
   ASSIGN_OR_RETURN(const Sheet sheet,
                    ParseSheet(text, SeparatorOfPlan(text).value_or(','), SIZE_MAX));
   return PlanInSheet(sheet);
+}
+
+bool IsNamedAsPlan(const std::string& path) { return EndsWithAny(path, ".csv .tsv .ndt"); }
+
+absl::StatusOr<PlanOrSnapshot> LoadPlanOrSnapshot(const std::string& path) {
+  absl::StatusOr<InputFile> file = OpenUnpacking(path);
+  auto content = file.ok() ? ReadSnapshotOrText(*file) : file.status();
+  if (absl::IsInvalidArgument(content.status()) && EndsWithAny(path, ".xlsx .xls .ods"))
+    return Error(Code::kInvalidArgument, "{}: save the plan's sheet as CSV", Escaped(path));
+  if (!content.ok()) return WithContext(Escaped(path), content.status());
+  const std::string* const text = std::get_if<std::string>(&*content);
+  if (text != nullptr && SeparatorOfPlan(*text)) return PlanIn(path, *text);
+  absl::StatusOr<Snapshot> saved =
+      text != nullptr ? ParseSavedFabric(path, *text) : std::get<Snapshot>(*std::move(content));
+  if (saved.ok()) return SnapshotAccess::Wrap(*std::move(saved));
+  return text != nullptr && IsNamedAsPlan(path) ? PlanIn(path, *text) : saved.status();
 }
 
 std::string FormatPlan(const CablingPlan& plan) {

@@ -4,10 +4,10 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
+#include "madrigal/al/base/version.h"
 #include "madrigal/tools/program/help.h"
 #include "madrigal/tools/program/invocation.h"
 #include "madrigal/tools/program/standard_streams.h"
-#include "madrigal/tools/program/version.h"
 
 namespace madrigal::cli {
 

@@ -4,12 +4,12 @@
 #include <span>
 #include <string_view>
 
-#include "madrigal/smi/subnet/map/parts.h"
+#include "madrigal/smi/subnet/parts.h"
 
 namespace madrigal::cli {
 
 // `program` is one of our commands or a stock tool, and `words` are its arguments. A program that
 // is not known may show any part.
-internal::PartSet PartsShownBy(std::string_view program, std::span<const std::string> words);
+FabricParts PartsShownBy(std::string_view program, std::span<const std::string> words);
 
 }  // namespace madrigal::cli

@@ -7,11 +7,8 @@
 
 namespace madrigal::cli {
 
-int64_t WallTimeNow() {
-  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
-}
-
-std::string Utc(int64_t wall_time) {
+std::string Utc(std::chrono::system_clock::time_point time) {
+  const int64_t wall_time = time.time_since_epoch() / std::chrono::nanoseconds(1);
   const time_t seconds = wall_time / 1'000'000'000;
   tm utc{};
   std::array<char, 32> text{};

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <cstdint>
+#include <chrono>
 #include <string>
 
 namespace madrigal::cli {
 
-// A wall time is in nanoseconds since 1970.
-int64_t WallTimeNow();
-
 // "2026-12-25T08:30:41.000Z".
-std::string Utc(int64_t wall_time);
-inline std::string UtcNow() { return Utc(WallTimeNow()); }
+std::string Utc(std::chrono::system_clock::time_point time);
+inline std::string UtcNow() { return Utc(std::chrono::system_clock::now()); }
 
 }  // namespace madrigal::cli

@@ -58,7 +58,7 @@ absl::Status Manager::Resume(ManagerPort port, const Snapshot& saved) {
   List(subnet_manager_.PortsWithLids(home()));
   administrator_.groups().Restore(saved.groups);
   for (const ServiceRecord& service : saved.services) administrator_.services().Restore(service);
-  if (!saved.Holds(Part::kGroups) || subnet_manager_.partitions()) AddPermanentGroups();
+  if (!saved.Holds(FabricPart::kGroups) || subnet_manager_.partitions()) AddPermanentGroups();
   if (subnet_manager_.partitions()) sweep_ = Sweep();
   return absl::OkStatus();
 }

@@ -8,16 +8,16 @@
 namespace madrigal::internal {
 namespace {
 
-RateMasks RatesOf(const SimSubnet& subnet, PortRef ref, Ability ability) {
+RateMasks RatesOf(const SimSubnet& subnet, PortRef ref, RateLimit limit) {
   const PortData& port = subnet.port(ref);
   return RateMasksOf(port.info, subnet.port(subnet.EndPortOf(ref)).info,
-                     ability == Ability::kEnabled ? port.fdr10_enabled : port.fdr10_supported,
-                     ability);
+                     limit == RateLimit::kEnabled ? port.fdr10_enabled : port.fdr10_supported,
+                     limit);
 }
 
 std::optional<LinkRate> BestRateBetween(const SimSubnet& subnet, PortRef one, PortRef other,
-                                        Ability ability, std::optional<LinkRate> cable = {}) {
-  return BestCommonRate(RatesOf(subnet, one, ability), RatesOf(subnet, other, ability), cable);
+                                        RateLimit limit, std::optional<LinkRate> cable = {}) {
+  return BestCommonRate(RatesOf(subnet, one, limit), RatesOf(subnet, other, limit), cable);
 }
 
 bool IsDisabled(const PortData& port) {
@@ -66,9 +66,9 @@ LinkRate SimSubnet::CableRateOf(PortRef ref) const {
 }
 
 absl::Status SimSubnet::SetCableRate(PortRef ref, LinkRate rate) {
-  if (BestRateBetween(*this, ref, PeerOf(ref), Ability::kSupported, rate) != rate) {
+  if (BestRateBetween(*this, ref, PeerOf(ref), RateLimit::kSupported, rate) != rate) {
     const LinkRate best =
-        BestRateBetween(*this, ref, PeerOf(ref), Ability::kSupported).value_or(LinkRate());
+        BestRateBetween(*this, ref, PeerOf(ref), RateLimit::kSupported).value_or(LinkRate());
     return Error(Code::kInvalidArgument, "port {} of {} does not support that; its best is {}{}",
                  ref.port, Describe(ref.node), ToString(best),
                  rate.width == LinkWidth::k2x ? ", and 2x came with HDR" : "");
@@ -82,7 +82,7 @@ void SimSubnet::LimitCable(PortRef ref, LinkRate rate) {
 }
 
 void SimSubnet::AddCable(PortRef one, PortRef other) {
-  topology_.Connect(one, other, BestRateBetween(*this, one, other, Ability::kSupported));
+  topology_.Connect(one, other, BestRateBetween(*this, one, other, RateLimit::kSupported));
 }
 
 void SimSubnet::RemoveCable(PortRef end) {
@@ -118,7 +118,7 @@ bool SimSubnet::Train(PortRef ref) {
   const PortRef peer = PeerOf(ref);
   if (!peer || port(ref).link_up() || IsDisabled(port(ref)) || IsDisabled(port(peer))) return false;
   const std::optional<LinkRate> rate =
-      BestRateBetween(*this, ref, peer, Ability::kEnabled, CableRateOf(ref));
+      BestRateBetween(*this, ref, peer, RateLimit::kEnabled, CableRateOf(ref));
   if (!rate) return false;
   ++changes_;
   for (const PortRef end : {ref, peer}) {

@@ -21,7 +21,7 @@ struct Breakdown {
   AttributeId attribute;
   uint16_t select_bit;
   FieldInfo field;
-  const Counter& total;
+  const CounterField& total;
 };
 
 constexpr Breakdown kBreakdowns[] = {

@@ -28,7 +28,7 @@ void PortErrors::NoteBadPKey(PortRef port, const Datagram& datagram, bool inboun
   traps_.RaiseBadPKey(port, datagram);
 }
 
-void PortErrors::Add(PortRef port, const Counter& counter, uint64_t amount) {
+void PortErrors::Add(PortRef port, const CounterField& counter, uint64_t amount) {
   subnet_.port(port).Counters().Add(counter, amount);
   if (amount == 0) return;
   if (counter.bit == PortCountersExtended::kLocalLinkIntegrityErrors.bit)

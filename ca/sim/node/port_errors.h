@@ -13,7 +13,7 @@ class PortErrors {
   void NoteCorrupted(PortRef receiver);
   void NoteBadPKey(PortRef port, const Datagram& datagram, bool inbound);
   // Raises the trap that goes with the counter, if one does.
-  void Add(PortRef port, const Counter& counter, uint64_t amount);
+  void Add(PortRef port, const CounterField& counter, uint64_t amount);
 
  private:
   SimSubnet& subnet_;

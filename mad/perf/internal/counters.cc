@@ -8,7 +8,7 @@ using Wide = PortCountersExtended;
 // A field of PortCounters and the counter of the same name, in the order of the select bits.
 struct Pairing {
   const FieldInfo& narrow;
-  const Counter& wide;
+  const CounterField& wide;
 };
 
 constexpr Pairing kPairings[] = {
@@ -40,7 +40,7 @@ void AddSaturating(ByteSpan sum, const FieldInfo& field, uint64_t amount) {
   WriteBits(sum, field.bit, field.width, before + std::min(amount, room));
 }
 
-const FieldInfo* NarrowFieldOf(const Counter& counter) {
+const FieldInfo* NarrowFieldOf(const CounterField& counter) {
   for (const auto& [narrow, wide] : kPairings) {
     if (wide.bit == counter.bit) return &narrow;
   }
@@ -60,7 +60,7 @@ void PortCounterSet::Add(const PortXmitDiscardDetails::F<uint16_t>& cause, uint6
 }
 
 // A base may wrap below zero, since only its distance from the total is read.
-void PortCounterSet::Set(const Counter& counter, uint64_t value) {
+void PortCounterSet::Set(const CounterField& counter, uint64_t value) {
   narrow_base_[IndexOf(counter)] = wide_base_[IndexOf(counter)] = Total(counter) - value;
 }
 
@@ -116,6 +116,12 @@ void PortCounterSet::Clear(const Wide& selection) {
   }
 }
 
+}  // namespace madrigal::internal
+
+namespace madrigal {
+
+using namespace internal;
+
 // The select fields are in hexadecimal, and the port number comes before every counter.
 void AddCounters(std::span<const FieldInfo> fields, ByteView reading, ByteSpan sum) {
   for (const FieldInfo& field : fields) {
@@ -125,4 +131,4 @@ void AddCounters(std::span<const FieldInfo> fields, ByteView reading, ByteSpan s
   }
 }
 
-}  // namespace madrigal::internal
+}  // namespace madrigal

@@ -1,55 +1,23 @@
 // One port's counters, as plain data.
 #pragma once
 
-#include "madrigal/mad/wire/perf.h"
+#include "madrigal/mad/perf/counters.h"
 
 namespace madrigal::internal {
 
-// The 64-bit attribute has every counter, so its fields name them.
-using Counter = PortCountersExtended::F<uint64_t>;
-
-// The counters of things that should not happen, in the order of the attribute.
-inline constexpr std::array<Counter, 12> kErrorCounters{
-    PortCountersExtended::kSymbolErrors,
-    PortCountersExtended::kLinkErrorRecoveries,
-    PortCountersExtended::kLinkDowns,
-    PortCountersExtended::kReceiveErrors,
-    PortCountersExtended::kReceiveRemotePhysicalErrors,
-    PortCountersExtended::kReceiveSwitchRelayErrors,
-    PortCountersExtended::kTransmitDiscards,
-    PortCountersExtended::kTransmitConstraintErrors,
-    PortCountersExtended::kReceiveConstraintErrors,
-    PortCountersExtended::kLocalLinkIntegrityErrors,
-    PortCountersExtended::kExcessiveBufferOverruns,
-    PortCountersExtended::kVl15Dropped};
-// The first two count words of 4 bytes, whatever the link's width.
-inline constexpr std::array<Counter, 8> kTrafficCounters{
-    PortCountersExtended::kTransmitData,
-    PortCountersExtended::kReceiveData,
-    PortCountersExtended::kTransmitPackets,
-    PortCountersExtended::kReceivePackets,
-    PortCountersExtended::kUnicastTransmitPackets,
-    PortCountersExtended::kUnicastReceivePackets,
-    PortCountersExtended::kMulticastTransmitPackets,
-    PortCountersExtended::kMulticastReceivePackets};
-
-constexpr bool CountsWords(const Counter& counter) {
-  return counter.bit <= PortCountersExtended::kReceiveData.bit;
-}
-
 // The field of PortCounters that counts the same, or null.
-const FieldInfo* NarrowFieldOf(const Counter& counter);
+const FieldInfo* NarrowFieldOf(const CounterField& counter);
 
 class PortCounterSet {
  public:
-  void Add(const Counter& counter, uint64_t amount) { totals_[IndexOf(counter)] += amount; }
+  void Add(const CounterField& counter, uint64_t amount) { totals_[IndexOf(counter)] += amount; }
   // A cause counts in its detail and in the counter of which it is a part.
   void Add(const PortRcvErrorDetails::F<uint16_t>& cause, uint64_t amount);
   void Add(const PortXmitDiscardDetails::F<uint16_t>& cause, uint64_t amount);
   // Since power-on, whatever was cleared or set.
-  uint64_t Total(const Counter& counter) const { return totals_[IndexOf(counter)]; }
+  uint64_t Total(const CounterField& counter) const { return totals_[IndexOf(counter)]; }
   // These decide what is read from now on.
-  void Set(const Counter& counter, uint64_t value);
+  void Set(const CounterField& counter, uint64_t value);
   void Set(const PortCounters& values);
   void Set(const PortCountersExtended& values);
   // Packets that crossed the port, with `words` in all.
@@ -81,7 +49,5 @@ class PortCounterSet {
 
 // Stops at the most that the field holds.
 void AddSaturating(ByteSpan sum, const FieldInfo& field, uint64_t amount);
-// Adds one reading's counters to another's, stopping at the most that each field holds.
-void AddCounters(std::span<const FieldInfo> fields, ByteView reading, ByteSpan sum);
 
 }  // namespace madrigal::internal

@@ -2,13 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "madrigal/al/base/text.h"
-#include "madrigal/mad/wire/cm.h"
-#include "madrigal/mad/wire/internal/general_info.h"
+#include "madrigal/mad/wire/attributes.h"
 #include "madrigal/mad/wire/internal/rules.h"
-#include "madrigal/mad/wire/perf.h"
-#include "madrigal/mad/wire/sa.h"
-#include "madrigal/mad/wire/smp.h"
 
 namespace madrigal::internal {
 namespace {
@@ -36,69 +31,6 @@ constexpr Named<Method> kMethods[] = {
     {Method::kGetMultiResponse, "GetMultiResp"},
     {Method::kDeleteResponse, "DeleteResp"},
 };
-
-constexpr Named<AttributeId> kSmpAttributes[] = {
-    {Notice::kId, "Notice"},
-    {NodeDescription::kId, "NodeDescription"},
-    {NodeInfo::kId, "NodeInfo"},
-    {SwitchInfo::kId, "SwitchInfo"},
-    {GuidInfo::kId, "GUIDInfo"},
-    {PortInfo::kId, "PortInfo"},
-    {PKeyTable::kId, "P_KeyTable"},
-    {SlToVlTable::kId, "SLtoVLMappingTable"},
-    {VlArbitrationTable::kId, "VLArbitrationTable"},
-    {LinearForwardingTable::kId, "LinearForwardingTable"},
-    {MulticastForwardingTable::kId, "MulticastForwardingTable"},
-    {SmInfo::kId, "SMInfo"},
-    {LedInfo::kId, "LedInfo"},
-    {PortInfoExtended::kId, "PortInfoExtended"},
-    {MlnxExtPortInfo::kId, "MlnxExtPortInfo"},
-};
-
-constexpr Named<AttributeId> kSaAttributes[] = {
-    {ClassPortInfo::kId, "ClassPortInfo"},
-    {Notice::kId, "Notice"},
-    {InformInfo::kId, "InformInfo"},
-    {NodeRecord::kId, "NodeRecord"},
-    {PortInfoRecord::kId, "PortInfoRecord"},
-    {SlToVlRecord::kId, "SL2VLTableRecord"},
-    {SwitchInfoRecord::kId, "SwitchInfoRecord"},
-    {LinearForwardingRecord::kId, "LFTRecord"},
-    {MulticastForwardingRecord::kId, "MFTRecord"},
-    {SmInfoRecord::kId, "SMInfoRecord"},
-    {LinkRecord::kId, "LinkRecord"},
-    {GuidInfoRecord::kId, "GUIDInfoRecord"},
-    {ServiceRecord::kId, "ServiceRecord"},
-    {PKeyRecord::kId, "PKeyTableRecord"},
-    {PathRecord::kId, "PathRecord"},
-    {VlArbitrationRecord::kId, "VLArbitrationTableRecord"},
-    {McMemberRecord::kId, "MCMemberRecord"},
-    {InformInfoRecord::kId, "InformInfoRecord"},
-};
-
-constexpr Named<AttributeId> kPerfAttributes[] = {
-    {ClassPortInfo::kId, "ClassPortInfo"},
-    {PortCounters::kId, "PortCounters"},
-    {PortRcvErrorDetails::kId, "PortRcvErrorDetails"},
-    {PortXmitDiscardDetails::kId, "PortXmitDiscardDetails"},
-    {PortCountersExtended::kId, "PortCountersExtended"},
-};
-
-constexpr Named<AttributeId> kCmAttributes[] = {
-    {CmReq::kId, "REQ"},   {CmMra::kId, "MRA"},          {CmRej::kId, "REJ"},
-    {CmRep::kId, "REP"},   {CmRtu::kId, "RTU"},          {CmDreq::kId, "DREQ"},
-    {CmDrep::kId, "DREP"}, {CmSidrReq::kId, "SIDR_REQ"}, {CmSidrRep::kId, "SIDR_REP"},
-};
-
-constexpr Named<AttributeId> kMellanoxAttributes[] = {{GeneralInfo::kId, "GeneralInfo"}};
-
-// Where two classes have an attribute of one name, the name stands for the first.
-constexpr std::pair<ManagementClass, std::span<const Named<AttributeId>>> kAttributesByClass[] = {
-    {ManagementClass::kSubnetLidRouted, kSmpAttributes},
-    {ManagementClass::kPerformance, kPerfAttributes},
-    {ManagementClass::kSubnetAdministration, kSaAttributes},
-    {ManagementClass::kCommunication, kCmAttributes},
-    {kMellanoxClass, kMellanoxAttributes}};
 
 constexpr Named<MadStatus> kCommonStatuses[] = {
     {MadStatus::kBusy, "it is busy"},
@@ -157,23 +89,14 @@ ClassAttribute AttributeOfMad(ByteView mad) {
 }
 
 std::string_view AttributeName(ClassAttribute attribute) {
-  for (const auto& [management_class, table] : kAttributesByClass) {
-    const auto entry = std::ranges::find(table, attribute.id, &Named<AttributeId>::key);
-    if (management_class == attribute.management_class && entry != table.end()) return entry->name;
-  }
-  return "";
+  const AttributeInfo* const known = FindAttribute(attribute.management_class, attribute.id);
+  return known != nullptr ? known->name : "";
 }
 
 std::optional<ClassAttribute> AttributeNamed(std::string_view name) {
-  for (const auto& [management_class, table] : kAttributesByClass) {
-    for (const auto& entry : table) {
-      std::string as_smpquery_spells_it(entry.name);
-      std::erase(as_smpquery_spells_it, '_');
-      if (EqualsIgnoringCase(entry.name, name) || EqualsIgnoringCase(as_smpquery_spells_it, name))
-        return ClassAttribute{management_class, entry.key};
-    }
-  }
-  return std::nullopt;
+  const AttributeInfo* const known = FindAttribute(name);
+  if (known == nullptr) return std::nullopt;
+  return ClassAttribute{known->management_class, known->id};
 }
 
 std::string DescribeOperation(ByteView mad) {
@@ -217,13 +140,6 @@ std::string DescribeRejectReason(RejectReason reason) {
   const std::string_view words = NameOf(Raw(reason), kRejectReasons);
   return fmt::format("{} (reason {})", words.empty() ? "it gave another reason" : words,
                      Raw(reason));
-}
-
-std::string DescribeNotice(const Notice& notice) {
-  const Trap trap = notice.Get(Notice::kTrap);
-  const bool has_subject = trap >= Trap::kPortInService && trap <= Trap::kGroupDeleted;
-  return fmt::format("{} from lid {}{}", Raw(trap), Raw(notice.Get(Notice::kIssuerLid)),
-                     has_subject ? " about " + ToString(notice.Get(Notice::kSubjectGid)) : "");
 }
 
 }  // namespace madrigal::internal

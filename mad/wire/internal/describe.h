@@ -40,7 +40,4 @@ std::string DescribeStatus(ManagementClass management_class, MadStatus status);
 // "nobody listens there (reason 8)". It speaks of the end that has rejected.
 std::string DescribeRejectReason(RejectReason reason);
 
-// "64 from lid 1 about fe80::2:c903:10:3".
-std::string DescribeNotice(const Notice& notice);
-
 }  // namespace madrigal::internal

@@ -27,7 +27,7 @@ struct LiveCheck {
   Duration interval;
   std::optional<uint16_t> p_key{};  // For the classes on QP1.
   // Set on a file's twin, whose SA does not know the paths' SLs. These parts are not checked.
-  std::optional<PartSet> made_up{};
+  std::optional<FabricParts> made_up{};
   PerfQueryService* vendor = nullptr;  // For kMellanoxClass.
   const SaClient* sa = nullptr;
   const SaClient* trusted_sa = nullptr;  // With the SM_Key, if that is known.

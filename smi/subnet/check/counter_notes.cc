@@ -37,32 +37,32 @@ void ForEachReading(const CounterSample& first, const CounterSample& second, Vis
 }
 
 // A counter that rises or is full is a finding instead.
-uint64_t StandingValue(const Counter& counter, const PortReading& before,
+uint64_t StandingValue(const CounterField& counter, const PortReading& before,
                        const PortReading& after) {
-  const CounterPair now = after.FindBoth(counter);
+  const CounterPair now = FindBoth(after, counter);
   const uint64_t value = now.Higher().value_or(CounterValue()).value;
   if (value == 0 || (now.narrow && now.narrow->is_saturated)) return 0;
-  return CounterTotal(before.FindBoth(counter)).Add(now) == 0 ? value : 0;
+  return CounterTotal(FindBoth(before, counter)).Add(now) == 0 ? value : 0;
 }
 
 // Multicast and sweeps raise the other two on every sound fabric.
-bool CountsErrors(const Counter& counter) {
+bool CountsErrors(const CounterField& counter) {
   return counter.bit != Wide::kLinkDowns.bit &&
          counter.bit != Wide::kReceiveSwitchRelayErrors.bit &&
          counter.bit != Wide::kVl15Dropped.bit;
 }
 
-bool CountsLinkDowns(const Counter& counter) { return counter.bit == Wide::kLinkDowns.bit; }
+bool CountsLinkDowns(const CounterField& counter) { return counter.bit == Wide::kLinkDowns.bit; }
 
 std::vector<WeighedCase> StandingCounts(const Subject& subject, const CounterSample& first,
                                         const CounterSample& second,
-                                        bool (*is_wanted)(const Counter&)) {
+                                        bool (*is_wanted)(const CounterField&)) {
   std::vector<WeighedCase> cases;
   ForEachReading(
       first, second, [&](PortRef ref, const PortReading& before, const PortReading& after) {
         std::vector<std::string> counts;
         double sum = 0;
-        for (const Counter& counter : kErrorCounters) {
+        for (const CounterField& counter : kErrorCounters) {
           const uint64_t value = is_wanted(counter) ? StandingValue(counter, before, after) : 0;
           if (value > 0) counts.push_back(fmt::format("{} {}", counter.label, value));
           sum += static_cast<double>(value);
@@ -90,8 +90,8 @@ void NoteCongestion(const Subject& subject, const CounterSample& first, const Co
   size_t full_count = 0;
   ForEachReading(first, second,
                  [&](PortRef ref, const PortReading& before, const PortReading& after) {
-                   CounterTotal waits(before.FindBoth(Wide::kTransmitWait));
-                   const uint64_t rise = waits.Add(after.FindBoth(Wide::kTransmitWait));
+                   CounterTotal waits(FindBoth(before, Wide::kTransmitWait));
+                   const uint64_t rise = waits.Add(FindBoth(after, Wide::kTransmitWait));
                    const std::optional<LinkRate> rate = subject.map.port(ref).rate;
                    const double share = rate ? WaitingShare(rise, *rate, between) : 0;
                    if (share >= kCongestedShare) {

@@ -12,7 +12,7 @@ using Severity = Finding::Severity;
 using Wide = PortCountersExtended;
 
 // Congestion, multicast and sweeps raise these on sound hardware too.
-bool RisesWithLoad(const Counter& counter) {
+bool RisesWithLoad(const CounterField& counter) {
   return counter.bit == Wide::kReceiveSwitchRelayErrors.bit ||
          counter.bit == Wide::kTransmitDiscards.bit || counter.bit == Wide::kVl15Dropped.bit;
 }
@@ -21,8 +21,8 @@ void CheckRises(PortRef ref, const PortReading& first, const PortReading& second
                 Findings& findings) {
   std::vector<std::string> rising;
   Severity severity = Severity::kWarning;
-  for (const Counter& counter : kErrorCounters) {
-    const uint64_t rise = CounterTotal(first.FindBoth(counter)).Add(second.FindBoth(counter));
+  for (const CounterField& counter : kErrorCounters) {
+    const uint64_t rise = CounterTotal(FindBoth(first, counter)).Add(FindBoth(second, counter));
     if (rise == 0) continue;
     rising.push_back(fmt::format("{} rose by {}", counter.label, rise));
     if (!RisesWithLoad(counter)) severity = Severity::kError;
@@ -35,8 +35,8 @@ void CheckRises(PortRef ref, const PortReading& first, const PortReading& second
 // Even where the 64-bit counter goes on, since most tools read the narrow one.
 void CheckSaturation(PortRef ref, const PortReading& reading, Findings& findings) {
   std::vector<std::string> saturated;
-  for (const Counter& counter : kErrorCounters) {
-    const auto [narrow, wide] = reading.FindBoth(counter);
+  for (const CounterField& counter : kErrorCounters) {
+    const auto [narrow, wide] = FindBoth(reading, counter);
     if (!narrow || !narrow->is_saturated) continue;
     saturated.push_back(fmt::format("{} is stuck at {}", counter.label, narrow->value));
     if (wide && wide->value > narrow->value)
@@ -113,7 +113,7 @@ void CheckCounters(const CounterSample& first, const CounterSample& second,
   if (out_of_reach.empty()) return;
   const std::set<PortRef> unread = PortsLeftUnread(out_of_reach, second, map);
   report.not_checked.push_back(
-      {"counters", CounterReader::kMembershipReason, {unread.begin(), unread.end()}});
+      {"counters", NodeReading::kMembershipReason, {unread.begin(), unread.end()}});
 }
 
 }  // namespace madrigal::internal

@@ -15,7 +15,7 @@ class LiveChecker {
 
   absl::StatusOr<CheckReport> Run() && {
     // A map that is not whole was made with the SA's help, so there is a master.
-    if (live_.is_map_whole && IsHeld(Part::kManagers, "managers")) {
+    if (live_.is_map_whole && IsHeld(FabricPart::kManagers, "managers")) {
       ASSIGN_OR_RETURN(has_master_, CheckManagers(live_.smp, map_, report_));
     }
     RETURN_IF_ERROR(CheckWhatAManagerSets());
@@ -36,7 +36,7 @@ class LiveChecker {
   }
 
   // Each returns whether the check can be made, and otherwise says so in the report.
-  bool IsHeld(PartSet parts, const char* check) {
+  bool IsHeld(FabricParts parts, const char* check) {
     const bool is_held = (live_.made_up.value_or(0) & parts) == 0;
     if (!is_held) Omit(check, "the file does not hold them");
     return is_held;
@@ -65,21 +65,23 @@ class LiveChecker {
       return live_.smp.Pause(live_.interval);
     }
     RETURN_IF_ERROR(CheckRoutes());
-    if (IsWanted("multicast") && IsHeld(Part::kRoutes | Part::kGroups, "multicast"))
+    if (IsWanted("multicast") && IsHeld(FabricPart::kRoutes | FabricPart::kGroups, "multicast"))
       CheckMulticast(live_, Sa(), map_, report_);
-    if (IsHeld(Part::kPartitions, "partitions"))
+    if (IsHeld(FabricPart::kPartitions, "partitions"))
       RETURN_IF_ERROR(CheckPartitions(live_.smp, subject_, report_));
     CounterSample sample;
-    if (IsHeld(Part::kCounters, "counters")) {
+    if (IsHeld(FabricPart::kCounters, "counters")) {
       ASSIGN_OR_RETURN(sample, SampleCountersTwice());
     }
-    if (live_.vendor == nullptr || !IsHeld(Part::kFirmware, "firmware")) return absl::OkStatus();
+    if (live_.vendor == nullptr || !IsHeld(FabricPart::kFirmware, "firmware"))
+      return absl::OkStatus();
     return NoteMixedFirmware(*live_.vendor, live_.p_key, subject_, sample, report_);
   }
 
   absl::Status CheckRoutes() {
-    const bool wants_loops = IsWanted("credit loops") && IsHeld(Part::kRoutes, "credit loops");
-    if (!IsHeld(Part::kRoutes, "forwarding")) {
+    const bool wants_loops =
+        IsWanted("credit loops") && IsHeld(FabricPart::kRoutes, "credit loops");
+    if (!IsHeld(FabricPart::kRoutes, "forwarding")) {
       subject_.scope.AddShortestPaths(map_);
       return absl::OkStatus();
     }

@@ -22,10 +22,10 @@ bool IsBelow(LinkRate rate, LinkRate best) {
 
 std::optional<Finding> CompareWithSupported(const SubnetMap& map, PortRef ref, LinkRate rate,
                                             const std::set<PortRef>& fdr10_disabled) {
-  const std::optional<LinkRate> supported = BestCommonRate(map, ref, Ability::kSupported);
+  const std::optional<LinkRate> supported = BestCommonRate(map, ref, RateLimit::kSupported);
   if (!supported || !IsBelow(rate, *supported)) return std::nullopt;
   const auto enabled_at = [&](PortRef end) {
-    RateMasks masks = RateMasksOf(map, end, Ability::kEnabled);
+    RateMasks masks = RateMasksOf(map, end, RateLimit::kEnabled);
     if (fdr10_disabled.contains(end)) masks.fdr10 = false;
     return masks;
   };

@@ -2,27 +2,28 @@
 
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/smi/subnet/check/checks.h"
-#include "madrigal/smi/subnet/formats/name_map.h"
 #include "madrigal/smi/subnet/map/link_limits.h"
 #include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/names.h"
 
 namespace madrigal::internal {
 namespace {
 
 void NameWhatTheFileLacks(const Snapshot& saved, CheckReport& report) {
-  constexpr std::pair<PartSet, const char*> kChecks[] = {
-      {Part::kBestRates, "supported widths and speeds"},
-      {Part::kPortStates, "port states"},
-      {Part::kManagers, "managers"},
-      {Part::kRoutes, "forwarding"},
-      {Part::kRoutes, "credit loops"},
-      {Part::kGroups, "multicast"},
-      {Part::kPortSettings, "MTUs"},
-      {Part::kPartitions, "partitions"},
-      {Part::kCounters, "counters"},
-      {Part::kFirmware, "firmware"}};
+  constexpr std::pair<FabricParts, const char*> kChecks[] = {
+      {FabricPart::kBestRates, "supported widths and speeds"},
+      {FabricPart::kPortStates, "port states"},
+      {FabricPart::kManagers, "managers"},
+      {FabricPart::kRoutes, "forwarding"},
+      {FabricPart::kRoutes, "credit loops"},
+      {FabricPart::kGroups, "multicast"},
+      {FabricPart::kPortSettings, "MTUs"},
+      {FabricPart::kPartitions, "partitions"},
+      {FabricPart::kCounters, "counters"},
+      {FabricPart::kFirmware, "firmware"}};
   for (const auto& [parts, check] : kChecks) {
-    const bool is_checked_here = parts == Part::kBestRates || parts == Part::kPortStates;
+    const bool is_checked_here =
+        parts == FabricPart::kBestRates || parts == FabricPart::kPortStates;
     if (!is_checked_here || !saved.Holds(parts))
       report.not_checked.push_back({check, "a saved topology does not hold them"});
   }
@@ -132,6 +133,6 @@ absl::StatusOr<madrigal::CheckReport> madrigal::CheckSubnetMap(const SubnetMap& 
     ASSIGN_OR_RETURN(nodes, SubnetNames(map, names).FindNodes(hosts));
   }
   SubnetMap named = map;
-  internal::ApplyNames(names, named);
+  ApplyNames(names, named);
   return internal::CheckMap(named, nodes);
 }

@@ -29,14 +29,6 @@ std::string_view NameOf(SubnetEvent::Kind kind) {
   return kNames[Raw(kind)];
 }
 
-std::string Roughly(Duration duration) {
-  using namespace std::chrono;
-  if (duration < minutes(2))
-    return fmt::format("{} s", std::max(round<seconds>(duration), seconds(1)).count());
-  if (duration < hours(2)) return fmt::format("{} min", round<minutes>(duration).count());
-  return fmt::format("{} h", round<hours>(duration).count());
-}
-
 std::string Within(const TimeSpan& span) {
   return span.length() >= std::chrono::seconds(1) ? " in " + Roughly(span.length()) : "";
 }

@@ -1,6 +1,7 @@
 // Something that has happened in a subnet, in words.
 #pragma once
 
+#include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/monitor/port_status.h"
 
 namespace madrigal::internal {
@@ -58,8 +59,6 @@ std::string_view NameOf(SubnetEvent::Kind kind);
 // The port's node as a whole.
 inline PortLabel NodeOf(const PortLabel& port) { return {port.node}; }
 
-// "40 s", "12 min" or "3 h".
-std::string Roughly(Duration duration);
 // " in 40 s", or nothing for a span that is too short to have been measured.
 std::string Within(const TimeSpan& span);
 

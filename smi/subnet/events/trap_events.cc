@@ -39,12 +39,6 @@ bool CallsForDiscovery(const Notice& notice) {
           trap == Trap::kLinkStateChanged || trap == Trap::kCapabilitiesChanged);
 }
 
-bool IsAboutGroup(const Notice& notice) {
-  const Trap trap = notice.Get(Notice::kTrap);
-  return notice.Get(Notice::kGeneric) &&
-         (trap == Trap::kGroupCreated || trap == Trap::kGroupDeleted);
-}
-
 void TrapEvents::Note(const Notice& notice, Instant now) {
   Source source{notice.Get(Notice::kTrap), notice.Get(Notice::kGeneric),
                 notice.Get(Notice::kIssuerLid)};

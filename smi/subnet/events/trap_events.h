@@ -8,8 +8,6 @@ namespace madrigal::internal {
 
 // Whether the trap says that the subnet's map is out of date.
 bool CallsForDiscovery(const Notice& notice);
-// Whether it is about a multicast group, which hosts make and delete in the course of their work.
-bool IsAboutGroup(const Notice& notice);
 
 class TrapEvents {
  public:

@@ -214,25 +214,27 @@ absl::Status ReadPKeyRow(const Row& row, ParserState& parser) {
 
 constexpr Table kTables[] = {
     {"NODES", 0, ReadNodeRow},
-    {"PORTS", Part::kLids | Part::kPortStates | Part::kBestRates | Part::kPortSettings,
+    {"PORTS",
+     FabricPart::kLids | FabricPart::kPortStates | FabricPart::kBestRates |
+         FabricPart::kPortSettings,
      ReadPortRow},
     {"PORT_INFO_EXTENDED", 0, ReadExtendedPortRow},
     {"SWITCHES", 0, ReadSwitchRow},
     {"LINKS", 0, ReadLinkRow},
-    {"SM_INFO", Part::kManagers, ReadManagerRow},
-    {"PM_INFO", Part::kCounters, ReadCounterRow},
-    {"NODES_INFO", Part::kFirmware, ReadFirmwareRow},
-    {"PKEY", Part::kPartitions, ReadPKeyRow},
+    {"SM_INFO", FabricPart::kManagers, ReadManagerRow},
+    {"PM_INFO", FabricPart::kCounters, ReadCounterRow},
+    {"NODES_INFO", FabricPart::kFirmware, ReadFirmwareRow},
+    {"PKEY", FabricPart::kPartitions, ReadPKeyRow},
 };
 
 // Where a table has no row, ibdiagnet had no answer, and the twin must not make one up.
 void NoteMissingRows(const Snapshot& snapshot, const SubnetNode& described, NodeSnapshot& node) {
-  if (snapshot.Holds(Part::kFirmware) && !node.firmware)
+  if (snapshot.Holds(FabricPart::kFirmware) && !node.firmware)
     node.unread.push_back({ClassAttribute::Of<GeneralInfo>(), {}, MadStatus::kBadAttribute});
   const auto is_p_keys = [](const auto& block) { return block.first.attribute == PKeyTable::kId; };
-  if (snapshot.Holds(Part::kPartitions) && std::ranges::none_of(node.blocks, is_p_keys))
+  if (snapshot.Holds(FabricPart::kPartitions) && std::ranges::none_of(node.blocks, is_p_keys))
     node.unread.push_back({ClassAttribute::Of<PKeyTable>()});
-  if (!snapshot.Holds(Part::kCounters)) return;
+  if (!snapshot.Holds(FabricPart::kCounters)) return;
   if (!node.performance_agent)
     return node.unread.push_back({{ManagementClass::kPerformance, ClassPortInfo::kId}});
   for (uint32_t number = 1; number < described.ports.size(); ++number) {

@@ -8,7 +8,7 @@ namespace madrigal::internal::db_csv {
 
 struct Table {
   std::string_view name;
-  PartSet parts;  // What the file holds if the table has a row.
+  FabricParts parts;  // What the file holds if the table has a row.
   absl::Status (*read)(const Row& row, ParserState& parser);
 };
 

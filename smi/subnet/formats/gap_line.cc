@@ -20,15 +20,14 @@ std::optional<PortNumber> ReadPortNumber(Scanner& scanner) {
 
 }  // namespace
 
-std::string_view NameOf(SubnetGap::Kind kind) { return kKindNames[Raw(kind)]; }
-
 std::string FormatGapLine(const GapLine& line) {
   const SubnetGap& gap = line.gap;
   const std::string far = gap.kind == SubnetGap::Kind::kDuplicateGuid
                               ? fmt::format("{}[{}] ", ToString(gap.far_guid), gap.far_port)
                               : "";
-  return fmt::format("# {}{}): {} \"{}\"[{}] {}\"{}\"\n", kMarker, kVersion, NameOf(gap.kind),
-                     line.node_id, gap.port.port, far, CleanDescription(gap.detail));
+  return fmt::format("# {}{}): {} \"{}\"[{}] {}\"{}\"\n", kMarker, kVersion,
+                     kKindNames[Raw(gap.kind)], line.node_id, gap.port.port, far,
+                     CleanDescription(gap.detail));
 }
 
 bool IsGapLine(std::string_view line) {

@@ -13,8 +13,6 @@ struct GapLine {
   SubnetGap gap;  // Its port has a number, but no node.
 };
 
-std::string_view NameOf(SubnetGap::Kind kind);
-
 std::string FormatGapLine(const GapLine& line);
 bool IsGapLine(std::string_view line);
 // The id points into `line`.

@@ -203,7 +203,7 @@ class LinkInfoReader {
 }  // namespace
 
 absl::Status ReadLinkInfo(std::string_view text, ParserState& parser) {
-  parser.snapshot().held = Part::kPortStates | Part::kBestRates;
+  parser.snapshot().held = FabricPart::kPortStates | FabricPart::kBestRates;
   parser.DefineNodesLate();
   LinkInfoReader reader(parser);
   RETURN_IF_ERROR(parser.ReadLines(text, [&](std::string_view line) { return reader.Read(line); }));

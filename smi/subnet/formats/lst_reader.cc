@@ -89,7 +89,7 @@ absl::Status ReadLstLine(std::string_view line, ParserState& parser) {
 bool IsLstLine(std::string_view line) { return line.starts_with('{') && Has(line, " Ports:"); }
 
 absl::Status ReadLst(std::string_view text, ParserState& parser) {
-  parser.snapshot().held = Part::kPortStates;
+  parser.snapshot().held = FabricPart::kPortStates;
   return parser.ReadLines(text, [&](std::string_view line) -> absl::StatusOr<bool> {
     if (!IsLstLine(line)) return false;
     RETURN_IF_ERROR(ReadLstLine(line, parser));

@@ -1,9 +1,8 @@
-#include "madrigal/smi/subnet/formats/name_map.h"
-
 #include "madrigal/al/base/scanner.h"
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/base/text_file.h"
+#include "madrigal/smi/subnet/names.h"
 
 namespace madrigal {
 
@@ -41,8 +40,7 @@ absl::StatusOr<NameMap> LoadNameMap(const std::string& path) {
   return names;
 }
 
-std::string internal::ShownName(const NameMap& names, Guid node_guid,
-                                const std::string& description) {
+std::string ShownName(const NameMap& names, Guid node_guid, const std::string& description) {
   const auto mapped = names.find(node_guid);
   if (mapped == names.end()) return CleanDescription(description);
   // A name is the user's own, so UTF-8 passes, but not control characters: C0, DEL, or C1 after
@@ -54,14 +52,6 @@ std::string internal::ShownName(const NameMap& names, Guid node_guid,
     if (byte == 0xC2 && static_cast<uint8_t>(name[index + 1]) < 0xA0) name.replace(index, 2, " ");
   }
   return name;
-}
-
-void internal::ApplyName(const NameMap& names, SubnetNode& node) {
-  if (const auto name = names.find(node.guid); name != names.end()) node.description = name->second;
-}
-
-void internal::ApplyNames(const NameMap& names, SubnetMap& map) {
-  for (SubnetNode& node : map.nodes) ApplyName(names, node);
 }
 
 }  // namespace madrigal

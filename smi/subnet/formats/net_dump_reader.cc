@@ -178,7 +178,7 @@ bool IsNetDumpHeader(std::string_view line) {
 }
 
 absl::Status ReadNetDump(std::string_view text, ParserState& parser) {
-  parser.snapshot().held = Part::kPortStates;
+  parser.snapshot().held = FabricPart::kPortStates;
   NetDumpReader reader(parser);
   RETURN_IF_ERROR(parser.ReadLines(text, [&](std::string_view line) { return reader.Read(line); }));
   return reader.ConnectNeighbors();

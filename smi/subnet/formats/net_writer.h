@@ -1,7 +1,7 @@
 // Writes the formats of ibnetdiscover 44.
 #pragma once
 
-#include "madrigal/smi/subnet/formats/name_map.h"
+#include "madrigal/smi/subnet/names.h"
 #include "madrigal/smi/subnet/subnet_map.h"
 
 namespace madrigal::internal {

@@ -18,14 +18,14 @@ bool IsKnownNoise(std::string_view line) {
 }
 
 // A file with state is served with the LIDs that it has. Otherwise a manager gives out the rest.
-PartSet PartsInMap(const SubnetMap& map, bool has_state) {
+FabricParts PartsInMap(const SubnetMap& map, bool has_state) {
   const std::vector<PortRef> ports = EndPortsOf(map);
   const auto has_lid = [&](PortRef ref) { return IsUnicast(map.port(ref).lid); };
   const bool has_lids =
       std::ranges::any_of(ports, has_lid) && (has_state || std::ranges::all_of(ports, has_lid));
   const auto has_rate = [&](const Cable& cable) { return map.port(cable.near).rate.has_value(); };
-  return (has_lids ? Part::kLids : 0) |
-         (std::ranges::all_of(CablesOf(map), has_rate) ? Part::kRates : 0);
+  return (has_lids ? FabricPart::kLids : 0) |
+         (std::ranges::all_of(CablesOf(map), has_rate) ? FabricPart::kRates : 0);
 }
 
 }  // namespace

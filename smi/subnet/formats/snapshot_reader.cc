@@ -173,7 +173,7 @@ class SnapshotReader {
     has_ended_ = true;
     snapshot_.taken_at = std::chrono::sys_seconds(std::chrono::seconds(from.taken_at));
     snapshot_.topology.set_origin(RefOf(from.origin));
-    snapshot_.held = from.held & Part::kAll;
+    snapshot_.held = from.held & FabricPart::kAll;
     for (const auto& [parts, reason] : from.omissions)
       snapshot_.omissions.push_back({parts, reason});
     return absl::OkStatus();

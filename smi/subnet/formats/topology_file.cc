@@ -51,9 +51,7 @@ TextReader ReaderFor(std::string_view text) {
 
 }  // namespace
 
-absl::StatusOr<std::variant<Snapshot, std::string>> ReadSnapshotOrText(const std::string& path,
-                                                                       FileOpener open) {
-  ASSIGN_OR_RETURN(InputFile file, open(path));
+absl::StatusOr<std::variant<Snapshot, std::string>> ReadSnapshotOrText(InputFile& file) {
   ASSIGN_OR_RETURN(const bool is_snapshot, IsSnapshot(file));
   if (is_snapshot) return ReadSnapshot(file);
   absl::StatusOr<std::string> text = ReadText(file, kTopologyBytesMax);
@@ -61,8 +59,15 @@ absl::StatusOr<std::variant<Snapshot, std::string>> ReadSnapshotOrText(const std
   return Error(Code::kInvalidArgument, "{}; {}", Message(text.status()), kFormatsThatAreRead);
 }
 
-absl::StatusOr<Snapshot> LoadSavedFabric(const std::string& path, FileOpener open) {
-  auto content = ReadSnapshotOrText(path, open);
+absl::StatusOr<Snapshot> LoadSavedFabric(const std::string& path) {
+  absl::StatusOr<InputFile> file = InputFile::OpenUnnamed(path);
+  if (!file.ok()) return WithContext(Escaped(path), file.status());
+  return ReadSavedFabric(*std::move(file));
+}
+
+absl::StatusOr<Snapshot> ReadSavedFabric(InputFile file) {
+  const std::string& path = file.path();
+  auto content = ReadSnapshotOrText(file);
   if (!content.ok()) return WithContext(Escaped(path), content.status());
   if (const auto* text = std::get_if<std::string>(&*content)) return ParseSavedFabric(path, *text);
   return std::get<Snapshot>(*std::move(content));

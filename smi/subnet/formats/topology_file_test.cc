@@ -1,7 +1,7 @@
 #include "madrigal/smi/subnet/formats/topology_file.h"
 
 #include "madrigal/al/testing/status_matchers.h"
-#include "madrigal/smi/subnet/formats/name_map.h"
+#include "madrigal/smi/subnet/names.h"
 
 namespace madrigal::internal {
 namespace {

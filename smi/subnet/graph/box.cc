@@ -135,7 +135,7 @@ Column CellsOf(const SwitchBlock& block, const Facts& facts, bool is_grid) {
     const Marking& marking = facts.marks.Of(entry->node);
     Cell& cell = cells.emplace_back(Cell{facts.names.NameOf(entry->node), marking.mark});
     if (NeedsDescription(facts, entry->node))
-      cell.remarks.push_back(Shortened(facts.map.nodes[entry->node].description));
+      cell.remarks.push_back(ShortName(facts.map.nodes[entry->node].description));
     if (!entry->hosts.empty())
       cell.remarks.push_back(Counted(entry->hosts.size(), "host", "hosts"));
     if (is_grid && marking.mark != Mark::kNone) cell.remarks.emplace_back(marking.kind);

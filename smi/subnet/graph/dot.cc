@@ -1,14 +1,16 @@
-#include "madrigal/smi/subnet/graph/dot.h"
-
 #include <cmath>
 
 #include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/graph.h"
 #include "madrigal/smi/subnet/graph/box.h"
 #include "madrigal/smi/subnet/map/queries.h"
 
-namespace madrigal::internal {
+namespace madrigal {
+
+using namespace internal;
+
 namespace {
 
 constexpr Extent kScreen{1760, 1060};
@@ -165,4 +167,4 @@ std::string DrawSubnet(const SubnetMap& map, const CheckReport& report) {
   return text + "}\n";
 }
 
-}  // namespace madrigal::internal
+}  // namespace madrigal

@@ -1,17 +1,19 @@
-#include "madrigal/smi/subnet/graph/slurm.h"
-
 #include <map>
 #include <set>
 
 #include <fmt/format.h>
 
+#include "madrigal/al/base/host_list.h"
 #include "madrigal/al/base/text.h"
+#include "madrigal/smi/subnet/graph.h"
 #include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/smi/subnet/map/tiers.h"
 #include "madrigal/smi/subnet/names.h"
-#include "madrigal/smi/subnet/names/host_list.h"
 
-namespace madrigal::internal {
+namespace madrigal {
+
+using namespace internal;
+
 namespace {
 
 std::map<NodeIndex, std::string> NameSwitches(const SubnetMap& map,
@@ -109,7 +111,7 @@ std::string MadeUpTops(const std::vector<std::vector<NodeIndex>>& parts,
 
 }  // namespace
 
-SlurmTopology WriteSlurmTopology(const SubnetMap& map) {
+SlurmTopology FormatSlurmTopology(const SubnetMap& map) {
   std::vector<TieredSwitch> switches = SortIntoTiers(map);
   std::ranges::stable_sort(switches, {}, &TieredSwitch::tier);
   std::map<NodeIndex, std::string> names = NameSwitches(map, switches);
@@ -141,4 +143,4 @@ SlurmTopology WriteSlurmTopology(const SubnetMap& map) {
   return result;
 }
 
-}  // namespace madrigal::internal
+}  // namespace madrigal

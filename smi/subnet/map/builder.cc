@@ -118,7 +118,7 @@ void FillInPortGuids(SubnetNode& node) {
 }
 
 std::string DescribeNode(const std::string& description, Guid guid) {
-  return fmt::format("{} ({})", Quoted(Shortened(description)), ToString(guid));
+  return fmt::format("{} ({})", Quoted(ShortName(description)), ToString(guid));
 }
 
 }  // namespace madrigal::internal

@@ -6,7 +6,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "madrigal/smi/subnet/subnet_map.h"
+#include "madrigal/smi/subnet/names.h"
 
 namespace madrigal::internal {
 
@@ -28,6 +28,7 @@ class SubnetMapBuilder {
 
   void Connect(PortRef one, PortRef other, std::optional<LinkRate> rate);
   void Disconnect(PortRef end);
+  void ApplyNames(const NameMap& names) { madrigal::ApplyNames(names, map_); }
   void AddGap(SubnetGap gap) { map_.gaps.push_back(std::move(gap)); }
   // Keeps the first few, since a damaged file can give one for each line.
   void Warn(std::string warning);

@@ -1,7 +1,5 @@
 #include "madrigal/smi/subnet/map/descriptions.h"
 
-#include <cstring>
-
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
@@ -9,18 +7,6 @@
 #include "madrigal/al/base/text.h"
 
 namespace madrigal::internal {
-namespace {
-
-std::string WithSingleSpaces(std::string_view text) {
-  std::string result;
-  for (const std::string_view word : Words(text)) {
-    if (!result.empty()) result += ' ';
-    result += word;
-  }
-  return result;
-}
-
-}  // namespace
 
 std::optional<ManagedName> ManagedNameIn(std::string_view description) {
   Scanner scanner(Trim(description));
@@ -28,13 +14,6 @@ std::optional<ManagedName> ManagedNameIn(std::string_view description) {
   if (!scanner.ok() || system.empty()) return std::nullopt;
   const auto [model, place] = SplitOnce(scanner.rest(), '/');
   return ManagedName{system, model, place};
-}
-
-std::string Shortened(std::string_view description) {
-  const std::optional<ManagedName> managed = ManagedNameIn(description);
-  if (!managed) return WithSingleSpaces(description);
-  if (managed->place.empty() || managed->place == "U1") return WithSingleSpaces(managed->system);
-  return WithSingleSpaces(fmt::format("{}/{}", managed->system, managed->place));
 }
 
 bool IsFactoryDescription(std::string_view description) {
@@ -62,6 +41,37 @@ bool IsPlainName(std::string_view name) {
          });
 }
 
+SubnetMap MapOfNames(const NameMap& names) {
+  SubnetMap map;
+  for (const auto& [guid, text] : names) map.nodes.push_back({.guid = guid, .description = text});
+  return map;
+}
+
+std::string AdapterNameOf(const SubnetNode& node) {
+  const std::string description = WithSingleSpaces(node.description);
+  return std::string(SplitOnce(description, ' ').second);
+}
+
+}  // namespace madrigal::internal
+
+namespace madrigal {
+
+using namespace internal;
+
+void ApplyNames(const NameMap& names, SubnetMap& map) {
+  for (SubnetNode& node : map.nodes) {
+    if (const auto name = names.find(node.guid); name != names.end())
+      node.description = name->second;
+  }
+}
+
+std::string ShortName(std::string_view description) {
+  const std::optional<ManagedName> managed = ManagedNameIn(description);
+  if (!managed) return WithSingleSpaces(description);
+  if (managed->place.empty() || managed->place == "U1") return WithSingleSpaces(managed->system);
+  return WithSingleSpaces(fmt::format("{}/{}", managed->system, managed->place));
+}
+
 std::optional<std::string> HostNameOf(const SubnetNode& node) {
   const std::vector<std::string_view> words = Words(node.description);
   if (node.type != NodeType::kCa || words.empty() || !IsPlainName(words[0]) ||
@@ -70,18 +80,4 @@ std::optional<std::string> HostNameOf(const SubnetNode& node) {
   return std::string(words[0]);
 }
 
-std::string AdapterNameOf(const SubnetNode& node) {
-  const std::string description = WithSingleSpaces(node.description);
-  return std::string(SplitOnce(description, ' ').second);
-}
-
-std::string Folded(std::string_view name) { return absl::AsciiStrToLower(WithSingleSpaces(name)); }
-
-bool IsBeforeByName(std::string_view one, std::string_view other) {
-  // A GUID's digits are one number.
-  if (one.starts_with("0x") || other.starts_with("0x"))
-    return std::pair(one.starts_with("0x"), one) < std::pair(other.starts_with("0x"), other);
-  return strverscmp(std::string(one).c_str(), std::string(other).c_str()) < 0;
-}
-
-}  // namespace madrigal::internal
+}  // namespace madrigal

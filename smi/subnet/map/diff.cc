@@ -1,4 +1,4 @@
-#include "madrigal/smi/subnet/map/diff.h"
+#include "madrigal/smi/subnet/diff.h"
 
 #include <numeric>
 
@@ -6,8 +6,12 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "madrigal/smi/subnet/map/link_limits.h"
+#include "madrigal/smi/subnet/map/queries.h"
 
-namespace madrigal::internal {
+namespace madrigal {
+
+using namespace internal;
+
 namespace {
 
 using Kind = MapChange::Kind;
@@ -184,16 +188,8 @@ class Comparison {
 
 }  // namespace
 
-std::string_view NameOf(const MapChange& change) {
-  if (change.is_unseen) return change.is_of_node() ? "unseen_node" : "unseen_cable";
-  static constexpr std::array<std::string_view, Raw(Kind::kNewCable) + 1> kNames{
-      "missing_node", "missing_cable", "slowed_cable", "moved_cable",
-      "faster_cable", "new_node",      "new_cable"};
-  return kNames[Raw(change.kind)];
-}
-
 std::vector<MapChange> CompareMaps(const SubnetMap& before, const SubnetMap& after) {
   return Comparison(before, after).Run();
 }
 
-}  // namespace madrigal::internal
+}  // namespace madrigal

@@ -14,11 +14,11 @@ bool HasSpeed(const RateMasks& masks, const SpeedCode& code) {
 // An HDR100 adapter has 2xHDR and 4xEDR, so its masks read like those of one with 4xHDR. NDR200 is
 // the same one speed up.
 bool MayBeHalfRateAdapter(const SubnetMap& map, PortRef end, LinkRate rate) {
-  const std::optional<LinkRate> best = BestCommonRate(map, end, Ability::kSupported);
+  const std::optional<LinkRate> best = BestCommonRate(map, end, RateLimit::kSupported);
   const uint8_t two_lanes = std::ranges::find(kWidthCodes, LinkWidth::k2x, &WidthCode::width)->bit;
   return !map.nodes[end.node].is_switch() && best && best->speed >= LinkSpeed::kHdr &&
          best->width == LinkWidth::k4x && Gbps(rate) * 2 == Gbps(*best) &&
-         (RateMasksOf(map, end, Ability::kSupported).width & two_lanes) != 0;
+         (RateMasksOf(map, end, RateLimit::kSupported).width & two_lanes) != 0;
 }
 
 // The router has its switch's system image GUID, or its description with "/RT" added.
@@ -32,18 +32,18 @@ bool IsBuiltInRouter(const SubnetNode& router, const SubnetNode& host) {
 }  // namespace
 
 RateMasks RateMasksOf(const PortInfo& port, const PortInfo& capabilities, bool fdr10,
-                      Ability ability) {
+                      RateLimit limit) {
   const uint32_t mask = capabilities.Get(PortInfo::kCapabilityMask);
   const auto read = [&](const auto& supported, const auto& enabled) {
     return static_cast<uint8_t>(port.Get(supported) &
-                                port.Get(ability == Ability::kEnabled ? enabled : supported));
+                                port.Get(limit == RateLimit::kEnabled ? enabled : supported));
   };
   RateMasks masks{.width = read(PortInfo::kLinkWidthSupported, PortInfo::kLinkWidthEnabled),
                   .base = read(PortInfo::kLinkSpeedSupported, PortInfo::kLinkSpeedEnabled),
                   .fdr10 = fdr10};
   if ((mask & PortInfo::kHasExtendedSpeeds) == 0) return masks;
   constexpr uint8_t kExtendedSpeedsOff = 30;
-  if (ability == Ability::kSupported ||
+  if (limit == RateLimit::kSupported ||
       port.Get(PortInfo::kLinkSpeedExtEnabled) != kExtendedSpeedsOff)
     masks.extended = read(PortInfo::kLinkSpeedExtSupported, PortInfo::kLinkSpeedExtEnabled);
   if ((mask & PortInfo::kHasCapabilityMask2) != 0 &&
@@ -53,10 +53,10 @@ RateMasks RateMasksOf(const PortInfo& port, const PortInfo& capabilities, bool f
   return masks;
 }
 
-RateMasks RateMasksOf(const SubnetMap& map, PortRef ref, Ability ability) {
+RateMasks RateMasksOf(const SubnetMap& map, PortRef ref, RateLimit limit) {
   const SubnetPort& port = map.port(ref);
   return RateMasksOf(port.info.value_or(PortInfo()), map.end_port(ref).info.value_or(PortInfo()),
-                     port.supports_fdr10, ability);
+                     port.supports_fdr10, limit);
 }
 
 std::optional<LinkRate> BestCommonRate(const RateMasks& one, const RateMasks& other,
@@ -73,12 +73,6 @@ std::optional<LinkRate> BestCommonRate(const RateMasks& one, const RateMasks& ot
       });
   if (width == kWidthCodes.rend() || speed == kSpeedCodes.rend()) return std::nullopt;
   return LinkRate{width->width, speed->speed};
-}
-
-std::optional<LinkRate> BestCommonRate(const SubnetMap& map, PortRef ref, Ability ability) {
-  const PortRef peer = map.port(ref).peer;
-  if (!peer) return std::nullopt;
-  return BestCommonRate(RateMasksOf(map, ref, ability), RateMasksOf(map, peer, ability));
 }
 
 bool MayBeBuiltForItsRate(const SubnetMap& map, PortRef ref) {
@@ -106,3 +100,15 @@ double WaitingShare(uint64_t ticks, LinkRate rate, Duration time) {
 }
 
 }  // namespace madrigal::internal
+
+namespace madrigal {
+
+using namespace internal;
+
+std::optional<LinkRate> BestCommonRate(const SubnetMap& map, PortRef ref, RateLimit limit) {
+  const PortRef peer = map.port(ref).peer;
+  if (!peer) return std::nullopt;
+  return internal::BestCommonRate(RateMasksOf(map, ref, limit), RateMasksOf(map, peer, limit));
+}
+
+}  // namespace madrigal

@@ -1,11 +1,10 @@
 // What a link could run at, whether it was discovered or is simulated.
 #pragma once
 
-#include "madrigal/smi/subnet/subnet_map.h"
+#include "madrigal/smi/subnet/counters.h"
+#include "madrigal/smi/subnet/lookup.h"
 
 namespace madrigal::internal {
-
-enum class Ability : uint8_t { kSupported, kEnabled };
 
 // The widths and speeds that one port supports, or has enabled, in the bits of its attributes.
 struct RateMasks {
@@ -19,19 +18,16 @@ struct RateMasks {
 // `capabilities` is the PortInfo of the end port, whose capability masks say which fields count.
 // FDR10 is not in PortInfo, so the caller gives it.
 RateMasks RateMasksOf(const PortInfo& port, const PortInfo& capabilities, bool fdr10,
-                      Ability ability);
+                      RateLimit limit);
 
 // The masks are empty if the port did not give its PortInfo. A map does not record whether FDR10 is
 // enabled, so FDR10 counts as enabled wherever it is supported.
-RateMasks RateMasksOf(const SubnetMap& map, PortRef ref, Ability ability);
+RateMasks RateMasksOf(const SubnetMap& map, PortRef ref, RateLimit limit);
 
 // The widest width and the fastest speed that both ports have and that `cable` can carry.
 // Empty if the ports have no width or no speed in common.
 std::optional<LinkRate> BestCommonRate(const RateMasks& one, const RateMasks& other,
                                        std::optional<LinkRate> cable = std::nullopt);
-
-// The best rate of the two ends of the cable in `ref`. Empty if the port has no cable.
-std::optional<LinkRate> BestCommonRate(const SubnetMap& map, PortRef ref, Ability ability);
 
 // Whether the link in `ref` is of a kind that is sound below what its ports claim to support: an
 // adapter at half of 4xHDR or above, a plane of an XDR port, or a switch's built-in router.
@@ -43,8 +39,6 @@ double DataBytesPerSecond(LinkRate rate);
 // The share of `time` that a port has waited to send, by this rise of its PortXmitWait. The
 // specification leaves a tick's length open. It is about the time in which four bytes are sent.
 double WaitingShare(uint64_t ticks, LinkRate rate, Duration time);
-// A port that waits for less of the time is merely busy.
-inline constexpr double kCongestedShare = 0.02;
 
 // FDR10 is above QDR, though both are nominally 10 Gb/s a lane.
 inline bool IsSlower(LinkRate one, LinkRate other) {

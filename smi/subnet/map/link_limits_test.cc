@@ -57,12 +57,12 @@ TEST(RateMasksOf, HeedsTheEnabledFieldsAndTheCapabilityMasks) {
                               .Set(PortInfo::kLinkSpeedExtEnabled, each.extended_enabled)
                               .Set(PortInfo::kLinkSpeedExt2Supported, 1)
                               .Set(PortInfo::kLinkSpeedExt2Enabled, 2);
-    const auto best = [&](Ability ability) {
-      const RateMasks masks = RateMasksOf(port, port, /*fdr10=*/false, ability);
+    const auto best = [&](RateLimit limit) {
+      const RateMasks masks = RateMasksOf(port, port, /*fdr10=*/false, limit);
       return RateOrNone(BestCommonRate(masks, masks));
     };
-    EXPECT_EQ(best(Ability::kSupported), each.supported);
-    EXPECT_EQ(best(Ability::kEnabled), each.enabled);
+    EXPECT_EQ(best(RateLimit::kSupported), each.supported);
+    EXPECT_EQ(best(RateLimit::kEnabled), each.enabled);
   }
 }
 

@@ -1,12 +1,14 @@
-#include "madrigal/smi/subnet/map/parts.h"
+#include "madrigal/smi/subnet/parts.h"
 
 #include <bit>
 
 #include "madrigal/al/base/text.h"
 
-namespace madrigal::internal {
+namespace madrigal {
 
-std::string DescribeParts(PartSet parts) {
+using namespace internal;
+
+std::string DescribeParts(FabricParts parts) {
   constexpr std::string_view kNames[] = {"LIDs",
                                          "link rates",
                                          "port states",
@@ -19,7 +21,7 @@ std::string DescribeParts(PartSet parts) {
                                          "counters",
                                          "firmware versions",
                                          "SA registrations"};
-  static_assert(std::ssize(kNames) == std::popcount(Part::kAll));
+  static_assert(std::ssize(kNames) == std::popcount(FabricPart::kAll));
   std::vector<std::string> names;
   for (size_t bit = 0; bit < std::size(kNames); ++bit) {
     if ((parts >> bit & 1) != 0) names.emplace_back(kNames[bit]);
@@ -30,4 +32,4 @@ std::string DescribeParts(PartSet parts) {
   return Join(names, ", ") + " and " + last;
 }
 
-}  // namespace madrigal::internal
+}  // namespace madrigal

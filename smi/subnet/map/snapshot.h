@@ -7,9 +7,14 @@
 #include "madrigal/mad/wire/sa.h"
 #include "madrigal/smi/agent/block.h"
 #include "madrigal/smi/subnet/map/builder.h"
-#include "madrigal/smi/subnet/map/parts.h"
+#include "madrigal/smi/subnet/parts.h"
+#include "madrigal/smi/subnet/snapshot.h"
 
 namespace madrigal::internal {
+
+inline constexpr FabricParts kPartsSetByManager =
+    FabricPart::kLids | FabricPart::kPortStates | FabricPart::kManagers | FabricPart::kRoutes |
+    FabricPart::kPartitions | FabricPart::kVirtualLanes | FabricPart::kGroups;
 
 struct PortSnapshot {
   // What a listing of links tells of a port whose PortInfo it does not hold.
@@ -61,7 +66,7 @@ struct ManagerSnapshot {
 struct Snapshot {
   // A part that could not be read at all.
   struct Omission {
-    PartSet parts = 0;
+    FabricParts parts = 0;
     std::string reason;
   };
 
@@ -69,12 +74,12 @@ struct Snapshot {
   void MatchTopology();
   // Whether the file says how a manager had left the ports, which a plain topology does not.
   bool has_state() const { return !nodes.empty(); }
-  bool Holds(PartSet parts) const { return (held & parts) == parts; }
+  bool Holds(FabricParts parts) const { return (held & parts) == parts; }
   PortSnapshot& port(PortRef ref) { return nodes[ref.node].ports[ref.port]; }
   const PortSnapshot& port(PortRef ref) const { return nodes[ref.node].ports[ref.port]; }
 
   SubnetMapBuilder topology;
-  PartSet held = 0;
+  FabricParts held = 0;
   std::vector<NodeSnapshot> nodes;  // By the topology's index.
   std::vector<ManagerSnapshot> managers;
   // One for each member if the SA named them, and otherwise one for each group.
@@ -82,6 +87,11 @@ struct Snapshot {
   std::vector<ServiceRecord> services;
   std::vector<Omission> omissions;
   std::chrono::sys_seconds taken_at{};
+};
+
+struct SnapshotAccess {
+  static SubnetSnapshot Wrap(Snapshot state) { return SubnetSnapshot(std::move(state)); }
+  static Snapshot& StateOf(SubnetSnapshot& snapshot) { return *snapshot.state_; }
 };
 
 // A sentence for each omission and gap, and one for each node with all that it did not give.

@@ -1,6 +1,6 @@
 #include "madrigal/smi/subnet/monitor/monitor.h"
 
-#include "madrigal/smi/subnet/map/diff.h"
+#include "madrigal/smi/subnet/diff.h"
 #include "madrigal/smi/subnet/sweep/discovery.h"
 #include "madrigal/smi/subnet/sweep/manager_reader.h"
 
@@ -66,7 +66,7 @@ void AddFigures(const std::optional<MonitorServices>& services, MonitorSnapshot&
 
 }  // namespace
 
-Monitor::Monitor(MonitorOptions options) : options_(std::move(options)) {
+Monitor::Monitor(MonitorSettings options) : options_(std::move(options)) {
   figures_.counters.interval = options_.counter_interval;
   figures_.topology.interval = options_.topology_interval;
 }
@@ -217,9 +217,8 @@ absl::StatusOr<CounterSample> Monitor::ReadCounters(bool may_give_up) {
     // With more, some nodes may not even have been asked yet.
     return left > left_before || left < QueryBatch::kRequestsOpenMax;
   };
-  CounterRequest request{.traffic = true, .includes = std::bind_front(&Monitor::IsWatched, this)};
-  if (may_give_up) request.gives_up = gives_up;
-  return reader_->Read(request);
+  return reader_->Read({.traffic = true, .includes = std::bind_front(&Monitor::IsWatched, this)},
+                       may_give_up ? gives_up : CounterReader::GivesUp());
 }
 
 bool Monitor::IsWatched(PortRef ref) const {

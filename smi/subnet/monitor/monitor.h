@@ -9,7 +9,7 @@
 
 namespace madrigal::internal {
 
-struct MonitorOptions {
+struct MonitorSettings {
   Duration counter_interval = std::chrono::seconds(15);
   Duration topology_interval = std::chrono::minutes(5);
   NameMap names{};
@@ -27,7 +27,7 @@ struct MonitorServices {
 // For one thread at a time, which is why its sweeps never overlap.
 class Monitor {
  public:
-  explicit Monitor(MonitorOptions options);
+  explicit Monitor(MonitorSettings options);
 
   // Again after the services have been destroyed. All that it has learned is kept.
   void Attach(MonitorServices services);
@@ -62,7 +62,7 @@ class Monitor {
   bool IsWatched(PortRef ref) const;
   void Record(SweepRecord& record, Instant started, const absl::Status& status);
 
-  const MonitorOptions options_;
+  const MonitorSettings options_;
   std::optional<MonitorServices> services_;
   SubnetMap map_;
   std::optional<MapLabels> labels_{map_};

@@ -27,7 +27,7 @@ void Describe(const MapLabels& labels, PortRef ref, PortStatus& status) {
   if (!port.rate) return;
   status.last_rate = port.rate;
   // Without the far end, there is no telling what both support.
-  if (const std::optional<LinkRate> best = BestCommonRate(map, ref, Ability::kSupported))
+  if (const std::optional<LinkRate> best = BestCommonRate(map, ref, RateLimit::kSupported))
     status.was_below_supported_rate =
         IsSlower(*port.rate, *best) && !MayBeBuiltForItsRate(map, ref);
 }
@@ -52,7 +52,7 @@ void DescribeByPeer(const MapLabels& labels, PortStatus& status) {
 Rises Accumulate(const PortReading& reading, PortRecord& record) {
   Rises rises{};
   for (size_t place = 0; place < kWatchedCounters.size(); ++place) {
-    const CounterPair pair = reading.FindBoth(kWatchedCounters[place]);
+    const CounterPair pair = FindBoth(reading, kWatchedCounters[place]);
     std::optional<CounterTotal>& total = record.counters[place];
     if (!pair.Higher()) continue;
     if (total) {
@@ -68,8 +68,8 @@ Rises Accumulate(const PortReading& reading, PortRecord& record) {
 }
 
 PortInterval IntervalOf(const PortStatus& status, const Rises& rises, Duration length) {
-  const auto rise = [&](const Counter& counter) { return rises[PlaceOf(counter)]; };
-  const auto if_whole = [&](const Counter& counter) {
+  const auto rise = [&](const CounterField& counter) { return rises[PlaceOf(counter)]; };
+  const auto if_whole = [&](const CounterField& counter) {
     const size_t place = PlaceOf(counter);
     return status.has_counter[place] && !status.is_saturated[place] ? std::optional(rises[place])
                                                                     : std::nullopt;

@@ -18,7 +18,7 @@ inline constexpr auto kWatchedCounters = [] {
 }();
 
 // In kWatchedCounters.
-constexpr size_t PlaceOf(const Counter& counter) {
+constexpr size_t PlaceOf(const CounterField& counter) {
   size_t place = 0;
   while (kWatchedCounters.at(place).bit != counter.bit) ++place;
   return place;

@@ -4,10 +4,11 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "madrigal/al/base/host_list.h"
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/map/descriptions.h"
-#include "madrigal/smi/subnet/names/host_list.h"
+#include "madrigal/smi/subnet/map/queries.h"
 #include "madrigal/smi/subnet/names/near_names.h"
 
 namespace madrigal {
@@ -145,7 +146,7 @@ class SubnetNames::Index {
 
   std::optional<std::string> OwnName(std::string_view description, NodeIndex node) const {
     if (IsFactoryDescription(description)) return std::nullopt;
-    std::vector<std::string> candidates{Shortened(description)};
+    std::vector<std::string> candidates{ShortName(description)};
     if (const std::optional<ManagedName> managed = ManagedNameIn(description)) {
       candidates.push_back(fmt::format("{}/{}", managed->system, managed->place));
       candidates.emplace_back(Trim(description));
@@ -167,6 +168,11 @@ SubnetNames::SubnetNames(const SubnetMap& map, const NameMap& names)
     : index_(std::make_shared<Index>(map, names)) {}
 
 const std::string& SubnetNames::NameOf(NodeIndex node) const { return index_->NameOf(node); }
+
+std::string SubnetNames::NameOf(const SubnetMap& map, PortRef port) const {
+  const std::string node = Escaped(NameOf(port.node));
+  return NeedsPortNumber(map, port) ? fmt::format("{} port {}", node, port.port) : node;
+}
 
 std::vector<NodeIndex> SubnetNames::NodesCalled(std::string_view name) const {
   return index_->BestFits(name);

@@ -1,8 +1,8 @@
 #include "madrigal/smi/subnet/names.h"
 
+#include "madrigal/al/base/host_list.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/testing/status_matchers.h"
-#include "madrigal/smi/subnet/names/host_list.h"
 
 namespace madrigal::internal {
 namespace {

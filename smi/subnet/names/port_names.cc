@@ -3,16 +3,10 @@
 #include <fmt/format.h>
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal::internal {
 
 std::string PortNames::Of(NodeIndex node) const { return Escaped(nodes_.NameOf(node)); }
-
-std::string PortNames::Of(PortRef ref) const {
-  return NeedsPortNumber(map_, ref) ? fmt::format("{} port {}", Of(ref.node), ref.port)
-                                    : Of(ref.node);
-}
 
 std::string PortNames::WithPeer(PortRef ref) const {
   const PortRef peer = map_.port(ref).peer;

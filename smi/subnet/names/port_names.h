@@ -14,8 +14,7 @@ class PortNames {
   const SubnetNames& nodes() const { return nodes_; }
 
   std::string Of(NodeIndex node) const;
-  // An adapter's port has its number only if another of its ports has a cable.
-  std::string Of(PortRef ref) const;
+  std::string Of(PortRef ref) const { return nodes_.NameOf(map_, ref); }
   // "leaf3 port 7 (to gpu01 mlx5_0)".
   std::string WithPeer(PortRef ref) const;
 

@@ -45,6 +45,24 @@ absl::StatusOr<ForwardingTables> ForwardingTables::Read(SmpQueryService& smp, co
   return tables;
 }
 
+absl::StatusOr<std::vector<SwitchRoutes>> ForwardingTables::ReadWhole(SmpQueryService& smp,
+                                                                      const SubnetMap& map) {
+  std::vector<Destination> one_of_each_block;
+  for (size_t lid = 0; lid <= Raw(kLastUnicastLid); lid += Table::kEntryCount)
+    one_of_each_block.push_back({static_cast<Lid>(lid), {}});
+  ASSIGN_OR_RETURN(const ForwardingTables tables, Read(smp, map, one_of_each_block));
+  std::vector<SwitchRoutes> switches;
+  for (NodeIndex index = 0; index < map.nodes.size(); ++index) {
+    if (!map.nodes[index].is_switch()) continue;
+    const std::optional<Lid> top = tables.switches_[index].top;
+    SwitchRoutes routes{.node = index, .is_whole = top && tables.IsWhole(index)};
+    for (size_t lid = 0; top && lid <= Raw(std::min(*top, kLastUnicastLid)); ++lid)
+      routes.ports.push_back(tables.Entry(index, static_cast<Lid>(lid)));
+    switches.push_back(std::move(routes));
+  }
+  return switches;
+}
+
 // One after another, so that a large subnet's millions of questions never wait in memory.
 void ForwardingTables::AskForBlocks(SmpBatch& batch, QueryBatch::Target target, Switch& entry,
                                     std::span<const uint32_t> blocks) {

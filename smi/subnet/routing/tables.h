@@ -1,7 +1,7 @@
 // The switches' linear forwarding tables, as they were read.
 #pragma once
 
-#include "madrigal/smi/subnet/subnet_map.h"
+#include "madrigal/smi/subnet/routes.h"
 #include "madrigal/smi/subnet/sweep/query_service.h"
 
 namespace madrigal::internal {
@@ -23,6 +23,9 @@ class ForwardingTables {
   // Discover().
   static absl::StatusOr<ForwardingTables> Read(SmpQueryService& smp, const SubnetMap& map,
                                                std::span<const Destination> destinations);
+  // The same for every entry of every switch.
+  static absl::StatusOr<std::vector<SwitchRoutes>> ReadWhole(SmpQueryService& smp,
+                                                             const SubnetMap& map);
 
   // Empty if that part of the table was not read, or the switch did not give it.
   std::optional<PortNumber> Entry(NodeIndex node, Lid lid) const {

@@ -54,7 +54,7 @@ absl::Status ReadCounters(const SnapshotSources& sources, Snapshot& snapshot) {
   };
   ASSIGN_OR_RETURN(CounterSample sample, reader.Read({.traffic = true, .includes = can_be_asked}));
   RETURN_IF_ERROR(
-      reader.ReadDetails(sample, [](const PortReading&, const Counter&) { return true; }));
+      reader.ReadDetails(sample, [](const PortReading&, const CounterField&) { return true; }));
   for (NodeIndex index = 0; index < sample.size(); ++index) {
     const NodeReading& read = sample[index];
     NodeSnapshot& node = snapshot.nodes[index];
@@ -89,7 +89,7 @@ void BlankMKeys(SubnetMap& map) {
   }
 }
 
-void NoteOutcome(PartSet parts, const absl::Status& status, Snapshot& snapshot) {
+void NoteOutcome(FabricParts parts, const absl::Status& status, Snapshot& snapshot) {
   if (status.ok()) return;
   snapshot.held &= ~parts;
   snapshot.omissions.push_back({parts, Message(status)});
@@ -97,7 +97,7 @@ void NoteOutcome(PartSet parts, const absl::Status& status, Snapshot& snapshot) 
 
 }  // namespace
 
-absl::StatusOr<Snapshot> TakeSnapshot(const SnapshotSources& sources, SubnetMap map) {
+absl::StatusOr<Snapshot> ReadState(const SnapshotSources& sources, SubnetMap map) {
   TRACE_CALL(kSmi);
   if (!map.origin || !RouteTo(map, map.origin).ok())
     return absl::FailedPreconditionError("a snapshot needs a discovered map, not a saved one");
@@ -105,15 +105,15 @@ absl::StatusOr<Snapshot> TakeSnapshot(const SnapshotSources& sources, SubnetMap 
   const bool can_use_lids =
       IsUnicast(local.lid) && (map.origin.port == 0 || StateOf(local) == PortState::kActive);
   BlankMKeys(map);
-  Snapshot snapshot{.topology = SubnetMapBuilder(std::move(map)), .held = Part::kAll};
+  Snapshot snapshot{.topology = SubnetMapBuilder(std::move(map)), .held = FabricPart::kAll};
   snapshot.MatchTopology();
   if (can_use_lids) {
     // The counters come first, since the other requests' own losses would count in them.
-    NoteOutcome(Part::kCounters, ReadCounters(sources, snapshot), snapshot);
-    NoteOutcome(Part::kFirmware, ReadFirmware(sources, snapshot), snapshot);
-    NoteOutcome(Part::kGroups, ReadRegistrations(sources, snapshot), snapshot);
+    NoteOutcome(FabricPart::kCounters, ReadCounters(sources, snapshot), snapshot);
+    NoteOutcome(FabricPart::kFirmware, ReadFirmware(sources, snapshot), snapshot);
+    NoteOutcome(FabricPart::kGroups, ReadRegistrations(sources, snapshot), snapshot);
   } else {
-    NoteOutcome(Part::kCounters | Part::kFirmware | Part::kGroups,
+    NoteOutcome(FabricPart::kCounters | FabricPart::kFirmware | FabricPart::kGroups,
                 absl::UnavailableError("the local port is not Active"), snapshot);
   }
   RETURN_IF_ERROR(ReadTables(sources.smp, snapshot));

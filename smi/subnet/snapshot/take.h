@@ -18,6 +18,6 @@ struct SnapshotSources {
 
 // Blocks. `map` must come from Discover(). It fails only if SMPs cannot be sent: whatever else
 // cannot be read is named in the result.
-absl::StatusOr<Snapshot> TakeSnapshot(const SnapshotSources& sources, SubnetMap map);
+absl::StatusOr<Snapshot> ReadState(const SnapshotSources& sources, SubnetMap map);
 
 }  // namespace madrigal::internal

@@ -28,7 +28,7 @@ AgentFeatures FeaturesIn(const ClassPortInfo& info) {
           .qp1_dropped = has(Has::kQp1Dropped)};
 }
 
-bool HasWide(const AgentFeatures& features, const Counter& counter) {
+bool HasWide(const AgentFeatures& features, const CounterField& counter) {
   if (counter.bit <= Wide::kReceivePackets.bit) return features.wide_traffic;
   return counter.bit < Wide::kSymbolErrors.bit ? features.wide_casts : features.wide_errors;
 }
@@ -78,17 +78,18 @@ std::optional<CounterValue> CounterPair::Higher() const {
   return wide && (!narrow || wide->value >= narrow->value) ? wide : narrow;
 }
 
-CounterPair PortReading::FindBoth(const Counter& counter) const {
+CounterPair FindBoth(const PortReading& reading, const CounterField& counter) {
+  const AgentFeatures& features = reading.features;
   if ((counter.bit == Wide::kTransmitWait.bit && !features.transmit_wait) ||
       (counter.bit == Wide::kQp1Dropped.bit && !features.qp1_dropped)) {
     return {};
   }
   CounterPair pair;
-  if (wide && HasWide(features, counter)) pair.wide = ValueOf(wide->bytes, counter);
+  if (reading.wide && HasWide(features, counter)) pair.wide = ValueOf(reading.wide->bytes, counter);
   // Traffic fills 32 bits within seconds.
   if (pair.wide && counter.bit < Wide::kSymbolErrors.bit) return pair;
-  if (const FieldInfo* field = NarrowFieldOf(counter); narrow && field != nullptr)
-    pair.narrow = ValueOf(narrow->bytes, *field);
+  if (const FieldInfo* field = NarrowFieldOf(counter); reading.narrow && field != nullptr)
+    pair.narrow = ValueOf(reading.narrow->bytes, *field);
   return pair;
 }
 
@@ -103,7 +104,7 @@ class CounterReader::Reading {
     const SubnetNode& node = reader_.map_.nodes[index_];
     for (size_t number = 0; number < node.ports.size(); ++number) {
       const PortRef ref{index_, static_cast<PortNumber>(number)};
-      if (!request_.includes(ref)) continue;
+      if (request_.includes ? !request_.includes(ref) : !node.ports[number].peer) continue;
       if (!IsUnicast(reader_.map_.end_port(ref).lid)) {
         result_.status =
             Error(Code::kFailedPrecondition, "port {} has no LID", node.is_switch() ? 0 : number);
@@ -155,7 +156,7 @@ class CounterReader::Reading {
 
   void OnFeatures(const AgentFeatures& features) {
     features_ = features;
-    if (!request_.is_worth_details || !features.sums_ports) return AskEachPort();
+    if (!request_.wants_each_port || !features.sums_ports) return AskEachPort();
     Ask(ports_[0].second, result_.sum.emplace(PortReading{.port = kAllPorts}));
   }
 
@@ -199,7 +200,7 @@ class CounterReader::Reading {
     }
     --open_count_;
     if (open_count_ > 0 || reading.port != kAllPorts) return;
-    if (reading.status.ok() ? request_.is_worth_details(reading)
+    if (reading.status.ok() ? request_.wants_each_port(reading)
                             : !absl::IsDeadlineExceeded(reading.status))
       AskEachPort();
   }
@@ -223,16 +224,17 @@ Address CounterReader::AddressOf(PortRef ref, const PortAttributes& local) const
   return AgentAddressFrom(local, port.lid, port.guid, sl, p_key_);
 }
 
-absl::StatusOr<CounterSample> CounterReader::Read(const CounterRequest& request) {
+absl::StatusOr<CounterSample> CounterReader::Read(const CounterRequest& request,
+                                                  const GivesUp& gives_up) {
   TRACE_CALL(kSmi);
   ASSIGN_OR_RETURN(const PortAttributes local, perf_.QueryLocalPort());
   CounterSample sample(map_.nodes.size());
   std::deque<Reading> readings;
   const absl::Status given_up = absl::DeadlineExceededError("the answers have stopped");
   absl::Status status = perf_.Run([&](PerfBatch& batch) {
-    if (request.gives_up) {
+    if (gives_up) {
       batch.WatchForStall([&](uint64_t left) {
-        if (request.gives_up(left)) batch.Abandon(given_up);
+        if (gives_up(left)) batch.Abandon(given_up);
       });
     }
     for (NodeIndex index = 0; index < sample.size(); ++index)
@@ -261,7 +263,7 @@ absl::Status CounterReader::AskAgain(Sample& sample, Visit visit) {
 }
 
 absl::Status CounterReader::ReadDetails(
-    CounterSample& sample, absl::FunctionRef<bool(const PortReading&, const Counter&)> wants) {
+    CounterSample& sample, absl::FunctionRef<bool(const PortReading&, const CounterField&)> wants) {
   TRACE_CALL(kSmi);
   return AskAgain(sample, [&](PerfBatch& batch, QueryBatch::Target target, PortRef /*ref*/,
                               PortReading& reading) {
@@ -292,3 +294,8 @@ absl::StatusOr<std::vector<std::pair<PortRef, absl::Status>>> CounterReader::Cle
 }
 
 }  // namespace madrigal::internal
+
+std::optional<madrigal::CounterValue> madrigal::PortReading::Find(
+    const CounterField& counter) const {
+  return internal::FindBoth(*this, counter).Higher();
+}

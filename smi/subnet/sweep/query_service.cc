@@ -74,11 +74,12 @@ Instant QueryService::now() const {
 }
 
 absl::Status QueryService::Pause(Duration duration) const {
-  EventLoop& loop = ObjectOf<Object>(service_).loop();
+  Object& service = ObjectOf<Object>(service_);
+  EventLoop& loop = service.loop();
   const EventLoop::Guard guard(loop);
   RETURN_IF_ERROR(guard.MayBlock());
-  loop.Await([] { return false; }, loop.now() + duration);
-  return absl::OkStatus();
+  const bool is_gone = loop.Await([&] { return !service.alive(); }, loop.now() + duration);
+  return is_gone ? service.DeadError() : absl::OkStatus();
 }
 
 MadCounters QueryService::counters() const {

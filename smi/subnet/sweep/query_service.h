@@ -11,7 +11,7 @@ namespace madrigal::internal {
 // What the two services below share. For one thread at a time, except for service().
 class QueryService {
  public:
-  // On the loop's clock. Pause() blocks.
+  // On the loop's clock. Pause() blocks, and fails once the MAD service is destroyed.
   Instant now() const;
   absl::Status Pause(Duration duration) const;
 

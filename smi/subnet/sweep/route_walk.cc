@@ -34,10 +34,10 @@ absl::Status RouteWalk::FollowLid(Lid lid) {
   const size_t first = stops_.size() - 1;
   inactive_link_.reset();
   while (true) {
-    const Stop& stop = stops_.back();
+    const RouteStop& stop = stops_.back();
     const Lid own = stop.end_port.Get(PortInfo::kLid);
     if (InLidRange(lid, own, stop.end_port.Get(PortInfo::kLmc))) return absl::OkStatus();
-    const auto is_here = [&](const Stop& earlier) {
+    const auto is_here = [&](const RouteStop& earlier) {
       return earlier.node.Get(NodeInfo::kPortGuid) == stop.node.Get(NodeInfo::kPortGuid);
     };
     if (!stop.is_switch() && stops_.size() - 1 > first)

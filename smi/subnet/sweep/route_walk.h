@@ -5,22 +5,13 @@
 #include <fmt/format.h>
 
 #include "madrigal/smi/smp_client.h"
+#include "madrigal/smi/subnet/routes.h"
 
 namespace madrigal::internal {
 
 // The calls block. An error says in words where and why the route ends.
 class RouteWalk {
  public:
-  struct Stop {
-    PortNumber left_by = 0;  // The port of the stop before.
-    PortNumber came_in_by = 0;
-    NodeInfo node;
-    std::string description;
-    PortInfo end_port;
-
-    bool is_switch() const { return node.Get(NodeInfo::kNodeType) == NodeType::kSwitch; }
-  };
-
   explicit RouteWalk(SmpClient smp) : smp_(std::move(smp)) {}
 
   // From the local port.
@@ -29,7 +20,7 @@ class RouteWalk {
   absl::Status FollowLid(Lid lid);
 
   // All so far, even after an error.
-  const std::vector<Stop>& stops() const { return stops_; }
+  const std::vector<RouteStop>& stops() const { return stops_; }
   // Of the last stop.
   const std::vector<PortNumber>& path() const { return path_; }
   std::string name() const;
@@ -50,7 +41,7 @@ class RouteWalk {
 
   const SmpClient smp_;
   std::vector<PortNumber> path_;
-  std::vector<Stop> stops_;
+  std::vector<RouteStop> stops_;
   std::optional<std::string> inactive_link_;
   bool saw_fault_ = false;
 };

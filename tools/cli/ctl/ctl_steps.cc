@@ -4,8 +4,7 @@
 #include <thread>
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/mad/wire/internal/describe.h"
-#include "madrigal/mad/wire/internal/link_codes.h"
+#include "madrigal/mad/wire/attributes.h"
 #include "madrigal/tools/cli/ctl/ctl_reports.h"
 
 namespace madrigal::cli {
@@ -78,20 +77,20 @@ absl::StatusOr<Step> SwitchLink(const Values& values) {
 }
 
 absl::StatusOr<Step> SetWidth(const Values& values) {
-  for (const WidthCode& code : kWidthCodes) {
-    const std::string lanes = std::to_string(Raw(code.width));
+  using enum LinkWidth;
+  for (const LinkWidth width : {k1x, k2x, k4x, k8x, k12x}) {
+    const std::string lanes = std::to_string(Raw(width));
     if (values[2] == lanes || EqualsIgnoringCase(values[2], lanes + "x"))
-      return ApplyToPort(values, {.kind = Kind::kLinkWidth, .value = Raw(code.width)});
+      return ApplyToPort(values, {.kind = Kind::kLinkWidth, .value = Raw(width)});
   }
   return UsageError(Quoted(values[2]) + " is not a width: 1x, 2x, 4x, 8x or 12x");
 }
 
 absl::StatusOr<Step> SetSpeed(const Values& values) {
   std::vector<std::string> names;
-  for (const SpeedCode& code : kSpeedCodes) {
-    if (EqualsIgnoringCase(values[2], code.name))
-      return ApplyToPort(values, {.kind = Kind::kLinkSpeed, .value = Raw(code.speed)});
-    names.emplace_back(code.name);
+  for (uint8_t speed = 0; speed <= Raw(LinkSpeed::kXdr); ++speed) {
+    if (EqualsIgnoringCase(values[2], names.emplace_back(ToString(LinkSpeed{speed}))))
+      return ApplyToPort(values, {.kind = Kind::kLinkSpeed, .value = speed});
   }
   return UsageError(Quoted(values[2]) + " is not a speed: " + Join(names, ", "));
 }
@@ -136,19 +135,19 @@ absl::StatusOr<Step> SetGuid(const Values& values) {
   return Apply({Kind::kGuid, values[0], 0, *guid});
 }
 
-absl::StatusOr<ClassAttribute> ParseAttribute(const std::string& text) {
-  if (const std::optional<ClassAttribute> named = AttributeNamed(text)) return *named;
+absl::StatusOr<AttributeInfo> ParseAttribute(const std::string& text) {
+  if (const AttributeInfo* named = FindAttribute(text)) return *named;
   const std::optional<uint64_t> management_class = ParseNumber(SplitOnce(text, ':').first);
   const std::optional<uint64_t> id = ParseNumber(SplitOnce(text, ':').second);
   if (management_class && *management_class <= UINT8_MAX && id && *id <= UINT16_MAX)
-    return ClassAttribute{static_cast<ManagementClass>(*management_class),
-                          static_cast<AttributeId>(*id)};
+    return AttributeInfo{.management_class = static_cast<ManagementClass>(*management_class),
+                         .id = static_cast<AttributeId>(*id)};
   return UsageError(Quoted(text) +
                     " is not an attribute, such as PortInfo, PortCounters or 0x04:0x12");
 }
 
 absl::StatusOr<Step> LoseAttribute(const Values& values) {
-  ASSIGN_OR_RETURN(const ClassAttribute attribute, ParseAttribute(values[1]));
+  ASSIGN_OR_RETURN(const AttributeInfo attribute, ParseAttribute(values[1]));
   ASSIGN_OR_RETURN(const double percent, ParseShare(values[2]));
   return Apply({.kind = Kind::kAttributeLoss,
                 .node = values[0],

@@ -2,6 +2,6 @@ load("//tools/build:defs.bzl", "madrigal_folder")
 
 madrigal_folder(deps = [
     "//third_party:abseil_time",
+    "//tools/cli/monitor",
     "//tools/cli/stock",
-    "//tools/monitor",
 ])

@@ -1,23 +1,21 @@
 // Takes a monitor's events to the printer.
 #pragma once
 
-#include "madrigal/ca/remote/monitor_source.h"
 #include "madrigal/tools/cli/events/printer.h"
 
 namespace madrigal::cli {
 
 // The wall time that the text of --since stands for.
-absl::StatusOr<int64_t> ParseSince(const std::string& text, int64_t now);
+absl::StatusOr<WallTime> ParseSince(const std::string& text, WallTime now);
 
 // Each call may wait for a daemon.
 class EventReader {
  public:
-  EventReader(const Invocation& invocation, std::unique_ptr<remote::MonitorSource> source,
-              EventPrinter& printer)
-      : invocation_(invocation), source_(std::move(source)), printer_(printer) {}
+  EventReader(const Invocation& invocation, const SubnetMonitor& monitor, EventPrinter& printer)
+      : invocation_(invocation), monitor_(monitor), printer_(printer) {}
 
   // One of these two comes first. Each warns of what the monitor cannot have seen.
-  absl::Status PrintHistory(int64_t since);
+  absl::Status PrintHistory(WallTime since);
   absl::Status SkipHistory();
 
   // Prints what has come since the last call, or warns that it cannot. Returns whether the monitor
@@ -25,14 +23,13 @@ class EventReader {
   bool PrintNews();
 
  private:
-  absl::StatusOr<remote::QueryEvents::Answer> PrintPages(int64_t since, bool only_news);
-  void WarnIfBlind(const remote::MonitorState& monitor) const;
+  absl::StatusOr<EventReport> Print(WallTime since, bool only_news);
+  void WarnIfBlind(const MonitorState& monitor) const;
 
   const Invocation& invocation_;
-  const std::unique_ptr<remote::MonitorSource> source_;
+  const SubnetMonitor monitor_;
   EventPrinter& printer_;
-  int64_t started_ = 0;  // Of the monitor that `last_number_` belongs to.
-  uint64_t last_number_ = 0;
+  EventCursor cursor_;
 };
 
 }  // namespace madrigal::cli

@@ -3,12 +3,10 @@
 #include "madrigal/tools/cli/events/events.h"
 
 #include "madrigal/al/base/status.h"
-#include "madrigal/al/trace/internal/failure.h"
-#include "madrigal/ca/port/choose_port.h"
+#include "madrigal/ca/diagnosis.h"
 #include "madrigal/tools/cli/events/event_reader.h"
+#include "madrigal/tools/cli/monitor/monitor.h"
 #include "madrigal/tools/cli/stock/stock_session.h"
-#include "madrigal/tools/monitor/daemon_monitor.h"
-#include "madrigal/tools/monitor/watcher.h"
 #include "madrigal/tools/program/stop_deadline.h"
 
 namespace madrigal::cli {
@@ -46,12 +44,11 @@ class EventsRun {
     RETURN_IF_ERROR(FindDaemonsMonitor());
     if (arguments_.Has("since") && !arguments_.Has("follow")) return absl::OkStatus();
     ASSIGN_OR_RETURN(const Fabric fabric, invocation_.OpenFabric(/*real_time=*/true));
-    // It ends as if it were told to, and then reports the failure.
-    trace::OnRecordingFailure([](const absl::Status&) { kill(getpid(), SIGTERM); });
+    Invocation::StopWhenTraceStops();
     ASSIGN_OR_RETURN(const Al al, fabric.OpenAl(invocation_.From(fabric)));
     RETURN_IF_ERROR(ChooseAdapter(al));
     ASSIGN_OR_RETURN(const SaRegistration subscription,
-                     arguments_.Has("traps") ? FollowSubnet(fabric, al) : SaRegistration());
+                     arguments_.Has("traps") ? FollowSubnet(al) : SaRegistration());
     // The adapters' state comes once every later change is sure to be seen.
     while (reader_ && !reader_->PrintNews()) {
       ASSIGN_OR_RETURN(const bool goes_on, RunForAWhile(fabric.loop(), kNewsInterval / 10));
@@ -72,14 +69,15 @@ class EventsRun {
   absl::Status FindDaemonsMonitor() {
     if (!arguments_.Has("traps")) return absl::OkStatus();
     const std::optional<std::string> text = arguments_.Value("since");
-    ASSIGN_OR_RETURN(const int64_t since, text ? ParseSince(*text, WallTimeNow()) : 0);
-    absl::StatusOr<std::unique_ptr<remote::MonitorSource>> source = ConnectToMonitor(invocation_);
+    ASSIGN_OR_RETURN(const WallTime since,
+                     text ? ParseSince(*text, std::chrono::system_clock::now()) : WallTime());
+    const absl::StatusOr<SubnetMonitor> source = ConnectToMonitor(invocation_);
     if (absl::IsFailedPrecondition(source.status()))
       return text ? WithContext("--since needs the history of 'madrigald --monitor'",
                                 source.status())
                   : absl::OkStatus();
     RETURN_IF_ERROR(source.status());
-    reader_.emplace(invocation_, *std::move(source), printer_);
+    reader_.emplace(invocation_, *source, printer_);
     return text ? reader_->PrintHistory(since) : reader_->SkipHistory();
   }
 
@@ -92,7 +90,7 @@ class EventsRun {
   }
 
   // Starts a monitor, unless a daemon has one.
-  absl::StatusOr<SaRegistration> FollowSubnet(const Fabric& fabric, const Al& al) {
+  absl::StatusOr<SaRegistration> FollowSubnet(const Al& al) {
     absl::StatusOr<SaRegistration> subscription = SubscribeToTraps(al);
     if (reader_ && absl::IsPermissionDenied(subscription.status())) {
       if (invocation_.wants_json())
@@ -101,11 +99,13 @@ class EventsRun {
     }
     if (reader_ || !subscription.ok() || IsRecording(invocation_)) return subscription;
     ASSIGN_OR_RETURN(const StockSettings settings, StockSettings::Read(invocation_));
-    WatchOptions options{.port = choice_,
-                         .m_keys = settings.smp_options.m_keys,
-                         .monitor = {.names = invocation_.names()}};
-    reader_.emplace(invocation_, std::make_unique<Watcher>(fabric.loop(), al, std::move(options)),
-                    printer_);
+    ASSIGN_OR_RETURN(const Port port,
+                     Port::Open(al, {choice_.ca_name, choice_.port, /*prefers_qp0=*/true}));
+    SurveyOptions options{.names = invocation_.names()};
+    options.discovery.m_keys = settings.smp_options.m_keys;
+    ASSIGN_OR_RETURN(const SubnetMonitor monitor,
+                     SubnetMonitor::Create(port, {.own_thread = true}, options));
+    reader_.emplace(invocation_, monitor, printer_);
     return subscription;
   }
 

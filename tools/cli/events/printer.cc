@@ -1,10 +1,8 @@
 #include "madrigal/tools/cli/events/printer.h"
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/mad/wire/internal/describe.h"
-#include "madrigal/smi/subnet/events/trap_events.h"
-#include "madrigal/smi/subnet/names/node_records.h"
-#include "madrigal/tools/monitor/named_ports.h"
+#include "madrigal/smi/subnet/lookup.h"
+#include "madrigal/tools/cli/monitor/monitor.h"
 #include "madrigal/tools/program/utc.h"
 
 namespace madrigal::cli {
@@ -57,24 +55,16 @@ void EventPrinter::OnNodes(const absl::StatusOr<std::vector<NodeRecord>>& record
       records.ok() ? MapOfNodeRecords(*records) : records.status();
   if (!map.ok()) return;
   const SubnetNames names(*map, invocation_.names());
-  for (NodeIndex index = 0; index < map->nodes.size(); ++index) {
-    for (const PortNumber number : PortsWithLids(map->nodes[index])) {
-      const SubnetPort& port = map->port({index, number});
-      by_lid_[port.lid] = by_guid_[port.guid] = names.NameOf(index);
-    }
-  }
+  for (const PortRef ref : EndPortsOf(*map))
+    by_lid_[map->port(ref).lid] = by_guid_[map->port(ref).guid] = names.NameOf(ref.node);
 }
 
-void EventPrinter::OnFabricEvent(remote::FabricEvent event) {
+void EventPrinter::OnFabricEvent(const FabricEvent& event) {
   Json subjects = Json::Array();
-  for (remote::NamedPort& subject : event.subjects) {
-    Rename(invocation_.names(), subject);
-    subjects.Append(JsonOf(subject));
-  }
-  const std::string text = TextOf(event);
-  Print(Utc(event.last_time), Escaped(event.kind), " " + text,
+  for (const NamedPort& subject : event.subjects) subjects.Append(JsonOf(subject));
+  Print(Utc(event.last_time), event.kind, " " + event.text,
         Json::Object()
-            .Set("text", text)
+            .Set("text", event.text)
             .Set("subjects", std::move(subjects))
             .Set("count", event.count)
             .Set("first_time", Utc(event.first_time)));

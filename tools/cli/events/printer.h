@@ -4,7 +4,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "madrigal/ca/protocol/monitoring.h"
+#include "madrigal/ca/subnet_monitor.h"
 #include "madrigal/tools/program/invocation.h"
 
 namespace madrigal::cli {
@@ -27,7 +27,7 @@ class EventPrinter {
   void OnNotice(const Notice& notice);
   // Traps go unnamed if the SA does not give its nodes.
   void OnNodes(const absl::StatusOr<std::vector<NodeRecord>>& records);
-  void OnFabricEvent(remote::FabricEvent event);
+  void OnFabricEvent(const FabricEvent& event);
 
  private:
   void Print(const std::string& time, const std::string& type, std::string_view text, Json details);

@@ -76,7 +76,7 @@ class PortRun {
     ASSIGN_OR_RETURN(const PortView peer,
                      ReadAndShow(target, node, node.Get(NodeInfo::kLocalPort)));
     const std::optional<LinkRate> active = port.active_rate();
-    const std::optional<LinkRate> best = BestCommonRate(port.enabled_rates(), peer.enabled_rates());
+    const std::optional<LinkRate> best = port.BestRateWith(peer);
     if (active && best && active != best) {
       invocation_.Warn(fmt::format("the link runs at {}, but the best that both ends enable is {}",
                                    ToString(*active), ToString(*best)));

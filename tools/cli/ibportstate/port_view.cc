@@ -24,6 +24,15 @@ constexpr auto kXdrFields =
 constexpr auto kKeyFields =
     FieldList(PortInfo::kMKey, PortInfo::kMKeyLeasePeriod, PortInfo::kMKeyProtectBits);
 
+// A switch of one port, for a map that holds just one cable.
+SubnetNode AsEndOfCable(const PortView& view, NodeIndex far) {
+  const bool fdr10 = view.mellanox && (view.mellanox->Get(MlnxExtPortInfo::kLinkSpeedEnabled) &
+                                       MlnxExtPortInfo::kFdr10) != 0;
+  return {.type = NodeType::kSwitch,
+          .ports = {{.info = view.capabilities},
+                    {.peer = {far, 1}, .info = view.info, .supports_fdr10 = fdr10}}};
+}
+
 }  // namespace
 
 absl::StatusOr<PortView> PortView::Read(const StockSession& session, const SmpClient& smp,
@@ -59,10 +68,9 @@ std::optional<LinkRate> PortView::active_rate() const {
   return ActiveRate(info, capabilities, mellanox.value_or(MlnxExtPortInfo()));
 }
 
-RateMasks PortView::enabled_rates() const {
-  const bool fdr10 = mellanox && (mellanox->Get(MlnxExtPortInfo::kLinkSpeedEnabled) &
-                                  MlnxExtPortInfo::kFdr10) != 0;
-  return RateMasksOf(info, capabilities, fdr10, Ability::kEnabled);
+std::optional<LinkRate> PortView::BestRateWith(const PortView& peer) const {
+  return BestCommonRate({.nodes = {AsEndOfCable(*this, 1), AsEndOfCable(peer, 0)}}, {0, 1},
+                        RateLimit::kEnabled);
 }
 
 std::string PortView::PortInfoText(bool show_keys) const {

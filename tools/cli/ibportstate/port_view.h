@@ -1,7 +1,7 @@
 // One port as ibportstate reads and shows it.
 #pragma once
 
-#include "madrigal/smi/subnet/map/link_limits.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/tools/cli/stock/target.h"
 
 namespace madrigal::cli {
@@ -15,7 +15,8 @@ struct PortView {
   bool has_extended_speeds() const;
   bool has_xdr_fields() const;
   std::optional<LinkRate> active_rate() const;
-  internal::RateMasks enabled_rates() const;
+  // The best that both ends enable.
+  std::optional<LinkRate> BestRateWith(const PortView& peer) const;
 
   std::string PortInfoText(bool show_keys) const;
   // Empty without Mellanox's attribute.

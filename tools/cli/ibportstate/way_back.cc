@@ -1,13 +1,29 @@
 #include "madrigal/tools/cli/ibportstate/way_back.h"
 
 #include "madrigal/al/base/status.h"
-#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/lookup.h"
 
 namespace madrigal::cli {
 
 using namespace internal;
 
 namespace {
+
+// Whether the node of `ref` could no longer be reached from the map's origin without that cable.
+bool IsOnlyWayTo(const SubnetMap& map, PortRef ref) {
+  SubnetMap without = map;
+  const auto remove_cable = [&](PortRef end) {
+    if (const PortRef peer = std::exchange(without.nodes[end.node].ports[end.port].peer, {}))
+      without.nodes[peer.node].ports[peer.port].peer = {};
+  };
+  remove_cable(ref);
+  // An adapter sends by the port that was opened, and not by its others.
+  const SubnetNode& local = map.nodes[map.origin.node];
+  for (size_t number = 1; !local.is_switch() && number < local.ports.size(); ++number) {
+    if (number != map.origin.port) remove_cable({map.origin.node, static_cast<PortNumber>(number)});
+  }
+  return HopsFrom(without, {map.origin.node})[ref.node] == kUnreachable;
+}
 
 // A directed route can pass through its own target. It then also depends on the port by which it
 // first came in, which the answer to the whole route does not tell.
@@ -33,10 +49,10 @@ absl::StatusOr<std::optional<std::string>> OnlyEntrance(const StockSession& sess
   ASSIGN_OR_RETURN(const PortNumber entrance, FirstEntrance(smp, route, node));
   if (entrance != port) return std::nullopt;
   ASSIGN_OR_RETURN(const SubnetMap map, session.port.Discover(session.survey_options().discovery));
-  const auto found = std::ranges::find(map.nodes, guid, &SubnetNode::guid);
-  if (found == map.nodes.end() || port >= found->ports.size())
+  const std::optional<NodeIndex> found = FindNodeByGuid(map, guid);
+  if (!found || port >= map.nodes[*found].ports.size())
     return Error(Code::kUnavailable, "discovery did not find node {}", ToString(guid));
-  const PortRef ref{static_cast<NodeIndex>(found - map.nodes.begin()), port};
+  const PortRef ref{*found, port};
   if (!IsOnlyWayTo(map, ref)) return std::nullopt;
   return DescribePort(map, ref);
 }

@@ -1,7 +1,8 @@
 #include "madrigal/tools/cli/perfquery/perf_run.h"
 
 #include "madrigal/al/base/status.h"
-#include "madrigal/mad/perf/internal/counters.h"
+#include "madrigal/mad/perf/counters.h"
+#include "madrigal/mad/wire/attributes.h"
 #include "madrigal/tools/cli/stock/field_json.h"
 #include "madrigal/tools/cli/stock/field_text.h"
 
@@ -75,8 +76,7 @@ absl::Status ReadAndReset(const PerfRun& run) {
   if (!run.resets()) return absl::OkStatus();
   const uint32_t mask = ResetMask(run, std::is_same_v<Counters, Wide>);
   auto selection = Counters().Set(Counters::kCounterSelect, static_cast<uint16_t>(mask));
-  WriteBits(selection.bytes, Counters::kCounterSelect2.bit, Counters::kCounterSelect2.width,
-            mask >> 16);
+  SetNumber(selection.bytes, Counters::kCounterSelect2, mask >> 16);
   for (const PortNumber port : run.ports)
     RETURN_IF_ERROR(run.perf.Clear(run.address, selection.Set(Counters::kPort, port), run.send()));
   return absl::OkStatus();
@@ -120,8 +120,7 @@ absl::Status RunDetail(const PerfRun& run, const PerfDetail& detail) {
   }
   if (!run.resets() || select == nullptr) return absl::OkStatus();
   ASSIGN_OR_RETURN(Mad reset, run.perf.NewQuery(form.attribute, run.ports[0]));
-  WriteBits(reset.data(), select->bit, select->width,
-            run.reset_mask.value_or(0) != 0 ? *run.reset_mask : UINT64_MAX);
+  SetNumber(reset.data(), *select, run.reset_mask.value_or(0) != 0 ? *run.reset_mask : UINT64_MAX);
   return run.perf
       .Request(std::move(reset.Set(Header::kMethod, Method::kSet)), run.address, run.send())
       .status();

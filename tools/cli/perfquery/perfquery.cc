@@ -4,8 +4,8 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/ca/port/choose_port.h"
-#include "madrigal/mad/internal/management_address.h"
+#include "madrigal/ca/diagnosis.h"
+#include "madrigal/mad/agent_address.h"
 #include "madrigal/tools/cli/perfquery/perf_run.h"
 #include "madrigal/tools/cli/stock/explain.h"
 
@@ -75,8 +75,7 @@ absl::Status Query(PerfRun& run) {
 
 absl::StatusOr<Target> OwnPort(const StockSession& session) {
   ASSIGN_OR_RETURN(const PortAttributes local, session.port.Query());
-  RETURN_IF_ERROR(IsUnicast(local.lid) ? absl::OkStatus()
-                                       : CheckPortHealth(session.port.ca_name(), local));
+  RETURN_IF_ERROR(IsUnicast(local.lid) ? absl::OkStatus() : CheckPortHealth(session.port));
   return Target{local.lid, fmt::format("Lid {}", Raw(local.lid)), local.sm_sl};
 }
 

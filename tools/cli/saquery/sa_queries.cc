@@ -1,6 +1,7 @@
 // From saquery's operands and options to a query for each type of record.
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/mad/wire/attributes.h"
 #include "madrigal/tools/cli/saquery/sa_run.h"
 #include "madrigal/tools/cli/stock/node_directory.h"
 
@@ -115,7 +116,7 @@ class Builder {
 
   Builder& Put(const FieldInfo& field, const absl::StatusOr<uint64_t>& value) {
     status_.Update(value.status());
-    WriteBits(query_.record.bytes, field.bit, field.width, value.value_or(0));
+    SetNumber(query_.record.bytes, field, value.value_or(0));
     query_.mask |= ComponentMaskOf<Record>(field);
     return *this;
   }

@@ -1,7 +1,7 @@
 // saquery's one-letter reports, which pick from records or join them.
 
 #include "madrigal/mad/internal/response_error.h"
-#include "madrigal/smi/subnet/names/node_records.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/tools/cli/saquery/sa_run.h"
 #include "madrigal/tools/cli/stock/node_directory.h"
 

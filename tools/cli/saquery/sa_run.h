@@ -8,22 +8,6 @@
 
 namespace madrigal::cli {
 
-template <typename Record>
-Json RecordJson(const Record& record, bool show_keys) {
-  Json object = AttributeJson(record, show_keys);
-  const auto nest = [&](const auto& field) {
-    object.Set(field.name, AttributeJson(record.Get(field), show_keys));
-  };
-  if constexpr (requires { Record::kTable; })
-    object.Set(Record::kTable.name, EntriesJson(record.Get(Record::kTable)));
-  if constexpr (requires { Record::kNodeInfo; }) nest(Record::kNodeInfo);
-  if constexpr (requires { Record::kPortInfo; }) nest(Record::kPortInfo);
-  if constexpr (requires { Record::kSwitchInfo; }) nest(Record::kSwitchInfo);
-  if constexpr (requires { Record::kSmInfo; }) nest(Record::kSmInfo);
-  if constexpr (requires { Record::kInformInfo; }) nest(Record::kInformInfo);
-  return object;
-}
-
 struct SaRun {
   const Invocation& invocation;
   const StockSession& session;
@@ -34,7 +18,7 @@ struct SaRun {
   template <typename Record>
   void Show(const Record& record, std::string_view text) const {
     invocation.Print("{}", text);
-    if (invocation.wants_json()) records.Append(RecordJson(record, session.show_keys));
+    if (invocation.wants_json()) records.Append(AttributeJson(record, session.show_keys));
   }
 
   template <typename Record>

@@ -1,5 +1,6 @@
 #include "madrigal/tools/cli/saquery/sa_text.h"
 
+#include "madrigal/mad/wire/attributes.h"
 #include "madrigal/tools/cli/stock/field_text.h"
 #include "madrigal/tools/cli/stock/smp_tables.h"
 
@@ -51,7 +52,8 @@ class Dump {
 
  private:
   uint64_t Value(const FieldInfo& first, const FieldInfo& last) const {
-    return ReadBits(bytes_, first.bit, size_t{last.bit} + last.width - first.bit);
+    return NumberIn(bytes_, {.bit = first.bit,
+                             .width = static_cast<uint16_t>(last.bit + last.width - first.bit)});
   }
 
   std::string text_;

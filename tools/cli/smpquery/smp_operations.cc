@@ -140,7 +140,7 @@ absl::Status ShowSlToVl(const SmpQuery& query) {
     rows.Append(Json::Object()
                     .Set("input_port", input)
                     .Set("output_port", output)
-                    .Set("vls", EntriesJson(table)));
+                    .Set("vls", AttributeJson(table)));
   }
   query.result.Set("sl_to_vl", std::move(rows));
   return absl::OkStatus();

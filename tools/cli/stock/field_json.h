@@ -1,18 +1,18 @@
-// Wire fields as JSON, keyed by the names that they are declared with.
+// The library's JSON of wire fields, as a part of a command's.
 #pragma once
 
-#include "madrigal/mad/wire/field.h"
+#include "madrigal/mad/wire/text.h"
 #include "madrigal/tools/program/json.h"
 
 namespace madrigal::cli {
 
-// Numbers are numbers, except 64-bit identifiers, which a JavaScript number cannot hold. Those, and
-// values that have names, are the strings that the text shows. A key that is not shown is null.
-Json FieldsJson(std::span<const FieldInfo> fields, ByteView bytes, bool show_keys = false);
+inline Json FieldsJson(std::span<const FieldInfo> fields, ByteView bytes) {
+  return Json::Parse(ToJson({bytes.size(), fields}, bytes));
+}
 
 template <typename Attribute>
 Json AttributeJson(const Attribute& attribute, bool show_keys = false) {
-  return FieldsJson(Attribute::kFields, attribute.bytes, show_keys);
+  return Json::Parse(ToJson(attribute, show_keys));
 }
 
 }  // namespace madrigal::cli

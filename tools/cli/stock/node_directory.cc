@@ -4,8 +4,7 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/map/queries.h"
-#include "madrigal/smi/subnet/names/node_records.h"
+#include "madrigal/smi/subnet/lookup.h"
 
 namespace madrigal::cli {
 
@@ -21,7 +20,10 @@ absl::StatusOr<NodeDirectory> DirectoryOf(absl::StatusOr<SubnetMap> map, const N
 
 // Those with a LID, or before a manager has given any, those with a link.
 std::vector<PortNumber> PortsInSubnet(const SubnetNode& node) {
-  std::vector<PortNumber> ports = PortsWithLids(node);
+  std::vector<PortNumber> ports;
+  for (size_t number = 1; number < node.ports.size(); ++number) {
+    if (IsUnicast(node.ports[number].lid)) ports.push_back(static_cast<PortNumber>(number));
+  }
   if (!ports.empty()) return ports;
   for (size_t number = 1; number < node.ports.size(); ++number) {
     if (node.ports[number].info) ports.push_back(static_cast<PortNumber>(number));
@@ -77,11 +79,15 @@ absl::StatusOr<Lid> NodeDirectory::LidOf(PortRef port) const {
 }
 
 absl::Status NodeDirectory::CheckLidIsOwn(PortRef port) const {
-  const std::optional<NodeIndex> other = OtherNodeWithLidOf(map, port);
-  if (!other) return absl::OkStatus();
-  return Error(
-      Code::kFailedPrecondition, "{} shares LID {} with {}; with -D a name means a directed route",
-      DescribeNode(map.nodes[port.node]), Raw(map.port(port).lid), DescribeNode(map.nodes[*other]));
+  const std::vector<PortRef> ports = EndPortsOf(map);
+  const auto other = std::ranges::find_if(ports, [&](PortRef ref) {
+    return ref.node != port.node && map.port(ref).lid == map.port(port).lid;
+  });
+  if (other == ports.end()) return absl::OkStatus();
+  return Error(Code::kFailedPrecondition,
+               "{} shares LID {} with {}; with -D a name means a directed route",
+               DescribeNode(map.nodes[port.node]), Raw(map.port(port).lid),
+               DescribeNode(map.nodes[other->node]));
 }
 
 }  // namespace madrigal::cli

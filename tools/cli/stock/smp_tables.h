@@ -24,11 +24,4 @@ void AppendEntries(Json& array, const Table& table, size_t count = Table::kEntry
   }
 }
 
-template <typename Table>
-Json EntriesJson(const Table& table) {
-  Json array = Json::Array();
-  AppendEntries(array, table);
-  return array;
-}
-
 }  // namespace madrigal::cli

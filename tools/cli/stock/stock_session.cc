@@ -5,8 +5,7 @@
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/base/text_file.h"
-#include "madrigal/mad/internal/management_address.h"
-#include "madrigal/mad/wire/internal/p_keys.h"
+#include "madrigal/mad/agent_address.h"
 #include "madrigal/tools/program/progress.h"
 
 namespace madrigal::cli {
@@ -83,7 +82,9 @@ absl::StatusOr<Settings> ReadSettings(const Invocation& invocation) {
 }
 
 absl::StatusOr<uint16_t> PKeyOfEntry(const PortAttributes& local, uint64_t index) {
-  if (index < local.p_keys.size() && IsValidPKey(local.p_keys[index])) return local.p_keys[index];
+  constexpr uint16_t kNumberBits = 0x7FFF;  // They are 0 in an unused entry.
+  if (index < local.p_keys.size() && (local.p_keys[index] & kNumberBits) != 0)
+    return local.p_keys[index];
   return Error(Code::kInvalidArgument, "the local port's P_Key table has no key at index {}",
                index);
 }
@@ -154,27 +155,23 @@ absl::StatusOr<StockSettings> StockSettings::Read(const Invocation& invocation) 
 
 absl::StatusOr<StockSession> StockSession::Open(const Invocation& invocation, QpType qp) {
   ASSIGN_OR_RETURN(StockSettings settings, StockSettings::Read(invocation));
-  settings.port.prefers_qp0 = qp == QpType::kSmi;
-  ASSIGN_OR_RETURN(Port port, invocation.OpenPort(settings.port));
-  StockSession session = On(std::move(port), std::move(settings));
+  settings.choice.prefers_qp0 = qp == QpType::kSmi;
+  ASSIGN_OR_RETURN(Port port, invocation.OpenPort(settings.choice));
+  StockSession session{std::move(settings), std::move(port)};
   RETURN_IF_ERROR(ChooseAddresses(invocation.arguments(), session));
   session.show_keys = invocation.arguments().Has("show_keys");
   session.names = invocation.names();
   return session;
 }
 
-StockSession StockSession::On(Port port, StockSettings settings) {
-  return {std::move(port), std::move(settings.smp_options), settings.sa_options,
-          settings.asks_for_fdr10};
+SurveyOptions StockSettings::survey_options(const NameMap& names) const {
+  return {{smp_options.m_keys, smp_options.send}, sa_options, names, asks_for_fdr10};
 }
 
 SurveyOptions StockSession::survey_options() const {
-  return {{.m_keys = smp_options.m_keys,
-           .send = smp_options.send,
-           .on_progress = ProgressBar("Asking nodes")},
-          sa_options,
-          names,
-          asks_for_fdr10};
+  SurveyOptions options = StockSettings::survey_options(names);
+  options.discovery.on_progress = ProgressBar("Asking nodes");
+  return options;
 }
 
 std::string StockSession::NameOf(Guid node_guid, const std::string& description) const {

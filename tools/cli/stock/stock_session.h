@@ -3,7 +3,7 @@
 #pragma once
 
 #include "madrigal/ca/survey.h"
-#include "madrigal/smi/subnet/formats/name_map.h"
+#include "madrigal/smi/subnet/names.h"
 #include "madrigal/tools/cli/stock/stock_version.h"
 #include "madrigal/tools/program/invocation.h"
 
@@ -19,7 +19,10 @@ absl::StatusOr<uint64_t> ReadKey(const std::string& text, const char* prompt);
 struct StockSettings {
   static absl::StatusOr<StockSettings> Read(const Invocation& invocation);
 
-  PortChoice port;
+  // For the library's calls on the whole subnet.
+  SurveyOptions survey_options(const NameMap& names = {}) const;
+
+  PortChoice choice;
   SmpOptions smp_options;  // Its `send` is for every class.
   SaOptions sa_options;
   bool asks_for_fdr10 = true;
@@ -28,21 +31,17 @@ struct StockSettings {
 struct NodeDirectory;
 
 // An open port, and the settings to use on it.
-struct StockSession {
+struct StockSession : StockSettings {
   // `qp` is the one that the command cannot do without.
   static absl::StatusOr<StockSession> Open(const Invocation& invocation, QpType qp);
-  static StockSession On(Port port, StockSettings settings);
 
   // The map's name for the node, or else its description, either of them safe for a terminal.
   std::string NameOf(Guid node_guid, const std::string& description) const;
 
-  // For the library's calls on the whole subnet.
+  // With the names, and a progress bar.
   SurveyOptions survey_options() const;
 
   Port port;
-  SmpOptions smp_options;  // Its `send` is for every class.
-  SaOptions sa_options;
-  bool asks_for_fdr10 = true;
   std::optional<uint16_t> p_key;  // The one that -Y names.
   bool show_keys = false;
   StockVersion version;  // For the commands that set it.

@@ -2,7 +2,7 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/tools/cli/stock/explain.h"
 #include "madrigal/tools/cli/stock/node_directory.h"
 

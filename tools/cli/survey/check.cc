@@ -1,8 +1,5 @@
 // madrigal check.
 
-#include "madrigal/smi/subnet/check/check.h"
-
-#include "madrigal/ca/port/twin_check.h"
 #include "madrigal/tools/cli/survey/check_report.h"
 #include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/survey.h"
@@ -20,33 +17,27 @@ absl::StatusOr<Checked> CheckFabric(const Invocation& invocation, CheckOptions c
   ASSIGN_OR_RETURN(const Survey survey, Survey::Open(invocation));
   check.p_key = survey.session().p_key;
   // A daemon's fabric may have been changed since it was loaded, so all of it is worth checking.
-  const std::optional<PartSet> made_up =
-      is_twin ? std::optional(invocation.made_up()) : std::nullopt;
-  return survey.Explain(CheckSubnetOrTwin(survey.session().port, check, survey.options(), made_up));
+  if (is_twin) check.made_up = invocation.made_up();
+  return survey.Explain(CheckSubnet(survey.session().port, check, survey.options()));
 }
 
 absl::StatusOr<Checked> CheckFile(Invocation& invocation, const std::string& path,
                                   const CheckOptions& check) {
-  ASSIGN_OR_RETURN(Snapshot saved, invocation.LoadSaved(path));
-  if (saved.Holds(Part::kPortSettings)) {
-    if (saved.Holds(Part::kCounters))
+  ASSIGN_OR_RETURN(SubnetSnapshot saved, invocation.LoadSaved(path));
+  const auto holds = [&](FabricParts parts) { return (saved.parts() & parts) == parts; };
+  // The twin is opened here, so that the options on the fabric and the trace apply to it.
+  if (holds(FabricPart::kPortSettings)) {
+    if (holds(FabricPart::kCounters))
       invocation.Warn("the file holds one reading of each counter, so none can be seen to rise");
     invocation.WarnIfGiven("interval", "on a file, whose counters stand still");
-    if (invocation.arguments().Has("trace") && !saved.Holds(Part::kAll))
+    if (invocation.arguments().Has("trace") && !holds(FabricPart::kAll))
       invocation.Warn("the trace does not say what the file lacks, so it cannot be run again");
     invocation.ServeLoaded(std::move(saved));
     return CheckFabric(invocation, check, /*is_twin=*/true);
   }
   invocation.WarnIfGiven("interval", "on a file, which has no counters");
   ASSIGN_OR_RETURN(const NameMap names, BeginWithoutFabric(invocation));
-  CheckedHosts hosts;
-  if (!check.hosts.empty()) {
-    ASSIGN_OR_RETURN(hosts, SubnetNames(saved.topology.map(), names).FindNodes(check.hosts));
-  }
-  for (NodeIndex index = 0; index < saved.topology.nodes().size(); ++index)
-    ApplyName(names, saved.topology.node(index));
-  CheckReport report = CheckSaved(saved, hosts);
-  return Checked{std::move(saved.topology).TakeMap(), std::move(report)};
+  return CheckSnapshot(std::move(saved), check.hosts, names);
 }
 
 absl::Status RunCheck(Invocation& invocation) {

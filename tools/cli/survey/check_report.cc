@@ -3,7 +3,7 @@
 #include <map>
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 
 namespace madrigal::cli {

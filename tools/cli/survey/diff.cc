@@ -1,7 +1,6 @@
 // madrigal diff.
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/formats/topology_file.h"
 #include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/diff_report.h"
 #include "madrigal/tools/cli/survey/survey.h"
@@ -13,37 +12,6 @@ namespace madrigal::cli {
 using namespace internal;
 
 namespace {
-
-using Expected = std::variant<SubnetMap, CablingPlan>;
-
-bool EndsWithAny(const std::string& path, std::string_view endings) {
-  return std::ranges::any_of(
-      Words(endings), [&](std::string_view ending) { return Folded(path).ends_with(ending); });
-}
-
-absl::StatusOr<Expected> PlanIn(const std::string& path, std::string_view text) {
-  absl::StatusOr<CablingPlan> plan = ParsePlan(text);
-  if (!plan.ok()) return WithContext(Escaped(path), plan.status());
-  return Expected(*std::move(plan));
-}
-
-// The content tells which it is, and the name only whose error to give. It may be a pipe, so it is
-// read once.
-absl::StatusOr<Expected> LoadExpected(const Invocation& invocation, const std::string& path) {
-  auto content = ReadSnapshotOrText(path, OpenUnpacking);
-  if (absl::IsInvalidArgument(content.status()) && EndsWithAny(path, ".xlsx .xls .ods"))
-    return Error(Code::kInvalidArgument, "{}: save the plan's sheet as CSV", Escaped(path));
-  if (!content.ok()) return WithContext(Escaped(path), content.status());
-  const std::string* const text = std::get_if<std::string>(&*content);
-  if (text != nullptr && SeparatorOfPlan(*text)) return PlanIn(path, *text);
-  absl::StatusOr<Snapshot> saved =
-      text != nullptr ? ParseSavedFabric(path, *text) : std::get<Snapshot>(*std::move(content));
-  if (!saved.ok() && text != nullptr && EndsWithAny(path, ".csv .tsv .ndt"))
-    return PlanIn(path, *text);
-  RETURN_IF_ERROR(saved.status());
-  for (const std::string& warning : saved->topology.warnings()) invocation.Warn(warning);
-  return Expected(std::move(saved->topology).TakeMap());
-}
 
 // Both return whether there is a difference.
 absl::StatusOr<bool> DiffPlan(const Invocation& invocation, const CablingPlan& plan,
@@ -81,17 +49,19 @@ absl::Status RunDiff(Invocation& invocation) {
   const std::vector<std::string>& paths = invocation.arguments().operands();
   if (paths.empty() || paths.size() > 2)
     return UsageError("it needs one saved topology, or two; the first may be a plan");
-  if (paths.size() == 2 && EndsWithAny(paths[1], ".csv .tsv .ndt") &&
-      !LoadSavedFabric(paths[1], OpenUnpacking).ok())
+  if (paths.size() == 2 && IsNamedAsPlan(paths[1]) && !LoadUnpacking(paths[1]).ok())
     return UsageError(Quoted(paths[1]) + " is no saved topology; a plan comes first");
-  ASSIGN_OR_RETURN(Expected expected, LoadExpected(invocation, paths[0]));
+  ASSIGN_OR_RETURN(const PlanOrSnapshot expected, LoadPlanOrSnapshot(paths[0]));
+  const SubnetSnapshot* const saved = std::get_if<SubnetSnapshot>(&expected);
+  for (const std::string& warning :
+       saved != nullptr ? saved->ListWarnings() : std::vector<std::string>())
+    invocation.Warn(warning);
   ASSIGN_OR_RETURN(NamedMap named, paths.size() == 2 ? LoadNamedMap(invocation, paths[1])
                                                      : MapOfFabric(invocation));
-  const CablingPlan* const plan = std::get_if<CablingPlan>(&expected);
   ASSIGN_OR_RETURN(const bool differs,
-                   plan != nullptr ? DiffPlan(invocation, *plan, std::move(named))
-                                   : DiffMaps(invocation, std::get<SubnetMap>(std::move(expected)),
-                                              std::move(named)));
+                   saved != nullptr
+                       ? DiffMaps(invocation, saved->map(), std::move(named))
+                       : DiffPlan(invocation, std::get<CablingPlan>(expected), std::move(named)));
   invocation.set_exit_status(differs ? 1 : 0);
   return absl::OkStatus();
 }

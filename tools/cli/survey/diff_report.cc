@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/map/diff_summary.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 
 namespace madrigal::cli {
@@ -11,34 +10,6 @@ namespace madrigal::cli {
 using namespace internal;
 
 namespace {
-
-std::string RateText(const SubnetMap& map, const Cable& cable) {
-  const std::optional<LinkRate> rate = map.port(cable.near).rate;
-  return rate ? ToString(*rate) : "an unknown rate";
-}
-
-std::string EndsText(const SubnetMap& map, const Cable& cable) {
-  return fmt::format("{} to {}", DescribePort(map, cable.near), DescribePort(map, cable.far));
-}
-
-std::string ChangeText(const SubnetMap& before, const SubnetMap& after, const MapChange& change) {
-  switch (change.kind) {
-    case MapChange::Kind::kMissingNode:
-      return DescribeNode(before.nodes[change.before.near.node]);
-    case MapChange::Kind::kNewNode:
-      return DescribeNode(after.nodes[change.after.near.node]);
-    case MapChange::Kind::kMissingCable:
-      return EndsText(before, change.before);
-    case MapChange::Kind::kNewCable:
-      return EndsText(after, change.after);
-    case MapChange::Kind::kMovedCable:
-      return fmt::format("{}, but was to {}", EndsText(after, change.after),
-                         DescribePort(before, change.before.far));
-    default:
-      return fmt::format("{} runs at {}, but ran at {}", EndsText(after, change.after),
-                         RateText(after, change.after), RateText(before, change.before));
-  }
-}
 
 Json SideJson(const SubnetMap& map, const Cable& cable, bool is_node) {
   if (!cable.near) return Json::Null();
@@ -86,16 +57,16 @@ Json PlanReportJson(const SubnetMap& map, const PlanReport& report) {
 
 void PrintChanges(const Invocation& invocation, const SubnetMap& before, const SubnetMap& after,
                   const std::vector<MapChange>& changes) {
-  const std::vector<std::string> summary = SummaryOf(before, after, changes);
+  const std::vector<std::string> summary = SummarizeChanges(before, after, changes);
   PrintSummary(invocation, summary);
   Json seen = Json::Array();
   Json unseen = Json::Array();
   for (const MapChange& change : changes) {
-    invocation.Print("{}: {}\n", NameOf(change), ChangeText(before, after, change));
+    invocation.Print("{}: {}\n", KindNameOf(change), DescribeChange(before, after, change));
     if (!invocation.wants_json()) continue;
     (change.is_unseen ? unseen : seen)
         .Append(Json::Object()
-                    .Set("kind", NameOf(change))
+                    .Set("kind", KindNameOf(change))
                     .Set("old", SideJson(before, change.before, change.is_of_node()))
                     .Set("new", SideJson(after, change.after, change.is_of_node())));
   }

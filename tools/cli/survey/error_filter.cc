@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/base/text_file.h"
 
@@ -13,19 +14,19 @@ namespace {
 
 constexpr const char* kDefaultThresholds = "/etc/infiniband-diags/error_thresholds";
 
-const std::vector<const Counter*>& ReportedCounters() {
-  static const std::vector<const Counter*> counters = [] {
-    std::vector<const Counter*> all;
+const std::vector<const CounterField*>& ReportedCounters() {
+  static const std::vector<const CounterField*> counters = [] {
+    std::vector<const CounterField*> all;
     all.reserve(kErrorCounters.size() + 1);
-    for (const Counter& counter : kErrorCounters) all.push_back(&counter);
+    for (const CounterField& counter : kErrorCounters) all.push_back(&counter);
     all.push_back(&PortCountersExtended::kTransmitWait);
     return all;
   }();
   return counters;
 }
 
-const Counter* CounterCalled(std::string_view label) {
-  const auto counter = std::ranges::find(ReportedCounters(), label, &Counter::label);
+const CounterField* CounterCalled(std::string_view label) {
+  const auto counter = std::ranges::find(ReportedCounters(), label, &CounterField::label);
   return counter != ReportedCounters().end() ? *counter : nullptr;
 }
 
@@ -41,7 +42,7 @@ absl::StatusOr<ErrorFilter> ErrorFilter::Of(const Invocation& invocation) {
       filter.suppressed_.push_back(PortCountersExtended::kReceiveSwitchRelayErrors.label);
     if (name != "suppress" || !arguments.Has(name)) continue;
     for (const std::string_view label : Split(value, ',')) {
-      const Counter* counter = CounterCalled(label);
+      const CounterField* counter = CounterCalled(label);
       if (counter != nullptr) {
         filter.suppressed_.push_back(counter->label);
       } else {
@@ -65,7 +66,7 @@ absl::Status ErrorFilter::ReadThresholds(const Invocation& invocation, const std
         Trim(value) == "-1" ? UINT64_MAX : ParseCNumber(std::string(Trim(value)));
     if (!threshold)
       return Error(Code::kInvalidArgument, "expected COUNTER=NUMBER in {}", Quoted(line));
-    if (const Counter* counter = CounterCalled(Trim(label))) {
+    if (const CounterField* counter = CounterCalled(Trim(label))) {
       thresholds_[counter->label] = *threshold;
       thresholds_text_ += fmt::format("[{} = {}]", counter->label, *threshold);
     } else {
@@ -78,7 +79,7 @@ absl::Status ErrorFilter::ReadThresholds(const Invocation& invocation, const std
 
 std::vector<NamedCount> ErrorFilter::ErrorsIn(const PortReading& reading) const {
   std::vector<NamedCount> errors;
-  for (const Counter* counter : ReportedCounters()) {
+  for (const CounterField* counter : ReportedCounters()) {
     const std::optional<CounterValue> count = reading.Find(*counter);
     if (!count || count->value == 0 || std::ranges::count(suppressed_, counter->label) > 0)
       continue;

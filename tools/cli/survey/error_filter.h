@@ -3,14 +3,14 @@
 
 #include <map>
 
-#include "madrigal/smi/subnet/sweep/counter_reader.h"
+#include "madrigal/ca/counter_sweep.h"
 #include "madrigal/tools/program/invocation.h"
 
 namespace madrigal::cli {
 
 struct NamedCount {
-  const internal::Counter* counter;
-  internal::CounterValue count;
+  const CounterField* counter;
+  CounterValue count;
 };
 
 class ErrorFilter {
@@ -18,7 +18,7 @@ class ErrorFilter {
   // From -s, -c and --threshold-file.
   static absl::StatusOr<ErrorFilter> Of(const Invocation& invocation);
 
-  std::vector<NamedCount> ErrorsIn(const internal::PortReading& reading) const;
+  std::vector<NamedCount> ErrorsIn(const PortReading& reading) const;
 
   // For the summary, in the stock tool's words.
   const std::string& thresholds_text() const { return thresholds_text_; }

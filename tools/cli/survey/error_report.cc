@@ -1,6 +1,8 @@
 #include "madrigal/tools/cli/survey/error_report.h"
 
-#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/al/base/status.h"
+#include "madrigal/mad/wire/attributes.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/tools/cli/survey/link_text.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 
@@ -25,13 +27,13 @@ std::string Rounded(uint64_t count, bool counts_words) {
 }
 
 // The causes of the counter that were read and are not zero.
-std::vector<std::pair<FieldInfo, uint64_t>> CausesOf(const Counter& counter,
+std::vector<std::pair<FieldInfo, uint64_t>> CausesOf(const CounterField& counter,
                                                      const PortReading& reading) {
   std::vector<std::pair<FieldInfo, uint64_t>> causes;
   const auto add = [&]<typename Details>(const std::optional<absl::StatusOr<Details>>& details) {
     if (!details || !details->ok()) return;
     for (const FieldInfo& field : Details::kFields) {
-      const uint64_t count = ReadBits((*details)->bytes, field.bit, field.width);
+      const uint64_t count = NumberIn((*details)->bytes, field);
       if (field.bit > Details::kCounterSelect.bit && count > 0) causes.emplace_back(field, count);
     }
   };
@@ -56,7 +58,7 @@ std::string CountsText(const std::vector<NamedCount>& counts, const PortReading&
 }
 
 void AddTraffic(const PortReading& reading, bool with_zeros, std::vector<NamedCount>& counts) {
-  for (const Counter& counter : kTrafficCounters) {
+  for (const CounterField& counter : kTrafficCounters) {
     const std::optional<CounterValue> count = reading.Find(counter);
     if (count && (with_zeros || count->value > 0)) counts.push_back({&counter, *count});
   }

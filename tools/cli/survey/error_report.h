@@ -1,7 +1,7 @@
 // What ibqueryerrors prints.
 #pragma once
 
-#include "madrigal/smi/subnet/formats/name_map.h"
+#include "madrigal/smi/subnet/names.h"
 #include "madrigal/tools/cli/survey/error_filter.h"
 
 namespace madrigal::cli {
@@ -9,6 +9,6 @@ namespace madrigal::cli {
 // Returns how many ports have errors. `nodes` are those that were asked.
 size_t PrintErrorReport(const Invocation& invocation, const SubnetMap& map, const NameMap& names,
                         const ErrorFilter& filter, const std::vector<NodeIndex>& nodes,
-                        const internal::CounterSample& sample);
+                        const CounterSample& sample);
 
 }  // namespace madrigal::cli

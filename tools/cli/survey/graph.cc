@@ -1,12 +1,12 @@
 // madrigal graph.
 
+#include "madrigal/smi/subnet/graph.h"
+
 #include <filesystem>
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/check/check.h"
-#include "madrigal/smi/subnet/graph/dot.h"
-#include "madrigal/smi/subnet/graph/slurm.h"
-#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/graph.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/graphviz.h"
 #include "madrigal/tools/cli/survey/survey.h"
@@ -18,7 +18,7 @@ using namespace internal;
 namespace {
 
 absl::StatusOr<std::string> SlurmText(const Invocation& invocation, const SubnetMap& map) {
-  SlurmTopology topology = WriteSlurmTopology(map);
+  SlurmTopology topology = FormatSlurmTopology(map);
   if (topology.text.find("SwitchName=") == std::string::npos)
     return absl::NotFoundError(
         "no switch was seen with a host whose description begins with its name");
@@ -34,6 +34,11 @@ absl::StatusOr<std::string> SlurmText(const Invocation& invocation, const Subnet
         topology.part_count));
   }
   return std::move(topology.text);
+}
+
+absl::StatusOr<std::string> DotText(const SubnetMap& map) {
+  ASSIGN_OR_RETURN(const CheckReport report, CheckSubnetMap(map));
+  return DrawSubnet(map, report);
 }
 
 // The operand is easily taken for the input.
@@ -62,8 +67,7 @@ absl::Status RunGraph(Invocation& invocation) {
   ASSIGN_OR_RETURN(NamedMap named, MapOfFabric(invocation));
   const SubnetMap map = std::move(named).WithNamesInPlace();
   WarnOfGaps(invocation, map);
-  ASSIGN_OR_RETURN(std::string text,
-                   format == "slurm" ? SlurmText(invocation, map) : DrawSubnet(map, CheckMap(map)));
+  ASSIGN_OR_RETURN(std::string text, format == "slurm" ? SlurmText(invocation, map) : DotText(map));
   if (format == "svg") {
     ASSIGN_OR_RETURN(text, RenderSvg(text));
   }

@@ -1,6 +1,6 @@
 // madrigal iblinkinfo.
 
-#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/link_text.h"
 #include "madrigal/tools/cli/survey/map_json.h"
@@ -95,7 +95,7 @@ absl::Status RunIblinkinfo(Invocation& invocation) {
   ASSIGN_OR_RETURN(const std::optional<uint64_t> given_hops,
                    arguments.Number("hops", DirectedHeader::kHopsMax));
   const auto hops = static_cast<uint32_t>(std::max<uint64_t>(given_hops.value_or(1), 1));
-  ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
+  ASSIGN_OR_RETURN(const Survey survey, Survey::Open(invocation));
   ASSIGN_OR_RETURN(Survey::Part part, survey.DiscoverPart(hops));
   WarnOfGaps(invocation, part.map);
   if (invocation.wants_json()) {

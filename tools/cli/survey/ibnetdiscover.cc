@@ -3,10 +3,10 @@
 #include <ctime>
 
 #include "madrigal/smi/subnet/formats/net_writer.h"
-#include "madrigal/smi/subnet/formats/probe_list.h"
-#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/map_json.h"
+#include "madrigal/tools/cli/survey/probe_list.h"
 #include "madrigal/tools/cli/survey/survey.h"
 
 namespace madrigal::cli {
@@ -29,21 +29,21 @@ std::string LocalTime() {
           std::strftime(text.data(), text.size(), "%a %b %e %T %Y", localtime_r(&now, &parts))};
 }
 
-std::string EffortLines(const SubnetMap& map, const QueryService& smp) {
+std::string EffortLines(const SubnetMap& map, uint64_t smp_count) {
   std::vector<uint32_t> hops = HopsFrom(map, {map.origin.node});
   std::erase(hops, kUnreachable);
   return fmt::format("# Reported max hops discovered: {}\n# Total MADs used: {}\n",
-                     std::ranges::max(hops), smp.counters().sent);
+                     std::ranges::max(hops), smp_count);
 }
 
-std::string TextOf(const SubnetMap& map, const Arguments& arguments, Survey& survey) {
-  const NameMap& names = survey.session().names;
+std::string TextOf(const SubnetMap& map, uint64_t smp_count, const Arguments& arguments,
+                   const NameMap& names) {
   if (arguments.Has("ports")) return WritePortList(map, names);
   const std::string_view list =
       arguments.LastOf({"list", "Hca_list", "Switch_list", "Router_list"});
   if (list.empty()) {
     return WriteNetFile(
-        map, {names, LocalTime(), arguments.Has("max_hops") ? EffortLines(map, survey.smp()) : "",
+        map, {names, LocalTime(), arguments.Has("max_hops") ? EffortLines(map, smp_count) : "",
               arguments.Has("full"), arguments.Has("grouping")});
   }
   std::string text;
@@ -59,12 +59,14 @@ absl::Status RunIbnetdiscover(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   RETURN_IF_ERROR(Refuse(arguments, kIbnetdiscoverRefusals));
   ASSIGN_OR_RETURN(const std::optional<std::string> path, OutputOperand(invocation));
-  ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
-  ASSIGN_OR_RETURN(SubnetMap map, survey.Discover());
+  ASSIGN_OR_RETURN(const Survey survey, Survey::Open(invocation));
+  ASSIGN_OR_RETURN(Surveyed<DiscoveryResult> found, survey.Discover());
+  SubnetMap& map = found.map;
   WarnOfGaps(invocation, map);
   if (!invocation.wants_json()) {
     if (arguments.Has("show")) Invocation::Write(WriteProbeList(map));
-    return WriteResult(path, TextOf(map, arguments, survey));
+    return WriteResult(path,
+                       TextOf(map, found.result.smp_count, arguments, survey.session().names));
   }
   ApplyNames(survey.session().names, map);
   return WriteResult(path, MapJson(map).Dump() + "\n");

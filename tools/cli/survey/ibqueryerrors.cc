@@ -1,10 +1,11 @@
 // madrigal ibqueryerrors.
 
-#include "madrigal/ca/port/choose_port.h"
-#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/ca/diagnosis.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/error_report.h"
 #include "madrigal/tools/cli/survey/survey.h"
+#include "madrigal/tools/program/progress.h"
 
 namespace madrigal::cli {
 
@@ -59,15 +60,26 @@ std::vector<uint8_t> ServiceLevels(const Invocation& invocation, const StockSess
   return std::move(levels).value_or(std::vector<uint8_t>());
 }
 
-absl::Status ReadDetails(CounterReader& reader, const ErrorFilter& filter, CounterSample& sample) {
-  return reader.ReadDetails(sample, [&](const PortReading& reading, const Counter& counter) {
+absl::StatusOr<CounterSweep> OpenSweep(const Invocation& invocation, const Survey& survey,
+                                       const Survey::Part& part) {
+  const StockSession& session = survey.session();
+  // It is held, so that the SA's client and the sweep share one channel.
+  ASSIGN_OR_RETURN(const Qp qp1, session.port.pd().OpenQp(session.port.number(), QpType::kGsi));
+  SurveyOptions options = survey.options();
+  options.discovery.on_progress = ProgressBar("Reading counters");
+  return CounterSweep::Create(session.port, part.map,
+                              {session.p_key, ServiceLevels(invocation, session, part)}, options);
+}
+
+absl::Status ReadDetails(CounterSweep& reader, const ErrorFilter& filter, CounterSample& sample) {
+  return reader.ReadDetails(sample, [&](const PortReading& reading, const CounterField& counter) {
     return std::ranges::any_of(filter.ErrorsIn(reading), [&](const NamedCount& shown) {
       return shown.counter->bit == counter.bit;
     });
   });
 }
 
-absl::Status ClearIfAsked(const Invocation& invocation, const SubnetMap& map, CounterReader& reader,
+absl::Status ClearIfAsked(const Invocation& invocation, CounterSweep& reader,
                           const CounterSample& sample) {
   const bool errors = invocation.arguments().Has("clear-errors");
   const bool traffic = invocation.arguments().Has("clear-counts");
@@ -77,9 +89,10 @@ absl::Status ClearIfAsked(const Invocation& invocation, const SubnetMap& map, Co
   ASSIGN_OR_RETURN(const auto failures, reader.Clear(sample, errors, traffic));
   if (failures.empty()) return absl::OkStatus();
   const auto& [first, cause] = failures[0];
-  return WithContext(fmt::format("cannot clear the counters of {}{}", DescribePort(map, first),
-                                 failures.size() > 1 ? " and others" : ""),
-                     cause);
+  return WithContext(
+      fmt::format("cannot clear the counters of {}{}", DescribePort(reader.map(), first),
+                  failures.size() > 1 ? " and others" : ""),
+      cause);
 }
 
 absl::Status RunIbqueryerrors(Invocation& invocation) {
@@ -87,9 +100,8 @@ absl::Status RunIbqueryerrors(Invocation& invocation) {
   RETURN_IF_ERROR(Refuse(arguments, kIbqueryerrorsRefusals));
   if (invocation.wants_json()) invocation.WarnIfGiven("report-port", "with --json");
   ASSIGN_OR_RETURN(const ErrorFilter filter, ErrorFilter::Of(invocation));
-  ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
-  ASSIGN_OR_RETURN(const PortAttributes local, survey.session().port.Query());
-  RETURN_IF_ERROR(CheckPortHealth(survey.session().port.ca_name(), local));
+  ASSIGN_OR_RETURN(const Survey survey, Survey::Open(invocation));
+  RETURN_IF_ERROR(CheckPortHealth(survey.session().port));
   ASSIGN_OR_RETURN(Survey::Part part, survey.DiscoverPart(1));
   const SubnetMap& map = part.map;
   WarnOfGaps(invocation, map);
@@ -103,21 +115,17 @@ absl::Status RunIbqueryerrors(Invocation& invocation) {
            std::ranges::binary_search(nodes, ref.node);
   };
   if (!only_traffic)
-    request.is_worth_details = [&](const PortReading& sum) {
-      return !filter.ErrorsIn(sum).empty();
-    };
-  ASSIGN_OR_RETURN(PerfQueryService perf, survey.OpenPerf());
-  CounterReader reader(perf, map, ServiceLevels(invocation, survey.session(), part),
-                       survey.session().p_key);
+    request.wants_each_port = [&](const PortReading& sum) { return !filter.ErrorsIn(sum).empty(); };
+  ASSIGN_OR_RETURN(CounterSweep reader, OpenSweep(invocation, survey, part));
   ASSIGN_OR_RETURN(CounterSample sample, reader.Read(request));
   if (!only_traffic && arguments.Has("details"))
     RETURN_IF_ERROR(ReadDetails(reader, filter, sample));
   if (std::ranges::any_of(
           sample, [](const NodeReading& node) { return !node.silent_to_limited_member.empty(); }))
-    invocation.Warn(CounterReader::kMembershipReason);
+    invocation.Warn(NodeReading::kMembershipReason);
   if (PrintErrorReport(invocation, map, survey.session().names, filter, nodes, sample) > 0)
     invocation.set_exit_status(1);
-  return ClearIfAsked(invocation, map, reader, sample);
+  return ClearIfAsked(invocation, reader, sample);
 }
 
 }  // namespace

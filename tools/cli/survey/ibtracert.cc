@@ -2,7 +2,6 @@
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/al/base/text_file.h"
-#include "madrigal/smi/subnet/sweep/route_walk.h"
 #include "madrigal/tools/cli/stock/target.h"
 #include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/survey.h"
@@ -12,8 +11,6 @@ namespace madrigal::cli {
 using namespace internal;
 
 namespace {
-
-using Stop = RouteWalk::Stop;
 
 struct AddressPair {
   std::array<std::string, 2> addresses;
@@ -26,10 +23,9 @@ constexpr Refusal kIbtracertRefusals[] = {
 
 class Tracer {
  public:
-  Tracer(const Invocation& invocation, const StockSession& session, SmpClient smp)
+  Tracer(const Invocation& invocation, const StockSession& session)
       : invocation_(invocation),
         session_(session),
-        walk_(std::move(smp)),
         is_brief_(!invocation.wants_json() && invocation.arguments().Has("no_info")) {}
 
   // A route that breaks is printed as far as it goes.
@@ -37,49 +33,50 @@ class Tracer {
     ASSIGN_OR_RETURN(const Target source, TakeTarget(invocation_, session_, addresses, {}));
     ASSIGN_OR_RETURN(const Target destination,
                      TakeTarget(invocation_, session_, addresses, {.needs_lid = true}));
-    if (const absl::Status status = walk_.Follow(source.route); !status.ok())
-      return WithContext("cannot reach the source", status);
-    const size_t first = walk_.stops().size() - 1;
-    absl::Status status = walk_.FollowLid(destination.route.lid.value_or(Lid{0}));
-    const std::span<const Stop> stops = std::span(walk_.stops()).subspan(first);
+    ASSIGN_OR_RETURN(
+        const RouteTrace trace,
+        TraceRoute(session_.port, source.route, destination.route.lid.value_or(Lid{0}), options_));
+    const std::span<const RouteStop> stops = trace.stops;
     PrintEnd("From", stops.front());
     Json hops = Json::Array();
-    for (const Stop& stop : stops.subspan(1)) {
+    for (const RouteStop& stop : stops.subspan(1)) {
       PrintHop(stop);
       hops.Append(StopJson(stop, stop.came_in_by).Set("left_by", stop.left_by));
     }
-    if (status.ok()) PrintEnd("To", stops.back());
-    if (const std::optional<std::string>& link = walk_.inactive_link()) invocation_.Warn(*link);
+    if (trace.arrival.ok()) PrintEnd("To", stops.back());
+    if (trace.inactive_link) invocation_.Warn(*trace.inactive_link);
     routes_.Append(Json::Object()
                        .Set("from", StopJson(stops.front(), EndPortOf(stops.front())))
                        .Set("hops", std::move(hops))
-                       .Set("arrives", status.ok()));
-    return status;
+                       .Set("arrives", trace.arrival.ok()));
+    return trace.arrival;
   }
 
   Json TakeJson() { return Json::Object().Set("routes", std::move(routes_)); }
 
  private:
-  static PortNumber EndPortOf(const Stop& stop) { return stop.is_switch() ? 0 : stop.came_in_by; }
+  static PortNumber EndPortOf(const RouteStop& stop) {
+    return stop.is_switch() ? 0 : stop.came_in_by;
+  }
 
-  static std::string TypeOf(const Stop& stop) {
+  static std::string TypeOf(const RouteStop& stop) {
     return ToString(stop.node.Get(NodeInfo::kNodeType));
   }
 
-  std::string LidsAndName(const Stop& stop) const {
+  std::string LidsAndName(const RouteStop& stop) const {
     const int lid = Raw(stop.end_port.Get(PortInfo::kLid));
     return fmt::format("lid {}-{} \"{}\"", lid, lid + (1 << stop.end_port.Get(PortInfo::kLmc)) - 1,
                        session_.NameOf(stop.node.Get(NodeInfo::kNodeGuid), stop.description));
   }
 
-  void PrintEnd(std::string_view word, const Stop& stop) const {
+  void PrintEnd(std::string_view word, const RouteStop& stop) const {
     const std::string guid = ToString(stop.node.Get(NodeInfo::kNodeGuid));
     if (is_brief_) return invocation_.Print("{} {{{}}}[{}]\n", word, guid, EndPortOf(stop));
     invocation_.Print("{} {} {{{}}} portnum {} {}\n", word, TypeOf(stop), guid, EndPortOf(stop),
                       LidsAndName(stop));
   }
 
-  void PrintHop(const Stop& stop) const {
+  void PrintHop(const RouteStop& stop) const {
     const std::string port =
         fmt::format("{{{}}}[{}]", ToString(stop.node.Get(NodeInfo::kPortGuid)), stop.came_in_by);
     if (is_brief_) return invocation_.Print("[{}] -> {}\n", stop.left_by, port);
@@ -87,7 +84,7 @@ class Tracer {
                       LidsAndName(stop));
   }
 
-  Json StopJson(const Stop& stop, PortNumber port) const {
+  Json StopJson(const RouteStop& stop, PortNumber port) const {
     const Guid guid = stop.node.Get(NodeInfo::kNodeGuid);
     const auto name = session_.names.find(guid);
     return Json::Object()
@@ -101,7 +98,7 @@ class Tracer {
 
   const Invocation& invocation_;
   const StockSession& session_;
-  RouteWalk walk_;
+  const SurveyOptions options_ = session_.survey_options();
   const bool is_brief_;
   Json routes_ = Json::Array();
 };
@@ -130,8 +127,9 @@ absl::Status RunIbtracert(Invocation& invocation) {
   RETURN_IF_ERROR(Refuse(invocation.arguments(), kIbtracertRefusals));
   ASSIGN_OR_RETURN(const std::vector<AddressPair> pairs, PairsToTrace(invocation.arguments()));
   ASSIGN_OR_RETURN(const StockSession session, StockSession::Open(invocation, QpType::kSmi));
-  ASSIGN_OR_RETURN(SmpClient smp, session.port.OpenSmpClient(session.smp_options));
-  Tracer tracer(invocation, session, std::move(smp));
+  // It is held, so that all pairs share one channel.
+  ASSIGN_OR_RETURN(const Qp qp0, session.port.pd().OpenQp(session.port.number(), QpType::kSmi));
+  Tracer tracer(invocation, session);
   absl::Status status;
   const std::optional<std::string> path = invocation.arguments().Value("ports-file");
   for (size_t index = 0; index < pairs.size() && status.ok(); ++index) {

@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "madrigal/mad/wire/internal/link_codes.h"
-#include "madrigal/smi/subnet/map/link_limits.h"
-#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/tools/cli/stock/field_text.h"
 
 namespace madrigal::cli {
@@ -13,20 +11,17 @@ using namespace internal;
 
 namespace {
 
-std::string CodeText(const PortInfo::F<uint8_t>& field, uint8_t code) {
-  return FieldText(field, PortInfo().Set(field, code).bytes);
-}
-
+// The rate of one lane, as in PortInfo's text.
 std::string SpeedText(LinkSpeed speed) {
-  const SpeedCode& code = kSpeedCodes[Raw(speed)];
-  if (code.extended2 != 0) return CodeText(PortInfo::kLinkSpeedExt2Active, code.extended2);
-  if (code.extended != 0) return CodeText(PortInfo::kLinkSpeedExtActive, code.extended);
-  return CodeText(PortInfo::kLinkSpeedActive, code.base) + (code.mellanox != 0 ? " (FDR10)" : "");
+  static constexpr std::array<const char*, Raw(LinkSpeed::kXdr) + 1> kTexts{
+      "2.5 Gbps",      "5.0 Gbps",    "10.0 Gbps",   "10.0 Gbps (FDR10)", "14.0625 Gbps",
+      "25.78125 Gbps", "53.125 Gbps", "106.25 Gbps", "212.5 Gbps"};
+  return kTexts[Raw(speed)];
 }
 
 std::string ShortfallText(const SubnetMap& map, PortRef ref) {
   const std::optional<LinkRate> rate = map.port(ref).rate;
-  const std::optional<LinkRate> best = BestCommonRate(map, ref, Ability::kSupported);
+  const std::optional<LinkRate> best = BestCommonRate(map, ref, RateLimit::kSupported);
   if (!rate || !best) return " ";
   const std::string width =
       rate->width != best->width ? fmt::format("Could be {}X", Raw(best->width)) : "";

@@ -1,7 +1,7 @@
 // A link in the words that iblinkinfo and ibqueryerrors share.
 #pragma once
 
-#include "madrigal/smi/subnet/formats/name_map.h"
+#include "madrigal/smi/subnet/names.h"
 #include "madrigal/smi/subnet/subnet_map.h"
 
 namespace madrigal::cli {

@@ -1,7 +1,7 @@
 #include "madrigal/tools/cli/survey/map_json.h"
 
-#include "madrigal/smi/subnet/formats/gap_line.h"
-#include "madrigal/smi/subnet/map/queries.h"
+#include "madrigal/smi/subnet/lookup.h"
+#include "madrigal/smi/subnet/names.h"
 
 namespace madrigal::cli {
 
@@ -49,7 +49,7 @@ Json NodeJson(const SubnetNode& node) {
       .Set("guid", ToString(node.guid))
       .Set("type", ToString(node.type))
       .Set("description", node.description)
-      .Set("name", Shortened(node.description));
+      .Set("name", ShortName(node.description));
 }
 
 Json PortJson(const SubnetMap& map, PortRef ref) {
@@ -77,10 +77,8 @@ Json StringsJson(std::span<const std::string> texts) {
 Json GapsJson(const SubnetMap& map) {
   Json gaps = Json::Array();
   for (const SubnetGap& gap : map.gaps) {
-    std::string kind(NameOf(gap.kind));
-    std::ranges::replace(kind, '-', '_');
     gaps.Append(Json::Object()
-                    .Set("kind", kind)
+                    .Set("kind", ToString(gap.kind))
                     .Set("port", PortJson(map, gap.port))
                     .Set("text", DescribeGap(map, gap)));
   }

@@ -3,11 +3,9 @@
 #include <map>
 #include <set>
 
+#include "madrigal/al/base/host_list.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/mad/wire/internal/p_keys.h"
-#include "madrigal/smi/subnet/map/queries.h"
-#include "madrigal/smi/subnet/names/host_list.h"
-#include "madrigal/smi/subnet/names/port_names.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 #include "madrigal/tools/cli/survey/survey.h"
@@ -45,7 +43,7 @@ class MemberNames {
       if (!host.empty() && ports.size() == port_counts_.at(host)) {
         whole_hosts.insert(host);
       } else {
-        for (const PortRef ref : ports) names.push_back(names_.Of(ref));
+        for (const PortRef ref : ports) names.push_back(names_.NameOf(map_, ref));
       }
     }
     std::ranges::sort(names, IsBeforeByName);
@@ -56,7 +54,7 @@ class MemberNames {
 
  private:
   const SubnetMap& map_;
-  const PortNames names_;
+  const SubnetNames names_;
   std::map<std::string, size_t> port_counts_;  // By host.
 };
 
@@ -70,7 +68,7 @@ void PrintPartitions(const Invocation& invocation, const SubnetMap& map,
   const MemberNames names(map);
   for (const auto& [number, full, limited] : list.partitions) {
     invocation.Print("partition {:#06x}{}: {} full, {} limited\n", number,
-                     number == kDefaultPartition ? " (default)" : "",
+                     number == Partition::kDefault ? " (default)" : "",
                      Counted(full.size(), "port", "ports"), limited.size());
     PrintMembers(invocation, "full", names.Of(full));
     PrintMembers(invocation, "limited", names.Of(limited));

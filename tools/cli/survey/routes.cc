@@ -1,7 +1,6 @@
 // madrigal routes.
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/names/port_names.h"
 #include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/map_json.h"
 #include "madrigal/tools/cli/survey/survey.h"
@@ -27,14 +26,14 @@ bool JoinsSwitches(const SubnetMap& map, const PathCounts::Link& link) {
 // Every host's own cable carries the same, so only --all lists those.
 void PrintLinks(const Invocation& invocation, const SubnetMap& map, const PathCounts& counts) {
   const bool shows_all = invocation.arguments().Has("all");
-  const PortNames names(map);
+  const SubnetNames names(map);
   size_t count = 0;
   for (const PathCounts::Link& link : counts.links) {
     if (!shows_all && (!JoinsSwitches(map, link) || ++count > kLinksShownMax)) continue;
     if (shows_all ? &link == counts.links.data() : count == 1)
       invocation.Print("{:>9}  {:>12}  link\n", "paths", "destinations");
     invocation.Print("{:>9}  {:>12}  {} -> {}\n", link.path_count, link.destination_count,
-                     names.Of(link.from), names.Of(map.port(link.from).peer));
+                     names.NameOf(map, link.from), names.NameOf(map, map.port(link.from).peer));
   }
   if (count > kLinksShownMax)
     invocation.Print("and {} more between switches; --all shows them\n", count - kLinksShownMax);
@@ -73,7 +72,7 @@ void PrintTotals(const Invocation& invocation, const SubnetMap& map, const PathC
   if (!counts.left_out.empty()) {
     invocation.Print("left out {} not Active with a LID, such as {}\n",
                      Counted(counts.left_out.size(), "port that is", "ports that are"),
-                     PortNames(map).Of(counts.left_out[0]));
+                     SubnetNames(map).NameOf(map, counts.left_out[0]));
   }
   invocation.Print("not seen: adaptive routing, which may take other links\n");
 }

@@ -1,10 +1,7 @@
 // madrigal snapshot.
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/formats/snapshot_writer.h"
-#include "madrigal/smi/subnet/map/queries.h"
-#include "madrigal/smi/subnet/snapshot/anonymize.h"
-#include "madrigal/smi/subnet/snapshot/take.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/survey.h"
 #include "madrigal/tools/program/gzip.h"
@@ -15,32 +12,17 @@ using namespace internal;
 
 namespace {
 
-absl::StatusOr<Snapshot> ReadFabric(const Invocation& invocation) {
-  ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
-  const StockSession& session = survey.session();
-  ASSIGN_OR_RETURN(PerfQueryService perf, survey.OpenPerf());
-  ASSIGN_OR_RETURN(PerfQueryService vendor, survey.OpenMellanoxClass());
-  ASSIGN_OR_RETURN(const SaClient sa, session.port.OpenSaClient({.send = session.sa_options.send}));
-  std::optional<SaClient> trusted_sa;
-  if (session.sa_options.sm_key != 0) {
-    ASSIGN_OR_RETURN(trusted_sa, session.port.OpenSaClient(session.sa_options));
-  }
-  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-  ASSIGN_OR_RETURN(SubnetMap map, survey.Discover({.probe_both_ends = true}));
-  WarnIfLocalPortIsDown(invocation, map);
-  ASSIGN_OR_RETURN(Snapshot snapshot,
-                   TakeSnapshot({survey.smp(), perf, vendor, sa,
-                                 trusted_sa ? &*trusted_sa : nullptr, session.p_key},
-                                std::move(map)));
-  snapshot.taken_at = now;
+absl::StatusOr<SubnetSnapshot> ReadFabric(const Invocation& invocation) {
+  ASSIGN_OR_RETURN(const Survey survey, Survey::Open(invocation));
+  SnapshotOptions options{survey.session().p_key};
   // What was made up for a file stays marked so. On a daemon, its users may have set it since.
-  if (FileOfFabric(invocation)) snapshot.held &= ~invocation.made_up();
-  return snapshot;
+  if (FileOfFabric(invocation)) options.made_up = invocation.made_up();
+  return survey.Explain(TakeSnapshot(survey.session().port, options, survey.options()));
 }
 
-void PrintSummary(const Invocation& invocation, const Snapshot& snapshot,
+void PrintSummary(const Invocation& invocation, const SubnetSnapshot& snapshot,
                   const std::vector<std::string>& unread) {
-  const SubnetMap& map = snapshot.topology.map();
+  const SubnetMap& map = snapshot.map();
   const size_t cable_count = CablesOf(map).size();
   invocation.Print("{}, {}: saved{}\n", Counted(map.nodes.size(), "node", "nodes"),
                    Counted(cable_count, "cable", "cables"),
@@ -68,18 +50,19 @@ absl::Status RunSnapshot(Invocation& invocation) {
     invocation.WarnIfGiven("node-name-map", "on a snapshot, which holds what the nodes say");
   // Before the fabric is read, which may take minutes.
   ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> file, OutputFile::Create(path));
-  ASSIGN_OR_RETURN(Snapshot snapshot, ReadFabric(invocation));
-  const std::vector<std::string> unread = DescribeUnread(snapshot);
+  ASSIGN_OR_RETURN(SubnetSnapshot snapshot, ReadFabric(invocation));
+  WarnIfLocalPortIsDown(invocation, snapshot.map());
+  const std::vector<std::string> unread = snapshot.ListUnread();
   WarnOfEach(invocation, unread, "--json names each");
-  if (invocation.arguments().Has("anonymize")) Anonymize(snapshot);
+  if (invocation.arguments().Has("anonymize")) snapshot.Anonymize();
   GzipWriter writer(*file);
-  WriteSnapshot(snapshot, [&](ByteView bytes) { writer.Write(bytes); });
+  RETURN_IF_ERROR(snapshot.Write([&](ByteView bytes) { writer.Write(bytes); }));
   RETURN_IF_ERROR(writer.Finish());
   if (has_summary) PrintSummary(invocation, snapshot, unread);
   return absl::OkStatus();
 }
 
-std::vector<Option> SnapshotOptions() {
+std::vector<Option> OptionsOfSnapshot() {
   return WithSurveyOptions(
       {{"anonymize", 0, nullptr, "replace the descriptions and GUIDs, and keep what was equal so"},
        {"smkey", 0, "KEY", "the SM_Key, with which the SA also names each group's members"}});
@@ -95,7 +78,7 @@ Command SnapshotCommand() {
               "It changes nothing, and the file holds no key. What does not answer is named on "
               "standard\n"
               "error and in the file.\n",
-          .options = SnapshotOptions(),
+          .options = OptionsOfSnapshot(),
           .examples = {"--fabric demo demo.snapshot", "--fabric demo --anonymize demo.snapshot"},
           .run = RunSnapshot};
 }

@@ -3,13 +3,10 @@
 #include <filesystem>
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/formats/topology_file.h"
-#include "madrigal/smi/subnet/map/queries.h"
-#include "madrigal/smi/subnet/sweep/route_walk.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/tools/cli/stock/target.h"
 #include "madrigal/tools/program/gzip.h"
 #include "madrigal/tools/program/output_file.h"
-#include "madrigal/tools/program/progress.h"
 
 namespace madrigal::cli {
 
@@ -57,30 +54,14 @@ absl::Status Refuse(const Arguments& arguments, std::span<const Refusal> refusal
 }
 
 absl::StatusOr<Survey> Survey::Open(const Invocation& invocation) {
+  constexpr uint64_t kWindowMax = 1024;
   ASSIGN_OR_RETURN(const std::optional<uint64_t> given,
-                   invocation.arguments().Number(kWindowOption.name, QueryBatch::kRequestsOpenMax));
-  const size_t window = given.value_or(0) != 0 ? given.value_or(0) : SweepOptions().window_max;
+                   invocation.arguments().Number(kWindowOption.name, kWindowMax));
+  const size_t window =
+      given.value_or(0) != 0 ? given.value_or(0) : DiscoveryOptions().in_flight_max;
   ASSIGN_OR_RETURN(StockSession session, StockSession::Open(invocation, QpType::kSmi));
-  const Port& port = session.port;
-  ASSIGN_OR_RETURN(
-      SmpQueryService smp,
-      SmpQueryService::Create(port.pd(), port.number(), port.pool_key(), session.smp_options.m_keys,
-                              {session.smp_options.send, window, ProgressBar("Asking nodes")}));
-  return Survey(invocation, std::move(session), std::move(smp), window);
-}
-
-absl::StatusOr<PerfQueryService> Survey::OpenPerf() const {
-  const Port& port = session_.port;
-  return PerfQueryService::Create(
-      port.pd(), port.number(), port.pool_key(),
-      {session_.smp_options.send, window_, ProgressBar("Reading counters")});
-}
-
-absl::StatusOr<PerfQueryService> Survey::OpenMellanoxClass() const {
-  const Port& port = session_.port;
-  return PerfQueryService::Create(
-      port.pd(), port.number(), port.pool_key(),
-      {session_.smp_options.send, window_, ProgressBar("Reading firmware")}, kMellanoxClass);
+  ASSIGN_OR_RETURN(Qp qp0, session.port.pd().OpenQp(session.port.number(), QpType::kSmi));
+  return Survey(invocation, std::move(session), std::move(qp0), window);
 }
 
 SurveyOptions Survey::options() const {
@@ -89,37 +70,22 @@ SurveyOptions Survey::options() const {
   return options;
 }
 
-absl::StatusOr<SubnetMap> Survey::Discover(DiscoveryScope scope) {
-  scope.asks_for_fdr10 = session_.asks_for_fdr10;
-  absl::StatusOr<SubnetMap> map = internal::Discover(smp_, scope);
-  if (!map.ok()) return Explained(map.status(), session_, Route::Directed(scope.start));
-  return map;
+absl::StatusOr<Surveyed<DiscoveryResult>> Survey::Discover(const DiscoveryArea& area) const {
+  SurveyOptions unnamed = options();
+  unnamed.names.clear();
+  return DiscoverArea(session_.port, area, unnamed);
 }
 
-absl::StatusOr<Survey::Part> Survey::DiscoverPart(uint32_t hops) {
+absl::StatusOr<Survey::Part> Survey::DiscoverPart(uint32_t hops) const {
   ASSIGN_OR_RETURN(const std::string hosts, HostsOperand(*invocation_));
   ASSIGN_OR_RETURN(const std::optional<Route> center, CenterOf(*invocation_, session_));
   if (center && !hosts.empty()) return UsageError("give either hosts or one of -G, -S and -D");
-  if (!center) {
-    ASSIGN_OR_RETURN(SubnetMap map, Discover());
-    if (hosts.empty()) return Part{std::move(map)};
-    ASSIGN_OR_RETURN(std::vector<NodeIndex> nodes,
-                     SubnetNames(map, session_.names).FindNodes(hosts));
-    return Part{.map = std::move(map), .hosts = std::move(nodes)};
+  ASSIGN_OR_RETURN(Surveyed<DiscoveryResult> found, Discover({center, hops}));
+  Part part{std::move(found.map), found.result.center};
+  if (!hosts.empty()) {
+    ASSIGN_OR_RETURN(part.hosts, SubnetNames(part.map, session_.names).FindNodes(hosts));
   }
-  ASSIGN_OR_RETURN(SmpClient smp, session_.port.OpenSmpClient(session_.smp_options));
-  RouteWalk walk(std::move(smp));
-  RETURN_IF_ERROR(walk.Follow(*center));
-  DiscoveryScope scope{walk.path(), hops};
-  // An adapter passes no SMP on, so the way to its neighbours starts at its switch.
-  if (!walk.stops().back().is_switch() && !scope.start.empty()) {
-    scope.start.pop_back();
-    scope.hops_max = std::max(hops - 1, 1U);
-  }
-  ASSIGN_OR_RETURN(SubnetMap map, Discover(scope));
-  const PortRef port = FindPortByGuid(map, walk.stops().back().node.Get(NodeInfo::kPortGuid));
-  if (!port) return Error(Code::kUnavailable, "{} has stopped answering", walk.name());
-  return Part{std::move(map), port.node};
+  return part;
 }
 
 absl::StatusOr<std::string> HostsOperand(const Invocation& invocation) {
@@ -129,7 +95,7 @@ absl::StatusOr<std::string> HostsOperand(const Invocation& invocation) {
     return UsageError("the list of hosts is empty");
   std::error_code ignored;
   if (operands.size() == 1 && std::filesystem::is_regular_file(operands[0], ignored) &&
-      LoadSavedFabric(operands[0], OpenUnpacking).ok())
+      LoadUnpacking(operands[0]).ok())
     return UsageError("the operand names hosts; a saved topology is --fabric sim:FILE");
   return Join(operands, ",");
 }
@@ -172,17 +138,17 @@ absl::StatusOr<NameMap> BeginWithoutFabric(const Invocation& invocation) {
 }
 
 absl::StatusOr<NamedMap> LoadNamedMap(const Invocation& invocation, const std::string& path) {
-  ASSIGN_OR_RETURN(Snapshot saved, invocation.LoadSaved(path));
+  ASSIGN_OR_RETURN(const SubnetSnapshot saved, invocation.LoadSaved(path));
   ASSIGN_OR_RETURN(NameMap names, BeginWithoutFabric(invocation));
-  return NamedMap{std::move(saved.topology).TakeMap(), std::move(names)};
+  return NamedMap{saved.map(), std::move(names)};
 }
 
 absl::StatusOr<NamedMap> MapOfFabric(const Invocation& invocation) {
   if (const std::optional<std::string> path = FileOfFabric(invocation))
     return LoadNamedMap(invocation, *path);
-  ASSIGN_OR_RETURN(Survey survey, Survey::Open(invocation));
-  ASSIGN_OR_RETURN(SubnetMap map, survey.Discover());
-  return NamedMap{std::move(map), survey.session().names};
+  ASSIGN_OR_RETURN(const Survey survey, Survey::Open(invocation));
+  ASSIGN_OR_RETURN(Surveyed<DiscoveryResult> found, survey.Discover());
+  return NamedMap{std::move(found.map), survey.session().names};
 }
 
 absl::StatusOr<std::optional<std::string>> OutputOperand(Invocation& invocation) {

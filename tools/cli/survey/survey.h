@@ -1,7 +1,7 @@
 // What the commands that look at a whole fabric share.
 #pragma once
 
-#include "madrigal/smi/subnet/sweep/discovery.h"
+#include "madrigal/al/base/status.h"
 #include "madrigal/tools/cli/stock/explain.h"
 
 namespace madrigal::cli {
@@ -24,9 +24,6 @@ class Survey {
   static absl::StatusOr<Survey> Open(const Invocation& invocation);
 
   const StockSession& session() const { return session_; }
-  internal::SmpQueryService& smp() { return smp_; }
-  absl::StatusOr<internal::PerfQueryService> OpenPerf() const;
-  absl::StatusOr<internal::PerfQueryService> OpenMellanoxClass() const;
 
   // For the library's calls on the whole subnet.
   SurveyOptions options() const;
@@ -37,8 +34,8 @@ class Survey {
     return Explained(result.status(), session_, Route::Directed({}));
   }
 
-  // Explains a failure.
-  absl::StatusOr<SubnetMap> Discover(internal::DiscoveryScope scope = {});
+  // The map has the nodes' own descriptions. A failure is explained.
+  absl::StatusOr<Surveyed<DiscoveryResult>> Discover(const DiscoveryArea& area = {}) const;
 
   struct Part {
     SubnetMap map;
@@ -50,19 +47,18 @@ class Survey {
     }
   };
   // The nodes within `hops` of the one that -D, -G or -S names, or without those all of them.
-  absl::StatusOr<Part> DiscoverPart(uint32_t hops);
+  absl::StatusOr<Part> DiscoverPart(uint32_t hops) const;
 
  private:
-  Survey(const Invocation& invocation, StockSession session, internal::SmpQueryService smp,
-         size_t window)
+  Survey(const Invocation& invocation, StockSession session, Qp qp0, size_t window)
       : invocation_(&invocation),
         session_(std::move(session)),
-        smp_(std::move(smp)),
+        qp0_(std::move(qp0)),
         window_(window) {}
 
   const Invocation* invocation_;
   StockSession session_;
-  internal::SmpQueryService smp_;
+  Qp qp0_;  // Held, so that the calls of one command share one channel.
   size_t window_;
 };
 
@@ -78,7 +74,7 @@ std::optional<std::string> FileOfFabric(const Invocation& invocation);
 // A map with the nodes' own descriptions, and the names of --node-name-map.
 struct NamedMap {
   SubnetMap WithNamesInPlace() && {
-    internal::ApplyNames(names, map);
+    ApplyNames(names, map);
     return std::move(map);
   }
 

@@ -2,6 +2,6 @@ load("//tools/build:defs.bzl", "madrigal_folder")
 
 madrigal_folder(deps = [
     "//third_party:ncurses",
+    "//tools/cli/monitor",
     "//tools/cli/survey",
-    "//tools/monitor",
 ])

@@ -29,7 +29,7 @@ std::string CountIfRead(const LinkRow& row, bool is_read, uint64_t count) {
 }
 
 std::string StateText(const LinkRow& row) {
-  const remote::LinkReading& link = row.reading;
+  const LinkReading& link = row.reading;
   if (!link.state) return "unseen";
   if (link.state == PortState::kInit) return "Init";
   if (link.state != PortState::kActive) return ToString(*link.state);

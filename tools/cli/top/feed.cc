@@ -16,20 +16,20 @@ Feed::~Feed() {
   thread_.join();
 }
 
-std::optional<absl::StatusOr<Readings>> Feed::Take() {
+std::optional<absl::StatusOr<LinkReport>> Feed::Take() {
   const std::scoped_lock lock(mutex_);
   return std::exchange(latest_, std::nullopt);
 }
 
 void Feed::Run() {
-  const auto version_of = [](const absl::StatusOr<Readings>& readings) {
+  const auto version_of = [](const absl::StatusOr<LinkReport>& readings) {
     return readings.ok() ? std::pair(readings->monitor.started, readings->monitor.revision)
-                         : std::pair<int64_t, uint64_t>();
+                         : std::pair<WallTime, uint64_t>();
   };
-  for (std::pair<int64_t, uint64_t> known;;) {
-    absl::StatusOr<Readings> readings = ask_({.hosts = hosts_, .count_max = 0});
+  for (std::pair<WallTime, uint64_t> known;;) {
+    absl::StatusOr<LinkReport> readings = monitor_.QueryLinks(hosts_, /*count_max=*/0);
     const bool is_new = !readings.ok() || version_of(readings) != known;
-    if (is_new && readings.ok()) readings = FetchReadings(ask_, hosts_);
+    if (is_new && readings.ok()) readings = monitor_.QueryLinks(hosts_);
     known = version_of(readings);
     std::unique_lock lock(mutex_);
     if (is_new) latest_ = std::move(readings);

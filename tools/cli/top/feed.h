@@ -12,21 +12,22 @@ namespace madrigal::cli {
 
 class Feed {
  public:
-  Feed(AskForLinks ask, std::string hosts) : ask_(std::move(ask)), hosts_(std::move(hosts)) {}
+  Feed(const SubnetMonitor& monitor, std::string hosts)
+      : monitor_(monitor), hosts_(std::move(hosts)) {}
   ~Feed();
 
   // What has come since the last call, if anything.
-  std::optional<absl::StatusOr<Readings>> Take();
+  std::optional<absl::StatusOr<LinkReport>> Take();
 
  private:
   void Run();
 
-  const AskForLinks ask_;
+  const SubnetMonitor monitor_;
   const std::string hosts_;
   std::mutex mutex_;
   std::condition_variable stop_;
   bool is_stopping_ = false;
-  std::optional<absl::StatusOr<Readings>> latest_;
+  std::optional<absl::StatusOr<LinkReport>> latest_;
   std::thread thread_{[this] { Run(); }};
 };
 

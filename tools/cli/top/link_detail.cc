@@ -12,12 +12,12 @@ using namespace internal;
 
 namespace {
 
-std::string EndText(std::string_view letter, const remote::NamedPort& end) {
+std::string EndText(std::string_view letter, const NamedPort& end) {
   return fmt::format("{}: {} port {}, {}", letter, Escaped(end.name), end.port, ToString(end.node));
 }
 
 std::string CableText(const LinkRow& row) {
-  const remote::LinkReading& link = row.reading;
+  const LinkReading& link = row.reading;
   return fmt::format(
       "{}, {} {}{}, {} Gb/s of data", link.state ? ToString(*link.state) : "Not seen",
       link.state > PortState::kDown ? "at" : "last at", Escaped(link.rate),
@@ -25,7 +25,7 @@ std::string CableText(const LinkRow& row) {
 }
 
 ScreenLine CountsLine(std::string_view direction, const LinkRow& row) {
-  const remote::LinkCounts& counts = row.fresh;
+  const LinkCounts& counts = row.fresh;
   return {fmt::format("{}, new: {} symbol, {} receive and {} other errors, {}, {}", direction,
                       counts.symbol_errors, counts.receive_errors, counts.other_errors,
                       Counted(counts.downs, "down", "downs"),
@@ -51,7 +51,7 @@ std::string SampleText(const LinkRow* row, uint32_t poll, size_t bar_width) {
 }  // namespace
 
 Screen DetailOf(const LinkTable& table, const LinkRow& row, size_t width) {
-  const remote::LinkReading& link = row.reading;
+  const LinkReading& link = row.reading;
   const LinkRow* const back = link.to ? table.Find({link.to->node, link.to->port}) : nullptr;
   Screen lines{{EndText("A", link.from), ScreenLine::Style::kTitle},
                {link.to ? EndText("B", *link.to) : "B: not known", ScreenLine::Style::kTitle},

@@ -1,17 +1,12 @@
 #include "madrigal/tools/cli/top/link_table.h"
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/map/descriptions.h"
-#include "madrigal/smi/subnet/map/link_limits.h"
-#include "madrigal/tools/monitor/named_ports.h"
 
 namespace madrigal::cli {
 
 using namespace internal;
 
 namespace {
-
-using remote::LinkCounts;
 
 constexpr std::array kCounts{&LinkCounts::symbol_errors, &LinkCounts::receive_errors,
                              &LinkCounts::other_errors, &LinkCounts::downs, &LinkCounts::discards};
@@ -36,7 +31,8 @@ auto RankOf(const LinkRow& row, SortKey key) {
 void RankByName(std::vector<LinkRow>& rows) {
   std::vector<std::span<LinkRow>> nodes;
   for (LinkRow& row : rows) {
-    if (nodes.empty() || nodes.back()[0].key().node != row.key().node) nodes.emplace_back(&row, 0);
+    if (nodes.empty() || nodes.back()[0].reading.from.node != row.reading.from.node)
+      nodes.emplace_back(&row, 0);
     nodes.back() = {nodes.back().data(), nodes.back().size() + 1};
   }
   std::ranges::stable_sort(nodes, IsBeforeByName, [](std::span<LinkRow> links) -> std::string_view {
@@ -70,7 +66,7 @@ std::optional<double> LinkRow::share() const {
 
 uint64_t LinkRow::error_count() const { return ErrorsIn(fresh); }
 
-void LinkTable::Update(Readings readings) {
+void LinkTable::Update(LinkReport readings) {
   const bool is_same_monitor = readings.monitor.started == summary_.monitor.started;
   const bool is_new_poll =
       readings.monitor.poll_count > 1 &&
@@ -80,8 +76,8 @@ void LinkTable::Update(Readings readings) {
   std::vector<LinkRow> rows;
   rows.reserve(readings.links.size());
   auto earlier = rows_.begin();
-  for (remote::LinkReading& reading : readings.links) {
-    const PortKey key{reading.from.node, reading.from.port};
+  for (LinkReading& reading : readings.links) {
+    const LinkKey key{reading.from.node, reading.from.port};
     while (earlier != rows_.end() && earlier->key() < key) ++earlier;
     const bool is_known = earlier != rows_.end() && earlier->key() == key;
     rows.push_back(RowOf(std::move(reading), is_known ? &*earlier : nullptr, is_new_poll));
@@ -89,15 +85,13 @@ void LinkTable::Update(Readings readings) {
   rows_ = std::move(rows);
   RankByName(rows_);
   totals_ = TotalsOf(rows_);
-  readings.links = std::vector<remote::LinkReading>();
+  readings.links = std::vector<LinkReading>();
   summary_ = std::move(readings);
 }
 
-LinkRow LinkTable::RowOf(remote::LinkReading reading, LinkRow* earlier, bool is_new_poll) const {
-  Rename(names_, reading.from);
-  if (reading.to) Rename(names_, *reading.to);
-  LinkRow row{.from = NameOf(reading.from),
-              .to = reading.to ? NameOf(*reading.to) : "?",
+LinkRow LinkTable::RowOf(LinkReading reading, LinkRow* earlier, bool is_new_poll) const {
+  LinkRow row{.from = ToString(reading.from),
+              .to = reading.to ? ToString(*reading.to) : "?",
               .fresh = reading.last};
   if (earlier != nullptr) {
     row.samples = std::move(earlier->samples);
@@ -118,7 +112,7 @@ LinkRow LinkTable::RowOf(remote::LinkReading reading, LinkRow* earlier, bool is_
   return row;
 }
 
-const LinkRow* LinkTable::Find(PortKey key) const {
+const LinkRow* LinkTable::Find(LinkKey key) const {
   const auto row = std::ranges::lower_bound(rows_, key, {}, &LinkRow::key);
   return row != rows_.end() && row->key() == key ? &*row : nullptr;
 }

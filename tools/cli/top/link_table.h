@@ -1,14 +1,16 @@
 // The links that top shows, with what it has seen of each since it began.
 #pragma once
 
-#include "madrigal/smi/subnet/monitor/port_status.h"
-#include "madrigal/smi/subnet/names.h"
+#include "madrigal/smi/subnet/counters.h"
 #include "madrigal/tools/cli/top/readings.h"
 
 namespace madrigal::cli {
 
 enum class SortKey : uint8_t { kRate, kShare, kWait, kErrors };
 inline constexpr std::array<std::string_view, 4> kSortKeyNames{"rate", "share", "wait", "errors"};
+
+// The GUID and the port of its sender.
+using LinkKey = std::pair<Guid, PortNumber>;
 
 struct LinkRow {
   static constexpr size_t kSamplesMax = 30;
@@ -21,7 +23,7 @@ struct LinkRow {
     uint32_t errors = 0;
   };
 
-  internal::PortKey key() const { return {reading.from.node, reading.from.port}; }
+  LinkKey key() const { return {reading.from.node, reading.from.port}; }
   bool is_down() const { return reading.state == PortState::kDown; }
   bool is_inactive() const {
     return reading.state > PortState::kDown && reading.state != PortState::kActive;
@@ -33,11 +35,11 @@ struct LinkRow {
   // With the times that the link went down.
   uint64_t error_count() const;
 
-  remote::LinkReading reading;
+  LinkReading reading;
   std::string from;  // Both are safe for a terminal.
   std::string to;
   uint32_t name_rank = 0;
-  remote::LinkCounts fresh;     // Since the beginning of the first interval that top has seen.
+  LinkCounts fresh;             // Since the beginning of the first interval that top has seen.
   std::vector<Sample> samples;  // Oldest first.
 };
 
@@ -52,26 +54,23 @@ struct LinkTotals {
 
 class LinkTable {
  public:
-  explicit LinkTable(NameMap names = {}) : names_(std::move(names)) {}
-
   // Pointers to rows are good until the next call.
-  void Update(Readings readings);
+  void Update(LinkReport readings);
 
   // Without the links.
-  const Readings& summary() const { return summary_; }
-  const std::vector<int64_t>& poll_times() const { return poll_times_; }
+  const LinkReport& summary() const { return summary_; }
+  const std::vector<WallTime>& poll_times() const { return poll_times_; }
   const LinkTotals& totals() const { return totals_; }
   size_t size() const { return rows_.size(); }
-  const LinkRow* Find(internal::PortKey key) const;
+  const LinkRow* Find(LinkKey key) const;
   // Highest first. `filter` must be a part of "FROM -> TO", in any letter case.
   std::vector<const LinkRow*> Select(SortKey key, std::string_view filter = {}) const;
 
  private:
-  LinkRow RowOf(remote::LinkReading reading, LinkRow* earlier, bool is_new_poll) const;
+  LinkRow RowOf(LinkReading reading, LinkRow* earlier, bool is_new_poll) const;
 
-  const NameMap names_;
-  Readings summary_;
-  std::vector<int64_t> poll_times_;
+  LinkReport summary_;
+  std::vector<WallTime> poll_times_;
   std::vector<LinkRow> rows_;  // In the order of their keys.
   LinkTotals totals_;
 };

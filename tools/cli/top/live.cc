@@ -35,7 +35,7 @@ absl::Status RunOnTerminal(View& view, Feed& feed, int stops) {
   const Terminal terminal;
   bool has_shown_links = false;
   do {
-    if (std::optional<absl::StatusOr<Readings>> readings = feed.Take()) {
+    if (std::optional<absl::StatusOr<LinkReport>> readings = feed.Take()) {
       if (!has_shown_links) RETURN_IF_ERROR(readings->status());
       has_shown_links = has_shown_links || !(*readings)->links.empty();
       view.Show(*std::move(readings));
@@ -43,7 +43,7 @@ absl::Status RunOnTerminal(View& view, Feed& feed, int stops) {
     while (const std::optional<Key> key = terminal.ReadKey()) {
       if (!view.Press(*key)) return absl::OkStatus();
     }
-    terminal.Draw(view.Draw(terminal.size(), WallTimeNow()));
+    terminal.Draw(view.Draw(terminal.size(), std::chrono::system_clock::now()));
   } while (AwaitInput(stops));
   return absl::OkStatus();
 }

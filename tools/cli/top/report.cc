@@ -1,8 +1,8 @@
 #include "madrigal/tools/cli/top/report.h"
 
 #include "madrigal/al/base/text.h"
+#include "madrigal/tools/cli/monitor/monitor.h"
 #include "madrigal/tools/cli/top/columns.h"
-#include "madrigal/tools/monitor/named_ports.h"
 #include "madrigal/tools/program/utc.h"
 
 namespace madrigal::cli {
@@ -14,7 +14,7 @@ namespace {
 Json OrNull(std::optional<double> figure) { return figure ? Json(*figure) : Json::Null(); }
 
 Json RowJson(const LinkRow& row) {
-  const remote::LinkReading& link = row.reading;
+  const LinkReading& link = row.reading;
   // What is known to have happened counts, even if the last poll failed.
   const auto if_read = [](bool is_read, uint64_t count) {
     return is_read || count > 0 ? Json(count) : Json::Null();
@@ -41,7 +41,7 @@ void PrintLinkTable(const Invocation& invocation, const LinkTable& table, SortKe
                     size_t count_max, bool is_of_daemon) {
   std::vector<const LinkRow*> rows = table.Select(sorted);
   rows.resize(std::min(rows.size(), count_max));
-  const remote::MonitorState& monitor = table.summary().monitor;
+  const MonitorState& monitor = table.summary().monitor;
   const double seconds = std::chrono::duration<double>(monitor.interval).count();
   if (invocation.wants_json()) {
     Json links = Json::Array();

@@ -2,15 +2,13 @@
 
 #include "madrigal/tools/cli/top/top.h"
 
+#include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/names/host_list.h"
+#include "madrigal/tools/cli/monitor/monitor.h"
 #include "madrigal/tools/cli/survey/survey.h"
 #include "madrigal/tools/cli/top/live.h"
 #include "madrigal/tools/cli/top/report.h"
 #include "madrigal/tools/cli/top/terminal.h"
-#include "madrigal/tools/monitor/daemon_monitor.h"
-#include "madrigal/tools/monitor/link_pages.h"
-#include "madrigal/tools/monitor/watcher.h"
 
 namespace madrigal::cli {
 
@@ -22,16 +20,6 @@ constexpr Duration kDefaultInterval = std::chrono::seconds(2);
 // It takes no traps, and only a new cable does not show in the counters that it reads.
 constexpr Duration kDiscoveryInterval = std::chrono::seconds(30);
 
-// Where the readings come from.
-struct Origin {
-  AskForLinks ask() const {
-    return [source = source.get()](const remote::QueryLinks& query) { return source->Ask(query); };
-  }
-
-  std::unique_ptr<remote::MonitorSource> source;  // Null for none.
-  std::string hosts;
-};
-
 absl::StatusOr<SortKey> SortKeyOf(const Arguments& arguments) {
   const std::string name = arguments.Value("sort").value_or("rate");
   const auto* const found = std::ranges::find(kSortKeyNames, name);
@@ -40,122 +28,92 @@ absl::StatusOr<SortKey> SortKeyOf(const Arguments& arguments) {
   return static_cast<SortKey>(found - kSortKeyNames.begin());
 }
 
-// The daemon does not know this command's name map.
-absl::StatusOr<std::string> HostsForDaemon(const Invocation& invocation, const std::string& hosts) {
-  if (hosts.empty() || invocation.names().empty()) return hosts;
-  SubnetMap mapped;
-  for (const auto& [guid, text] : invocation.names())
-    mapped.nodes.push_back({.guid = guid, .description = text});
-  const SubnetNames names(mapped);
-  ASSIGN_OR_RETURN(const std::vector<std::string> listed, ExpandHostList(hosts));
-  std::vector<std::string> words;
-  for (const std::string& host : listed) {
-    const std::vector<NodeIndex> fits = names.FindNodes(host).value_or(std::vector<NodeIndex>());
-    for (const NodeIndex index : fits) words.push_back(ToString(mapped.nodes[index].guid));
-    if (fits.empty()) words.push_back(host);
-  }
-  return words == listed ? hosts : Join(words, ",");
-}
-
-absl::StatusOr<Origin> DaemonOrigin(const Invocation& invocation, const std::string& hosts) {
-  absl::StatusOr<std::unique_ptr<remote::MonitorSource>> source = ConnectToMonitor(invocation);
-  if (absl::IsFailedPrecondition(source.status())) return Origin();
-  RETURN_IF_ERROR(source.status());
-  ASSIGN_OR_RETURN(std::string known, HostsForDaemon(invocation, hosts));
-  if (known.size() > remote::QueryLinks::kHostsBytesMax) {
-    invocation.Warn(
-        "the list of hosts is too long for madrigald, so top reads the counters itself");
-    return Origin();
+// Nothing if top must read the counters itself.
+absl::StatusOr<std::optional<SubnetMonitor>> DaemonsMonitor(const Invocation& invocation,
+                                                            const std::string& hosts) {
+  const absl::StatusOr<SubnetMonitor> monitor = ConnectToMonitor(invocation);
+  if (absl::IsFailedPrecondition(monitor.status())) return std::nullopt;
+  RETURN_IF_ERROR(monitor.status());
+  if (const absl::Status status = monitor->QueryLinks(hosts, /*count_max=*/0).status();
+      absl::IsOutOfRange(status)) {
+    invocation.Warn(Message(status) + ", so top reads the counters itself");
+    return std::nullopt;
   }
   invocation.WarnIfGiven("interval", "on a daemon that polls; its --counter-interval applies");
   if (invocation.arguments().Has("trace"))
     invocation.Warn(
         "madrigald's readings are used and nothing is sent, so the trace cannot be run again");
   RETURN_IF_ERROR(invocation.OpenFabric().status());  // For its warnings.
-  return Origin{*std::move(source), std::move(known)};
+  return *monitor;
 }
 
-absl::StatusOr<WatchOptions> OwnWatchOptions(const Invocation& invocation,
-                                             const std::string& hosts) {
-  ASSIGN_OR_RETURN(const StockSettings settings, StockSettings::Read(invocation));
-  WatchOptions options{.m_keys = settings.smp_options.m_keys,
-                       .sweep = {settings.smp_options.send},
-                       .monitor = {.topology_interval = kDiscoveryInterval,
-                                   .names = invocation.names(),
-                                   .asks_managers = false,
-                                   .only_hosts = hosts},
-                       .follows_changes = false};
-  ASSIGN_OR_RETURN(options.port, invocation.ChosenPort(settings.port));
-  options.port.prefers_qp0 = true;
-  ASSIGN_OR_RETURN(options.monitor.counter_interval,
-                   invocation.arguments().Seconds("interval", kDefaultInterval));
-  return options;
-}
+// For when top reads the counters itself.
+struct OwnMonitoring {
+  static absl::StatusOr<OwnMonitoring> Open(const Invocation& invocation, const std::string& hosts,
+                                            bool is_live) {
+    ASSIGN_OR_RETURN(const StockSettings settings, StockSettings::Read(invocation));
+    ASSIGN_OR_RETURN(PortChoice choice, invocation.ChosenPort(settings.choice));
+    choice.prefers_qp0 = true;
+    ASSIGN_OR_RETURN(const Duration interval,
+                     invocation.arguments().Seconds("interval", kDefaultInterval));
+    ASSIGN_OR_RETURN(const Fabric fabric, invocation.OpenFabric(/*real_time=*/is_live));
+    ASSIGN_OR_RETURN(Port port, fabric.OpenPort(choice, invocation.From(fabric)));
+    return OwnMonitoring{
+        std::move(port),
+        {interval, kDiscoveryInterval, hosts, /*follows_changes=*/false, /*own_thread=*/is_live},
+        settings.survey_options(invocation.names())};
+  }
 
-absl::StatusOr<Origin> OwnOrigin(const Invocation& invocation, const std::string& hosts) {
-  ASSIGN_OR_RETURN(WatchOptions options, OwnWatchOptions(invocation, hosts));
-  ASSIGN_OR_RETURN(const Fabric fabric, invocation.OpenFabric(/*real_time=*/true));
-  // So that a wrong port is an error, and not a screen that stays blind.
-  ASSIGN_OR_RETURN(const Port port, fabric.OpenPort(options.port, invocation.From(fabric)));
-  RETURN_IF_ERROR(OpenMonitorServices(port, options).status());
-  return Origin{std::make_unique<Watcher>(fabric.loop(), port.al(), std::move(options)), hosts};
-}
+  Port port;
+  MonitorOptions monitor;
+  SurveyOptions survey;
+};
 
 absl::Status RunLive(const Invocation& invocation, const std::string& hosts, SortKey sorted) {
   const LiveScreen screen(invocation);
-  ASSIGN_OR_RETURN(Origin origin, DaemonOrigin(invocation, hosts));
-  const bool is_of_daemon = origin.source != nullptr;
-  if (!is_of_daemon) {
-    ASSIGN_OR_RETURN(origin, OwnOrigin(invocation, hosts));
-  }
+  ASSIGN_OR_RETURN(std::optional<SubnetMonitor> monitor, DaemonsMonitor(invocation, hosts));
   std::vector<std::string> remarks;
-  if (is_of_daemon) remarks.emplace_back("by madrigald");
-  if ((invocation.made_up() & Part::kCounters) != 0) remarks.emplace_back("made up");
-  Feed feed(origin.ask(), origin.hosts);
-  return screen.Run(
-      View(LinkTable(is_of_daemon ? invocation.names() : NameMap()), sorted, Join(remarks, ", ")),
-      feed);
+  if (monitor) {
+    remarks.emplace_back("by madrigald");
+  } else {
+    ASSIGN_OR_RETURN(const auto own, OwnMonitoring::Open(invocation, hosts, /*is_live=*/true));
+    ASSIGN_OR_RETURN(monitor, SubnetMonitor::Create(own.port, own.monitor, own.survey));
+  }
+  if ((invocation.made_up() & FabricPart::kCounters) != 0) remarks.emplace_back("made up");
+  Feed feed(*monitor, hosts);
+  return screen.Run(View(LinkTable(), sorted, Join(remarks, ", ")), feed);
 }
 
-absl::StatusOr<Readings> MeasureOneInterval(const Invocation& invocation,
-                                            const std::string& hosts) {
-  ASSIGN_OR_RETURN(const WatchOptions options, OwnWatchOptions(invocation, hosts));
-  ASSIGN_OR_RETURN(const Port port, invocation.OpenPort(options.port));
-  ASSIGN_OR_RETURN(MonitorServices services, OpenMonitorServices(port, options));
-  Monitor monitor(options.monitor);
-  monitor.Attach(std::move(services));
-  RETURN_IF_ERROR(monitor.MeasureOnce());
-  const MonitorSnapshot snapshot = monitor.Snapshot();
-  ASSIGN_OR_RETURN(Readings readings,
-                   FetchReadings(std::bind_front(PageOfLinks, std::cref(snapshot)), hosts));
-  readings.monitor.polled = WallTimeNow();
-  return readings;
+absl::StatusOr<LinkReport> MeasureOneInterval(const Invocation& invocation,
+                                              const std::string& hosts) {
+  ASSIGN_OR_RETURN(const auto own, OwnMonitoring::Open(invocation, hosts, /*is_live=*/false));
+  return MeasureLinks(own.port, own.monitor, own.survey);
 }
 
 // A daemon that has only just started has yet to finish one.
-absl::StatusOr<Readings> AwaitDaemonsInterval(const Origin& origin) {
+absl::StatusOr<LinkReport> AwaitDaemonsInterval(const SubnetMonitor& monitor,
+                                                const std::string& hosts) {
   for (;; std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
-    ASSIGN_OR_RETURN(const Readings state, origin.ask()({.hosts = origin.hosts, .count_max = 0}));
+    ASSIGN_OR_RETURN(const LinkReport state, monitor.QueryLinks(hosts, /*count_max=*/0));
     if (!state.monitor.blindness.empty())
       return Error(Code::kUnavailable, "madrigald is blind: {}", Escaped(state.monitor.blindness));
-    if (state.monitor.poll_count > 1 && !state.awaits_routes)
-      return FetchReadings(origin.ask(), origin.hosts);
+    if (state.monitor.poll_count > 1 && !state.awaits_routes) return monitor.QueryLinks(hosts);
   }
 }
 
 absl::Status RunOnce(const Invocation& invocation, const std::string& hosts, SortKey sorted) {
   ASSIGN_OR_RETURN(const std::optional<uint64_t> count,
                    invocation.arguments().Number("count", UINT32_MAX));
-  ASSIGN_OR_RETURN(const Origin origin, DaemonOrigin(invocation, hosts));
-  const bool is_of_daemon = origin.source != nullptr;
-  ASSIGN_OR_RETURN(Readings readings, is_of_daemon ? AwaitDaemonsInterval(origin)
-                                                   : MeasureOneInterval(invocation, hosts));
-  if (const std::optional<std::string> stale = Staleness(readings.monitor, WallTimeNow()))
+  ASSIGN_OR_RETURN(const std::optional<SubnetMonitor> daemon, DaemonsMonitor(invocation, hosts));
+  ASSIGN_OR_RETURN(LinkReport readings, daemon ? AwaitDaemonsInterval(*daemon, hosts)
+                                               : MeasureOneInterval(invocation, hosts));
+  if (const std::optional<std::string> stale =
+          Staleness(readings.monitor, std::chrono::system_clock::now()))
     invocation.Warn(*stale);
   for (const std::string& caveat : CaveatsOf(readings)) invocation.Warn(caveat);
-  LinkTable table(is_of_daemon ? invocation.names() : NameMap());
+  LinkTable table;
   table.Update(std::move(readings));
-  PrintLinkTable(invocation, table, sorted, count.value_or(SIZE_MAX), is_of_daemon);
+  PrintLinkTable(invocation, table, sorted, count.value_or(SIZE_MAX), daemon.has_value());
   return absl::OkStatus();
 }
 

@@ -4,7 +4,6 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/map/link_limits.h"
 #include "madrigal/tools/cli/top/columns.h"
 #include "madrigal/tools/cli/top/link_detail.h"
 
@@ -29,7 +28,7 @@ Style StyleOf(const LinkRow& row) {
 
 }  // namespace
 
-void View::Show(absl::StatusOr<Readings> readings) {
+void View::Show(absl::StatusOr<LinkReport> readings) {
   failure_ = readings.status();
   if (!readings.ok()) return;
   if (is_paused_) {
@@ -51,7 +50,7 @@ bool View::Press(Key key) {
     return false;
   } else if (key == Key{'p'} || key == Key{' '}) {
     is_paused_ = !is_paused_;
-    if (std::optional<Readings> held = std::exchange(held_, std::nullopt)) Show(*std::move(held));
+    if (std::optional<LinkReport> held = std::exchange(held_, std::nullopt)) Show(*std::move(held));
   } else if (opened_) {
     if (key == Key::kEscape || key == Key::kEnter || key == Key::kBackspace) opened_.reset();
   } else if (sort_key != kSortKeyNames.end()) {
@@ -97,20 +96,20 @@ size_t View::SelectedPlace() const {
   return row != rows_.end() ? static_cast<size_t>(row - rows_.begin()) : 0;
 }
 
-ScreenLine View::Title(int64_t wall_time) const {
-  const remote::MonitorState& monitor = table_.summary().monitor;
+ScreenLine View::Title(WallTime wall_time) const {
+  const MonitorState& monitor = table_.summary().monitor;
   std::string text = is_paused_ ? "PAUSED  madrigal top" : "madrigal top";
   if (monitor.has_swept)
     text += fmt::format(": {}, every {} s", Counted(monitor.node_count, "node", "nodes"),
                         std::chrono::duration<double>(monitor.interval).count());
   if (monitor.poll_count > 0)
-    text += fmt::format(", read {} s ago", (wall_time - monitor.polled) / 1'000'000'000);
+    text += fmt::format(", read {} s ago", (wall_time - monitor.polled) / std::chrono::seconds(1));
   return {origin_.empty() ? text : fmt::format("{} ({})", text, origin_), Style::kTitle};
 }
 
-std::optional<ScreenLine> View::Notice(int64_t wall_time) const {
-  const Readings& summary = table_.summary();
-  const remote::MonitorState& monitor = summary.monitor;
+std::optional<ScreenLine> View::Notice(WallTime wall_time) const {
+  const LinkReport& summary = table_.summary();
+  const MonitorState& monitor = summary.monitor;
   if (!failure_.ok()) return {{"No readings: " + Escaped(Message(failure_)), Style::kFault}};
   if (!monitor.blindness.empty()) return {{"Blind: " + Escaped(monitor.blindness), Style::kFault}};
   if (!monitor.has_swept) return {{"Mapping the subnet..."}};
@@ -144,7 +143,7 @@ std::string View::KeyHelp(size_t width) const {
   return whole.size() <= width ? whole : "q quit  r s w e sort  / p Enter";
 }
 
-Screen View::Draw(ScreenSize size, int64_t wall_time) {
+Screen View::Draw(ScreenSize size, WallTime wall_time) {
   const bool is_roomy = size.height >= kRoomyHeight;
   const std::optional<ScreenLine> notice = Notice(wall_time);
   Screen screen;

@@ -12,18 +12,18 @@ class View {
   View(LinkTable table, SortKey sorted, std::string origin)
       : table_(std::move(table)), sorted_(sorted), origin_(std::move(origin)) {}
 
-  void Show(absl::StatusOr<Readings> readings);
+  void Show(absl::StatusOr<LinkReport> readings);
   // Returns false if the key ends the program.
   bool Press(Key key);
-  Screen Draw(ScreenSize size, int64_t wall_time);
+  Screen Draw(ScreenSize size, WallTime wall_time);
 
  private:
   void Type(Key key);
   void Move(Key key);
   void Reselect();
   size_t SelectedPlace() const;
-  ScreenLine Title(int64_t wall_time) const;
-  std::optional<ScreenLine> Notice(int64_t wall_time) const;
+  ScreenLine Title(WallTime wall_time) const;
+  std::optional<ScreenLine> Notice(WallTime wall_time) const;
   void AddList(size_t width, size_t height, Screen& screen);
   std::string KeyHelp(size_t width) const;
 
@@ -36,10 +36,10 @@ class View {
   std::string filter_;
   bool is_typing_ = false;
   bool is_paused_ = false;
-  std::optional<Readings> held_;  // During a pause.
+  std::optional<LinkReport> held_;  // During a pause.
   // Until the user moves, the selection is whichever link is first.
-  std::optional<internal::PortKey> selected_;
-  std::optional<internal::PortKey> opened_;
+  std::optional<LinkKey> selected_;
+  std::optional<LinkKey> opened_;
   size_t first_shown_ = 0;
   size_t page_size_ = 1;
 };

@@ -7,7 +7,7 @@
 namespace madrigal::cli {
 namespace {
 
-remote::LinkReading LinkFrom(const std::string& name, double gigabits, double capacity = 100) {
+LinkReading LinkFrom(const std::string& name, double gigabits, double capacity = 100) {
   return {.from = {.node = Guid{static_cast<uint8_t>(name[0])},
                    .port = 1,
                    .needs_number = true,
@@ -31,26 +31,28 @@ class TopView : public testing::Test {
   }
 
   void Poll() {
-    view.Show(Readings{
-        .monitor = {.started = 1, .interval = 1s, .poll_count = ++poll_count, .has_swept = true},
-        .links = links});
+    view.Show(LinkReport{.monitor = {.started = WallTime(1s),
+                                     .interval = 1s,
+                                     .poll_count = ++poll_count,
+                                     .has_swept = true},
+                         .links = links});
   }
   void Type(std::string_view keys) {
     for (const char key : keys) ASSERT_TRUE(view.Press(Key{key}));
   }
   std::string Text(ScreenSize size = {100, 12}) {
     std::string text;
-    for (const ScreenLine& line : view.Draw(size, 0)) text += line.text + "\n";
+    for (const ScreenLine& line : view.Draw(size, {})) text += line.text + "\n";
     return text;
   }
   std::string Selected(ScreenSize size = {100, 12}) {
-    const Screen screen = view.Draw(size, 0);
+    const Screen screen = view.Draw(size, {});
     const auto line = std::ranges::find_if(screen, &ScreenLine::is_selected);
     return line != screen.end() ? line->text : "";
   }
 
-  std::vector<remote::LinkReading> links{LinkFrom("busy", 50), LinkFrom("full", 20, 25),
-                                         LinkFrom("slow", 10), LinkFrom("torn\x1b[2J", 0)};
+  std::vector<LinkReading> links{LinkFrom("busy", 50), LinkFrom("full", 20, 25),
+                                 LinkFrom("slow", 10), LinkFrom("torn\x1b[2J", 0)};
   uint64_t poll_count = 1;
   View view{LinkTable(), SortKey::kRate, ""};
 };
@@ -126,7 +128,7 @@ TEST_F(TopView, AnyKeysOnAnyScreenGiveLinesThatFitAndAreInert) {
                                : Key{keys[dice() % keys.size()]});
     if (dice() % 10 == 0) Poll();
     const ScreenSize size{dice() % 130, dice() % 14};
-    const Screen screen = view.Draw(size, 0);
+    const Screen screen = view.Draw(size, {});
     ASSERT_EQ(screen.size(), size.height);
     for (const ScreenLine& line : screen) {
       ASSERT_TRUE(std::ranges::all_of(line.text, [](char c) { return c >= ' ' && c <= '~'; }));

@@ -128,7 +128,7 @@ void AddStates(PortFamilies& families) {
 }
 
 void AddCounter(PortFamilies& families, size_t place) {
-  const Counter& counter = kWatchedCounters[place];
+  const CounterField& counter = kWatchedCounters[place];
   const bool counts_words = CountsWords(counter);
   families.Add(fmt::format("port_{}_total", SeriesNameOf(counter)), "counter",
                fmt::format("{}{}.", counter.label, counts_words ? " times 4" : ""),

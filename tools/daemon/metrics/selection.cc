@@ -41,7 +41,7 @@ bool MetricsSelection::Includes(const PortStatus& port) const {
   return (include.empty() || FitsEitherEnd(include, port)) && !FitsEitherEnd(exclude, port);
 }
 
-std::string SeriesNameOf(const Counter& counter) {
+std::string SeriesNameOf(const CounterField& counter) {
   const std::string name(counter.name);
   return CountsWords(counter) ? absl::StrReplaceAll(name, {{"_data", "_bytes"}}) : name;
 }

@@ -24,6 +24,6 @@ struct MetricsSelection {
 };
 
 // As in the counter's series: "symbol_errors" or "transmit_bytes".
-std::string SeriesNameOf(const internal::Counter& counter);
+std::string SeriesNameOf(const CounterField& counter);
 
 }  // namespace madrigal::daemon

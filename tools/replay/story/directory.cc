@@ -109,7 +109,7 @@ NodeId Directory::AddNode(std::string name, const std::string& host_key, std::st
 End Directory::Add(const Place& place) {
   std::optional<End> end = Find(place);
   if (!end) {
-    const std::string name = Shortened(place.name);
+    const std::string name = ShortName(place.name);
     const auto [host, adapter] = SplitOnce(name, ' ');
     const bool is_telling = !name.empty() && !IsFactoryDescription(name);
     const std::string numbers =
@@ -156,7 +156,7 @@ std::optional<End> Directory::FindByName(const Place& place) const {
     const std::vector<NodeIndex> nodes = topology_->names().NodesCalled(place.name);
     if (nodes.size() == 1) return End{nodes[0]};
   }
-  const auto known = by_name_.find(Folded(Shortened(place.name)));
+  const auto known = by_name_.find(Folded(ShortName(place.name)));
   return known != by_name_.end() ? std::optional(End{known->second}) : std::nullopt;
 }
 

@@ -30,8 +30,8 @@ PortRef PeerOf(const SubnetMap& map, PortRef port) {
 
 }  // namespace
 
-Topology::Topology(Snapshot saved, const NameMap& names)
-    : saved_(std::move(saved)), names_(map(), names) {
+Topology::Topology(SubnetSnapshot saved, const NameMap& names)
+    : saved_(std::move(SnapshotAccess::StateOf(saved))), names_(map(), names) {
   for (const PortRef ref : EndPortsOf(map())) {
     const SubnetPort& port = map().port(ref);
     if (port.guid != Guid{0}) by_guid_.try_emplace(port.guid, ref);

@@ -10,7 +10,7 @@ namespace madrigal::replay {
 
 class Topology {
  public:
-  Topology(internal::Snapshot saved, const NameMap& names);
+  Topology(SubnetSnapshot saved, const NameMap& names);
 
   const SubnetMap& map() const { return saved_.topology.map(); }
   const SubnetNames& names() const { return names_; }

@@ -1,0 +1,60 @@
+#include "madrigal/ca/counter_sweep.h"
+
+#include "madrigal/al/base/status.h"
+#include "madrigal/ca/port/survey_services.h"
+#include "madrigal/smi/subnet/sweep/counter_reader.h"
+
+namespace madrigal {
+
+using namespace internal;
+
+struct CounterSweep::State {
+  State(Port port, PerfQueryService service, SubnetMap subnet, CounterSweepOptions options)
+      : port(std::move(port)),
+        perf(std::move(service)),
+        map(std::move(subnet)),
+        reader(perf, map, std::move(options.service_levels), options.p_key) {}
+
+  absl::Status CheckIsOwn(const CounterSample& sample) const {
+    if (sample.size() == map.nodes.size()) return absl::OkStatus();
+    return absl::InvalidArgumentError("the sample is of another map");
+  }
+
+  const Port port;  // It keeps the AL open.
+  PerfQueryService perf;
+  const SubnetMap map;
+  CounterReader reader;
+};
+
+absl::StatusOr<CounterSweep> CounterSweep::Create(const Port& port, SubnetMap map,
+                                                  CounterSweepOptions sweep,
+                                                  const SurveyOptions& options) {
+  ASSIGN_OR_RETURN(PerfQueryService perf, OpenOnQp1(port, options, ManagementClass::kPerformance));
+  return CounterSweep(
+      std::make_unique<State>(port, std::move(perf), std::move(map), std::move(sweep)));
+}
+
+CounterSweep::CounterSweep(std::unique_ptr<State> state) : state_(std::move(state)) {}
+CounterSweep::CounterSweep(CounterSweep&& other) noexcept = default;
+CounterSweep& CounterSweep::operator=(CounterSweep&& other) noexcept = default;
+CounterSweep::~CounterSweep() = default;
+
+const SubnetMap& CounterSweep::map() const { return state_->map; }
+
+absl::StatusOr<CounterSample> CounterSweep::Read(const CounterRequest& request) {
+  return state_->reader.Read(request);
+}
+
+absl::Status CounterSweep::ReadDetails(
+    CounterSample& sample, absl::FunctionRef<bool(const PortReading&, const CounterField&)> wants) {
+  RETURN_IF_ERROR(state_->CheckIsOwn(sample));
+  return state_->reader.ReadDetails(sample, wants);
+}
+
+absl::StatusOr<std::vector<std::pair<PortRef, absl::Status>>> CounterSweep::Clear(
+    const CounterSample& sample, bool errors, bool traffic) {
+  RETURN_IF_ERROR(state_->CheckIsOwn(sample));
+  return state_->reader.Clear(sample, errors, traffic);
+}
+
+}  // namespace madrigal

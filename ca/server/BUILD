@@ -1,0 +1,3 @@
+load("//tools/build:defs.bzl", "madrigal_folder")
+
+madrigal_folder(deps = ["//ca/internal"])

@@ -1,0 +1,17 @@
+// How a port addresses the agents on QP1, given its P_Key table and whether it must use a GRH.
+#pragma once
+
+#include <optional>
+
+#include "madrigal/al/ca_attributes.h"
+
+namespace madrigal {
+
+// Of the SA at the port's manager. Without a `p_key`, one is chosen from the port's table.
+Address SaAddressFrom(const PortAttributes& local, std::optional<uint16_t> p_key = {});
+
+// The same for an agent at any port, `local` included. `guid` matters only where a GRH is required.
+Address AgentAddressFrom(const PortAttributes& local, Lid lid, Guid guid, uint8_t sl,
+                         std::optional<uint16_t> p_key = {});
+
+}  // namespace madrigal

@@ -1,0 +1,44 @@
+// Any attribute or MAD as text or as JSON, as the commands show them.
+//
+//   std::cout << ToText(smp.Get<PortInfo>(Lid{2}, 1).value());
+//
+// Bytes that are missing read as zero. Keys are hidden unless `show_keys` is set, and no text holds
+// a byte that a terminal would act on.
+#pragma once
+
+#include <vector>
+
+#include "madrigal/mad/wire/field.h"
+
+namespace madrigal {
+
+// One field's value as infiniband-diags words it: "4X", "Active". It shows a key.
+std::string FieldText(const FieldInfo& field, ByteView bytes);
+// The names of the bits that are set in a capability mask. Empty for other fields.
+std::vector<std::string_view> CapabilityNames(const FieldInfo& field, ByteView bytes);
+
+// A line "Label:.......value" for each field, or for each entry of a table.
+std::string ToText(const LayoutInfo& layout, ByteView bytes, bool show_keys = false);
+// One line of ASCII: an object with the fields' names as keys, or for a table an array. Numbers are
+// numbers, except 64-bit identifiers, which a JavaScript number cannot hold. Those, and values that
+// have names, are the strings of FieldText(). A hidden key is null.
+std::string ToJson(const LayoutInfo& layout, ByteView bytes, bool show_keys = false);
+
+// These take a layout of your own too, if it has kFields.
+template <typename Self, size_t kBytes>
+std::string ToText(const Layout<Self, kBytes>& value, bool show_keys = false) {
+  return ToText(kLayoutOf<Self>, value.bytes, show_keys);
+}
+template <typename Self, size_t kBytes>
+std::string ToJson(const Layout<Self, kBytes>& value, bool show_keys = false) {
+  return ToJson(kLayoutOf<Self>, value.bytes, show_keys);
+}
+
+// A whole message, such as Mad::bytes(): what it is in words, its headers, and its attribute or
+// each of its records. Data that has no known layout is in hexadecimal. The JSON has the keys
+// "operation" and "header", one for each further header ("smp", "directed", "rmpp", "sa",
+// "vendor"), and one of "attribute", "records" and "data".
+std::string MadToText(ByteView message, bool show_keys = false);
+std::string MadToJson(ByteView message, bool show_keys = false);
+
+}  // namespace madrigal

@@ -1,6 +1,0 @@
-load("//tools/build:defs.bzl", "madrigal_folder")
-
-madrigal_folder(deps = [
-    "//smi/subnet/events",
-    "//tools/program",
-])
