@@ -6,6 +6,7 @@ madrigal_test(
     data = [
         "//docs/examples:connect",
         "//docs/examples:message_channel",
+        "//docs/examples:planted_faults",
         "//docs/examples:poll_counters",
         "//docs/examples:query",
         "//docs/examples:rc_write",
@@ -47,6 +48,24 @@ sh_test(
         "//:public_headers",
         "//docs/examples:sources",
         "//test/compatibility:programs",
+    ],
+    tags = ["no-sanitizer"],
+)
+
+sh_test(
+    name = "cli_includes_test",
+    srcs = ["cli_includes_test.sh"],
+    args = [
+        "$(location cli_private_headers.txt)",
+        "$(locations //:public_headers)",
+        "$(locations //tools/cli:all_sources)",
+        "$(locations //tools/program:sources)",
+    ],
+    data = [
+        "cli_private_headers.txt",
+        "//:public_headers",
+        "//tools/cli:all_sources",
+        "//tools/program:sources",
     ],
     tags = ["no-sanitizer"],
 )

@@ -90,6 +90,14 @@ TEST(Examples, EachPrintsItsAnswer) {
             "client says message 2\nclient says message 3\n0 buffers are still in use\n");
 }
 
+TEST(Examples, TheTestsWithPlantedFaultsPass) {
+  const Finished tests = RunToEnd(
+      {"LD_LIBRARY_PATH=" + PeerPath("libraries"),
+       "PATH=/usr/bin:" + DataPath("tools") + ":" + PeerPath("usr/sbin"), "/usr/bin/env", "-u",
+       "XML_OUTPUT_FILE", "-u", "TESTBRIDGE_TEST_ONLY", DataPath("docs/examples/planted_faults")});
+  EXPECT_TRUE(Contains(tests.out, "[  PASSED  ] 4 tests")) << tests.err;
+}
+
 void ExpectCodeIsFrom(const std::string& page_path, const std::string& example_path) {
   const std::string example = ReadWholeFile(DataPath(example_path));
   std::istringstream page(ReadWholeFile(DataPath(page_path)));

@@ -98,7 +98,7 @@ absl::Status Watcher::RunFor(Duration duration) {
   if (options_.own_thread) return loop_.RunFor(duration);
   RETURN_IF_ERROR(loop_.RunUntil([] { return true; }));  // Whether this thread may block.
   if (is_in_run_for_.exchange(true))
-    return absl::FailedPreconditionError("another thread is running this monitor");
+    return absl::FailedPreconditionError("another thread or job is running this monitor");
   const Instant start = loop_.now();
   Duration left = duration;
   do {

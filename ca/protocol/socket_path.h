@@ -22,6 +22,12 @@ inline constexpr std::string_view kDefaultSocket = "/run/madrigal/madrigald.sock
 // A daemon that takes longer to accept a connection or to answer a call counts as gone.
 inline constexpr int kTimeoutSeconds = 30;
 
+// Null if the variable is not set, or is empty.
+inline const char* NonEmptyVariable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : nullptr;
+}
+
 // The socket in "daemon[:SOCKET]", or nothing for any other fabric.
 inline std::optional<std::string> SocketNamedBy(std::string_view fabric) {
   constexpr std::string_view kPrefix = "daemon:";
@@ -32,8 +38,8 @@ inline std::optional<std::string> SocketNamedBy(std::string_view fabric) {
 
 // For the libraries that stock programs load: the socket in MADRIGAL_FABRIC, or the default one.
 inline std::optional<std::string> SocketOfEnvironment() {
-  const char* fabric = std::getenv("MADRIGAL_FABRIC");
-  return SocketNamedBy(fabric != nullptr && *fabric != '\0' ? fabric : "daemon");
+  const char* fabric = NonEmptyVariable("MADRIGAL_FABRIC");
+  return SocketNamedBy(fabric != nullptr ? fabric : "daemon");
 }
 inline constexpr char kNeedsDaemon[] =
     "MADRIGAL_FABRIC must be daemon[:SOCKET]; 'madrigal exec' sees to that";

@@ -77,8 +77,8 @@ class FabricServer::State {
           "virtual time would not wait for another program; open the fabric with real_time");
     }
     ASSIGN_OR_RETURN(server_, daemon::Server::Create(fabric_, {from_}));
-    const char* temporary = std::getenv("TMPDIR");
-    std::string folder = temporary != nullptr && *temporary != '\0' ? temporary : "/tmp";
+    const char* temporary = remote::NonEmptyVariable("TMPDIR");
+    std::string folder = temporary != nullptr ? temporary : "/tmp";
     std::error_code ignored;
     folder = std::filesystem::absolute(folder, ignored) / "madrigal.XXXXXX";
     if (mkdtemp(folder.data()) == nullptr)

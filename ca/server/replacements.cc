@@ -9,6 +9,7 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/base/text.h"
+#include "madrigal/ca/protocol/socket_path.h"
 
 namespace madrigal::daemon {
 
@@ -24,8 +25,8 @@ struct Replacements::Group {
 namespace {
 
 std::vector<std::string> EntriesOfVariable(const char* name) {
-  const char* const list = std::getenv(name);
-  if (list == nullptr || *list == '\0') return {};
+  const char* const list = remote::NonEmptyVariable(name);
+  if (list == nullptr) return {};
   return absl::StrSplit(list, ':');
 }
 

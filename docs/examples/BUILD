@@ -22,5 +22,19 @@ madrigal_library(
         srcs = [source],
         deps = [":headers"],
     )
-    for source in glob(["*.cc"])
+    for source in glob(
+        ["*.cc"],
+        exclude = ["planted_faults.cc"],
+    )
 ]
+
+madrigal_binary(
+    name = "planted_faults",
+    testonly = True,
+    srcs = ["planted_faults.cc"],
+    deps = [
+        "//:madrigal",
+        "//third_party:googletest",
+        "//third_party:googletest_main",
+    ],
+)

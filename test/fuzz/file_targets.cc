@@ -102,6 +102,13 @@ void ReadHostList(ByteView bytes) {
       Message(SubnetNames(DemoMap()).FindNodes(std::string(bytes.begin(), bytes.end())).status()));
 }
 
+void ReadRoute(ByteView bytes) {
+  const absl::StatusOr<Route> route = ParseRoute(std::string(bytes.begin(), bytes.end()));
+  if (!route.ok()) return RequireInert(Message(route.status()));
+  const Route again = Must(ParseRoute(ToString(*route)));
+  Require(again.lid == route->lid && again.path == route->path, "what is written reads as it was");
+}
+
 }  // namespace
 
 std::vector<Target> FileTargets() {
@@ -115,6 +122,7 @@ std::vector<Target> FileTargets() {
           {"plan", ReadPlan, [] { return SampleSeeds("plan"); }},
           {"host_list", ReadHostList,
            [] { return Seeds{"node0000[0-3,5],leaf000[0-1]", "a[1-2]b[08-11]"}; }},
+          {"route", ReadRoute, [] { return Seeds{"0,1,3", "0x10", "5 0,3"}; }},
           {"name_map", ReadNameMap,
            [] { return Both(SampleSeeds("name-map"), SampleSeeds("guid2mkey")); }}};
 }

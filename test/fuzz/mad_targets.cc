@@ -1,14 +1,17 @@
 // MADs from the wire: requests to every agent, responses to every client, and RMPP in both roles.
 
 #include "madrigal/al/testing/fake_provider.h"
+#include "madrigal/mad/wire/attributes.h"
 #include "madrigal/mad/wire/internal/rules.h"
 #include "madrigal/mad/wire/rmpp.h"
+#include "madrigal/mad/wire/text.h"
 #include "madrigal/smi/subnet/check/check.h"
 #include "madrigal/smi/subnet/graph.h"
 #include "madrigal/test/fuzz/support.h"
 #include "madrigal/test/soak/garbage.h"
 #include "madrigal/test/support/sa_helpers.h"
 #include "madrigal/test/support/tapped_fabric.h"
+#include "madrigal/tools/program/json.h"
 
 namespace madrigal::fuzz {
 namespace {
@@ -213,6 +216,26 @@ Seeds RmppSeeds() {
           step(5, kData, 1, 0) + step(0x85, kData, 3, 9, true) + step(0, kAbort, 0, 0)};
 }
 
+void ShowMad(ByteView bytes) {
+  for (const bool show_keys : {false, true}) {
+    RequireInert(MadToText(bytes, show_keys));
+    cli::Json::Parse(MadToJson(bytes, show_keys));  // It throws unless that is JSON.
+  }
+}
+
+Seeds ShownMadSeeds() {
+  Seeds seeds;
+  for (const AttributeInfo& attribute : KnownAttributes()) {
+    const Packet packet = Packet()
+                              .Set(Header::kClass, attribute.management_class)
+                              .Set(Header::kMethod, Method::kGetTableResponse)
+                              .Set(Header::kAttribute, attribute.id)
+                              .Set(SaHeader::kAttributeOffset, 14);
+    seeds.emplace_back(packet.bytes.begin(), packet.bytes.end());
+  }
+  return seeds;
+}
+
 }  // namespace
 
 std::vector<Target> MadTargets() {
@@ -222,7 +245,8 @@ std::vector<Target> MadTargets() {
              return Seeds{std::string(1, 0), "\x01", "\x02\x03\x43\x09\x05\x64\x01",
                           "\x01\x02\x04\x01\x03\x1F\x07"};
            }},
-          {"rmpp", PlayRmpp, RmppSeeds}};
+          {"rmpp", PlayRmpp, RmppSeeds},
+          {"mad_text", ShowMad, ShownMadSeeds}};
 }
 
 }  // namespace madrigal::fuzz

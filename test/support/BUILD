@@ -37,7 +37,6 @@ madrigal_test_library(
         ":fabrics",
         ":process",
         "//ca/server",
-        "//tools/program",
     ],
 )
 

@@ -71,6 +71,7 @@ def madrigal_folder(deps = [], exclude = [], **attrs):
     )
     madrigal_library(name = "inline", hdrs = native.glob(["*.h"]), base_deps = [], visibility = _visibility())
     native.filegroup(name = "headers", srcs = native.glob(["*.h"]), visibility = ["//:__pkg__"])
+    native.filegroup(name = "sources", srcs = native.glob(["*.cc", "*.h"]), visibility = _visibility())
     native.filegroup(name = "tests", srcs = native.glob(["*_test.cc"]), visibility = _visibility())
 
 def madrigal_loadable_folder(loadable_deps = [], inline_deps = []):

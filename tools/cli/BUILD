@@ -16,3 +16,20 @@ madrigal_folder(
         "//tools/replay/output",
     ],
 )
+
+filegroup(
+    name = "all_sources",
+    srcs = [":sources"] + ["//tools/cli/%s:sources" % folder for folder in [
+        "ctl",
+        "events",
+        "ibportstate",
+        "monitor",
+        "perfquery",
+        "saquery",
+        "smpquery",
+        "stock",
+        "survey",
+        "top",
+    ]],
+    visibility = ["//test:__pkg__"],
+)

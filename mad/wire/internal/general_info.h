@@ -38,6 +38,11 @@ struct GeneralInfo : Layout<GeneralInfo, 136> {
   static constexpr F<uint8_t> kSoftwareMajor{"software_major", "sw_major", 840, 8};
   static constexpr F<uint8_t> kSoftwareMinor{"software_minor", "sw_minor", 848, 8};
   static constexpr F<uint8_t> kSoftwareSubMinor{"software_sub_minor", "sw_sub_minor", 856, 8};
+  // The bits between them are not known.
+  static constexpr auto kFields = FieldList(
+      kVendorKey, kHardwareRevision, kDeviceId, kUptime, kMajor, kMinor, kSubMinor, kBuildId,
+      kMonth, kDay, kYear, kHour, kPsid, kIniVersion, kExtendedMajor, kExtendedMinor,
+      kExtendedSubMinor, kSoftwareMajor, kSoftwareMinor, kSoftwareSubMinor);
 };
 
 // "28.40.1000".

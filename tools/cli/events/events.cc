@@ -101,8 +101,8 @@ class EventsRun {
     ASSIGN_OR_RETURN(const StockSettings settings, StockSettings::Read(invocation_));
     ASSIGN_OR_RETURN(const Port port,
                      Port::Open(al, {choice_.ca_name, choice_.port, /*prefers_qp0=*/true}));
-    SurveyOptions options{.names = invocation_.names()};
-    options.discovery.m_keys = settings.smp_options.m_keys;
+    SurveyOptions options = settings.survey_options(invocation_.names());
+    options.discovery.send = {};  // It is no stock tool, and has no -t.
     ASSIGN_OR_RETURN(const SubnetMonitor monitor,
                      SubnetMonitor::Create(port, {.own_thread = true}, options));
     reader_.emplace(invocation_, monitor, printer_);

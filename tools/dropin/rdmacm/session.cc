@@ -79,7 +79,7 @@ bool Session::Greet() {
   if (Call(lock, hello, welcome) != 0) return false;
   if (!Includes(welcome.features, remote::Feature::kCm))
     return Complain("this daemon is of a release that has no connection manager"), false;
-  const char* const chosen = std::getenv("MADRIGAL_UMAD_PORT");
+  const char* const chosen = remote::NonEmptyVariable("MADRIGAL_UMAD_PORT");
   home_port_ = chosen != nullptr ? static_cast<PortNumber>(std::strtoul(chosen, nullptr, 10))
                                  : welcome.port.value_or(0);
   keeps_to_home_port_ = chosen != nullptr || limits_.phys_port_cnt == 1;

@@ -6,6 +6,7 @@
 #include <infiniband/umad.h>
 
 #include "madrigal/al/provider/port_chooser.h"
+#include "madrigal/ca/protocol/socket_path.h"
 
 namespace madrigal::umad {
 
@@ -13,7 +14,7 @@ namespace {
 
 // From -P. A value that is not a number selects no port, rather than any port.
 std::optional<int> PortOfEnvironment() {
-  const char* variable = std::getenv("MADRIGAL_UMAD_PORT");
+  const char* variable = remote::NonEmptyVariable("MADRIGAL_UMAD_PORT");
   if (variable == nullptr) return std::nullopt;
   const std::string_view text = variable;
   int number = 0;
@@ -85,7 +86,7 @@ std::optional<Choice> AskForChoice(const char* ca_name, int port_number, bool ne
 
 std::vector<std::string> ListedNames(DaemonSession& session) {
   std::vector<std::string> names = AllNames(session);
-  if (const char* chosen = std::getenv("MADRIGAL_UMAD_CA")) {
+  if (const char* chosen = remote::NonEmptyVariable("MADRIGAL_UMAD_CA")) {
     std::erase_if(names, [&](const std::string& name) { return name != chosen; });
     if (names.empty() && IsOtherName(session, chosen)) names = {chosen};
   } else if (const std::optional<std::string> other = OtherNameInArguments(session)) {

@@ -44,8 +44,8 @@ std::optional<v1::CaAttributes> FindAdapter() {
 
 // Programs keep the pointer after they have freed the list, so the device lasts for ever.
 Device* MakeDevice(const std::string& own_name) {
-  const char* const chosen = std::getenv("MADRIGAL_UMAD_CA");
-  const std::string name = chosen != nullptr && *chosen != '\0' ? chosen : own_name;
+  const char* const chosen = remote::NonEmptyVariable("MADRIGAL_UMAD_CA");
+  const std::string name = chosen != nullptr ? chosen : own_name;
   auto* const device = new Device();
   device->node_type = IBV_NODE_CA;
   device->transport_type = IBV_TRANSPORT_IB;
