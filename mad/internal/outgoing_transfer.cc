@@ -32,7 +32,9 @@ OutgoingTransfer::~OutgoingTransfer() { dispatcher_.outgoing_transfers().erase(k
 
 void OutgoingTransfer::OnPacket(ByteView packet) {
   TRACE_CALL(kMad);
-  sender_.OnPacket(packet);
+  sender_.OnPacket(packet, dispatcher_.loop().now());
+  // The provider has taken this ACK for a response too, so it is made to wait once more.
+  if (provider_waits_ && !sender_.outcome()) Send(sender_.TurnAround()).IgnoreError();
   Advance();
 }
 
@@ -63,6 +65,7 @@ absl::Status OutgoingTransfer::Send(const Packet& packet) {
   const Duration wait =
       awaits ? plan_.options.ack_timeout + plan_.response_timeout : Duration::zero();
   if (awaits && is_data && dispatcher_.capabilities().tracks_requests) {
+    provider_waits_ = true;
     RETURN_IF_ERROR(dispatcher_.Send({sender_.TurnAround().bytes, plan_.to, 0, wait}));
   }
   return dispatcher_.Send({packet.bytes, plan_.to, 0, wait});

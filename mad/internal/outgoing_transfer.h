@@ -36,6 +36,7 @@ class OutgoingTransfer {
   const Plan plan_;
   const TransferKey key_;
   RmppSender sender_;
+  bool provider_waits_ = false;  // For the response.
   Done done_;
   Task timer_{[this] {
     sender_.OnDeadline();

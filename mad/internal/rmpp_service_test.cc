@@ -96,6 +96,21 @@ TEST_F(RmppService, AReplyUsesTheRequestersWindowAndClaimsTheMethodOfItsAcks) {
   EXPECT_OK(TryOpen({.methods = {Method::kGet}, .on_request = [](const MadService&, Mad) {}}));
 }
 
+TEST_F(RmppService, ATrackingProviderWaitsAgainForEachAckThatShowsAGap) {
+  adapter.capabilities.tracks_requests = true;
+  const MadService service = Open();
+  Ask(service, Long(service, Method::kSet, 1000));
+  const auto waits = [this] {
+    return std::ranges::count_if(adapter.sent,
+                                 [](const SentMad& each) { return each.response_timeout > 0s; });
+  };
+  Deliver(MakeAck(Sent(0).bytes, 1, 65));
+  EXPECT_EQ(waits(), 2);
+  Deliver(MakeAck(Sent(0).bytes, 2, 65));
+  EXPECT_EQ(waits(), 3);
+  EXPECT_EQ(LastSent().Get(RmppHeader::kSegment), 3U);
+}
+
 TEST_F(RmppService, APeersAbortFailsTheSendAndNamesTheStatus) {
   const MadService service = Open();
   const Outcome& outcome = Ask(service, Long(service, Method::kSet, 1000));

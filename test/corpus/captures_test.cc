@@ -71,7 +71,7 @@ void CheckSender(const Transfer& transfer, const std::vector<uint8_t>& message) 
   };
   drain();
   for (const Packet& ack : transfer.acks) {
-    sender.OnPacket(ack.bytes);
+    sender.OnPacket(ack.bytes, Instant());
     drain();
   }
   ExpectSame(sent, transfer.from_sender);

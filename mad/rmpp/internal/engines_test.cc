@@ -37,8 +37,8 @@ Numbers ValuesOf(const std::vector<Packet>& packets,
 // A message of five segments, of which the first has been sent.
 class Rmpp : public testing::Test {
  protected:
-  void Ack(uint32_t segment, uint32_t window) {
-    sender.OnPacket(MakeAck(first.bytes, segment, window).bytes);
+  void Ack(uint32_t segment, uint32_t window, Duration after = {}) {
+    sender.OnPacket(MakeAck(first.bytes, segment, window).bytes, Instant(after));
   }
   static std::vector<Packet> AllSegments(const std::vector<uint8_t>& whole) {
     RmppSender eager(whole, {}, false, 1000);
@@ -62,18 +62,50 @@ TEST_F(Rmpp, PayloadLengthsCountEachSegmentsClassHeader) {
 }
 
 TEST_F(Rmpp, TheSenderKeepsToTheWindowAndProgressRefillsItsRetries) {
-  Ack(1, 3);
+  // With a round trip this long, every wait is a whole timeout.
+  Ack(1, 3, 1s);
   EXPECT_EQ(ValuesOf(Drain(sender)), (Numbers{2, 3}));
   sender.OnDeadline();
   EXPECT_EQ(ValuesOf(Drain(sender)), (Numbers{2, 3}));
-  Ack(2, 4);
-  Ack(1, 9);
+  Ack(2, 4, 1s);
+  Ack(1, 9, 1s);
   EXPECT_EQ(ValuesOf(Drain(sender)), Numbers{4});
   sender.OnDeadline();
   EXPECT_EQ(ValuesOf(Drain(sender)), (Numbers{3, 4}));
   sender.OnDeadline();
   EXPECT_ERROR(*sender.outcome(), kDeadlineExceeded, "segment 3 of 5");
   EXPECT_EQ(Drain(sender).at(0).Get(RmppHeader::kStatus), RmppStatus::kTooManyRetries);
+}
+
+TEST_F(Rmpp, AnAckThatShowsAGapDrawsOneSegmentAndItsRepeatsNone) {
+  Ack(1, 65);
+  Drain(sender);
+  Ack(2, 65);
+  EXPECT_EQ(ValuesOf(Drain(sender)), Numbers{3});
+  Ack(2, 65);
+  EXPECT_TRUE(Drain(sender).empty());
+}
+
+TEST_F(Rmpp, TheSenderProbesSoonAfterARoundTripButGivesUpNoSooner) {
+  Ack(1, 65, 100us);
+  std::vector<std::pair<size_t, Duration>> rounds;  // The segments, and the wait that follows.
+  while (!sender.outcome()) {
+    const size_t count = Drain(sender).size();
+    rounds.emplace_back(count, *sender.deadline() - Instant());
+    sender.OnDeadline();
+  }
+  EXPECT_EQ(rounds,
+            (decltype(rounds){
+                {4, 2100us}, {1, 8400us}, {4, 33'600us}, {4, 134'400us}, {4, 500ms}, {4, 500ms}}));
+}
+
+TEST_F(Rmpp, TheReceiverTellsOfEachGapOnceTheSenderHasNoMoreToSend) {
+  Numbers acks;
+  for (const size_t number : {1U, 2U, 5U, 3U, 4U}) {
+    const std::optional<Packet> ack = receiver.OnSegment(segments[number - 1].bytes).answer;
+    acks.push_back(ack ? ack->Get(RmppHeader::kSegment) : 0);
+  }
+  EXPECT_EQ(acks, (Numbers{1, 0, 2, 3, 5}));
 }
 
 TEST_F(Rmpp, EachFinalAckOfARequestTurnsTheTransferAround) {
@@ -96,7 +128,7 @@ TEST_F(Rmpp, TheSenderAbortsAnAckBeyondTheWindow) {
 }
 
 TEST_F(Rmpp, AStopEndsTheSenderWithoutAnAnswer) {
-  sender.OnPacket(MakeRefusal(first.bytes, RmppStatus::kNoResources).bytes);
+  sender.OnPacket(MakeRefusal(first.bytes, RmppStatus::kNoResources).bytes, Instant());
   EXPECT_TRUE(Drain(sender).empty());
   EXPECT_ERROR(*sender.outcome(), kResourceExhausted, "the peer");
 }
@@ -119,7 +151,7 @@ TEST_F(Rmpp, TheReceiverFillsGapsDeliversOnceAndRepeatsTheFinalAck) {
     acks.push_back(step.answer ? step.answer->Get(RmppHeader::kSegment) : 0);
     completions += step.completed;
   }
-  EXPECT_EQ(acks, (Numbers{1, 1, 0, 0, 0, 5, 5}));
+  EXPECT_EQ(acks, (Numbers{1, 1, 0, 0, 3, 5, 5}));
   EXPECT_EQ(completions, 1);
   EXPECT_TRUE(std::ranges::equal(receiver.TakeMessage() | std::views::drop(40),
                                  message | std::views::drop(40)));
@@ -159,7 +191,7 @@ TEST(RmppProperty, AnyMessageOfAnyClassSurvivesLossDuplicatesAndReordering) {
       for (const Packet& packet : packets) {
         const auto answer =
             random() % 5 == 0 ? std::nullopt : receiver.OnSegment(packet.bytes).answer;
-        if (answer && random() % 5 != 0) sender.OnPacket(answer->bytes);
+        if (answer && random() % 5 != 0) sender.OnPacket(answer->bytes, Instant());
       }
     }
     ASSERT_OK(*sender.outcome()) << "seed " << seed;

@@ -17,9 +17,17 @@ RmppReceiver::Step RmppReceiver::OnSegment(ByteView packet) {
   held_beyond_ |= uint64_t{1} << (segment - contiguous_ - 1);
   for (; (held_beyond_ & 1) != 0; held_beyond_ >>= 1) ++contiguous_;
   if (complete()) return {.answer = Acknowledge(packet), .progressed = true, .completed = true};
-  if (contiguous_ < window_last_) return {.progressed = true};
-  window_last_ += kWindow;
+  if (contiguous_ == window_last_) {
+    window_last_ += kWindow;
+  } else if (contiguous_ == acknowledged_ || !has_end_of_burst()) {
+    return {.progressed = true};
+  }
   return {.answer = Acknowledge(packet), .progressed = true};
+}
+
+// The sender now waits, so a gap is a loss, and an ACK that opens no window says where it is.
+bool RmppReceiver::has_end_of_burst() const {
+  return last_segment_ != 0 || (held_beyond_ >> (window_last_ - contiguous_ - 1) & 1) != 0;
 }
 
 RmppStatus RmppReceiver::Store(ByteView packet, uint32_t segment) {

@@ -32,6 +32,7 @@ class RmppReceiver {
   RmppStatus Store(ByteView packet, uint32_t segment);
   void Place(ByteView data, size_t offset);
   Packet Acknowledge(ByteView packet);
+  bool has_end_of_burst() const;
   bool complete() const { return last_segment_ != 0 && contiguous_ == last_segment_; }
 
   const size_t message_bytes_max_;

@@ -18,16 +18,17 @@ RmppSender::RmppSender(ByteView message, const RmppOptions& options, bool expect
       segment_count_(CountSegments(data_.size(), kMadSize - headers_.size())),
       options_(options),
       expects_response_(expects_response),
-      window_last_(std::max(first_window, 1U)) {}
+      window_last_(std::max(first_window, 1U)),
+      timer_(options.ack_timeout) {}
 
-void RmppSender::OnPacket(ByteView packet) {
+void RmppSender::OnPacket(ByteView packet, Instant now) {
   if (const RmppStatus fault = CheckRmppHeader(packet); fault != RmppStatus::kNormal)
     return Abort(packet, fault);
-  if (RmppTypeOf(packet) == RmppType::kAck) return OnAck(packet);
+  if (RmppTypeOf(packet) == RmppType::kAck) return OnAck(packet, now);
   End(RmppError("the peer", Read(packet, RmppHeader::kStatus)));
 }
 
-void RmppSender::OnAck(ByteView ack) {
+void RmppSender::OnAck(ByteView ack, Instant now) {
   const uint32_t segment = Read(ack, RmppHeader::kSegment);
   const uint32_t window_last = Read(ack, RmppHeader::kLengthOrWindow);
   if (segment > segment_count_ || segment > window_last_)
@@ -40,18 +41,27 @@ void RmppSender::OnAck(ByteView ack) {
     return End(absl::OkStatus());
   }
   if (outcome_ || window_last < window_last_) return;
-  window_last_ = window_last;
+  const bool opens_window = std::exchange(window_last_, window_last) < window_last;
   if (segment == acknowledged_) return;
   acknowledged_ = segment;
+  // Only an ACK that brings news counts, so repeats of one cannot multiply the segments.
+  resends_one_ = !opens_window && next_ > segment + 1;
   next_ = std::max(next_, segment + 1);
   retries_used_ = 0;
+  timer_.OnProgress(now);
 }
 
 void RmppSender::OnDeadline() {
   if (outcome_) return;
-  if (retries_used_++ < options_.retries) {
-    // A window that stays shut is probed with the last segment, which draws a fresh ACK.
-    next_ = std::min(acknowledged_ + 1, window_last_);
+  const AckTimer::Expiry expiry = timer_.Expire();
+  // The peer may only be late, and one segment is enough to ask ours what it lacks. Linux's does
+  // not tell, so later they all go.
+  if (expiry == AckTimer::Expiry::kFirstEarly) {
+    resends_one_ = true;
+    return;
+  }
+  if (expiry == AckTimer::Expiry::kEarly || retries_used_++ < options_.retries) {
+    next_ = FirstToResend();
     return;
   }
   control_ = TurnAround()
@@ -64,9 +74,11 @@ void RmppSender::OnDeadline() {
 
 std::optional<Packet> RmppSender::NextToSend(Instant now) {
   if (control_) return std::exchange(control_, std::nullopt);
-  if (outcome_ || next_ > std::min(window_last_, segment_count_)) return std::nullopt;
-  deadline_ = now + options_.ack_timeout;
-  return Segment(next_++);
+  if (outcome_) return std::nullopt;
+  const bool resends = std::exchange(resends_one_, false) && FirstToResend() < next_;
+  if (!resends && next_ > std::min(window_last_, segment_count_)) return std::nullopt;
+  deadline_ = timer_.Start(now);
+  return Segment(resends ? FirstToResend() : next_++);
 }
 
 Packet RmppSender::TurnAround() const {

@@ -1,7 +1,11 @@
 // The sending end of one RMPP transfer. Packets and time go in, and its owner pulls out what to
 // send.
+//
+// RMPP has no negative ACK. But one that stops short of what was sent and opens no window shows a
+// gap, so the segment after it goes again at once. What no ACK shows is left to the timer.
 #pragma once
 
+#include "madrigal/mad/rmpp/internal/ack_timer.h"
 #include "madrigal/mad/rmpp/internal/packets.h"
 #include "madrigal/mad/rmpp/options.h"
 
@@ -16,7 +20,7 @@ class RmppSender {
              uint32_t first_window = 1);
 
   // An ACK, STOP or ABORT.
-  void OnPacket(ByteView packet);
+  void OnPacket(ByteView packet, Instant now);
   void OnDeadline();
 
   // Empty while the window is shut.
@@ -29,10 +33,12 @@ class RmppSender {
   Packet TurnAround() const;
 
  private:
-  void OnAck(ByteView ack);
+  void OnAck(ByteView ack, Instant now);
   void Abort(ByteView offending, RmppStatus status);
   void End(absl::Status outcome);
   Packet Segment(uint32_t number) const;
+  // A window that stays shut is probed with its last segment, which draws a fresh ACK.
+  uint32_t FirstToResend() const { return std::min(acknowledged_ + 1, window_last_); }
 
   const ByteView headers_;
   const ByteView data_;
@@ -44,6 +50,8 @@ class RmppSender {
   uint32_t next_ = 1;
   uint32_t window_last_;
   int retries_used_ = 0;
+  bool resends_one_ = false;  // The first segment that is not acknowledged.
+  AckTimer timer_;
   std::optional<Packet> control_;  // Goes before any segment.
   std::optional<Instant> deadline_;
   std::optional<absl::Status> outcome_;
