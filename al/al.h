@@ -75,7 +75,8 @@ class Al : public Handle {
 
   // Destroy(), and then kFailedPrecondition naming each descendant that still has a handle and each
   // pool whose MADs have not all come back. Everything is destroyed either way, except from a
-  // callback. A Port holds handles, so copy its Al and drop the Port first.
+  // callback. A Port holds handles, so copy its Al and drop the Port first. The form that does not
+  // block is DestroyAsync(), or this in a job of Loop::Spawn().
   absl::Status Close() const;
 };
 

@@ -37,7 +37,8 @@ class Cq : public Handle {
 
   // Fills the front of `completions`, and returns how many there were. It does not run the loop.
   absl::StatusOr<size_t> Poll(std::span<WorkCompletion> completions) const;
-  // Blocks until there is one. kDeadlineExceeded if `limit` passes first.
+  // Blocks until there is one. kDeadlineExceeded if `limit` passes first. The form that does not
+  // block is `on_completion`.
   absl::StatusOr<WorkCompletion> Wait(std::optional<Duration> limit = std::nullopt) const;
 };
 

@@ -32,9 +32,16 @@ struct DiscoveryOptions {
   std::function<void(uint64_t answered, uint64_t asked)> on_progress{};
 };
 
+// A child of the Ca. While it lasts its port has IsSM in its capability mask, which is how other
+// subnet managers find one. Answering their Gets and Sets of SMInfo is up to you.
+class SubnetManagerRole : public Handle {
+ public:
+  SubnetManagerRole() = default;
+};
+
 // Holds a branch of the tree, from the AL down to a pool key. The AL stays open while any copy of
 // this, or any other handle to it, exists; a service alone does not keep it open. Any thread may
-// call any method, and only Discover() blocks.
+// call any method, and only one form of Discover() blocks.
 class Port {
  public:
   static absl::StatusOr<Port> Open(const Al& al, const PortChoice& choice = {});
@@ -54,11 +61,19 @@ class Port {
   absl::StatusOr<MadService> OpenService(MadServiceOptions options) const;
   absl::StatusOr<SmpClient> OpenSmpClient(SmpOptions options = {}) const;
   absl::StatusOr<SaClient> OpenSaClient(const SaOptions& options = {}) const;
-  absl::StatusOr<PerfClient> OpenPerfClient() const;
+  absl::StatusOr<PerfClient> OpenPerfClient(const PerfOptions& options = {}) const;
+
+  // Keep it. kAlreadyExists if the port has a subnet manager. On a real adapter it needs access to
+  // /dev/infiniband/issm*. If a daemon restarts, the role is taken again as soon as it is free.
+  absl::StatusOr<SubnetManagerRole> TakeManagerRole() const;
 
   // Blocks, and maps the subnet by directed route, so it needs no subnet manager. What does not
   // answer becomes a gap in the map; it is an error only if the local port does not.
   absl::StatusOr<SubnetMap> Discover(const DiscoveryOptions& options = {}) const;
+  // Does not block. Unless it returns an error, `done` runs exactly once, on the loop. Closing the
+  // AL cuts it short, and waits for that.
+  absl::Status Discover(const DiscoveryOptions& options,
+                        absl::AnyInvocable<void(absl::StatusOr<SubnetMap>) &&> done) const;
 
  private:
   explicit Port(const Loop& loop) : loop_(loop) {}

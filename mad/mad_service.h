@@ -49,6 +49,16 @@ struct MadServiceOptions {
   // Received requests that wait for `on_request`. More are dropped and counted.
   size_t backlog_max = size_t{1} << 14;
   RmppOptions rmpp{};
+
+  // Requests on the wire to one target at once. The rest wait in order, and hold up no other
+  // target. A target is a LID or GID with a QP, or a directed route. A request counts until its
+  // first try has ended. 0 is no limit. By default it is 2 for SMPs, counters and congestion
+  // control, whose agents are firmware that drops what it cannot queue, and 0 for the other
+  // classes.
+  std::optional<size_t> in_flight_per_target_max{};
+  // Keeps a requester's retries from `on_request` while you hold the request and have not answered
+  // it. A retry is known by its sender and TID. One that comes after the reply is a new request.
+  bool hold_back_repeats = false;
 };
 
 // Later releases may add counters.
@@ -66,10 +76,12 @@ struct MadCounters {
   uint64_t unclaimed_requests = 0;
   uint64_t malformed = 0;
   uint64_t broken_transfers = 0;  // Incoming RMPP messages that never became whole.
+  // Of the service. Those that come while an RMPP reply is under way are always held back.
+  uint64_t repeats_held_back = 0;
 };
 
-// A child of a Qp. Any thread may call any method, and only one form of Request() blocks. A call
-// that takes a Mad owns it from then on.
+// A child of a Qp. Any thread may call any method, and only WaitForSends() and one form of
+// Request() block. A call that takes a Mad by value owns it from then on.
 //
 // A call that returns an error has sent nothing and never runs its callback. Otherwise the callback
 // runs exactly once, on the loop: with the response, or with an error that names the target.
@@ -112,6 +124,18 @@ class MadService : public Handle {
   // Turns a received request, with whatever data it now holds, into its response and sends it back.
   absl::StatusOr<SendId> Reply(Mad request, MadStatus status = MadStatus::kOk,
                                SendCallback done = nullptr) const;
+  // The same, but it takes `request` only if it succeeds. So a reply that is refused, as too long
+  // for example, can still be shortened and sent with an error status.
+  absl::StatusOr<SendId> TryReply(Mad& request, MadStatus status = MadStatus::kOk,
+                                  SendCallback done = nullptr) const;
+  // Answers a received Trap with a TrapRepress, so that its sender stops repeating it. `m_key` is
+  // that port's M_Key, and is used only in the SMP classes.
+  absl::StatusOr<SendId> Repress(Mad trap, uint64_t m_key = 0) const;
+
+  // Blocks until every send has ended and its callback has returned, those that the callbacks start
+  // included. It fails if the service is destroyed, but still waits for that. The form that does
+  // not block is this in a job of Loop::Spawn().
+  absl::Status WaitForSends() const;
 
   // kNotFound if the send's outcome is already decided. Its callback still runs in either case.
   absl::Status Cancel(SendId id) const;

@@ -12,7 +12,9 @@ namespace madrigal {
 struct SmpOptions {
   MKeys m_keys{};
   SendOptions send{};
-  std::optional<size_t> in_flight_max{};  // As in MadServiceOptions.
+  // As in MadServiceOptions.
+  std::optional<size_t> in_flight_max{};
+  std::optional<size_t> in_flight_per_target_max{};
 };
 
 // A MAD service on QP0 that builds its own requests. Errors and threads are as for MadService. The
@@ -73,5 +75,9 @@ class SmpClient : public MadService {
   absl::StatusOr<SendId> Start(const Operation& operation, const Route& route,
                                ResponseCallback done) const;
 };
+
+// A PortInfo that was read, made fit to be Set without effect: a port's states read as values that
+// a Set would take for orders. Change the fields that you mean to afterwards.
+PortInfo PreparedForSet(PortInfo info);
 
 }  // namespace madrigal

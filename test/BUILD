@@ -5,6 +5,7 @@ madrigal_test(
     srcs = ["cli_test.cc"],
     data = [
         "//docs/examples:connect",
+        "//docs/examples:epoll_loop",
         "//docs/examples:message_channel",
         "//docs/examples:planted_faults",
         "//docs/examples:poll_counters",
@@ -83,6 +84,7 @@ sh_test(
 madrigal_test(
     name = "embedded_test",
     srcs = [
+        "embedded_client_test.cc",
         "embedded_sa_test.cc",
         "embedded_traffic_test.cc",
         "failover_test.cc",

@@ -77,7 +77,9 @@ class EveryCommand : public testing::Test {
 TEST(Examples, EachPrintsItsAnswer) {
   EXPECT_EQ(RunToEnd({DataPath("docs/examples/query")}).out, "leaf0000 Active\n");
   EXPECT_EQ(CountOf(RunToEnd({DataPath("docs/examples/poll_counters")}).out, ": 0 symbol errors\n"),
-            8U);
+            24U);
+  EXPECT_EQ(RunToEnd({DataPath("docs/examples/epoll_loop")}).out,
+            "discovering\nfound 14 nodes\nthe manager is 0x0002c90300100001\n");
   EXPECT_EQ(RunToEnd({DataPath("docs/examples/vendor_echo")}).out, "LID 14 says olleh\n");
   EXPECT_EQ(RunToEnd({DataPath("docs/examples/rc_write")}).out,
             "SUCCESS, and the target has 1\nRETRY_EXC_ERR, and the target has 1\n");

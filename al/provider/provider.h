@@ -5,8 +5,8 @@
 //
 // A provider that must ask a daemon lets go of the lock while it waits, so its caller uses
 // Object::CallProvider(). That is required for opening a device or a channel, attaching to a group
-// and adding a registration. Called in any other way, ListDevices() and Query() answer from what
-// the provider knows, and RegisterMethods() does not wait to hear of a refusal.
+// and adding a registration or taking a role. Called in any other way, ListDevices() and Query()
+// answer from what the provider knows, and RegisterMethods() does not wait to hear of a refusal.
 #pragma once
 
 #include <bitset>
@@ -47,6 +47,8 @@ struct Capabilities {
   // It plays a recording, and says when requests expired or became overdue in that run. A timer
   // that ran out here could come at another place among the responses.
   bool plays_timers = false;
+  // It plays a recording from before services had a window for each target, so they must use none.
+  bool predates_target_windows = false;
   // Where to start counting, if an earlier process may have left responses on their way.
   uint32_t first_tid = 1;
   // What it puts in the upper half of requests' TIDs, where it can tell.

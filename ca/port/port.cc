@@ -2,6 +2,8 @@
 
 #include "madrigal/al/base/status.h"
 #include "madrigal/al/internal/access.h"
+#include "madrigal/al/internal/jobs.h"
+#include "madrigal/al/internal/role_object.h"
 #include "madrigal/al/internal/tree.h"
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/port/choose_port.h"
@@ -10,6 +12,51 @@
 namespace madrigal {
 
 using namespace internal;
+
+namespace {
+
+absl::StatusOr<SmpQueryService> OpenForDiscovery(const Port& port,
+                                                 const DiscoveryOptions& options) {
+  return SmpQueryService::Create(port.pd(), port.number(), port.pool_key(), options.m_keys,
+                                 {options.send, options.in_flight_max, options.on_progress});
+}
+
+// A discovery in a job. It is in the tree so that its callback cannot outlive the AL.
+class DiscoveryObject : public Object {
+ public:
+  using Done = absl::AnyInvocable<void(absl::StatusOr<SubnetMap>) &&>;
+
+  explicit DiscoveryObject(PdObject& pd) : Object("Discovery", pd) {}
+
+  absl::Status Start(SmpQueryService smp, Done&& done) {
+    absl::Status status = loop().jobs().Spawn(
+        [this, smp = std::move(smp)]() mutable { map_ = Discover(smp); }, [this] { End(); });
+    if (status.ok()) {
+      done_ = std::move(done);
+    } else {
+      End();
+    }
+    return status;
+  }
+
+ private:
+  void End() {
+    has_ended_ = true;
+    BeginDestroy();
+    FinishIfReady();
+  }
+
+  bool busy() const override { return !has_ended_; }
+  void OnDestroyed() override {
+    if (done_) loop().CallUser([this] { std::exchange(done_, nullptr)(std::move(map_)); });
+  }
+
+  Done done_;
+  absl::StatusOr<SubnetMap> map_;
+  bool has_ended_ = false;
+};
+
+}  // namespace
 
 absl::StatusOr<Port> Port::Open(const Al& al, const PortChoice& choice) {
   TRACE_CALL(kCa);
@@ -49,17 +96,30 @@ absl::StatusOr<SaClient> Port::OpenSaClient(const SaOptions& options) const {
   return SaClient::Create(qp, pool_key_, options);
 }
 
-absl::StatusOr<PerfClient> Port::OpenPerfClient() const {
+absl::StatusOr<PerfClient> Port::OpenPerfClient(const PerfOptions& options) const {
   ASSIGN_OR_RETURN(const Qp qp, pd_.OpenQp(number_, QpType::kGsi));
-  return PerfClient::Create(qp, pool_key_);
+  return PerfClient::Create(qp, pool_key_, options);
+}
+
+absl::StatusOr<SubnetManagerRole> Port::TakeManagerRole() const {
+  return Enter<CaObject>(ca_, [&](CaObject& ca) -> absl::StatusOr<SubnetManagerRole> {
+    ASSIGN_OR_RETURN(RoleObject* const role, RoleObject::Create(ca, ca, number_));
+    return HandleTo<SubnetManagerRole>(*role);
+  });
 }
 
 absl::StatusOr<SubnetMap> Port::Discover(const DiscoveryOptions& options) const {
-  ASSIGN_OR_RETURN(
-      SmpQueryService smp,
-      SmpQueryService::Create(pd_, number_, pool_key_, options.m_keys,
-                              {options.send, options.in_flight_max, options.on_progress}));
+  ASSIGN_OR_RETURN(SmpQueryService smp, OpenForDiscovery(*this, options));
   return internal::Discover(smp);
+}
+
+absl::Status Port::Discover(const DiscoveryOptions& options,
+                            absl::AnyInvocable<void(absl::StatusOr<SubnetMap>) &&> done) const {
+  if (!done) return absl::InvalidArgumentError("the callback is empty");
+  ASSIGN_OR_RETURN(SmpQueryService smp, OpenForDiscovery(*this, options));
+  return Enter<PdObject>(pd_, [&](PdObject& pd) {
+    return Object::Make<DiscoveryObject>(pd).Start(std::move(smp), std::move(done));
+  });
 }
 
 }  // namespace madrigal

@@ -21,9 +21,11 @@ enum class Feature : uint64_t {
   kMonitor = 1 << 1,  // The messages in monitoring.h.
   kVerbs = 1 << 2,    // The messages in verbs.h.
   kCm = 1 << 3,       // The messages in cm.h.
+  kRole = 1 << 4,     // The TakeRole message.
 };
-inline constexpr uint64_t kKnownFeatures =
-    Raw(Feature::kCancel) | Raw(Feature::kMonitor) | Raw(Feature::kVerbs) | Raw(Feature::kCm);
+inline constexpr uint64_t kKnownFeatures = Raw(Feature::kCancel) | Raw(Feature::kMonitor) |
+                                           Raw(Feature::kVerbs) | Raw(Feature::kCm) |
+                                           Raw(Feature::kRole);
 
 constexpr bool Includes(uint64_t features, Feature feature) {
   return (features & Raw(feature)) != 0;
@@ -70,6 +72,7 @@ enum class Type : uint16_t {
   kOpenCm = 31,
   kBindCmId = 32,
   kStepCmId = 33,
+  kTakeRole = 34,
 
   kReply = 0x100,
   kReceived = 0x101,
@@ -221,6 +224,17 @@ struct Register {
 // open by its path, the port advertises a subnet manager.
 struct OpenManagerFile {
   static constexpr Type kType = Type::kOpenManagerFile;
+  ObjectId id = 0;
+  ObjectId ca = 0;
+  PortNumber port = 0;
+  MADRIGAL_FIELDS(m.id, m.ca, m.port)
+  using Answer = Nothing;
+};
+
+// The port advertises a subnet manager until the object is closed. Unlike the file, this fails if
+// the port has one already. Needs Feature::kRole.
+struct TakeRole {
+  static constexpr Type kType = Type::kTakeRole;
   ObjectId id = 0;
   ObjectId ca = 0;
   PortNumber port = 0;

@@ -106,7 +106,9 @@ struct QpOpened {
   uint32_t qp = 0;
   uint32_t number = 0;  // On the wire.
   v1::Capabilities capabilities;
+  bool has_target_windows = false;  // Its services kept few requests in flight to each target.
   MADRIGAL_FIELDS(m.al, m.ca, m.port, m.type, m.outcome, m.qp, m.number, m.capabilities)
+  MADRIGAL_TAIL(m.has_target_windows)
 };
 
 // It names its own end too, since a trace can begin after the queue pair was opened.

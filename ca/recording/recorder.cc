@@ -128,7 +128,8 @@ absl::StatusOr<std::unique_ptr<DatagramChannel>> Record(
                  {},
                  channel->capabilities().trace_number,
                  number,
-                 ToV1(channel->capabilities())});
+                 ToV1(channel->capabilities()),
+                 !channel->capabilities().predates_target_windows});
   return channel;
 }
 

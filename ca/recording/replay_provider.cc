@@ -62,6 +62,10 @@ class ReplayDevice : public Device {
   absl::StatusOr<std::unique_ptr<Channel>> OpenChannel(PortNumber port, QpType type) override {
     return OpenReplayChannel(cues_, recording_.qps[{port, type}], began_);
   }
+  // What the recording received does not depend on it.
+  absl::StatusOr<std::unique_ptr<ManagerRole>> TakeManagerRole(PortNumber /*port*/) override {
+    return std::make_unique<ManagerRole>();
+  }
 
  private:
   void ScheduleChange() {

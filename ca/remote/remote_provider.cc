@@ -34,6 +34,31 @@ class RemoteDomain : public Domain {
   const DaemonLink::Resource& ca_;
 };
 
+class RemoteRole : public ManagerRole, private DaemonLink::Resource {
+ public:
+  RemoteRole(const Resource& ca, PortNumber port)
+      : Resource(ca.link()), request_{id(), ca.id(), port} {}
+
+  absl::Status Take() {
+    if (!link().HasAgreedOn(Feature::kRole))
+      return absl::UnimplementedError("the daemon is too old to give the manager's role");
+    RETURN_IF_ERROR(link().Call(request_).status());
+    NoteOpened();
+    return absl::OkStatus();
+  }
+
+ private:
+  void OnLost(const absl::Status& /*cause*/) override {}
+  void Restore() override {
+    if (!link().HasAgreedOn(Feature::kRole)) return;
+    Start(request_, [this](const absl::StatusOr<Nothing>& result) {
+      if (!result.ok()) RetryLater(result.status());
+    });
+  }
+
+  const TakeRole request_;
+};
+
 class RemoteDevice : public Device,
                      public CmSource,
                      public Registrar,
@@ -124,6 +149,12 @@ class RemoteDevice : public Device,
   absl::StatusOr<std::unique_ptr<Cm>> OpenCm(CmListener& listener) override {
     TRACE_CALL(kCa);
     return OpenRemoteCm(*this, listener);
+  }
+
+  absl::StatusOr<std::unique_ptr<ManagerRole>> TakeManagerRole(PortNumber port) override {
+    auto role = std::make_unique<RemoteRole>(static_cast<Resource&>(*this), port);
+    RETURN_IF_ERROR(role->Take());
+    return role;
   }
 
   absl::Status Add(PortNumber port, RegistrationUser& user, const SaOptions& options) override {

@@ -188,8 +188,8 @@ absl::Status Connection::Dispatch(const Frame& frame) {
                       UnregisterMethods, SetAttached, Register, OpenManagerFile, OpenDeliveries,
                       OpenRings, Close, ChangeFabric, QueryFaults, QueryStatus, ListClients,
                       DumpTree, SelectTrace, QueryLinks, QueryEvents, OpenVerbs, OpenDoorbell,
-                      QueryVerbs, AddQp, BindQp, AttachQp, QueryAddress, OpenCm, BindCmId,
-                      StepCmId>(frame);
+                      QueryVerbs, AddQp, BindQp, AttachQp, QueryAddress, OpenCm, BindCmId, StepCmId,
+                      TakeRole>(frame);
   }
   if (frame.type != Type::kHello || Decode<uint32_t>(frame.message) != kMagic)
     return absl::InvalidArgumentError("it does not speak this protocol");

@@ -62,6 +62,7 @@ class Connection {
   Result<remote::SetAttached> Do(const remote::SetAttached& request);
   Result<remote::Register> Do(const remote::Register& request);
   Result<remote::OpenManagerFile> Do(const remote::OpenManagerFile& request);
+  Result<remote::TakeRole> Do(const remote::TakeRole& request);
   Result<remote::OpenDeliveries> Do(const remote::OpenDeliveries& request);
   Result<remote::OpenRings> Do(const remote::OpenRings& request);
   Result<remote::Close> Do(const remote::Close& request);

@@ -3,6 +3,7 @@
 
 #include <sys/socket.h>
 
+#include "madrigal/al/internal/role_object.h"
 #include "madrigal/al/trace/internal/failure.h"
 #include "madrigal/al/trace/trace.h"
 #include "madrigal/ca/remote/read_only.h"
@@ -130,6 +131,17 @@ auto Connection::Do(const remote::OpenManagerFile& request) -> Result<remote::Op
   file_to_pass_ = Descriptor(dup(ObjectOf<ManagerFile>(file).descriptor()));
   if (!file_to_pass_.valid()) return SystemError(errno, "the daemon cannot open another file");
   objects_.Add(request.id, ObjectOf<Object>(file), file);
+  return Nothing();
+}
+
+auto Connection::Do(const remote::TakeRole& request) -> Result<remote::TakeRole> {
+  if (!Includes(features_, remote::Feature::kRole))
+    return absl::UnimplementedError("this client's Hello did not ask for TakeRole");
+  RETURN_IF_ERROR(CheckFullAccess("being a subnet manager"));
+  RETURN_IF_ERROR(objects_.CheckRoomFor(request.id));
+  ASSIGN_OR_RETURN(ClientObject* const client, objects_.Find<ClientObject>(request.ca));
+  ASSIGN_OR_RETURN(RoleObject* const role, RoleObject::Create(*client, client->ca(), request.port));
+  objects_.Add(request.id, *role, HandleTo<Handle>(*role));
   return Nothing();
 }
 

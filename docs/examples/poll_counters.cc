@@ -1,4 +1,5 @@
-// Asks the SA for every host, and then reads all their counters at once.
+// Asks the SA for every switch, and then for the counters of all their ports at once. The client
+// paces the requests, so that no switch gets more than it can queue.
 
 #include <iostream>
 
@@ -6,33 +7,34 @@
 
 using namespace madrigal;
 
+void Ask(const PerfClient& perf, const Address& to, PortNumber number) {
+  const auto print = [to, number](const absl::StatusOr<PortCounters>& counters) {
+    if (counters.ok()) {
+      std::cout << ToString(to) << " port " << int{number} << ": "
+                << counters->Get(PortCounters::kSymbolErrors) << " symbol errors\n";
+    } else {
+      std::cerr << counters.status() << "\n";
+    }
+  };
+  const absl::StatusOr<SendId> sent = perf.Get<PortCounters>(to, number, {}, print);
+  if (!sent.ok()) print(sent.status());
+}
+
 absl::Status PollCounters(const Port& port) {
   const absl::StatusOr<SaClient> sa = port.OpenSaClient();
   if (!sa.ok()) return sa.status();
   const absl::StatusOr<PerfClient> perf = port.OpenPerfClient();
   if (!perf.ok()) return perf.status();
-  const absl::StatusOr<std::vector<NodeRecord>> hosts = sa->GetTable(
-      SaQuery<NodeRecord>().Where(NodeRecord::kNodeInfo, NodeInfo::kNodeType, NodeType::kCa));
-  if (!hosts.ok()) return hosts.status();
+  const absl::StatusOr<std::vector<NodeRecord>> switches = sa->GetTable(
+      SaQuery<NodeRecord>().Where(NodeRecord::kNodeInfo, NodeInfo::kNodeType, NodeType::kSwitch));
+  if (!switches.ok()) return switches.status();
 
-  size_t pending = 0;
-  for (const NodeRecord& host : *hosts) {
-    const Address to{.lid = host.Get(NodeRecord::kLid)};
-    const auto print = [to, &pending](const absl::StatusOr<PortCounters>& counters) {
-      --pending;
-      if (counters.ok()) {
-        std::cout << ToString(to) << ": " << counters->Get(PortCounters::kSymbolErrors)
-                  << " symbol errors\n";
-      } else {
-        std::cerr << counters.status() << "\n";
-      }
-    };
-    const PortNumber number = host.Get(NodeRecord::kNodeInfo).Get(NodeInfo::kLocalPort);
-    const absl::StatusOr<SendId> sent = perf->Get<PortCounters>(to, number, {}, print);
-    if (sent.ok()) ++pending;
-    if (!sent.ok()) std::cerr << sent.status() << "\n";
+  for (const NodeRecord& node : *switches) {
+    const int count = node.Get(NodeRecord::kNodeInfo).Get(NodeInfo::kPortCount);
+    for (int number = 1; number <= count; ++number)
+      Ask(*perf, {.lid = node.Get(NodeRecord::kLid)}, static_cast<PortNumber>(number));
   }
-  return port.loop().RunUntil([&] { return pending == 0; });
+  return perf->WaitForSends();
 }
 
 int main() {

@@ -130,7 +130,8 @@ class Listener : public Handle {
 
   // 0 for an empty handle.
   uint16_t service_port() const;
-  // Blocks until there is one. kDeadlineExceeded if `limit` passes first.
+  // Blocks until there is one. kDeadlineExceeded if `limit` passes first. The form that does not
+  // block is `on_request`.
   absl::StatusOr<ConnectRequest> WaitForRequest(std::optional<Duration> limit = std::nullopt) const;
 };
 

@@ -47,6 +47,8 @@ class DispatchClient : public ListNode<DispatchClient> {
  public:
   virtual const RmppOptions& rmpp_options() const = 0;
   virtual void OnRequest(const Incoming& request) = 0;
+  // A request has come again while its long reply is on its way.
+  virtual void OnRepeatHeldBack() {}
   // The turn that it asked for: it may start one request.
   virtual void OnTurn() = 0;
 

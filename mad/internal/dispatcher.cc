@@ -171,10 +171,11 @@ void Dispatcher::RouteRmpp(const Incoming& incoming) {
 
 void Dispatcher::Route(const Incoming& incoming) {
   if (!IsResponse(incoming.packet)) {
-    // A repeat of a request whose long reply is already on its way.
-    if (outgoing_transfers_.contains(TransferKey::OfReceived(incoming.packet, incoming.from)))
-      return;
     DispatchClient* responder = FindResponder(incoming.packet);
+    if (outgoing_transfers_.contains(TransferKey::OfReceived(incoming.packet, incoming.from))) {
+      if (responder != nullptr) responder->OnRepeatHeldBack();
+      return;
+    }
     return responder != nullptr ? responder->OnRequest(incoming) : AnswerUnclaimed(incoming);
   }
   if (TidHolder* requester = FindRequester(incoming.packet)) return requester->OnResponse(incoming);

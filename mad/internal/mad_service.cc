@@ -2,6 +2,7 @@
 
 #include "madrigal/mad/internal/response_error.h"
 #include "madrigal/mad/internal/service.h"
+#include "madrigal/mad/wire/smp.h"
 
 namespace madrigal {
 
@@ -46,6 +47,30 @@ absl::StatusOr<SendId> MadService::Reply(Mad request, MadStatus status, SendCall
   return Enter<ServiceObject>(*this, [&](ServiceObject& service) {
     return service.Reply(std::move(request), status, std::move(done), Caller::kUser);
   });
+}
+
+absl::StatusOr<SendId> MadService::TryReply(Mad& request, MadStatus status,
+                                            SendCallback done) const {
+  return Enter<ServiceObject>(*this, [&](ServiceObject& service) -> absl::StatusOr<SendId> {
+    RETURN_IF_ERROR(service.CheckAdmissible(request));
+    return service.Reply(std::move(request), status, std::move(done), Caller::kUser);
+  });
+}
+
+absl::StatusOr<SendId> MadService::Repress(Mad trap, uint64_t m_key) const {
+  if (!trap || trap.Get(Header::kMethod) != Method::kTrap)
+    return absl::InvalidArgumentError("only a Trap can be repressed");
+  if (IsSmpClass(trap.Get(Header::kClass))) trap.Set(SmpHeader::kMKey, m_key);
+  return Reply(std::move(trap));
+}
+
+absl::Status MadService::WaitForSends() const {
+  ASSIGN_OR_RETURN(ServiceObject* const checked, CheckedObjectOf<ServiceObject>(*this));
+  const Ref<ServiceObject> service(checked);
+  const EventLoop::Guard guard(service->loop());
+  RETURN_IF_ERROR(guard.MayBlock());
+  service->loop().Await([&] { return service->is_idle(); });
+  return service->alive() ? absl::OkStatus() : service->DeadError();
 }
 
 absl::Status MadService::Cancel(SendId id) const {

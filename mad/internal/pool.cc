@@ -37,6 +37,7 @@ MadBuffer* MadStore::Take() {
 
 void MadStore::GiveBack(MadBuffer& buffer) {
   if (buffer.long_message.capacity() > 0) buffer.long_message = std::vector<uint8_t>();
+  buffer.token.reset();
   std::unique_lock lock(mutex_);
   buffer.next_free = std::exchange(free_, &buffer);
   const bool last = --outstanding_ == 0 && abandoned_;

@@ -17,6 +17,7 @@ struct MadBuffer {
   Packet packet;
   std::vector<uint8_t> long_message;  // Replaces the packet when the message outgrows it.
   Address source;
+  std::shared_ptr<const void> token;  // Dropped when the MAD comes back, for those who watch it.
   MadStore* store = nullptr;
   MadBuffer* next_free = nullptr;
 };

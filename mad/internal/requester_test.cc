@@ -156,6 +156,25 @@ TEST_F(Requester, DestroyEndsQueuedAndFlyingRequestsBeforeItReturns) {
   EXPECT_EQ(Must(pool.QueryOutstanding()), 0U);
 }
 
+TEST_F(Requester, WaitingForSendsTakesInThoseThatCallbacksStart) {
+  const MadService service = Open();
+  EXPECT_OK(service.WaitForSends());
+  ASSERT_OK(service.Request(Must(service.NewMad(Method::kGet)), kPeer, {}, [&](const auto&) {
+    EXPECT_ERROR(service.WaitForSends(), kFailedPrecondition, "from a callback");
+    Ask(service);
+  }));
+  ASSERT_OK(service.WaitForSends());
+  EXPECT_ERROR(outcomes.at(0).result, kDeadlineExceeded);
+}
+
+TEST_F(Requester, WaitingForTheSendsOfADyingServiceStillWaitsForTheirCallbacks) {
+  const MadService service = Open();
+  const Outcome& outcome = Ask(service);
+  ASSERT_OK(service.DestroyAsync());
+  EXPECT_ERROR(service.WaitForSends(), kFailedPrecondition, "was destroyed");
+  EXPECT_EQ(outcome.calls, 1);
+}
+
 TEST_F(Requester, ServicesTakeTurnsAtTheProvidersLimit) {
   adapter.capabilities.requests_in_flight_max = 1;
   const MadService greedy = Open();

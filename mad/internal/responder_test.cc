@@ -1,3 +1,4 @@
+#include "madrigal/mad/internal/open_requests.h"
 #include "madrigal/mad/testing/service_fixture.h"
 
 namespace madrigal::internal {
@@ -59,6 +60,52 @@ TEST_F(Responder, RequestsAreDroppedAndCountedWhenThePoolIsEmpty) {
   for (int count = 0; count < 3; ++count) Deliver(VendorRequest(Method::kGet));
   EXPECT_EQ(Must(service.QueryCounters()).requests_dropped, 1U);
   EXPECT_ERROR(key.NewMad(), kResourceExhausted, "mads_max");
+}
+
+TEST_F(Responder, RepeatsAreHeldBackUntilTheRequestIsAnsweredOrDropped) {
+  const MadService service = OpenResponder({Method::kSet}, {.hold_back_repeats = true});
+  const auto reaches = [this](const Address& from) {
+    const size_t before = requests.size();
+    Deliver(VendorRequest(Method::kSet), from);
+    return requests.size() > before;
+  };
+  EXPECT_TRUE(reaches(kPeer));
+  EXPECT_FALSE(reaches(kPeer));
+  EXPECT_TRUE(reaches({.lid = Lid{6}}));
+  requests.clear();
+  EXPECT_TRUE(reaches(kPeer));
+  // The request is kept, and the answer made anew.
+  Mad answer = Must(service.NewMad(Method::kGetResponse));
+  ASSERT_OK(
+      service.Send(std::move(answer.Set(Header::kTid, requests[0].Get(Header::kTid))), kPeer));
+  EXPECT_TRUE(reaches(kPeer));
+  requests.back().ResizeData(1000);
+  ASSERT_OK(service.Reply(std::move(requests.back())));
+  EXPECT_FALSE(reaches(kPeer));
+  ASSERT_OK(service.WaitForSends());
+  EXPECT_TRUE(reaches(kPeer));
+  EXPECT_EQ(Must(service.QueryCounters()).repeats_held_back, 2U);
+}
+
+TEST_F(Responder, RequestsThatWereDroppedUnansweredAreForgotten) {
+  OpenRequests open;
+  for (uint64_t tid = 0; tid < 1000; ++tid) open.Add(Must(key.NewMad()).Set(Header::kTid, tid));
+  EXPECT_LE(open.size(), 16U);
+}
+
+TEST_F(Responder, ARefusedReplyCanStillBecomeAnErrorStatus) {
+  const MadService service = OpenResponder({Method::kGet}, {.rmpp = {.message_bytes_max = 1000}});
+  Deliver(VendorRequest(Method::kGet));
+  Mad& request = requests.at(0);
+  request.ResizeData(1000);
+  EXPECT_ERROR(
+      service.TryReply(request), kInvalidArgument,
+      "1040 bytes, of which 40 are headers, is more than rmpp.message_bytes_max, which is 1000");
+  EXPECT_TRUE(adapter.sent.empty());
+  request.ResizeData(0);
+  ASSERT_OK(service.TryReply(request, MadStatus::kBadAttribute));
+  EXPECT_FALSE(request);
+  EXPECT_EQ(LastSent().Get(Header::kStatus), MadStatus::kBadAttribute);
 }
 
 TEST_F(Responder, AMadOutlivesItsAlWhichNamesIt) {

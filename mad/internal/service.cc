@@ -43,10 +43,20 @@ absl::Status CheckOptions(const MadServiceOptions& options, QpType qp_type) {
   return absl::OkStatus();
 }
 
-MadServiceOptions WithDefaults(MadServiceOptions options) {
+// Two keep an agent busy, and leave room in its queue for another program's requests.
+size_t UsualTargetWindow(ManagementClass management_class) {
+  const bool agent_is_firmware = IsSmpClass(management_class) ||
+                                 management_class == ManagementClass::kPerformance ||
+                                 management_class == ManagementClass::kCongestionControl;
+  return agent_is_firmware ? 2 : 0;
+}
+
+MadServiceOptions WithDefaults(MadServiceOptions options, const Capabilities& provider) {
   const ManagementClass management_class = options.management_class;
   options.class_version = options.class_version.value_or(UsualClassVersion(management_class));
   options.in_flight_max = options.in_flight_max.value_or(IsSmpClass(management_class) ? 16 : 256);
+  options.in_flight_per_target_max = options.in_flight_per_target_max.value_or(
+      provider.predates_target_windows ? 0 : UsualTargetWindow(management_class));
   return options;
 }
 
@@ -91,8 +101,9 @@ ServiceObject::ServiceObject(QpObject& qp, PoolKey key, MadServiceOptions option
       provider_(qp.pd().ca().al().provider()),
       dispatcher_(&Dispatcher::Of(qp.shared())),
       key_(std::move(key)),
-      options_(WithDefaults(std::move(options))),
-      handler_caller_(caller) {}
+      options_(WithDefaults(std::move(options), dispatcher_->capabilities())),
+      handler_caller_(caller),
+      targets_(*options_.in_flight_per_target_max) {}
 
 absl::Status ServiceObject::RegisterAllMethods() {
   if (options_.methods.empty()) return absl::OkStatus();
@@ -135,14 +146,18 @@ absl::StatusOr<SendId> ServiceObject::Request(Mad request, const Destination& to
   }
   ASSIGN_OR_RETURN(Transaction* const transaction,
                    Admit(std::move(request), to, options, {std::move(done), nullptr, caller}));
+  if (targets_.Enter(*transaction)) StartOrQueue(*transaction);
+  return transaction->id();
+}
+
+void ServiceObject::StartOrQueue(Transaction& request) {
   if (queued_.empty() && in_flight_count_ < *options_.in_flight_max &&
       dispatcher_->may_start_request()) {
-    transaction->Start();
+    request.Start();
   } else {
-    queued_.PushBack(*transaction);
+    queued_.PushBack(request);
     AskForTurnIfReady();
   }
-  return transaction->id();
 }
 
 absl::StatusOr<SendId> ServiceObject::Send(Mad mad, const Destination& to,
@@ -150,6 +165,7 @@ absl::StatusOr<SendId> ServiceObject::Send(Mad mad, const Destination& to,
   TRACE_CALL(kMad);
   ASSIGN_OR_RETURN(Transaction* const transaction,
                    Admit(std::move(mad), to, {}, {nullptr, std::move(done), caller}));
+  if (options_.hold_back_repeats) open_requests_.NoteSent(transaction->packet(), transaction->to());
   transaction->Start();
   return transaction->id();
 }
@@ -176,22 +192,31 @@ absl::Status ServiceObject::CheckSendable(const Mad& mad) const {
   if (!IsRmpp(MadAccess::FirstPacket(mad))) {
     if (size > kMadSize)
       return Error(Code::kInvalidArgument,
-                   "{} bytes do not fit in one MAD, and it does not go by RMPP", size);
-  } else if (size < DataOffset(management_class) || size > options_.rmpp.message_bytes_max) {
-    return Error(Code::kInvalidArgument,
-                 "{} bytes is less than the headers or more than rmpp.message_bytes_max", size);
+                   "{} bytes do not fit in one MAD of {}, and it does not go by RMPP", size,
+                   kMadSize);
+  } else if (size < DataOffset(management_class)) {
+    return Error(Code::kInvalidArgument, "{} bytes is less than the {} of the class's headers",
+                 size, DataOffset(management_class));
+  } else if (size > options_.rmpp.message_bytes_max) {
+    return Error(
+        Code::kInvalidArgument,
+        "{} bytes, of which {} are headers, is more than rmpp.message_bytes_max, which is {}", size,
+        DataOffset(management_class), options_.rmpp.message_bytes_max);
   }
   return absl::OkStatus();
+}
+
+absl::Status ServiceObject::CheckAdmissible(const Mad& mad) const {
+  RETURN_IF_ERROR(CheckSendable(mad));
+  if (pending_count_ < options_.pending_max) return absl::OkStatus();
+  return Error(Code::kResourceExhausted, "{} has {} sends pending, which is its pending_max",
+               Name(), pending_count_);
 }
 
 absl::StatusOr<Transaction*> ServiceObject::Admit(Mad mad, const Destination& to,
                                                   const SendOptions& options,
                                                   Completion&& completion) {
-  RETURN_IF_ERROR(CheckSendable(mad));
-  if (pending_count_ >= options_.pending_max) {
-    return Error(Code::kResourceExhausted, "{} has {} sends pending, which is its pending_max",
-                 Name(), pending_count_);
-  }
+  RETURN_IF_ERROR(CheckAdmissible(mad));
   AvObject* av = nullptr;
   if (const Av* handle = std::get_if<Av>(&to)) {
     ASSIGN_OR_RETURN(av, Resolve<AvObject>(*handle, *this));
@@ -236,6 +261,13 @@ void ServiceObject::NoteRequestEnded() {
   AskForTurnIfReady();
 }
 
+void ServiceObject::LeaveWindow(TargetWindows::Window& window) {
+  if (Transaction* const next = targets_.Leave(window)) {
+    queued_.PushBack(*next);
+    AskForTurnIfReady();
+  }
+}
+
 void ServiceObject::Recycle(Transaction& transaction) {
   free_.PushFront(transaction);
   --pending_count_;
@@ -255,6 +287,8 @@ void ServiceObject::OnTurn() {
 }
 
 void ServiceObject::OnRequest(const Incoming& request) {
+  if (options_.hold_back_repeats && open_requests_.Has(request.packet, request.from))
+    return OnRepeatHeldBack();
   absl::StatusOr<Mad> mad = ObjectOf<PoolKeyObject>(key_).TakeZeroed();
   if (!mad.ok() || backlog_.size() >= options_.backlog_max) {
     TRACE_STORED(kRequestDropped, Read(request.packet, Header::kTid), backlog_.size());
@@ -263,6 +297,7 @@ void ServiceObject::OnRequest(const Incoming& request) {
   }
   ++counters_.requests_received;
   request.MoveInto(*mad);
+  if (options_.hold_back_repeats) open_requests_.Add(*mad);
   backlog_.push_back(*std::move(mad));
   if (!handle_request_.pending()) loop().Post(handle_request_);
 }

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "madrigal/mad/internal/open_requests.h"
 #include "madrigal/mad/internal/pool.h"
 #include "madrigal/mad/internal/transaction.h"
 
@@ -27,10 +28,14 @@ class ServiceObject : public Object, private DispatchClient {
   absl::StatusOr<SendId> Reply(Mad request, MadStatus status,
                                MadService::SendCallback done = nullptr,
                                Caller caller = Caller::kLibrary);
+  // Why Reply() would refuse it.
+  absl::Status CheckAdmissible(const Mad& mad) const;
   absl::Status Cancel(SendId id);
   MadCounters AllCounters() const;
   // Whether any send has its outcome, and only waits for its callback to run.
   bool has_callbacks_due() const { return decided_count_ > 0; }
+  // Every send has ended, and its callback has returned.
+  bool is_idle() const { return pending_count_ == 0 && !is_calling_back_; }
 
   // For its transactions.
   Dispatcher& dispatcher() const { return *dispatcher_; }
@@ -39,7 +44,9 @@ class ServiceObject : public Object, private DispatchClient {
   void NoteRequestStarted();
   void NoteRequestEnded();
   void NoteDecided() { ++decided_count_; }
+  void LeaveWindow(TargetWindows::Window& window);
   void Recycle(Transaction& transaction);
+  void set_calling_back(bool is_calling_back) { is_calling_back_ = is_calling_back; }
 
  protected:
   static absl::Status CheckArguments(QpObject& qp, const PoolKey& key,
@@ -53,10 +60,12 @@ class ServiceObject : public Object, private DispatchClient {
   absl::Status CheckSendable(const Mad& mad) const;
   absl::StatusOr<Transaction*> Admit(Mad mad, const Destination& to, const SendOptions& options,
                                      Completion&& completion);
+  void StartOrQueue(Transaction& request);
   void AskForTurnIfReady();
   void HandleNextRequest();
 
   void OnRequest(const Incoming& request) override;
+  void OnRepeatHeldBack() override { ++counters_.repeats_held_back; }
   void OnTurn() override;
 
   std::string Details() const override;
@@ -72,12 +81,15 @@ class ServiceObject : public Object, private DispatchClient {
 
   std::deque<Transaction> transactions_;
   List<Transaction> free_;
-  List<Transaction> queued_;
+  TargetWindows targets_;
+  List<Transaction> queued_;  // Past their targets' windows, and waiting for the others.
   size_t pending_count_ = 0;
   size_t in_flight_count_ = 0;
   size_t decided_count_ = 0;
+  bool is_calling_back_ = false;
   bool unregistering_ = false;
 
+  OpenRequests open_requests_;
   std::deque<Mad> backlog_;
   Task handle_request_{[this] { HandleNextRequest(); }};
 };

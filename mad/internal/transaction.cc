@@ -73,6 +73,10 @@ void Transaction::ReturnTid() {
   dispatcher().ReturnTid(std::exchange(tid_low_, 0));
 }
 
+void Transaction::LeaveWindow() {
+  if (window_ != nullptr) service_.LeaveWindow(*std::exchange(window_, nullptr));
+}
+
 void Transaction::Try() {
   TRACE_CALL(kMad);
   if (av_ && !av_->alive()) return Fail(av_->CancelledError());
@@ -136,6 +140,8 @@ void Transaction::OnRequestExpired() {
 }
 
 void Transaction::RetryOrGiveUp() {
+  // Or the requests to a silent target would each wait for all the tries of those before it.
+  LeaveWindow();
   if (retries_used_ < options_.retries) {
     ++retries_used_;
     ++service_.counters().retries;
@@ -237,6 +243,7 @@ void Transaction::Decide(absl::Status outcome) {
   av_ = {};
   transfer_.reset();
   ReturnTid();
+  LeaveWindow();
   if (held_a_slot) service_.NoteRequestEnded();
   service_.NoteDecided();
   service_.loop().Post(task_);
@@ -254,6 +261,7 @@ void Transaction::Deliver() {
   // The service's second phase is a later task, so it outlasts the callback.
   service_.Recycle(*this);
   if (!on_response && !on_sent) return;
+  service_.set_calling_back(true);
   // The callback is destroyed in here too, since what it has captured is the caller's.
   service_.loop().CallBack(caller, [&] {
     if (!on_response) return std::exchange(on_sent, nullptr)(outcome);
@@ -261,6 +269,7 @@ void Transaction::Deliver() {
     MadService::ResponseCallback callback = std::move(on_response);
     std::move(callback)(outcome.ok() ? Result(std::move(response)) : Result(outcome));
   });
+  service_.set_calling_back(false);
 }
 
 }  // namespace madrigal::internal

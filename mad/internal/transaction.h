@@ -3,6 +3,7 @@
 
 #include "madrigal/mad/internal/dispatcher.h"
 #include "madrigal/mad/internal/outgoing_transfer.h"
+#include "madrigal/mad/internal/target_windows.h"
 
 namespace madrigal::internal {
 
@@ -23,6 +24,10 @@ class Transaction final : public TidHolder, public ListNode<Transaction> {
   // The low half is its index in the service, and the high half counts its uses.
   SendId id() const { return SendId{id_}; }
   bool undecided() const { return state_ == State::kQueued || state_ == State::kOnWire; }
+  ByteSpan packet() const;
+  const Address& to() const { return to_; }
+  // It has a slot there until its first try ends.
+  void set_window(TargetWindows::Window& window) { window_ = &window; }
 
   // `av`, if there is one, overrides `to`.
   void Prepare(Mad mad, const Address& to, AvObject* av, const SendOptions& options,
@@ -43,11 +48,11 @@ class Transaction final : public TidHolder, public ListNode<Transaction> {
   void OnRequestExpired() override;
 
   bool is_request() const { return static_cast<bool>(completion_.on_response); }
-  ByteSpan packet() const;
   Dispatcher& dispatcher() const;
 
   void RenewTid();
   void ReturnTid();
+  void LeaveWindow();
   void Try();
   void StartTransfer(Duration timeout);
   void OnTransferEnded(const absl::Status& status);
@@ -72,6 +77,7 @@ class Transaction final : public TidHolder, public ListNode<Transaction> {
   Mad mad_;  // The request, and then in the same buffer its response.
   Address to_;
   Ref<AvObject> av_;
+  TargetWindows::Window* window_ = nullptr;
   SendOptions options_;
   Completion completion_;
   absl::Status outcome_;

@@ -10,13 +10,20 @@
 
 namespace madrigal {
 
+// As in MadServiceOptions.
+struct PerfOptions {
+  std::optional<size_t> in_flight_max{};
+  std::optional<size_t> in_flight_per_target_max{};
+};
+
 // A MAD service on QP1; errors and threads are as for MadService. `Counters` is PortCounters,
 // PortCountersExtended, a layout of your own, or for Get() also ClassPortInfo.
 class PerfClient : public MadService {
  public:
   PerfClient() = default;
 
-  static absl::StatusOr<PerfClient> Create(const Qp& qp, const PoolKey& key);
+  static absl::StatusOr<PerfClient> Create(const Qp& qp, const PoolKey& key,
+                                           const PerfOptions& options = {});
 
   // Blocks.
   template <AttributeOf<ManagementClass::kPerformance> Counters>
@@ -51,17 +58,36 @@ class PerfClient : public MadService {
   // Blocks. Clears every counter of the attribute.
   template <AttributeOf<ManagementClass::kPerformance> Counters>
   absl::Status ClearAll(const Address& to, PortNumber port, const SendOptions& options = {}) const {
-    Counters selection;
-    selection.Set(Counters::kPort, port).Set(Counters::kCounterSelect, UINT16_MAX);
-    using Select2 = decltype(selection.Get(Counters::kCounterSelect2));
-    return Clear(to, selection.Set(Counters::kCounterSelect2, std::numeric_limits<Select2>::max()),
-                 options);
+    return Clear(to, SelectAll<Counters>(port), options);
+  }
+
+  // These return at once, and call `done` on the loop with what the blocking form would return.
+  template <AttributeOf<ManagementClass::kPerformance> Counters>
+  absl::StatusOr<SendId> Clear(const Address& to, const Counters& selection,
+                               const SendOptions& options, SendCallback done) const {
+    absl::StatusOr<Mad> mad = NewPerfMad(Method::kSet, Counters::kId);
+    if (!mad.ok()) return mad.status();
+    return Request(std::move(mad->Put(selection)), to, Strict(options), StatusTo(std::move(done)));
+  }
+  template <AttributeOf<ManagementClass::kPerformance> Counters>
+  absl::StatusOr<SendId> ClearAll(const Address& to, PortNumber port, const SendOptions& options,
+                                  SendCallback done) const {
+    return Clear(to, SelectAll<Counters>(port), options, std::move(done));
   }
 
   // A Get of any attribute of the class, with its PortSelect filled in.
   absl::StatusOr<Mad> NewQuery(AttributeId attribute, PortNumber port) const;
 
  private:
+  template <typename Counters>
+  static Counters SelectAll(PortNumber port) {
+    Counters selection;
+    selection.Set(Counters::kPort, port).Set(Counters::kCounterSelect, UINT16_MAX);
+    using Select2 = decltype(selection.Get(Counters::kCounterSelect2));
+    return selection.Set(Counters::kCounterSelect2, std::numeric_limits<Select2>::max());
+  }
+
+  static ResponseCallback StatusTo(SendCallback done);
   absl::StatusOr<Mad> NewPerfMad(Method method, AttributeId attribute) const;
   static SendOptions Strict(SendOptions options) {
     options.keep_error_responses = false;

@@ -17,7 +17,8 @@ class SaRegistration : public Handle {
  public:
   SaRegistration() = default;
 
-  // Blocks while an attempt is under way or due, and returns how the latest one ended.
+  // Blocks while an attempt is under way or due, and returns how the latest one ended. The form
+  // that does not block is `on_change`.
   absl::Status Wait() const;
 };
 

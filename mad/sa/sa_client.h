@@ -63,6 +63,8 @@ class SaClient : public MadService {
                    done(Many<Record>(response));
                  });
   }
+  absl::StatusOr<SendId> FindPath(
+      Guid port_guid, absl::AnyInvocable<void(absl::StatusOr<PathRecord>) &&> done) const;
 
   // None of these blocks. Each returns a child of this client, which you must keep. All clients of
   // one port in an AL, or of one daemon, share their joins and subscriptions: the SA keeps no

@@ -40,4 +40,16 @@ absl::StatusOr<SendId> SmpClient::Start(const Operation& operation, const Route&
   });
 }
 
+PortInfo PreparedForSet(PortInfo info) {
+  // In the enabled widths and speeds too, 0 means no change.
+  return info.Set(PortInfo::kState, PortState::kNoChange)
+      .Set(PortInfo::kPhysicalState, PhysicalState::kNoChange)
+      .Set(PortInfo::kLinkDownDefaultState, PhysicalState::kNoChange)
+      .Set(PortInfo::kLinkWidthEnabled, 0)
+      .Set(PortInfo::kLinkSpeedEnabled, 0)
+      .Set(PortInfo::kLinkSpeedExtEnabled, 0)
+      .Set(PortInfo::kLinkSpeedExt2Enabled, 0)
+      .Set(PortInfo::kClientReregister, false);
+}
+
 }  // namespace madrigal

@@ -8,7 +8,8 @@ namespace madrigal::internal {
 absl::StatusOr<SmpServiceObject*> SmpServiceObject::Create(QpObject& qp, const PoolKey& key,
                                                            SmpOptions options) {
   MadServiceOptions service_options{.management_class = ManagementClass::kSubnetLidRouted,
-                                    .in_flight_max = options.in_flight_max};
+                                    .in_flight_max = options.in_flight_max,
+                                    .in_flight_per_target_max = options.in_flight_per_target_max};
   RETURN_IF_ERROR(CheckArguments(qp, key, service_options));
   options.send.keep_error_responses = false;
   ASSIGN_OR_RETURN(const PortAttributes port, qp.pd().ca().QueryPort(qp.shared().port()));

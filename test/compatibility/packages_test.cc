@@ -158,7 +158,8 @@ TEST_P(ReleasedPackage, RequestsCancelledOnItsDaemonGetNoHealthyNodeBlamed) {
   const DaemonProcess daemon = StartTheirDaemon();
   const Port port = Must(Must(Fabric::Open(daemon.fabric())).OpenPort());
   const SmpClient smp = Must(port.OpenSmpClient({.send = {.timeout = 500ms, .retries = 0}}));
-  const SmpClient other = Must(port.OpenSmpClient({.send = {.timeout = 2s}, .in_flight_max = 256}));
+  const SmpClient other = Must(port.OpenSmpClient(
+      {.send = {.timeout = 2s}, .in_flight_max = 256, .in_flight_per_target_max = 0}));
   for (int count = 0; count < 256; ++count)
     ASSERT_OK(other.Get<NodeInfo>(Lid{99}, 0, [](const absl::StatusOr<NodeInfo>&) {}));
   ASSERT_OK(other.Destroy());

@@ -105,8 +105,8 @@ TEST_F(ThroughDaemon, ClientsWithTheSameTidsGetOnlyTheirOwnResponses) {
 
 TEST_F(ThroughDaemon, CancelledRequestsLeaveTheDaemonsWindow) {
   const SmpClient smp = Must(port.OpenSmpClient());
-  const SmpClient other =
-      Must(port.OpenSmpClient({.send = {.timeout = 60s}, .in_flight_max = 256}));
+  const SmpClient other = Must(port.OpenSmpClient(
+      {.send = {.timeout = 60s}, .in_flight_max = 256, .in_flight_per_target_max = 0}));
   int cancelled = 0;
   for (int count = 0; count < 256; ++count) {
     ASSERT_OK(other.Get<NodeInfo>(Lid{99}, 0, [&](const absl::StatusOr<NodeInfo>& info) {

@@ -54,6 +54,25 @@ TEST_F(Restart, AUserWhoMayNowWriteIsNotRefusedForWhatItWas) {
   EXPECT_TRUE(WaitFor([&] { return smp.Set(Lid{2}, 0, info).ok(); }, 10s));
 }
 
+TEST_F(Restart, TheManagersRoleHasOneHolderAndIsTakenAgain) {
+  const Port rival = Must(served.Connect().OpenPort({}, Host(5)));
+  const Port inside = Must(served.fabric().OpenPort({}, Host(5)));
+  const auto has_manager = [&] {
+    return (Must(inside.Query()).capability_mask & PortInfo::kIsSm) != 0;
+  };
+  SubnetManagerRole role = Must(port.TakeManagerRole());
+  EXPECT_TRUE(has_manager());
+  EXPECT_ERROR(rival.TakeManagerRole(), kAlreadyExists, "has a subnet manager");
+  StopAndNotice();
+  EXPECT_FALSE(has_manager());
+  StartAndReconnect();
+  EXPECT_TRUE(WaitFor(has_manager));
+  role = {};
+  EXPECT_FALSE(has_manager());
+  served.MeetStrangers(true);
+  EXPECT_ERROR(Must(fabric.OpenPort({}, Host(5))).TakeManagerRole(), kPermissionDenied);
+}
+
 TEST_F(Restart, ASendOnAQpThatIsNotGivenBackSaysWhy) {
   const DatagramQp qp = Must(DatagramQp::Create(port.pool_key(), 1, {}));
   const MadService service = Must(MadService::Create(

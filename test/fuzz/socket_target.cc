@@ -194,8 +194,8 @@ Seeds SocketSeeds() {
               UnregisterMethods{3, registration}),
         Steps(Register{4, 1, 1, join.bytes}, OpenAgent{5, 1, 1, QpType::kDatagram},
               SetAttached{5, testing_support::GroupGid(1), kFirstMulticastLid, true}),
-        Steps(OpenManagerFile{4, 1, 1}, ChangeFabric{{.node = "leaf0000", .port = 1}},
-              QueryFaults()) +
+        Steps(OpenManagerFile{4, 1, 1}, TakeRole{5, 1, 1},
+              ChangeFabric{{.node = "leaf0000", .port = 1}}, QueryFaults()) +
             sends,
         Steps(OpenVerbs(), OpenDoorbell(), QueryVerbs(), AddQp{TransportService::kUd},
               BindQp{0x100, 1, 0},

@@ -9,7 +9,8 @@ int main() {
   constexpr int kRequests = 5000;
   const Fabric fabric = Fabric::Open("rdma").value();
   const Port port = fabric.OpenPort().value();
-  const SmpClient smp = port.OpenSmpClient({.in_flight_max = kRequests}).value();
+  const SmpClient smp =
+      port.OpenSmpClient({.in_flight_max = kRequests, .in_flight_per_target_max = 0}).value();
   int ended = 0;
   int right = 0;
   for (int index = 0; index < kRequests; ++index) {

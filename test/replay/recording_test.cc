@@ -111,6 +111,26 @@ TEST(RunAgain, PnpEventsAndReportsComeWhenTheyDid) {
   EXPECT_TRUE(Contains(FindingsOf(Analyse(trace), "port_or_manager_change"), "port down"));
 }
 
+TEST(RunAgain, PacedRequestsOfAManagerEndInTheOrderThatTheyDid) {
+  const auto run = [](const std::string& name, const FabricOptions& options) {
+    const Port port = Must(Must(Fabric::Open(name, options)).OpenPort({}, Host(1)));
+    const SubnetManagerRole role = Must(port.TakeManagerRole());
+    const SmpClient smp = Must(port.OpenSmpClient());
+    std::vector<uint32_t> order;
+    for (uint32_t index = 0; index < 60; ++index) {
+      EXPECT_OK(smp.Get<PortInfo>(Lid{static_cast<uint16_t>(2 + index / 20)}, index % 20,
+                                  [&order, index](const auto&) { order.push_back(index); }));
+    }
+    EXPECT_OK(smp.WaitForSends());
+    return order;
+  };
+  const std::string path = NewTrace();
+  ASSERT_OK(trace::StartRecording(path, {.selection = "mad:event"}));
+  const std::vector<uint32_t> first = run("demo", {.faults = {.agent_delay = 100us}});
+  ASSERT_OK(trace::StopRecording());
+  EXPECT_EQ(run("replay:" + path, {}), first);
+}
+
 TEST(TraceFile, HoldsKeysOnlyWhenAskedAndThenForItsOwnerAlone) {
   const std::string trace = NewTrace();
   const std::string command =

@@ -11,8 +11,9 @@ class RoundTrips {
       : fabric_(Fabric::Open(fabric, {.real_time = true}).value()),
         port_(fabric_.OpenPort().value()),
         smp_(port_
-                 .OpenSmpClient(
-                     {.send = {.timeout = std::chrono::seconds(10)}, .in_flight_max = in_flight})
+                 .OpenSmpClient({.send = {.timeout = std::chrono::seconds(10)},
+                                 .in_flight_max = in_flight,
+                                 .in_flight_per_target_max = 0})
                  .value()),
         in_flight_(in_flight) {}
 

@@ -4,11 +4,22 @@
 
 namespace madrigal {
 
-absl::StatusOr<PerfClient> PerfClient::Create(const Qp& qp, const PoolKey& key) {
+absl::StatusOr<PerfClient> PerfClient::Create(const Qp& qp, const PoolKey& key,
+                                              const PerfOptions& options) {
   ASSIGN_OR_RETURN(
       const MadService service,
-      MadService::Create(qp, key, {.management_class = ManagementClass::kPerformance}));
+      MadService::Create(qp, key,
+                         {.management_class = ManagementClass::kPerformance,
+                          .in_flight_max = options.in_flight_max,
+                          .in_flight_per_target_max = options.in_flight_per_target_max}));
   return internal::HandleTo<PerfClient>(internal::ObjectOf<internal::Object>(service));
+}
+
+MadService::ResponseCallback PerfClient::StatusTo(SendCallback done) {
+  if (!done) return nullptr;
+  return [done = std::move(done)](const absl::StatusOr<Mad>& response) mutable {
+    std::move(done)(response.status());
+  };
 }
 
 // The object is a plain service, so only its class shows whether the handle holds the right kind.

@@ -76,6 +76,18 @@ class SaClientObject : public ServiceObject {
   const SaOptions sa_options_;
 };
 
+absl::StatusOr<SaQuery<PathRecord>> QueryForPath(const SaClient& sa, Guid port_guid) {
+  ASSIGN_OR_RETURN(const Gid own,
+                   Enter<SaClientObject>(sa, [](SaClientObject& client) -> absl::StatusOr<Gid> {
+                     return client.session().port().gid();
+                   }));
+  return SaQuery<PathRecord>()
+      .Where(PathRecord::kSourceGid, own)
+      .Where(PathRecord::kDestinationGid, {own.prefix, port_guid})
+      .Where(PathRecord::kReversible, true)
+      .Where(PathRecord::kPathCount, 1);
+}
+
 }  // namespace
 
 absl::StatusOr<SaClient> SaClient::Create(const Qp& qp, const PoolKey& key,
@@ -119,15 +131,17 @@ absl::Status SaClient::ForEachRecord(const absl::StatusOr<Mad>& table, size_t re
 }
 
 absl::StatusOr<PathRecord> SaClient::FindPath(Guid port_guid) const {
-  ASSIGN_OR_RETURN(const Gid own,
-                   Enter<SaClientObject>(*this, [](SaClientObject& client) -> absl::StatusOr<Gid> {
-                     return client.session().port().gid();
-                   }));
-  return Get(SaQuery<PathRecord>()
-                 .Where(PathRecord::kSourceGid, own)
-                 .Where(PathRecord::kDestinationGid, {own.prefix, port_guid})
-                 .Where(PathRecord::kReversible, true)
-                 .Where(PathRecord::kPathCount, 1));
+  ASSIGN_OR_RETURN(const SaQuery<PathRecord> query, QueryForPath(*this, port_guid));
+  return Get(query);
+}
+
+absl::StatusOr<SendId> SaClient::FindPath(
+    Guid port_guid, absl::AnyInvocable<void(absl::StatusOr<PathRecord>) &&> done) const {
+  if (!done) return absl::InvalidArgumentError("a request needs a callback");
+  ASSIGN_OR_RETURN(const SaQuery<PathRecord> query, QueryForPath(*this, port_guid));
+  return Get(query, [done = std::move(done)](absl::StatusOr<PathRecord> path) mutable {
+    std::move(done)(std::move(path));
+  });
 }
 
 absl::StatusOr<Membership> SaClient::Join(const SaQuery<McMemberRecord>& group,

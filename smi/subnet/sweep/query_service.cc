@@ -8,6 +8,7 @@ namespace {
 
 // Each open request may have a repeat in flight too.
 constexpr size_t kServiceInFlightMax = 2 * QueryBatch::kRequestsOpenMax;
+constexpr size_t kPerTargetMax = 0;  // A batch paces each target itself.
 
 absl::Status PrepareOptions(SweepOptions& options) {
   RETURN_IF_ERROR(CheckSendOptions(options.send));
@@ -32,8 +33,9 @@ absl::StatusOr<SmpQueryService> SmpQueryService::Create(const Pd& pd, PortNumber
                                                         SweepOptions options) {
   RETURN_IF_ERROR(PrepareOptions(options));
   ASSIGN_OR_RETURN(const Qp qp, pd.OpenQp(port, QpType::kSmi));
-  ASSIGN_OR_RETURN(SmpClient client,
-                   SmpClient::Create(qp, key, {m_keys, options.send, kServiceInFlightMax}));
+  ASSIGN_OR_RETURN(
+      SmpClient client,
+      SmpClient::Create(qp, key, {m_keys, options.send, kServiceInFlightMax, kPerTargetMax}));
   return SmpQueryService(std::move(client), std::move(options));
 }
 
@@ -47,9 +49,11 @@ absl::StatusOr<PerfQueryService> PerfQueryService::Create(const Pd& pd, PortNumb
                                                           ManagementClass management_class) {
   RETURN_IF_ERROR(PrepareOptions(options));
   ASSIGN_OR_RETURN(const Qp qp, pd.OpenQp(port, QpType::kGsi));
-  ASSIGN_OR_RETURN(MadService perf, MadService::Create(qp, key,
-                                                       {.management_class = management_class,
-                                                        .in_flight_max = kServiceInFlightMax}));
+  ASSIGN_OR_RETURN(MadService perf,
+                   MadService::Create(qp, key,
+                                      {.management_class = management_class,
+                                       .in_flight_max = kServiceInFlightMax,
+                                       .in_flight_per_target_max = kPerTargetMax}));
   ASSIGN_OR_RETURN(Ca ca, Enter<PdObject>(pd, [](PdObject& object) -> absl::StatusOr<Ca> {
                      return HandleTo<Ca>(object.ca());
                    }));

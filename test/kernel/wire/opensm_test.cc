@@ -54,6 +54,15 @@ TEST_F(SlowWithOpenSm, ThroughTheDaemonItHearsTrapsAndTheStockToolsAgree) {
   }));
 }
 
+TEST_F(WithOpenSm, TheLibraryHoldsTheRoleAsItDoes) {
+  const Port port = Must(Must(Fabric::Open("rdma")).OpenPort({.ca_name = "wire0"}));
+  SubnetManagerRole role = Must(port.TakeManagerRole());
+  EXPECT_TRUE(WaitFor([&] { return HasManager(ColdRig::kHost); }));
+  EXPECT_ERROR(port.TakeManagerRole(), kAlreadyExists);
+  role = {};
+  EXPECT_TRUE(WaitFor([&] { return !HasManager(ColdRig::kHost); }));
+}
+
 TEST_F(WithOpenSm, UnderExecItRunsOnTheAdapterThatWasNamed) {
   const KernelOpenSm manager(UnderExec("-C wire1", "opensm"));
   EXPECT_TRUE(HasManager(ColdRig::kManagerHost));

@@ -12,8 +12,9 @@ constexpr size_t kKernelSmpsMax = 128;
 class SmpWindow : public testing::Test {
  protected:
   SmpClient AskNobody(size_t count, Duration timeout) const {
-    const SmpClient smp = Must(
-        port_.OpenSmpClient({.send = {.timeout = timeout, .retries = 0}, .in_flight_max = count}));
+    const SmpClient smp = Must(port_.OpenSmpClient({.send = {.timeout = timeout, .retries = 0},
+                                                    .in_flight_max = count,
+                                                    .in_flight_per_target_max = 0}));
     for (size_t index = 0; index < count; ++index)
       EXPECT_OK(smp.Get<NodeInfo>(Lid{99}, 0, [](const absl::StatusOr<NodeInfo>&) {}));
     return smp;
