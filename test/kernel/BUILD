@@ -1,10 +1,18 @@
-load("//tools/build:defs.bzl", "madrigal_test")
+load("//tools/build:defs.bzl", "madrigal_test", "madrigal_test_library")
+
+madrigal_test_library(
+    name = "kernel_peer",
+    srcs = ["kernel_peer.cc"],
+    hdrs = ["kernel_peer.h"],
+    visibility = [":__subpackages__"],
+    deps = ["//third_party:rdma_core"],
+)
 
 # Only the guest can run it.
 madrigal_test(
     name = "in_guest",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(["*_test.cc"]),
+    hdrs = ["on_rxe.h"],
     # recovery_test.cc harms the QP that the provider made.
     linkopts = [
         "-Wl,--wrap=ibv_create_qp",
@@ -12,6 +20,7 @@ madrigal_test(
     ],
     tags = ["in-guest"],
     deps = [
+        ":kernel_peer",
         "//test/cm:contract",
         "//test/cm:rping_peer",
         "//test/contract",

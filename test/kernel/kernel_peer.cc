@@ -21,8 +21,9 @@ int Checked(int result, const char* call) {
   return result;
 }
 
-void AddressToRxe0(void* umad) {
-  umad_set_addr(umad, 0, 1, 0, static_cast<int>(UMAD_QKEY));
+void AddressToPeer(void* umad, uint16_t lid) {
+  umad_set_addr(umad, lid, 1, 0, static_cast<int>(UMAD_QKEY));
+  if (lid != 0) return;
   ib_mad_addr_t* address = umad_get_mad_addr(umad);
   address->grh_present = 1;
   address->hop_limit = 64;
@@ -31,7 +32,8 @@ void AddressToRxe0(void* umad) {
 
 }  // namespace
 
-KernelPeer::KernelPeer() : port_(Checked(umad_open_port("rxe1", 1), "umad_open_port")) {
+KernelPeer::KernelPeer(const char* device, uint16_t peer_lid)
+    : peer_lid_(peer_lid), port_(Checked(umad_open_port(device, 1), "umad_open_port")) {
   // It needs Get even as a responder to Set, since that is the method of the ACKs for a GetResp.
   long methods[16 / sizeof(long)] = {1 << UMAD_METHOD_GET | 1 << UMAD_METHOD_SET |
                                      1 << UMAD_METHOD_SEND};
@@ -52,7 +54,7 @@ void KernelPeer::Send(const Message& message, bool by_rmpp) const {
   mad->rmpp_hdr.rmpp_rtime_flags = by_rmpp ? UMAD_RMPP_FLAG_ACTIVE : 0;
   std::ranges::copy(kOui, mad->oui);
   std::ranges::copy(message.data, umad.data() + umad_size() + kHeadersSize);
-  AddressToRxe0(umad.data());
+  AddressToPeer(umad.data(), peer_lid_);
   const int timeout_ms = message.method == UMAD_METHOD_SET ? kTimeoutMs : 0;
   const int size = static_cast<int>(kHeadersSize + message.data.size());
   Checked(umad_send(port_, agent_, umad.data(), size, timeout_ms, 3), "umad_send");

@@ -1,4 +1,4 @@
-// The other end: plain libibumad on rxe1, with the kernel doing RMPP. It uses none of our code.
+// The other end: plain libibumad, with the kernel doing RMPP. It uses none of our code.
 #pragma once
 
 #include <cstdint>
@@ -17,16 +17,17 @@ class KernelPeer {
     Bytes data;
   };
 
-  KernelPeer();
+  // It sends to `peer_lid`, or without one to rxe0.
+  explicit KernelPeer(const char* device = "rxe1", uint16_t peer_lid = 0);
   KernelPeer(const KernelPeer&) = delete;
   KernelPeer& operator=(const KernelPeer&) = delete;
   ~KernelPeer();
 
-  // To rxe0.
   void Send(const Message& message, bool by_rmpp = true) const;
   Message Receive() const;
 
  private:
+  const uint16_t peer_lid_;
   int port_ = -1;
   int agent_ = -1;
 };

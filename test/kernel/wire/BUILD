@@ -23,6 +23,7 @@ madrigal_test(
         ":rig",
         "//test/cm:manager_contract",
         "//test/contract",
+        "//test/kernel:kernel_peer",
         "//test/support:served_fabric",
     ],
 )
