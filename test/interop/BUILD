@@ -50,6 +50,7 @@ madrigal_test(
         "survey_test.cc",
         "twin_test.cc",
     ],
+    data = ["//docs/examples:subnet_manager"],
     linkopts = ["-ldl"],
     shard_count = 4,
     tags = ["optimised"],

@@ -57,6 +57,31 @@ TEST(OpenSm, BringsUpSelene) {
   EXPECT_EQ(CountOf(OutputOf(daemon.Stock("saquery -N -t 10000")), "NodeRecord dump"), 5007U);
 }
 
+TEST(OpenSm, StandsByUnderTheExampleManager) {
+  const DaemonProcess daemon("--fabric demo --sm none");
+  const Process example({DataPath("docs/examples/subnet_manager"), daemon.fabric()});
+  const auto await_line = [&](const std::string& line) {
+    return WaitFor([&] { return example.OutputSoFar().ends_with(line); });
+  };
+  ASSERT_TRUE(await_line("14 nodes are up\n")) << example.ErrorsSoFar();
+  EXPECT_EQ(example.ErrorsSoFar(), "");
+  const Port port = Must(Must(Fabric::Open(daemon.fabric())).OpenPort({}, Host(7)));
+  const PerfClient perf = Must(port.OpenPerfClient());
+  for (uint16_t lid = 1; lid <= 14; ++lid) EXPECT_OK(perf.Get<PortCounters>({.lid = Lid{lid}}, 1));
+
+  OpenSm opensm(daemon, "-p 14", "node00007");
+  ASSERT_TRUE(opensm.AwaitLog("Entering ", 2));  // The first state is DISCOVERING.
+  ASSERT_TRUE(Contains(opensm.Log(), "Entering STANDBY state")) << opensm.Log();
+  EXPECT_TRUE(Contains(OutputOf(daemon.Stock("sminfo")), "priority 15 state 3 SMINFO_MASTER"));
+
+  // Only a trap can tell it of these.
+  daemon.Ctl("link down node00003 1");
+  EXPECT_TRUE(await_line("13 nodes are up\n"));
+  daemon.Ctl("link up node00003 1");
+  EXPECT_TRUE(await_line("14 nodes are up\n"));
+  EXPECT_FALSE(Contains(opensm.Log(), "MASTER")) << opensm.Log();
+}
+
 TEST(OpenSm, HearsOfALinkByTrapAndOurSubscriberAcknowledgesItsReports) {
   const DaemonProcess daemon(kColdTree);
   // With no periodic sweep, only a trap can tell it.
