@@ -9,6 +9,7 @@
 #include <map>
 
 #include "madrigal/ca/fabric.h"
+#include "madrigal/smi/subnet/lookup.h"
 
 using namespace madrigal;
 
@@ -20,16 +21,6 @@ constexpr uint64_t kSmKey = 1;
 template <typename T>
 void Report(const absl::StatusOr<T>& result) {
   if (!result.ok()) std::cerr << result.status() << "\n";
-}
-
-// An adapter's port is reached over its own cable.
-Route RouteTo(const SubnetMap& map, PortRef port) {
-  if (map.nodes[port.node].is_switch() || port == map.origin)
-    return Route::Directed(*map.nodes[port.node].path);
-  const PortRef peer = map.port(port).peer;
-  std::vector<PortNumber> path = *map.nodes[peer.node].path;
-  path.push_back(peer.port);
-  return Route::Directed(path);
 }
 
 std::vector<PortRef> LivePorts(const SubnetMap& map) {
@@ -99,7 +90,7 @@ class Manager {
         .Set(PortInfo::kLmc, 0)
         .Set(PortInfo::kSmLid, LidOf(map, map.origin));
     if (found.Get(PortInfo::kState) < state) info.Set(PortInfo::kState, state);
-    Set(RouteTo(map, port), port.port, info);
+    Set(RouteTo(map, port).value(), port.port, info);
   }
 
   void SetRoutes(const SubnetMap& map, const std::vector<PortRef>& ports) {
@@ -115,7 +106,7 @@ class Manager {
       }
     }
     for (const auto& [node, blocks] : tables) {
-      const Route route = RouteTo(map, {node, 0});
+      const Route route = RouteTo(map, {node, 0}).value();
       SwitchInfo info = map.nodes[node].switch_info.value();
       Set(route, 0, info.Set(SwitchInfo::kLinearFdbTop, Lid{static_cast<uint16_t>(lids_.size())}));
       for (uint32_t block = 0; block < blocks.size(); ++block) Set(route, block, blocks[block]);
