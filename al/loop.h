@@ -21,7 +21,7 @@ struct LoopAccess;
 // Names a timer, for Cancel(). No two timers of one loop share an id.
 enum class TimerId : uint64_t {};
 
-enum class WatchFor : uint8_t { kReadable, kReadableOrWritable };
+enum class WatchFor : uint8_t { kReadable, kWritable, kReadableOrWritable };
 
 // A Fabric makes one. Unless it has its own thread, it runs only inside Poll(), RunFor(),
 // RunUntil() and blocking calls, on the thread that made them.

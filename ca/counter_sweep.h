@@ -39,7 +39,7 @@ class CounterSweep {
                            absl::FunctionRef<bool(const PortReading&, const CounterField&)> wants);
   // Clears all that `sample` has read without error. Returns the ports that did not take it.
   absl::StatusOr<std::vector<std::pair<PortRef, absl::Status>>> Clear(const CounterSample& sample,
-                                                                      bool errors, bool traffic);
+                                                                      CountersToClear which);
 
  private:
   struct State;

@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "madrigal/ca/fabric.h"
 #include "madrigal/ca/survey.h"
 
 namespace madrigal {
@@ -102,8 +103,8 @@ struct MonitorOptions {
   std::string hosts{};
   // It subscribes to the SA's traps and asks the managers. Otherwise it misses many events.
   bool follows_changes = true;
-  // It sweeps on a thread of its own, which needs real time. Traps still come only while another
-  // thread runs the loop.
+  // It sweeps on a thread of its own, which needs real time. While no other thread runs the loop,
+  // traps wait, and your callbacks may come on that thread.
   bool own_thread = false;
 };
 
@@ -113,9 +114,9 @@ class SubnetMonitor {
  public:
   static absl::StatusOr<SubnetMonitor> Create(const Port& port, const MonitorOptions& monitor = {},
                                               const SurveyOptions& options = {});
-  // The monitor of 'madrigald --monitor', by a name as for Fabric::Open(). kFailedPrecondition says
-  // why there is none.
-  static absl::StatusOr<SubnetMonitor> Connect(std::string_view fabric, const NameMap& names = {});
+  // The monitor of a fabric that 'madrigald --monitor' serves. kFailedPrecondition says why there
+  // is none.
+  static absl::StatusOr<SubnetMonitor> Connect(const Fabric& fabric, const NameMap& names = {});
 
   // Moving copies, so that none is ever empty.
   SubnetMonitor(const SubnetMonitor&) = default;

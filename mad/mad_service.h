@@ -57,7 +57,8 @@ struct MadServiceOptions {
   // classes.
   std::optional<size_t> in_flight_per_target_max{};
   // Keeps a requester's retries from `on_request` while you hold the request and have not answered
-  // it. A retry is known by its sender and TID. One that comes after the reply is a new request.
+  // it. A retry is known by its sender and TID. One that comes after the reply is a new request,
+  // and so is the retry of a request that went by RMPP, which needs a new TID.
   bool hold_back_repeats = false;
 };
 

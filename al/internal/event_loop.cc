@@ -12,8 +12,6 @@ namespace {
 
 // Descriptors, timers and other threads get their turn after this many tasks.
 constexpr int kBatchSize = 256;
-// A descriptor that is always ready must not stop a virtual clock.
-constexpr int kLooksPerInstant = 16;
 
 std::atomic<uint64_t> fork_generation = 0;
 std::atomic<uint32_t> last_loop_number = 0;
@@ -148,9 +146,14 @@ void EventLoop::Poll() {
   if (driver_ != nullptr) return;
   driver_ = ThisThread();
   listening_ = false;
+  const bool was_idle = ready_.empty();
   CheckDescriptors(/*block=*/false);
   AnswerBells();
-  if (virtual_time_ && ready_.empty()) AdvanceVirtualTime(std::nullopt);
+  // A descriptor that is always ready must not stop a virtual clock.
+  if (virtual_time_ && was_idle && (ready_.empty() || looks_left_-- == 0)) {
+    looks_left_ = kLooksPerInstant;
+    AdvanceVirtualTime(std::nullopt);
+  }
   RunBatch([] { return false; });
   StopDriving();
   if (closing_count_ > 0) Drive([] { return true; }, std::nullopt);

@@ -119,8 +119,8 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
   // Posts `task` whenever `descriptor` is readable or has failed.
   absl::Status Watch(int descriptor, Task& task);
   void Unwatch(int descriptor);
-  // Whether its task is also posted when a watched descriptor can be written.
-  void WatchForRoom(int descriptor, bool wanted) { poller_.SetWantsRoom(descriptor, wanted); }
+  // Changes when the task of a watched descriptor is posted.
+  void SetInterest(int descriptor, WatchFor what) { poller_.SetInterest(descriptor, what); }
 
   // Drives the loop, or waits for the thread that does, until `done` or the deadline. Returns
   // `done()`. A job gives the driver its turn instead. The caller must have checked
@@ -183,6 +183,9 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
  private:
   friend class Bell;
 
+  // A descriptor that is always ready must not stop a virtual clock.
+  static constexpr int kLooksPerInstant = 16;
+
   // The address of a thread-local variable names a thread more cheaply than its id does.
   static const void* ThisThread() {
     static thread_local const char marker = 0;
@@ -230,7 +233,7 @@ class EventLoop : public std::enable_shared_from_this<EventLoop> {
 
   const bool virtual_time_;
   std::atomic<Instant> virtual_now_{};
-  int looks_left_ = 0;                 // At descriptors, before the virtual clock jumps.
+  int looks_left_ = kLooksPerInstant;  // At descriptors, before the virtual clock jumps.
   std::atomic<Bell*> rung_ = nullptr;  // The latest first.
   List<Task> ready_;
   int batch_left_ = 0;

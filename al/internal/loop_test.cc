@@ -114,6 +114,25 @@ TEST(Loop, ADescriptorThatIsAlwaysWritableDoesNotStopTheVirtualClock) {
   ASSERT_OK(loop.Watch(event.get(), [&] { ++runs; }, WatchFor::kReadableOrWritable));
   ASSERT_OK(loop.RunFor(1h));
   EXPECT_GT(runs, 0);
+  bool has_rung = false;
+  ASSERT_OK(loop.Schedule(1h, [&] { has_rung = true; }));
+  for (int turn = 0; turn < 100; ++turn) ASSERT_OK(loop.Poll());
+  EXPECT_TRUE(has_rung);
+  EXPECT_OK(loop.Unwatch(event.get()));
+}
+
+TEST(Loop, AWatchForRoomIgnoresInput) {
+  const Loop loop = Must(internal::LoopAccess::Create());
+  const internal::Descriptor event(eventfd(0, EFD_NONBLOCK));
+  ASSERT_EQ(eventfd_write(event.get(), UINT64_MAX - 1), 0);  // It is readable, and full.
+  int runs = 0;
+  ASSERT_OK(loop.Watch(event.get(), [&] { ++runs; }, WatchFor::kWritable));
+  ASSERT_OK(loop.Poll());
+  EXPECT_EQ(runs, 0);
+  eventfd_t count = 0;
+  ASSERT_EQ(eventfd_read(event.get(), &count), 0);
+  ASSERT_OK(loop.Poll());
+  EXPECT_EQ(runs, 1);
   EXPECT_OK(loop.Unwatch(event.get()));
 }
 

@@ -31,8 +31,10 @@ absl::Status Poller::Add(int descriptor) {
 
 void Poller::Remove(int descriptor) { epoll_ctl(epoll_.get(), EPOLL_CTL_DEL, descriptor, nullptr); }
 
-void Poller::SetWantsRoom(int descriptor, bool wanted) {
-  epoll_event event{.events = wanted ? EPOLLIN | EPOLLOUT : EPOLLIN, .data = {.fd = descriptor}};
+void Poller::SetInterest(int descriptor, WatchFor what) {
+  const uint32_t input = what != WatchFor::kWritable ? uint32_t{EPOLLIN} : 0;
+  const uint32_t room = what != WatchFor::kReadable ? uint32_t{EPOLLOUT} : 0;
+  epoll_event event{.events = input | room, .data = {.fd = descriptor}};
   epoll_ctl(epoll_.get(), EPOLL_CTL_MOD, descriptor, &event);
 }
 

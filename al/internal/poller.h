@@ -7,7 +7,7 @@
 #include <absl/status/statusor.h>
 
 #include "madrigal/al/base/descriptor.h"
-#include "madrigal/al/types.h"
+#include "madrigal/al/loop.h"
 
 namespace madrigal::internal {
 
@@ -20,8 +20,8 @@ class Poller {
 
   absl::Status Add(int descriptor);
   void Remove(int descriptor);
-  // Whether an added descriptor also counts as ready when it can be written.
-  void SetWantsRoom(int descriptor, bool wanted);
+  // When an added descriptor counts as ready. At first that is when it is readable.
+  void SetInterest(int descriptor, WatchFor what);
 
   void Wake();
   void SetAlarm(std::optional<Instant> deadline);

@@ -35,7 +35,7 @@ absl::Status UserTasks::Watch(int descriptor, WatchCallback&& on_ready, WatchFor
     watches_.erase(watch);
     return status;
   }
-  if (what == WatchFor::kReadableOrWritable) loop_.WatchForRoom(descriptor, true);
+  if (what != WatchFor::kReadable) loop_.SetInterest(descriptor, what);
   watch->second.callback = std::make_shared<WatchCallback>(std::move(on_ready));
   return absl::OkStatus();
 }

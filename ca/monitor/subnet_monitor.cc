@@ -2,7 +2,6 @@
 
 #include "madrigal/al/base/host_list.h"
 #include "madrigal/al/base/text.h"
-#include "madrigal/ca/internal/fabric_access.h"
 #include "madrigal/ca/monitor/link_pages.h"
 #include "madrigal/ca/monitor/watcher.h"
 #include "madrigal/ca/port/survey_services.h"
@@ -91,7 +90,7 @@ absl::StatusOr<LinkReport> FetchLinks(AskForPage ask, const std::string& hosts, 
 
 struct SubnetMonitor::State {
   Loop loop;
-  std::unique_ptr<remote::MonitorSource> source;
+  std::shared_ptr<remote::MonitorSource> source;
   Watcher* watcher = nullptr;  // The source, unless that is a daemon.
   NameMap names{};             // Those that the source does not know.
 };
@@ -103,16 +102,16 @@ absl::StatusOr<SubnetMonitor> SubnetMonitor::Create(const Port& port, const Moni
   ASSIGN_OR_RETURN(WatchOptions watch, WatchOptionsFor(port, monitor, options));
   // So that a wrong port is an error, and not a monitor that stays blind.
   RETURN_IF_ERROR(OpenMonitorServices(port, watch).status());
-  auto watcher = std::make_unique<Watcher>(port.loop(), port.al(), std::move(watch));
+  std::shared_ptr<Watcher> watcher(new Watcher(port.loop(), port.al(), std::move(watch)),
+                                   Watcher::Delete);
   Watcher* const own = watcher.get();
   return SubnetMonitor(std::make_shared<State>(State{port.loop(), std::move(watcher), own}));
 }
 
-absl::StatusOr<SubnetMonitor> SubnetMonitor::Connect(std::string_view fabric,
-                                                     const NameMap& names) {
-  const std::optional<std::string> socket = remote::SocketNamedBy(CompleteFabricName(fabric));
-  if (!socket) return absl::FailedPreconditionError("the fabric's name names no daemon");
-  ASSIGN_OR_RETURN(const Loop loop, LoopAccess::Create());
+absl::StatusOr<SubnetMonitor> SubnetMonitor::Connect(const Fabric& fabric, const NameMap& names) {
+  const std::optional<std::string> socket = remote::SocketNamedBy(fabric.name());
+  if (!socket) return absl::FailedPreconditionError("the fabric is no daemon's");
+  const Loop& loop = fabric.loop();
   ASSIGN_OR_RETURN(auto daemon, remote::DaemonControl::Connect(loop, *socket));
   if (!daemon->HasAgreedOn(remote::Feature::kMonitor))
     return absl::FailedPreconditionError("this madrigald is of an earlier release");

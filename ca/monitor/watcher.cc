@@ -1,5 +1,6 @@
 #include "madrigal/ca/monitor/watcher.h"
 
+#include "madrigal/al/internal/jobs.h"
 #include "madrigal/ca/monitor/link_pages.h"
 #include "madrigal/mad/wire/internal/general_info.h"
 
@@ -43,6 +44,20 @@ Watcher::~Watcher() {
   if (thread_.joinable()) thread_.join();
   pnp_.Destroy().IgnoreError();
   subscription_.Destroy().IgnoreError();
+}
+
+void Watcher::Delete(Watcher* watcher) {
+  EventLoop& loop = LoopAccess::EventLoopOf(watcher->loop_);
+  if (loop.forked()) return;  // Its thread, and perhaps the holder of its mutex, are not here.
+  const bool holds_the_loop_up = [&] {
+    const EventLoop::Guard guard(loop);
+    return !guard.MayBlock().ok() || loop.jobs().is_this_thread();
+  }();
+  if (holds_the_loop_up && watcher->options_.own_thread) {
+    std::thread([watcher] { delete watcher; }).detach();
+  } else {
+    delete watcher;
+  }
 }
 
 std::shared_ptr<const MonitorSnapshot> Watcher::snapshot() const {
@@ -100,14 +115,15 @@ absl::Status Watcher::RunFor(Duration duration) {
   if (is_in_run_for_.exchange(true))
     return absl::FailedPreconditionError("another thread or job is running this monitor");
   const Instant start = loop_.now();
-  Duration left = duration;
-  do {
+  absl::Status status;
+  for (bool has_time = true; has_time && !absl::IsCancelled(status);) {
     const Duration rest = TakeTurn();
-    left = duration - (loop_.now() - start);
-    loop_.RunUntil([this] { return is_urgent_.load(); }, std::min(rest, left)).IgnoreError();
-  } while (left > Duration::zero());
+    const Duration left = duration - (loop_.now() - start);
+    status = loop_.RunUntil([this] { return is_urgent_.load(); }, std::min(rest, left));
+    has_time = left > Duration::zero();
+  }
   is_in_run_for_ = false;
-  return absl::OkStatus();
+  return absl::IsCancelled(status) ? status : absl::OkStatus();
 }
 
 Duration Watcher::TakeTurn() {

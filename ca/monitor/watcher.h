@@ -37,6 +37,8 @@ class Watcher : public remote::MonitorSource {
   Watcher(const Loop& loop, Al al, WatchOptions options);
   // Ends the sweep that is running.
   ~Watcher() override;
+  // Deletes it from anywhere, also where the destructor could not wait for the thread.
+  static void Delete(Watcher* watcher);
 
   // Blocks, and runs the loop. Without a thread of its own it sweeps meanwhile.
   absl::Status RunFor(Duration duration);

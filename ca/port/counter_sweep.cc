@@ -8,6 +8,19 @@ namespace madrigal {
 
 using namespace internal;
 
+namespace {
+
+std::function<bool(PortRef)> PortsInUse(const SubnetMap& map) {
+  if (!CablesOf(map).empty())
+    return [&map](PortRef ref) { return static_cast<bool>(map.port(ref).peer); };
+  return [&map](PortRef ref) {
+    const SubnetPort& port = map.port(ref);
+    return ref.port != 0 && (map.nodes[ref.node].is_switch() || port.info || IsUnicast(port.lid));
+  };
+}
+
+}  // namespace
+
 struct CounterSweep::State {
   State(Port port, PerfQueryService service, SubnetMap subnet, CounterSweepOptions options)
       : port(std::move(port)),
@@ -16,7 +29,8 @@ struct CounterSweep::State {
         reader(perf, map, std::move(options.service_levels), options.p_key) {}
 
   absl::Status CheckIsOwn(const CounterSample& sample) const {
-    if (sample.size() == map.nodes.size()) return absl::OkStatus();
+    if (std::ranges::equal(sample, map.nodes, {}, &NodeReading::node, &SubnetNode::guid))
+      return absl::OkStatus();
     return absl::InvalidArgumentError("the sample is of another map");
   }
 
@@ -42,7 +56,9 @@ CounterSweep::~CounterSweep() = default;
 const SubnetMap& CounterSweep::map() const { return state_->map; }
 
 absl::StatusOr<CounterSample> CounterSweep::Read(const CounterRequest& request) {
-  return state_->reader.Read(request);
+  CounterRequest whole = request;
+  if (!whole.includes) whole.includes = PortsInUse(state_->map);
+  return state_->reader.Read(whole);
 }
 
 absl::Status CounterSweep::ReadDetails(
@@ -52,9 +68,9 @@ absl::Status CounterSweep::ReadDetails(
 }
 
 absl::StatusOr<std::vector<std::pair<PortRef, absl::Status>>> CounterSweep::Clear(
-    const CounterSample& sample, bool errors, bool traffic) {
+    const CounterSample& sample, CountersToClear which) {
   RETURN_IF_ERROR(state_->CheckIsOwn(sample));
-  return state_->reader.Clear(sample, errors, traffic);
+  return state_->reader.Clear(sample, which.errors, which.traffic);
 }
 
 }  // namespace madrigal

@@ -55,7 +55,9 @@ void Stream::Flush() {
   }
   if (awaits_room_ == output_.empty()) {
     awaits_room_ = !output_.empty();
-    if (!uses_rings()) loop_.WatchForRoom(descriptor(), awaits_room_);
+    if (!uses_rings())
+      loop_.SetInterest(descriptor(),
+                        awaits_room_ ? WatchFor::kReadableOrWritable : WatchFor::kReadable);
   }
 }
 

@@ -30,12 +30,9 @@ const AttributeInfo* FindAttribute(ManagementClass management_class, AttributeId
 // By its name or its label.
 const FieldInfo* FindField(const LayoutInfo& layout, std::string_view name);
 
-// For a field of up to 64 bits that `bytes` holds. Setting keeps the bits that fit.
-inline uint64_t NumberIn(ByteView bytes, const FieldInfo& field) {
-  return internal::ReadBits(bytes, field.bit, field.width);
-}
-inline void SetNumber(ByteSpan bytes, const FieldInfo& field, uint64_t value) {
-  internal::WriteBits(bytes, field.bit, field.width, value);
-}
+// For a field that spans at most 8 bytes. Any other, or one that `bytes` does not hold whole, reads
+// as 0 and is not set. Setting keeps the bits that fit.
+uint64_t NumberIn(ByteView bytes, const FieldInfo& field);
+void SetNumber(ByteSpan bytes, const FieldInfo& field, uint64_t value);
 
 }  // namespace madrigal

@@ -2,8 +2,8 @@
 //
 //   std::cout << ToText(smp.Get<PortInfo>(Lid{2}, 1).value());
 //
-// Bytes that are missing read as zero. Keys are hidden unless `show_keys` is set, and no text holds
-// a byte that a terminal would act on.
+// Bytes that are missing read as zero. The keys of the known layouts are hidden unless `show_keys`
+// is set, and no text holds a byte that a terminal would act on.
 #pragma once
 
 #include <vector>
@@ -11,6 +11,12 @@
 #include "madrigal/mad/wire/field.h"
 
 namespace madrigal {
+
+namespace internal {
+template <typename Self>
+inline constexpr bool kIsDescribed =
+    !kLayoutOf<Self>.fields.empty() || kLayoutOf<Self>.entry_width > 0;
+}  // namespace internal
 
 // One field's value as infiniband-diags words it: "4X", "Active". It shows a key.
 std::string FieldText(const FieldInfo& field, ByteView bytes);
@@ -24,13 +30,16 @@ std::string ToText(const LayoutInfo& layout, ByteView bytes, bool show_keys = fa
 // have names, are the strings of FieldText(). A hidden key is null.
 std::string ToJson(const LayoutInfo& layout, ByteView bytes, bool show_keys = false);
 
-// These take a layout of your own too, if it has kFields.
+// These take a layout of your own too, if it lists its fields in a std::array of FieldInfo called
+// kFields.
 template <typename Self, size_t kBytes>
 std::string ToText(const Layout<Self, kBytes>& value, bool show_keys = false) {
+  static_assert(internal::kIsDescribed<Self>, "the layout has no kFields");
   return ToText(kLayoutOf<Self>, value.bytes, show_keys);
 }
 template <typename Self, size_t kBytes>
 std::string ToJson(const Layout<Self, kBytes>& value, bool show_keys = false) {
+  static_assert(internal::kIsDescribed<Self>, "the layout has no kFields");
   return ToJson(kLayoutOf<Self>, value.bytes, show_keys);
 }
 

@@ -49,6 +49,7 @@ struct NodeReading {
   static constexpr const char* kMembershipReason =
       "the local port is a limited member of its partition, which only full members answer";
 
+  Guid node{};
   // Of asking what its agent has. After a failure the node's ports are not in `ports`.
   absl::Status status{};
   std::optional<ClassPortInfo> agent{};  // Only in the first sample in which it answers.
@@ -65,11 +66,17 @@ using CounterSample = std::vector<NodeReading>;  // By node.
 struct CounterRequest {
   bool errors = true;
   bool traffic = false;
-  // By default, each port that has a cable.
+  // By default each port that has a cable, or in a map that has no cables, such as the SA's, each
+  // port that may have one.
   std::function<bool(PortRef)> includes{};
   // If set, an agent that can sum its ports is asked for that, and for each port only if this says
   // so.
   std::function<bool(const PortReading& sum)> wants_each_port{};
+};
+
+struct CountersToClear {
+  bool errors = false;
+  bool traffic = false;
 };
 
 }  // namespace madrigal

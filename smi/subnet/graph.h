@@ -7,7 +7,7 @@ namespace madrigal {
 
 // In the DOT language. Switches stand in tiers, in as much detail as fits a screen. What the
 // report's findings name is red and what its notes name is amber, and a legend tells both in words.
-// The report must be of this map.
+// Give it the map that came with the report, since its ports mean nothing in another.
 std::string DrawSubnet(const SubnetMap& map, const CheckReport& report = {});
 
 struct SlurmTopology {

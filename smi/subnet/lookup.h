@@ -1,5 +1,4 @@
-// Questions about a SubnetMap. names.h finds nodes by name. Each PortRef must lead to a port of the
-// map, and nothing here asks the fabric.
+// Questions about a SubnetMap. names.h finds nodes by name. Nothing here asks the fabric.
 #pragma once
 
 #include "madrigal/mad/wire/sa.h"
@@ -12,6 +11,9 @@ struct Cable {
   PortRef near{};  // A switch if either end is one, and otherwise the end that comes first.
   PortRef far{};
 };
+
+// False for an empty PortRef too. The calls below take any.
+bool HasPort(const SubnetMap& map, PortRef ref);
 
 // Each once, in the order of their near ends.
 std::vector<Cable> CablesOf(const SubnetMap& map);

@@ -2,6 +2,7 @@
 
 #include "madrigal/ca/subnet_monitor.h"
 #include "madrigal/test/library/demo.h"
+#include "madrigal/test/support/daemon_process.h"
 
 namespace madrigal::testing_support {
 namespace {
@@ -45,7 +46,7 @@ TEST_F(Monitoring, GivesTheLoadOfEachLinkAndTheLinksOfSomeHosts) {
 TEST_F(Monitoring, RefusesWhatCannotWork) {
   EXPECT_ERROR(SubnetMonitor::Create(port, {.own_thread = true}), kInvalidArgument, "real time");
   EXPECT_ERROR(SubnetMonitor::Create(port, {.counter_interval = 0s}), kInvalidArgument, "above 0");
-  EXPECT_ERROR(SubnetMonitor::Connect("demo"), kFailedPrecondition, "no daemon");
+  EXPECT_ERROR(SubnetMonitor::Connect(fabric), kFailedPrecondition, "no daemon");
   absl::Status from_callback;
   ASSERT_OK(fabric.loop().Schedule(1s, [&] { from_callback = monitor.RunFor(1s); }));
   Wait(2s);
@@ -60,6 +61,24 @@ TEST_F(Monitoring, RunsAsAJob) {
   EXPECT_EQ(Must(monitor.QueryEvents()).events.size(), 1U);
   EXPECT_ERROR(monitor.RunFor(1s), kFailedPrecondition, "is running");
   EXPECT_OK(fabric.loop().RunUntil([&] { return has_ended; }, 31s));
+}
+
+TEST(MonitorOnItsOwnThread, CanBeDroppedInACallbackOrAJobWhileItSweeps) {
+  for (const auto start : {+[](const Loop& loop, absl::AnyInvocable<void()&&> work) {
+                             return loop.Schedule(0s, std::move(work));
+                           },
+                           +[](const Loop& loop, absl::AnyInvocable<void()&&> work) {
+                             return loop.Spawn(std::move(work));
+                           }}) {
+    const Fabric fabric = Must(Fabric::Open("demo", {.real_time = true}));
+    ASSERT_OK(Must(fabric.OpenSimulation()).SetSilent("leaf0000", true));
+    const Port port = Must(fabric.OpenPort());
+    const auto pd_count = [&] { return CountOf(Must(port.al().DumpTree()), "Pd#"); };
+    std::optional<SubnetMonitor> monitor = Must(SubnetMonitor::Create(port, {.own_thread = true}));
+    ASSERT_TRUE(WaitFor([&] { return pd_count() == 2; }));
+    ASSERT_OK(start(fabric.loop(), [&] { monitor.reset(); }));
+    EXPECT_TRUE(WaitFor([&] { return fabric.loop().Poll().ok() && pd_count() == 1; }));
+  }
 }
 
 }  // namespace

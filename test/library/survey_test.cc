@@ -3,6 +3,7 @@
 #include "madrigal/ca/counter_sweep.h"
 #include "madrigal/ca/diagnosis.h"
 #include "madrigal/smi/subnet/diff.h"
+#include "madrigal/smi/subnet/graph.h"
 #include "madrigal/test/library/demo.h"
 
 namespace madrigal::testing_support {
@@ -26,6 +27,16 @@ TEST_F(Lookup, FindsPortsInADiscoveredMapAndInTheSas) {
   EXPECT_EQ(ToString(Must(RouteTo(map, At("node00001", 1)))), "0,1,2");
 }
 
+TEST_F(Lookup, TakesAPortThatIsNotInTheMap) {
+  for (const PortRef ref : {PortRef(), PortRef{0, 200}, PortRef{14, 1}}) {
+    EXPECT_ERROR(RouteTo(map, ref), kNotFound);
+    EXPECT_TRUE(Contains(DescribePort(map, ref), "not in the map"));
+    EXPECT_FALSE(BestCommonRate(map, ref, RateLimit::kSupported));
+    EXPECT_EQ(DrawSubnet(map, {.findings = {{.ports = {ref}}}}), DrawSubnet(map));
+  }
+  EXPECT_EQ(HopsFrom(map, {PortRef::kNoNode}).at(0), kUnreachable);
+}
+
 using Sweeps = Demo;
 
 TEST_F(Sweeps, ReadEachCabledPortAndNameTheSilentNode) {
@@ -45,10 +56,18 @@ TEST_F(Sweeps, ReadEachCabledPortAndNameTheSilentNode) {
   EXPECT_EQ(port_count, 31U);
   EXPECT_ERROR(sample[At("node00005", 1).node].status, kDeadlineExceeded);
   EXPECT_EQ(downs(sample), 7U);
-  EXPECT_ERROR(sweep.Clear({}, /*errors=*/true, /*traffic=*/false), kInvalidArgument,
-               "another map");
-  EXPECT_TRUE(Must(sweep.Clear(sample, /*errors=*/true, /*traffic=*/false)).empty());
+  EXPECT_ERROR(sweep.Clear(CounterSample(sample.rbegin(), sample.rend()), {.errors = true}),
+               kInvalidArgument, "another map");
+  EXPECT_TRUE(Must(sweep.Clear(sample, {.errors = true})).empty());
   EXPECT_EQ(downs(Must(sweep.Read())), 0U);
+}
+
+TEST_F(Sweeps, ReadEveryPortOfTheSasMapWhichHasNoCables) {
+  size_t port_count = 0;
+  for (const NodeReading& node :
+       Must(Must(CounterSweep::Create(port, Must(ListNodes(port)))).Read()))
+    port_count += node.ports.size();
+  EXPECT_EQ(port_count, 32U);
 }
 
 TEST_F(Sweeps, LeaveTheEntriesOfASilentSwitchEmpty) {

@@ -69,6 +69,20 @@ TEST(Attributes, ShowWhatIsNestedAndHideItsKey) {
   EXPECT_TRUE(Contains(ToText(table), "\n1:...............................VL 3, Weight 64\n"));
 }
 
+TEST(Attributes, HideTheKeyInATrapsDetails) {
+  const auto notice =
+      Notice().Set(Notice::kTrap, Trap::kBadMKey).Set(Notice::kViolatingKey, 0xBEEF);
+  EXPECT_EQ((ToText(notice) + ToJson(notice)).find("beef"), std::string::npos);
+  EXPECT_TRUE(Contains(ToText(notice, /*show_keys=*/true), "beef"));
+}
+
+TEST(Attributes, AFieldBeyondTheBytesIsNeitherReadNorSet) {
+  std::vector<uint8_t> bytes(17, 0xFF);
+  EXPECT_EQ(NumberIn(bytes, PortInfo::kLid), 0U);
+  SetNumber(bytes, PortInfo::kLid, 0);
+  EXPECT_EQ(bytes.back(), 0xFF);
+}
+
 using MadText = Demo;
 
 TEST_F(MadText, NamesADirectedSmpAndHidesItsKey) {

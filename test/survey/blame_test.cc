@@ -204,19 +204,19 @@ TEST_F(CheckOfDualPorts, APortThatIsNotAskedForWantOfTheFirstIsListedToo) {
 TEST_F(Check, WhatLiesBeyondASilentPortIsUnseenAndBeyondADownPortIsMissing) {
   ASSERT_OK(net.simulation.SetSilent("leaf0002", true));
   ASSERT_OK(net.simulation.SetLinkUp("node00007", 1, false));
-  std::map<std::string_view, int> counts;
+  std::map<std::string, int> counts;
   for (const MapChange& change : CompareMaps(map, net.Discover())) ++counts[KindNameOf(change)];
   EXPECT_EQ(
       counts,
-      (std::map<std::string_view, int>{
+      (std::map<std::string, int>{
           {"missing_node", 1}, {"missing_cable", 1}, {"unseen_node", 3}, {"unseen_cable", 4}}));
 }
 
 TEST_F(Check, WhatLiesBeyondTheLocalCableIsUnseenWhenThatIsOut) {
   ASSERT_OK(net.simulation.SetLinkUp("node00000", 1, false));
-  std::map<std::string_view, int> counts;
+  std::map<std::string, int> counts;
   for (const MapChange& change : CompareMaps(map, net.Discover())) ++counts[KindNameOf(change)];
-  EXPECT_EQ(counts, (std::map<std::string_view, int>{
+  EXPECT_EQ(counts, (std::map<std::string, int>{
                         {"missing_cable", 1}, {"unseen_node", 13}, {"unseen_cable", 15}}));
 }
 

@@ -92,6 +92,11 @@ bool IsCalled(const AttributeInfo& attribute, std::string_view name) {
          EqualsIgnoringCase(as_smpquery_spells_it, name);
 }
 
+bool HoldsNumber(ByteView bytes, const FieldInfo& field) {
+  return field.width > 0 && field.bit % 8 + field.width <= 64 &&
+         size_t{field.bit} + field.width <= 8 * bytes.size();
+}
+
 }  // namespace
 
 std::span<const AttributeInfo> KnownAttributes() { return kKnownAttributes; }
@@ -118,6 +123,14 @@ const FieldInfo* FindField(const LayoutInfo& layout, std::string_view name) {
       return &field;
   }
   return nullptr;
+}
+
+uint64_t NumberIn(ByteView bytes, const FieldInfo& field) {
+  return HoldsNumber(bytes, field) ? ReadBits(bytes, field.bit, field.width) : 0;
+}
+
+void SetNumber(ByteSpan bytes, const FieldInfo& field, uint64_t value) {
+  if (HoldsNumber(bytes, field)) WriteBits(bytes, field.bit, field.width, value);
 }
 
 }  // namespace madrigal

@@ -44,13 +44,6 @@ void BlankRecords(ByteSpan data, size_t start, size_t stride, const KeyPlace& ke
   }
 }
 
-// Trap 256 tells the key that was tried, which may be the right one for another port.
-void BlankNotice(ByteSpan data) {
-  constexpr size_t kEnd = (Notice::kViolatingKey.bit + Notice::kViolatingKey.width) / 8U;
-  if (data.size() >= kEnd && Read(data, Notice::kTrap) == Trap::kBadMKey)
-    Write(data, Notice::kViolatingKey, 0);
-}
-
 void BlankSaData(ByteSpan mad, bool reassembled) {
   const AttributeId attribute = Read(mad, Header::kAttribute);
   const ByteSpan data = mad.subspan(DataOffset(ManagementClass::kSubnetAdministration));
@@ -72,6 +65,12 @@ void BlankSmpData(ByteSpan smp) {
 }
 
 }  // namespace
+
+void BlankNotice(ByteSpan data) {
+  constexpr size_t kEnd = (Notice::kViolatingKey.bit + Notice::kViolatingKey.width) / 8U;
+  if (data.size() >= kEnd && Read(data, Notice::kTrap) == Trap::kBadMKey)
+    Write(data, Notice::kViolatingKey, 0);
+}
 
 void BlankKeys(ByteSpan mad, bool reassembled) {
   const ManagementClass management_class = ClassOf(mad);

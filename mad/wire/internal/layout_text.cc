@@ -5,6 +5,8 @@
 
 #include "madrigal/al/base/text.h"
 #include "madrigal/mad/wire/attributes.h"
+#include "madrigal/mad/wire/internal/keys.h"
+#include "madrigal/mad/wire/notice.h"
 #include "madrigal/mad/wire/text.h"
 
 namespace madrigal {
@@ -12,6 +14,14 @@ namespace madrigal {
 using namespace internal;
 
 namespace {
+
+// The bytes to show: all that the layout needs, without a key that is in no field of its own.
+std::vector<uint8_t> ShownBytes(const LayoutInfo& layout, ByteView bytes, bool show_keys) {
+  std::vector<uint8_t> shown =
+      PaddedTo(layout.size, bytes.first(std::min(bytes.size(), layout.size)));
+  if (!show_keys && layout.fields.data() == Notice::kFields.data()) BlankNotice(shown);
+  return shown;
+}
 
 size_t EntryCountOf(const LayoutInfo& table) { return table.size * 8 / table.entry_width; }
 
@@ -114,8 +124,8 @@ std::string internal::HexDigits(ByteView bytes) {
   return fmt::format("{:02x}", fmt::join(bytes, ""));
 }
 
-std::string ToText(const LayoutInfo& layout, ByteView bytes, bool show_keys) {
-  if (bytes.size() < layout.size) return ToText(layout, PaddedTo(layout.size, bytes), show_keys);
+std::string ToText(const LayoutInfo& layout, ByteView given, bool show_keys) {
+  const std::vector<uint8_t> bytes = ShownBytes(layout, given, show_keys);
   if (layout.entry_width > 0) return LinesOfTable(layout, bytes);
   std::string lines;
   for (const FieldInfo& field : layout.fields) {
@@ -124,8 +134,8 @@ std::string ToText(const LayoutInfo& layout, ByteView bytes, bool show_keys) {
   return lines;
 }
 
-std::string ToJson(const LayoutInfo& layout, ByteView bytes, bool show_keys) {
-  if (bytes.size() < layout.size) return ToJson(layout, PaddedTo(layout.size, bytes), show_keys);
+std::string ToJson(const LayoutInfo& layout, ByteView given, bool show_keys) {
+  const std::vector<uint8_t> bytes = ShownBytes(layout, given, show_keys);
   if (layout.entry_width > 0) return JsonOfTable(layout, bytes);
   std::vector<std::string> members;
   for (const FieldInfo& field : layout.fields) {

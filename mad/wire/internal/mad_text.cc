@@ -34,7 +34,7 @@ class ShownMad {
       : bytes_(PaddedTo(kMadSize, message)),
         class_(ClassOf(bytes_)),
         size_(std::max(message.size(), DataOffset(class_))) {
-    // Some keys are in no field of their own, such as the one in a trap's details.
+    // Data that is shown in hexadecimal may hold keys too.
     if (!show_keys) BlankKeys(bytes_, /*reassembled=*/size_ > kMadSize);
   }
 

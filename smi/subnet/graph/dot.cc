@@ -5,6 +5,7 @@
 #include "madrigal/al/base/text.h"
 #include "madrigal/smi/subnet/graph.h"
 #include "madrigal/smi/subnet/graph/box.h"
+#include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/smi/subnet/map/queries.h"
 
 namespace madrigal {
@@ -143,9 +144,20 @@ std::string LinesOf(const Picture& picture, Mark mark) {
   return text;
 }
 
+CheckReport WithinMap(const SubnetMap& map, CheckReport report) {
+  const auto is_outside = [&](PortRef ref) { return !HasPort(map, ref); };
+  for (std::vector<Finding>* findings : {&report.findings, &report.notes}) {
+    std::erase_if(*findings, [&](const Finding& finding) {
+      return std::ranges::any_of(finding.ports, is_outside);
+    });
+  }
+  return report;
+}
+
 }  // namespace
 
-std::string DrawSubnet(const SubnetMap& map, const CheckReport& report) {
+std::string DrawSubnet(const SubnetMap& map, const CheckReport& given) {
+  const CheckReport report = WithinMap(map, given);
   const SubnetNames names(map);
   const Legend legend = LegendOf(map, names, report);
   const Picture picture =

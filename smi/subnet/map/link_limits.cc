@@ -106,7 +106,7 @@ namespace madrigal {
 using namespace internal;
 
 std::optional<LinkRate> BestCommonRate(const SubnetMap& map, PortRef ref, RateLimit limit) {
-  const PortRef peer = map.port(ref).peer;
+  const PortRef peer = HasPort(map, ref) ? map.port(ref).peer : PortRef();
   if (!peer) return std::nullopt;
   return internal::BestCommonRate(RateMasksOf(map, ref, limit), RateMasksOf(map, peer, limit));
 }

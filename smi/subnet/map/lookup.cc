@@ -25,6 +25,10 @@ bool IsInSubnet(const SubnetPort& port) { return port.peer || port.info || IsUni
 
 }  // namespace
 
+bool HasPort(const SubnetMap& map, PortRef ref) {
+  return ref.node < map.nodes.size() && ref.port < map.nodes[ref.node].ports.size();
+}
+
 std::vector<Cable> CablesOf(const SubnetMap& map) {
   const auto rank = [&](PortRef ref) { return std::pair(!map.nodes[ref.node].is_switch(), ref); };
   std::vector<Cable> cables;
@@ -66,8 +70,9 @@ std::optional<NodeIndex> FindNodeByGuid(const SubnetMap& map, Guid guid) {
 
 std::vector<uint32_t> HopsFrom(const SubnetMap& map, const std::vector<NodeIndex>& starts) {
   std::vector<uint32_t> hops(map.nodes.size(), kUnreachable);
-  for (const NodeIndex start : starts) hops[start] = 0;
   std::vector<NodeIndex> queue = starts;
+  std::erase_if(queue, [&](NodeIndex start) { return start >= map.nodes.size(); });
+  for (const NodeIndex start : queue) hops[start] = 0;
   for (size_t next = 0; next < queue.size(); ++next) {
     const NodeIndex index = queue[next];
     if (hops[index] > 0 && !map.nodes[index].is_switch()) continue;
@@ -81,6 +86,7 @@ std::vector<uint32_t> HopsFrom(const SubnetMap& map, const std::vector<NodeIndex
 }
 
 absl::StatusOr<Route> RouteTo(const SubnetMap& map, PortRef ref) {
+  if (!HasPort(map, ref)) return absl::NotFoundError("the map has no such port");
   const PortRef peer = map.port(ref).peer;
   const bool by_peer = !map.nodes[ref.node].is_switch() && peer && ref != map.origin;
   std::optional<std::vector<PortNumber>> path = map.nodes[by_peer ? peer.node : ref.node].path;
@@ -103,6 +109,7 @@ std::string DescribeNode(const SubnetNode& node) {
 }
 
 std::string DescribePort(const SubnetMap& map, PortRef ref) {
+  if (!HasPort(map, ref)) return "a port that is not in the map";
   return fmt::format("{} port {}", DescribeNode(map.nodes[ref.node]), ref.port);
 }
 
@@ -119,6 +126,7 @@ std::string DescribeGap(const SubnetMap& map, const SubnetGap& gap) {
 std::string ToString(SubnetGap::Kind kind) {
   static constexpr std::string_view kNames[] = {"unknown_neighbor", "missing_attribute",
                                                 "duplicate_guid"};
+  static_assert(std::size(kNames) == Raw(SubnetGap::Kind::kDuplicateGuid) + 1);
   return std::string(kNames[Raw(kind)]);
 }
 

@@ -102,9 +102,10 @@ class CounterReader::Reading {
 
   void Begin(const PortAttributes& local) {
     const SubnetNode& node = reader_.map_.nodes[index_];
+    result_.node = node.guid;
     for (size_t number = 0; number < node.ports.size(); ++number) {
       const PortRef ref{index_, static_cast<PortNumber>(number)};
-      if (request_.includes ? !request_.includes(ref) : !node.ports[number].peer) continue;
+      if (!request_.includes(ref)) continue;
       if (!IsUnicast(reader_.map_.end_port(ref).lid)) {
         result_.status =
             Error(Code::kFailedPrecondition, "port {} has no LID", node.is_switch() ? 0 : number);

@@ -25,8 +25,8 @@ absl::Status CheckIsItsPort(const Invocation& invocation, const MonitorState& st
 
 absl::StatusOr<SubnetMonitor> ConnectToMonitor(const Invocation& invocation) {
   if (!invocation.daemon_socket()) return absl::FailedPreconditionError("--fabric names no daemon");
-  ASSIGN_OR_RETURN(SubnetMonitor monitor,
-                   SubnetMonitor::Connect(invocation.fabric_name(), invocation.names()));
+  ASSIGN_OR_RETURN(const Fabric daemon, Fabric::Open(invocation.fabric_name()));
+  ASSIGN_OR_RETURN(SubnetMonitor monitor, SubnetMonitor::Connect(daemon, invocation.names()));
   ASSIGN_OR_RETURN(const LinkReport report, monitor.QueryLinks({}, /*count_max=*/0));
   RETURN_IF_ERROR(CheckIsItsPort(invocation, report.monitor));
   return monitor;

@@ -5,7 +5,6 @@
 #include <filesystem>
 
 #include "madrigal/al/base/text.h"
-#include "madrigal/smi/subnet/graph.h"
 #include "madrigal/smi/subnet/lookup.h"
 #include "madrigal/tools/cli/survey/commands.h"
 #include "madrigal/tools/cli/survey/graphviz.h"

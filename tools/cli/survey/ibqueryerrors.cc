@@ -86,7 +86,7 @@ absl::Status ClearIfAsked(const Invocation& invocation, CounterSweep& reader,
   if (!errors && !traffic) return absl::OkStatus();
   // What has not reached the user must not be wiped.
   RETURN_IF_ERROR(Invocation::FlushOutput());
-  ASSIGN_OR_RETURN(const auto failures, reader.Clear(sample, errors, traffic));
+  ASSIGN_OR_RETURN(const auto failures, reader.Clear(sample, {errors, traffic}));
   if (failures.empty()) return absl::OkStatus();
   const auto& [first, cause] = failures[0];
   return WithContext(
