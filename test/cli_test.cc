@@ -93,10 +93,11 @@ TEST(Examples, EachPrintsItsAnswer) {
 }
 
 TEST(Examples, TheTestsWithPlantedFaultsPass) {
-  const Finished tests = RunToEnd(
-      {"LD_LIBRARY_PATH=" + PeerPath("libraries"),
-       "PATH=/usr/bin:" + DataPath("tools") + ":" + PeerPath("usr/sbin"), "/usr/bin/env", "-u",
-       "XML_OUTPUT_FILE", "-u", "TESTBRIDGE_TEST_ONLY", DataPath("docs/examples/planted_faults")});
+  const Finished tests =
+      RunToEnd({"LD_LIBRARY_PATH=" + PeerPath("libraries"),
+                "PATH=/usr/bin:" + DataPath("tools") + ":" + PeerPath("usr/sbin"), "/usr/bin/env",
+                "-u", "XML_OUTPUT_FILE", "-u", "TEST_PREMATURE_EXIT_FILE", "-u",
+                "TESTBRIDGE_TEST_ONLY", DataPath("docs/examples/planted_faults")});
   EXPECT_TRUE(Contains(tests.out, "[  PASSED  ] 4 tests")) << tests.err;
 }
 

@@ -73,11 +73,13 @@ TEST(MonitorOnItsOwnThread, CanBeDroppedInACallbackOrAJobWhileItSweeps) {
     const Fabric fabric = Must(Fabric::Open("demo", {.real_time = true}));
     ASSERT_OK(Must(fabric.OpenSimulation()).SetSilent("leaf0000", true));
     const Port port = Must(fabric.OpenPort());
-    const auto pd_count = [&] { return CountOf(Must(port.al().DumpTree()), "Pd#"); };
+    const auto is_watching = [&] {
+      return CountOf(Must(port.al().DumpTree()), "PnpRegistration") > 0;
+    };
     std::optional<SubnetMonitor> monitor = Must(SubnetMonitor::Create(port, {.own_thread = true}));
-    ASSERT_TRUE(WaitFor([&] { return pd_count() == 2; }));
+    ASSERT_TRUE(WaitFor(is_watching));
     ASSERT_OK(start(fabric.loop(), [&] { monitor.reset(); }));
-    EXPECT_TRUE(WaitFor([&] { return fabric.loop().Poll().ok() && pd_count() == 1; }));
+    EXPECT_TRUE(WaitFor([&] { return fabric.loop().Poll().ok() && !is_watching(); }));
   }
 }
 
