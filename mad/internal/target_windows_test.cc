@@ -16,6 +16,7 @@ class PerTarget : public ServiceFixture {
   std::vector<uint32_t> Gone() const {
     adapter.Run();
     std::vector<uint32_t> places;
+    places.reserve(adapter.sent.size());
     for (size_t index = 0; index < adapter.sent.size(); ++index)
       places.push_back(Sent(index).Get(Header::kModifier));
     return places;

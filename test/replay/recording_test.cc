@@ -165,7 +165,7 @@ TEST(TraceFile, StaysWithinItsSizeAndCountsWhatRotationTook) {
   const std::string whole = NewTrace();
   const std::string capped = NewTrace();
   const std::string command =
-      "saquery LR --fabric sim:fat-tree:80:2 --from node00600 --sim-loss 20 --trace ";
+      "saquery LR --fabric sim:fat-tree:100:2 --from node00600 --sim-loss 20 --trace ";
   OutputOf(Madrigal(command + whole));
   OutputOf(Madrigal(command + capped + " --trace-size 1"));
   ASSERT_GT(fs::file_size(whole), 1U << 20);

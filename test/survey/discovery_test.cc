@@ -145,7 +145,8 @@ TEST(Discovery, AgentsThatAreSlowAndHoldFourRequestsLoseItNothingAndLittleTime) 
 
 TEST(SlowAgents, AnswerInTurnAndDropWhatTheyCannotHold) {
   const TappedFabric net("demo", {.faults = {.agent_delay = 1ms, .agent_queue_max = 4}});
-  const SmpClient smp = Must(net.port.OpenSmpClient({.send = {.retries = 0}}));
+  const SmpClient smp =
+      Must(net.port.OpenSmpClient({.send = {.retries = 0}, .in_flight_per_target_max = 0}));
   const Instant start = net.fabric.loop().now();
   std::vector<Duration> answers;
   for (int count = 0; count < 6; ++count) {
