@@ -2,6 +2,7 @@
 // number that wait.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <unordered_map>
 #include <vector>
