@@ -27,6 +27,9 @@ def _clang_tidy_impl(target, ctx):
     context = target[CcInfo].compilation_context
     header = ctx.file._test_header if ctx.rule.attr.testonly else ctx.file._header
     flags = [_STANDARD, "-include-pch", header.path] + ["-I" + folder for folder in context.includes.to_list()]
+
+    # The other libraries' headers lie where Clang looks by itself.
+    flags += ["-isystem" + folder for folder in context.system_includes.to_list() if folder.endswith("/python_include")]
     flag_files = [file.path for file in context.headers.to_list() if file.extension == "cflags"]
     command = '"$@" $(cat /dev/null %s)' % " ".join(flag_files)
     stamps = []
