@@ -1,5 +1,6 @@
 exports_files([
     "connections.md",
     "library.md",
+    "python.md",
     "verbs.md",
 ])

@@ -10,6 +10,11 @@ filegroup(
     ]),
 )
 
+filegroup(
+    name = "python",
+    srcs = glob(["*.py"]),
+)
+
 madrigal_library(
     name = "headers",
     hdrs = glob(["*.h"]),
