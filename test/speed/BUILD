@@ -24,6 +24,12 @@ madrigal_binary(
 )
 
 madrigal_binary(
+    name = "read_counters",
+    srcs = ["read_counters.cc"],
+    deps = ["//:madrigal"],
+)
+
+madrigal_binary(
     name = "peer_loops",
     srcs = ["peer_loops.cc"],
     linkopts = ["-ldl"],
@@ -61,6 +67,9 @@ madrigal_binary(
         ":connections",
         ":our_loops",
         ":peer_loops",
+        ":read_counters",
+        "read_counters.py",
+        "//tools/python",
     ],
     deps = [":measurements"],
 )

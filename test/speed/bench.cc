@@ -312,6 +312,19 @@ void OpenSm(Table& table) {
              Unit::kTime, 3});
 }
 
+// MADRIGAL_PYTHONPATH may name the folder of an installed module.
+void Python(Table& table) {
+  const char* const installed = std::getenv("MADRIGAL_PYTHONPATH");
+  const CommandLine python{"PYTHONPATH=" + (installed ? installed : DataPath("tools/python")),
+                           "/usr/bin/python3", "-B", DataPath("test/speed/read_counters.py")};
+  const auto add = [&](const char* work, const char* mode, double target) {
+    table.Add({work, FigurePrintedBy(python + CommandLine{mode}), "The same in C++",
+               FigurePrintedBy({DataPath("test/speed/read_counters")}), target});
+  };
+  add("Reading the counters of 13,284 nodes in Python, and listing the errors", "errors", 0.5);
+  add("The same, with a Python loop over every value", "every", 0);
+}
+
 void Rmpp(Table& table) {
   table.Add({"A 16 MB RMPP transfer in process", FigurePrintedBy(OurLoop("rmpp")),
              "memcpy in 200-byte pieces", FigurePrintedBy(OurLoop("memcpy")), 1.0 / 15});
@@ -388,23 +401,15 @@ void Replay(Table& table) {
 
 // A child inherits the peak memory of this process, so "scaling" comes while that is small.
 constexpr std::pair<std::string_view, void (*)(Table&)> kGroups[] = {
-    {"scaling", Scaling},
-    {"round-trips", RoundTrips},
-    {"discovery", Discovery},
-    {"errors", Errors},
-    {"large", Large},
-    {"slow-agents", SlowAgents},
-    {"opensm", OpenSm},
-    {"rmpp", Rmpp},
-    {"tracing", Tracing},
-    {"replay", Replay},
-    {"in-flight", InFlight},
-    {"snapshots", Snapshots},
-    {"stalls", Stalls},
-    {"checks", Checks},
-    {"scrapes", Scrapes},
-    {"verbs", AddVerbsRows},
-    {"connections", AddConnectionRows}};
+    {"scaling", Scaling},     {"round-trips", RoundTrips},
+    {"discovery", Discovery}, {"errors", Errors},
+    {"large", Large},         {"slow-agents", SlowAgents},
+    {"opensm", OpenSm},       {"rmpp", Rmpp},
+    {"tracing", Tracing},     {"replay", Replay},
+    {"in-flight", InFlight},  {"snapshots", Snapshots},
+    {"stalls", Stalls},       {"checks", Checks},
+    {"scrapes", Scrapes},     {"python", Python},
+    {"verbs", AddVerbsRows},  {"connections", AddConnectionRows}};
 
 int Main(const std::vector<std::string_view>& chosen) {
   for (const std::string_view word : chosen) {
