@@ -16,7 +16,6 @@ sh_test(
     name = "types_test",
     srcs = ["check_types"],
     data = [
-        "stubtest_allowlist.txt",
         "//docs/examples:python",
         "//tools/python",
     ],

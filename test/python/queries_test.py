@@ -73,6 +73,12 @@ def test_a_batch_may_be_larger_than_is_started_at_once(port: Port) -> None:
     assert [answer.port for answer in answers] == [1, 2, 3] * 6000
 
 
+def test_a_batch_loses_nothing_to_agents_with_short_queues(fabric: Fabric) -> None:
+    fabric.simulation.set_faults(agent_delay=100e-6, agent_queue_max=4)
+    answers = fabric.open_port(retries=0).perf.get_many(PortCounters, [(2, 1)] * 100)
+    assert all(isinstance(answer, PortCounters) for answer in answers)
+
+
 def test_a_set_changes_the_port(fabric: Fabric, port: Port) -> None:
     info = port.smp.get(PortInfo, "leaf0000", 2)
     port.smp.set(info.replace(state="NoChange", physical_state="Disabled"), "leaf0000", 2)

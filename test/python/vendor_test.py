@@ -59,6 +59,25 @@ def test_a_handler_may_ask_the_fabric(fabric: Fabric, port: Port) -> None:
         assert port.open_vendor_client(CLASS, oui=OUI).request(14, 1).startswith(b"node00000 ")
 
 
+def test_a_slow_handler_is_not_given_the_retries(fabric: Fabric, port: Port) -> None:
+    seen = []
+
+    def dawdle(request: Request) -> bytes:
+        seen.append(request)
+        fabric.run_for(2)
+        return b"late"
+
+    with answering(fabric, dawdle):
+        assert port.open_vendor_client(CLASS, oui=OUI).request(14, 1).startswith(b"late")
+        fabric.run_for(10)
+    assert len(seen) == 1
+
+
+def test_a_reply_that_is_too_long_becomes_an_error(fabric: Fabric, port: Port) -> None:
+    with answering(fabric, lambda request: bytes(65 << 20)), pytest.raises(madrigal.ResponseError):
+        port.open_vendor_client(CLASS, oui=OUI).request(14, 1)
+
+
 def test_a_closed_responder_gives_its_method_up(fabric: Fabric, port: Port) -> None:
     server = fabric.open_port("node00007")
     with server.open_responder(CLASS, lambda request: b"first", oui=OUI):

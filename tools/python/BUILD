@@ -25,6 +25,28 @@ COPIES.update({
     for source, copy in COPIES.items()
 ]
 
+# __init__.py and attributes.py have nothing but declarations, and so need none.
+STUBS = {
+    source: source.replace("package/", "madrigal/") + "i"
+    for source in glob(
+        ["package/*.py"],
+        exclude = ["package/__init__.py"],
+    )
+}
+
+[
+    genrule(
+        name = "write_" + stub,
+        srcs = [
+            "write_stub.py",
+            source,
+        ],
+        outs = [stub],
+        cmd = "/usr/bin/python3 -I $(SRCS) >$@",
+    )
+    for source, stub in STUBS.items()
+]
+
 # The native module is no tool, or Bazel would compile the library again for the host.
 genrule(
     name = "attributes",
@@ -47,7 +69,7 @@ genrule(
 
 filegroup(
     name = "python",
-    srcs = COPIES.values() + [
+    srcs = COPIES.values() + STUBS.values() + [
         ":attributes",
         ":metadata",
         "//tools/dropin/rdmacm:replacement",

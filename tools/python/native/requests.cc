@@ -185,6 +185,7 @@ Owned<Responder> NewResponder(const OpenPort& open, int64_t management_class, in
   MadServiceOptions options = OptionsForClass(management_class, oui, version);
   for (const int64_t method : methods)
     options.methods.push_back(Method{Fit<uint8_t>(method, "a method")});
+  options.hold_back_repeats = true;
   const auto inbox = std::make_shared<Inbox>();
   options.on_request = [inbox, arrivals = open.runner.arrivals](const MadService&, Mad request) {
     const std::scoped_lock lock(inbox->mutex);
@@ -219,7 +220,7 @@ void ReplyTo(const Responder& responder, Incoming& incoming, const std::string& 
   if (!mad) Refuse("the request has been answered");
   const MadStatus code{Fit<uint16_t>(status, "a status")};
   PutData(mad, data, HasOui(mad.Get(Header::kClass)) && mad.Get(RmppHeader::kActive));
-  Must(responder.service.Reply(std::move(mad), code));
+  Must(responder.service.TryReply(mad, code));
 }
 
 }  // namespace

@@ -183,12 +183,12 @@ class SaClient(_Client):
     _CLASS = 0x03
 
     @overload
-    def get(self, record: type[A], /, **where: object) -> A: ...
+    def get(self, record: type[A], **where: object) -> A: ...
 
     @overload
-    def get(self, record: str, /, **where: object) -> Any: ...
+    def get(self, record: str, **where: object) -> Any: ...
 
-    def get(self, record: str | type[Attribute], /, **where: object) -> Any:
+    def get(self, record: str | type[Attribute], **where: object) -> Any:
         """The one record that matches."""
         layout, code = self._find(record)
         question = _sa_question(layout, where)
@@ -210,12 +210,12 @@ class SaClient(_Client):
         return [_parsed(layout, answer) for answer in answers]
 
     @overload
-    def get_table(self, record: type[A], /, **where: object) -> list[A]: ...
+    def get_table(self, record: type[A], **where: object) -> list[A]: ...
 
     @overload
-    def get_table(self, record: str, /, **where: object) -> list[Any]: ...
+    def get_table(self, record: str, **where: object) -> list[Any]: ...
 
-    def get_table(self, record: str | type[Attribute], /, **where: object) -> list[Any]:
+    def get_table(self, record: str | type[Attribute], **where: object) -> list[Any]:
         """All records that match."""
         layout, code = self._find(record)
         records = self._session.ask(self._native, _GET_TABLE, code, _sa_question(layout, where))

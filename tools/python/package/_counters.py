@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 
 from . import _native
+from ._cached import cached
 from ._nodes import NodePort
 from ._subnet import Subnet
 
@@ -17,7 +17,7 @@ class CounterSample(Mapping[NodePort, dict[str, int]]):
         self.subnet = subnet
         self._native = native
 
-    @cached_property
+    @cached
     def errors(self) -> dict[NodePort, dict[str, int]]:
         """Only the error counters that are not 0."""
         errors: dict[NodePort, dict[str, int]] = {}
@@ -25,7 +25,7 @@ class CounterSample(Mapping[NodePort, dict[str, int]]):
             errors.setdefault(self.subnet._port(reference), {})[counter] = value
         return errors
 
-    @cached_property
+    @cached
     def unread(self) -> dict[NodePort, _native.Error]:
         """The ports that could not be read, and why."""
         unread = {}
@@ -35,7 +35,7 @@ class CounterSample(Mapping[NodePort, dict[str, int]]):
                     unread[port] = error
         return unread
 
-    @cached_property
+    @cached
     def _references(self) -> list[_native._Ref]:
         return self._native.ports()
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from . import _native
+from ._cached import cached
 from ._text import encode
 from .attributes import PortInfo
 
@@ -36,7 +36,7 @@ class Node:
         """Of a switch, or of an adapter's first port that has one. It is 0 if there is none."""
         return self._end_port().lid
 
-    @cached_property
+    @cached
     def ports(self) -> dict[int, NodePort]:
         """By number. Only a switch has a port 0."""
         rows = self.subnet._map.ports(self._index)

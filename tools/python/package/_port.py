@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
 
 from . import _native
+from ._cached import cached
 from ._check import CheckReport, report_of
 from ._clients import GET, PerfClient, SaClient, SmpClient
 from ._closing import Closing
@@ -40,15 +40,15 @@ class Port(Closing):
     def guid(self) -> int:
         return self._session.native.query()[1]
 
-    @cached_property
+    @cached
     def smp(self) -> SmpClient:
         return SmpClient(self._session)
 
-    @cached_property
+    @cached
     def sa(self) -> SaClient:
         return SaClient(self._session)
 
-    @cached_property
+    @cached
     def perf(self) -> PerfClient:
         return PerfClient(self._session)
 

@@ -17,9 +17,9 @@ class Snapshot:
     def __init__(self, native: _native.Snapshot) -> None:
         self._native = native
         subnet, warnings, unread = native.contents()
-        self.subnet = Subnet(subnet)
-        self.warnings = tuple(warnings)  # What was wrong with its file.
-        self.unread = tuple(unread)  # What could not be read from the fabric.
+        self.subnet: Subnet = Subnet(subnet)
+        self.warnings: tuple[str, ...] = tuple(warnings)  # What was wrong with its file.
+        self.unread: tuple[str, ...] = tuple(unread)  # What could not be read from the fabric.
 
     @staticmethod
     def load(path: Path) -> Snapshot:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
 
 from . import _check, _diff, _native
+from ._cached import cached
 from ._nodes import Node, NodePort
 from ._text import Hosts, Path, encode, encode_hosts
 
@@ -18,16 +18,16 @@ class Subnet:
     def __init__(self, native: _native.Map) -> None:
         self._map = native
 
-    @cached_property
+    @cached
     def nodes(self) -> tuple[Node, ...]:
         return tuple(Node(self, index, fields) for index, fields in enumerate(self._map.nodes()))
 
-    @cached_property
+    @cached
     def cables(self) -> tuple[tuple[NodePort, NodePort], ...]:
         """Each once, with a switch's end first."""
         return tuple((self._port(near), self._port(far)) for near, far in self._map.cables())
 
-    @cached_property
+    @cached
     def gaps(self) -> tuple[str, ...]:
         """What discovery could not learn. With none, the map is complete."""
         return tuple(self._map.gaps())
@@ -62,7 +62,7 @@ class Subnet:
         gaps = f" and {len(self.gaps)} gaps" if self.gaps else ""
         return f"<Subnet of {len(self.nodes)} nodes{gaps}>"
 
-    @cached_property
+    @cached
     def _nodes_by_guid(self) -> dict[int, Node]:
         return {node.guid: node for node in self.nodes}
 
