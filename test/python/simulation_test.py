@@ -62,6 +62,7 @@ def test_nonsense_is_refused(fabric: Fabric) -> None:
 def test_the_fixture_serves_its_fabric_to_a_program(madrigal_fabric: Fabric) -> None:
     run = madrigal_fabric.run(["smpquery", "-D", "nodedesc", "0"], node="node00017", check=True)
     assert "node00017 mlx5_0" in run.stdout
+    assert madrigal_fabric.run(["printenv", "WORD"], env={"WORD": "more"}).stdout == "more\n"
     served = Fabric(madrigal_fabric.environment()["MADRIGAL_FABRIC"])
     served.simulation.set_adapter_present("node00017", False)
     assert len(served.open_port().discover().nodes) == 26

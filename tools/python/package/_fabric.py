@@ -6,7 +6,7 @@ import os
 import pathlib
 import subprocess
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from . import _native
@@ -96,12 +96,16 @@ class Fabric(Closing):
         return {**os.environ, **{name: os.fsdecode(value) for name, value in variables}}
 
     def run(self, args: Sequence[Path], *, node: NodeName | None = None,
+            env: Mapping[str, str] | None = None,
             **options: Any) -> subprocess.CompletedProcess[str]:
-        """Runs a program on this fabric, as subprocess.run() does, and captures its text."""
+        """Runs a program on this fabric, as subprocess.run() does, and captures its text.
+
+        `env` adds variables to those of environment().
+        """
         if "stdout" not in options and "stderr" not in options:
             options.setdefault("capture_output", True)
         options.setdefault("errors", "backslashreplace")
-        return subprocess.run(args, env=self.environment(node), **options)
+        return subprocess.run(args, env={**self.environment(node), **(env or {})}, **options)
 
     def close(self) -> None:
         """Closes its ports, and stops serving other programs."""
