@@ -31,7 +31,8 @@ class CounterSweep {
 
   const SubnetMap& map() const;
 
-  // It sends only Gets.
+  // It sends only Gets, to the LIDs in the map, so discover again when those may have changed. It
+  // fails if the local port is not Active, or is seen to have another LID than in the map.
   absl::StatusOr<CounterSample> Read(const CounterRequest& request = {});
   // Adds the causes of the receive errors and of the discards, where `wants` those of that counter.
   // It is called as the functions of a CounterRequest are.

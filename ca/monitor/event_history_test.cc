@@ -20,10 +20,10 @@ TEST(EventHistory, DropsTheOldestAndSaysFromWhenItIsWhole) {
 }
 
 TEST(EventText, ANameIsNeitherAControlNorAPlaceholder) {
-  EXPECT_EQ(TextOf({.sentence = "$0 to $1",
-                    .subjects = {{.port = 7, .needs_number = true, .name = "\x1b[2J$1"},
-                                 {.name = "b\n"}}}),
-            R"(\x1b[2J$1 port 7 to b\x0a)");
+  const remote::FabricEvent event{
+      .sentence = "$0 to $1",
+      .subjects = {{.port = 7, .needs_number = true, .name = "\x1b[2J$1"}, {.name = "b\n"}}};
+  EXPECT_EQ(Published(event, {}).text, R"(\x1b[2J$1 port 7 to b\x0a)");
 }
 
 }  // namespace

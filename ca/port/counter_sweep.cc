@@ -1,6 +1,7 @@
 #include "madrigal/ca/counter_sweep.h"
 
 #include "madrigal/al/base/status.h"
+#include "madrigal/ca/port/choose_port.h"
 #include "madrigal/ca/port/survey_services.h"
 #include "madrigal/smi/subnet/sweep/counter_reader.h"
 
@@ -17,6 +18,29 @@ std::function<bool(PortRef)> PortsInUse(const SubnetMap& map) {
     const SubnetPort& port = map.port(ref);
     return ref.port != 0 && (map.nodes[ref.node].is_switch() || port.info || IsUnicast(port.lid));
   };
+}
+
+// An agent does not say whose counters it gives, so only the local port can show a map to be stale.
+absl::Status CheckFitsLocalPort(const SubnetMap& map, const PortAttributes& local) {
+  const PortRef own = FindPortByGuid(map, local.guid);
+  if (own ? map.port(own).lid == local.lid : !FindPortByLid(map, local.lid))
+    return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "the map is of another subnet, or the LIDs have changed since it was made; discover again");
+}
+
+// What came from such a LID may be another node's.
+void RejectSharedLids(const SubnetMap& map, CounterSample& sample) {
+  const std::vector<Lid> shared = SharedLidsOf(map);
+  for (NodeIndex index = 0; !shared.empty() && index < sample.size(); ++index) {
+    for (const SubnetPort& port : map.nodes[index].ports) {
+      NodeReading& node = sample[index];
+      if (!std::ranges::binary_search(shared, port.lid) || (node.ports.empty() && !node.sum))
+        continue;
+      node = {node.node,
+              Error(Code::kFailedPrecondition, "another node has LID {} too", Raw(port.lid))};
+    }
+  }
 }
 
 }  // namespace
@@ -56,9 +80,14 @@ CounterSweep::~CounterSweep() = default;
 const SubnetMap& CounterSweep::map() const { return state_->map; }
 
 absl::StatusOr<CounterSample> CounterSweep::Read(const CounterRequest& request) {
+  ASSIGN_OR_RETURN(const PortAttributes local, state_->port.Query());
+  RETURN_IF_ERROR(CheckPortHealth(state_->port.ca_name(), local));
+  RETURN_IF_ERROR(CheckFitsLocalPort(state_->map, local));
   CounterRequest whole = request;
   if (!whole.includes) whole.includes = PortsInUse(state_->map);
-  return state_->reader.Read(whole);
+  ASSIGN_OR_RETURN(CounterSample sample, state_->reader.Read(whole));
+  RejectSharedLids(state_->map, sample);
+  return sample;
 }
 
 absl::Status CounterSweep::ReadDetails(

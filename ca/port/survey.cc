@@ -159,8 +159,11 @@ absl::StatusOr<std::vector<SwitchRoutes>> ReadForwardingTables(const Port& port,
                                                                const SubnetMap& map,
                                                                const SurveyOptions& options) {
   TRACE_CALL(kCa);
-  if (!map.origin || !RouteTo(map, map.origin).ok())
-    return absl::FailedPreconditionError("the tables need a discovered map, not a saved one");
+  // Directed routes lead elsewhere from any other port.
+  ASSIGN_OR_RETURN(const PortAttributes local, port.Query());
+  if (!RouteTo(map, map.origin).ok() || map.end_port(map.origin).guid != local.guid)
+    return absl::FailedPreconditionError("the tables need a map that this port has discovered");
+  if (IsLocalPortDown(map)) return absl::UnavailableError("the local port is down in that map");
   ASSIGN_OR_RETURN(SmpQueryService smp, OpenSmp(port, options));
   return ForwardingTables::ReadWhole(smp, map);
 }

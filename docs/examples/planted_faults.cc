@@ -66,6 +66,7 @@ TEST(ChildProcess, SeesThePlantedCounter) {
   const FabricServer server = FabricServer::Start(fabric).value();
   const auto variables = server.EnvironmentFor({.from = "node00003"}).value();
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), /*overwrite=*/1);
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed.
   EXPECT_EQ(std::system("perfquery 2 3 | grep -q '^LinkDownedCounter:\\.*7$'"), 0);
 }
 

@@ -27,6 +27,10 @@ PortRef FindPortByGuid(const SubnetMap& map, Guid guid);
 PortRef FindPortByLid(const SubnetMap& map, Lid lid);
 std::optional<NodeIndex> FindNodeByGuid(const SubnetMap& map, Guid guid);
 
+// The base LIDs that several nodes have, in order. Which of them answers at such a LID is not
+// known.
+std::vector<Lid> SharedLidsOf(const SubnetMap& map);
+
 // The directed route that comes in by this port, or to a switch by any. Only discovery records
 // routes, so this fails for a map that was loaded from a file.
 absl::StatusOr<Route> RouteTo(const SubnetMap& map, PortRef ref);

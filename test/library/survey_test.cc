@@ -82,6 +82,27 @@ TEST_F(Sweeps, LeaveTheEntriesOfASilentSwitchEmpty) {
                "discovered");
 }
 
+TEST_F(Sweeps, RefuseTheMapOfAnotherPortAndAPortThatIsDown) {
+  EXPECT_ERROR(ReadForwardingTables(Must(fabric.OpenPort({}, "node00007")), map),
+               kFailedPrecondition, "this port");
+  ASSERT_OK(simulation.SetLinkUp("node00000", 1, false));
+  const SubnetMap alone = Must(port.Discover());
+  EXPECT_ERROR(ReadForwardingTables(port, alone), kUnavailable, "down");
+  EXPECT_ERROR(Must(CounterSweep::Create(port, alone)).Read(), kUnavailable, "is down");
+}
+
+TEST_F(Sweeps, DoNotTrustALidThatIsSharedOrHasMoved) {
+  ASSERT_OK(simulation.StopManager());
+  ASSERT_OK(simulation.SetLid("node00005", Lid{10}));
+  const CounterSample sample = Must(Must(CounterSweep::Create(port, Must(port.Discover()))).Read());
+  for (const char* host : {"node00003", "node00005"}) {
+    EXPECT_ERROR(sample[At(host, 1).node].status, kFailedPrecondition, "LID 10 too");
+    EXPECT_TRUE(sample[At(host, 1).node].ports.empty());
+  }
+  ASSERT_OK(simulation.SetLid("node00000", Lid{99}));
+  EXPECT_ERROR(Must(CounterSweep::Create(port, map)).Read(), kFailedPrecondition, "discover again");
+}
+
 TEST_F(Sweeps, ACheckInAJobEndsWhenItsPdIsDestroyed) {
   std::optional<absl::Status> outcome;
   ASSERT_OK(fabric.loop().Spawn([&] { outcome = CheckSubnet(port, {.interval = 1h}).status(); }));

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "madrigal/mad/wire/attributes.h"
+#include "madrigal/mad/wire/rmpp.h"
 #include "madrigal/test/library/demo.h"
 
 namespace madrigal::testing_support {
@@ -116,6 +117,16 @@ TEST_F(MadText, HasEachRecordOfATableAndTheDataOfAnUnknownAttribute) {
   vendor.data()[1] = 0xAB;
   EXPECT_TRUE(MadToText(vendor.bytes())
                   .ends_with("OUI:.............................0x001405\n# Data\n00ab\n"));
+}
+
+TEST(MadOfAnyBytes, KeepsTheDataOfATableWithNoStrideAndNamesAnAck) {
+  Packet packet = Packet()
+                      .Set(Header::kClass, ManagementClass::kSubnetAdministration)
+                      .Set(Header::kMethod, Method::kGetTableResponse)
+                      .Set(Header::kAttribute, NodeRecord::kId);
+  EXPECT_EQ(json::parse(MadToJson(packet.bytes))["data"], std::string(400, '0'));
+  packet.Set(RmppHeader::kActive, true).Set(RmppHeader::kType, RmppType::kAck);
+  EXPECT_TRUE(MadToText(packet.bytes).starts_with("# RMPP ACK\n"));
 }
 
 TEST(RouteText, IsReadAsItIsWritten) {

@@ -1,10 +1,12 @@
 import pathlib
+import re
+import traceback
 
 import pytest
 
 import madrigal
 from madrigal import Fabric, Port
-from madrigal.attributes import NodeDescription, NodeRecord, PortCounters, PortInfo
+from madrigal.attributes import NodeDescription, NodeRecord, Notice, PortCounters, PortInfo
 
 LEAF_GUID = 0x0002C90200400000
 
@@ -83,6 +85,48 @@ def test_a_set_changes_the_port(fabric: Fabric, port: Port) -> None:
     info = port.smp.get(PortInfo, "leaf0000", 2)
     port.smp.set(info.replace(state="NoChange", physical_state="Disabled"), "leaf0000", 2)
     assert port.smp.get(PortInfo, "leaf0000", 2).physical_state == "Disabled"
+
+
+def test_a_set_needs_its_port_or_block(port: Port) -> None:
+    with pytest.raises(ValueError, match="which port"):
+        port.smp.set(port.smp.get(PortInfo, "leaf0000", 3), "leaf0000")
+    with pytest.raises(ValueError, match="which block"):
+        port.smp.set(port.smp.get("LinearForwardingTable", 2), 2)
+
+
+def test_a_change_finds_a_node_of_an_old_map_by_its_guid(fabric: Fabric, port: Port) -> None:
+    node = port.discover().find_node("node00002")
+    stranger = Fabric("sim:fat-tree:8:2").open_port().discover().find_node("node00020")
+    with pytest.raises(madrigal.NotFoundError, match="not in this port's subnet"):
+        port.perf.clear(PortCounters, stranger)
+    fabric.simulation.set_guid("node00002", 0xABC000)
+    fabric.simulation.move_manager("node00001")
+    fabric.run_for(30)
+    with pytest.raises(madrigal.NotFoundError, match="not in this port's subnet"):
+        port.perf.clear(PortCounters, node)
+
+
+def test_a_node_with_no_lid_is_reached_from_any_port() -> None:
+    cold = Fabric("demo", start_manager=False)
+    leaf = cold.open_port().discover().find_node("leaf0000")
+    assert cold.open_port("node00007").smp.get(NodeDescription, leaf).text == "leaf0000"
+
+
+def test_no_error_or_repr_shows_a_key(fabric: Fabric, port: Port) -> None:
+    key = 3735928559
+    for call in (lambda: fabric.open_port(m_key=key, sm_key=-1),
+                 lambda: port.smp.set(PortInfo(m_key=key), 2, 2 ** 70),
+                 lambda: PortInfo(m_key=key << 64)):
+        with pytest.raises(ValueError) as refused:
+            call()
+        assert not re.search(r"\d{10}|\\x", "".join(traceback.format_exception_only(refused.value)))
+        assert refused.value.__suppress_context__ or refused.value.__context__ is None
+    assert "secret" not in repr(Notice(trap=256, details=b"secret"))
+
+
+def test_a_batch_has_an_error_for_a_switch_without_a_port(port: Port) -> None:
+    answers = port.perf.get_many(PortCounters, ["leaf0000", "node00001"])
+    assert [type(each) for each in answers] == [madrigal.InvalidArgumentError, PortCounters]
 
 
 def test_counters_are_read_and_cleared(fabric: Fabric, port: Port) -> None:

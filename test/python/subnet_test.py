@@ -1,4 +1,5 @@
 import pathlib
+import pickle
 import subprocess
 
 import pytest
@@ -137,3 +138,54 @@ def test_a_monitor_tells_each_event_once(fabric: Fabric, port: Port) -> None:
         assert monitor.run_for(60) == []
     with pytest.raises(madrigal.Error, match="closed"):
         monitor.run_for(1)
+
+
+def test_a_local_port_that_is_down_is_no_good_news(fabric: Fabric, port: Port) -> None:
+    monitor = port.open_monitor()
+    assert monitor.blindness is None
+    fabric.simulation.set_link_up("node00000", 1, False)
+    assert "the local port is down" in port.discover().gaps[0]
+    for read in (port.read_counters, port.read_forwarding_tables):
+        with pytest.raises(madrigal.Error, match="is down"):
+            read()
+    monitor.run_for(60)
+    assert "down" in str(monitor.blindness)
+
+
+def test_what_a_file_lacks_is_said_to_be_made_up(tmp_path: pathlib.Path) -> None:
+    saved = tmp_path / "saved"
+    subprocess.run(["madrigal", "ibnetdiscover", "--fabric", "demo", saved], check=True)
+    twin = Fabric(f"sim:{saved}")
+    assert "counters" in twin.made_up
+    with pytest.warns(UserWarning, match="lacks counters"):
+        twin.open_port().read_counters()
+    with pytest.warns(UserWarning, match="lacks routes"):
+        twin.open_port().count_paths()
+
+
+def test_a_plan_may_have_stray_quotes_but_no_open_one(port: Port, tmp_path: pathlib.Path) -> None:
+    plan = tmp_path / "plan.csv"
+    plan.write_text('from,from_port,to,to_port,note\n"leaf0000" ,3,spine0000,1,"19" rack"\n')
+    assert port.discover().diff_plan(plan).matched_count == 1
+    plan.write_text('from,from_port,to,to_port\nleaf0000,3,spine0000,1\n"leaf0000,4,spine0001,1\n')
+    with pytest.raises(ValueError, match="row 3 opens a quote"):
+        port.discover().diff_plan(plan)
+
+
+def test_a_node_cannot_be_pickled(port: Port) -> None:
+    with pytest.raises(TypeError, match="cannot be pickled"):
+        pickle.dumps(port.discover().nodes[0], protocol=1)
+
+
+def test_a_shared_lid_is_neither_read_nor_asked(fabric: Fabric, port: Port) -> None:
+    fabric.simulation.stop_manager()
+    fabric.simulation.set_lid("node00005", 10)
+    assert {each.node.host for each in port.read_counters().unread} == {"node00003", "node00005"}
+    with pytest.raises(madrigal.Error, match="shares LID 10"):
+        port.perf.get("PortCounters", "node00005")
+
+
+def test_a_name_that_is_not_found_comes_with_a_gap(fabric: Fabric, port: Port) -> None:
+    fabric.simulation.set_link_up("node00000", 1, False)
+    with pytest.raises(madrigal.NotFoundError, match="the local port is down"):
+        port.smp.get("NodeInfo", "leaf0000")

@@ -85,3 +85,8 @@ def test_a_closed_responder_gives_its_method_up(fabric: Fabric, port: Port) -> N
             server.open_responder(CLASS, lambda request: b"", oui=OUI)
     server.open_responder(CLASS, lambda request: b"second", oui=OUI)
     assert port.open_vendor_client(CLASS, oui=OUI).request(14, 1).startswith(b"second")
+
+
+def test_a_responder_keeps_its_port_open(fabric: Fabric, port: Port) -> None:
+    with fabric.open_port("node00007").open_responder(CLASS, lambda request: b"here", oui=OUI):
+        assert port.open_vendor_client(CLASS, oui=OUI).request(14, 1).startswith(b"here")

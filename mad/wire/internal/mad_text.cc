@@ -44,6 +44,12 @@ class ShownMad {
   }
 
   std::string operation() const {
+    if (is_rmpp_control()) {
+      const RmppType type = Read(bytes(), RmppHeader::kType);
+      return type == RmppType::kAck    ? "RMPP ACK"
+             : type == RmppType::kStop ? "RMPP STOP"
+                                       : "RMPP ABORT";
+    }
     std::string text = DescribeOperation(bytes_);
     if (IsDirected(bytes_)) text += ", by " + DescribeTarget(bytes_, {});
     if (const MadStatus status = MadStatusOf(bytes_); status != MadStatus::kOk)
@@ -61,21 +67,21 @@ class ShownMad {
     return all;
   }
 
-  // Null if the data is not known to begin with an attribute.
+  // Null unless the data is known to be that attribute, or a table of it.
   const AttributeInfo* attribute() const {
-    const bool is_later_part = is_rmpp() && (Read(bytes(), RmppHeader::kSegment) > 1 ||
-                                             Read(bytes(), RmppHeader::kType) > RmppType::kData);
-    return is_later_part ? nullptr : FindAttribute(class_, Read(bytes(), Header::kAttribute));
+    if (is_rmpp_control() || (is_rmpp() && Read(bytes(), RmppHeader::kSegment) > 1)) return nullptr;
+    const AttributeInfo* const known = FindAttribute(class_, Read(bytes(), Header::kAttribute));
+    const bool has_no_stride =
+        known != nullptr && is_table() && !data().empty() && stride() < known->layout.size;
+    return has_no_stride ? nullptr : known;
   }
 
   bool is_table() const { return is_sa() && MethodOf(bytes_) == Method::kGetTableResponse; }
 
   // Those that the message holds whole.
   std::vector<ByteView> RecordsOf(size_t record_size) const {
-    const size_t stride = Read(bytes(), SaHeader::kAttributeOffset) * size_t{8};
     std::vector<ByteView> records;
-    for (size_t start = 0; stride >= record_size && start + record_size <= data().size();
-         start += stride)
+    for (size_t start = 0; start + record_size <= data().size(); start += stride())
       records.push_back(data().subspan(start, record_size));
     return records;
   }
@@ -83,6 +89,10 @@ class ShownMad {
  private:
   bool is_sa() const { return class_ == ManagementClass::kSubnetAdministration; }
   bool is_rmpp() const { return HasRmpp(class_) && Read(bytes(), RmppHeader::kActive); }
+  bool is_rmpp_control() const {
+    return is_rmpp() && Read(bytes(), RmppHeader::kType) > RmppType::kData;
+  }
+  size_t stride() const { return Read(bytes(), SaHeader::kAttributeOffset) * size_t{8}; }
 
   std::vector<uint8_t> bytes_;
   ManagementClass class_;

@@ -1,5 +1,7 @@
 #include "madrigal/smi/subnet/lookup.h"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "madrigal/al/base/status.h"
@@ -66,6 +68,18 @@ std::optional<NodeIndex> FindNodeByGuid(const SubnetMap& map, Guid guid) {
   const auto node = std::ranges::find(map.nodes, guid, &SubnetNode::guid);
   if (node == map.nodes.end()) return std::nullopt;
   return static_cast<NodeIndex>(node - map.nodes.begin());
+}
+
+std::vector<Lid> SharedLidsOf(const SubnetMap& map) {
+  std::vector<NodeIndex> owners(Raw(kFirstMulticastLid), PortRef::kNoNode);
+  std::set<Lid> shared;
+  for (const PortRef ref : EndPortsOf(map)) {
+    const Lid lid = map.port(ref).lid;
+    if (!IsUnicast(lid)) continue;
+    const NodeIndex earlier = std::exchange(owners[Raw(lid)], ref.node);
+    if (earlier != PortRef::kNoNode && earlier != ref.node) shared.insert(lid);
+  }
+  return {shared.begin(), shared.end()};
 }
 
 std::vector<uint32_t> HopsFrom(const SubnetMap& map, const std::vector<NodeIndex>& starts) {

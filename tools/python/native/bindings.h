@@ -17,12 +17,16 @@ struct OpenFabric : Resource {
 
 struct OpenPort : Resource {
   // A job that was interrupted may still hold a handle.
-  ~OpenPort() { port.al().Destroy().IgnoreError(); }
+  ~OpenPort() { Close(); }
+
+  void Close() const;
 
   Port port;
   Runner runner;
   SurveyOptions options;
   std::optional<FabricParts> made_up;
+  // Each run of a monitor holds a copy until it has ended.
+  std::shared_ptr<void> run_token = std::make_shared<bool>();
 };
 
 // Its methods need the GIL.

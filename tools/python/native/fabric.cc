@@ -20,6 +20,14 @@ std::optional<FabricParts> MadeUpIfTwin(const Fabric& fabric) {
   return is_from_file ? std::optional(fabric.made_up()) : std::nullopt;
 }
 
+py::list NamesOfParts(FabricParts parts) {
+  py::list names;
+  for (FabricParts part = 1; part <= FabricPart::kAll; part <<= 1) {
+    if ((parts & part) != 0) names.append(DescribeParts(part));
+  }
+  return names;
+}
+
 Owned<OpenFabric> NewFabric(const std::string& name, bool own_thread, bool real_time, uint64_t seed,
                             bool start_manager, const std::string& partitions_file,
                             const std::string& name_map) {
@@ -86,6 +94,13 @@ py::list VariablesFor(const OpenServer& open, const std::string& node, const std
 
 }  // namespace
 
+void OpenPort::Close() const {
+  port.al().Destroy().IgnoreError();
+  // Nobody else may run the loop again, and a job that has not returned would keep it for ever.
+  const Duration limit = std::chrono::seconds(runner.is_virtual ? 10 : 1);
+  runner.loop.RunUntil([&] { return run_token.use_count() == 1; }, limit).IgnoreError();
+}
+
 void BindFabric(py::module_& module) {
   ResourceClass<OpenPort>(module, "Port")
       .def("identity",
@@ -93,13 +108,13 @@ void BindFabric(py::module_& module) {
              return py::make_tuple(Text(open.port.ca_name()), open.port.number());
            })
       .def("query", QueryPort)
-      .def("close",
-           [](const OpenPort& open) { Unlocked([&] { open.port.al().Destroy().IgnoreError(); }); });
+      .def("close", [](const OpenPort& open) { Unlocked([&] { open.Close(); }); });
   ResourceClass<OpenServer>(module, "Server").def("variables", VariablesFor);
   ResourceClass<OpenFabric>(module, "Fabric")
       .def("identity",
            [](const OpenFabric& open) {
-             return py::make_tuple(Text(open.fabric.name()), Texts(open.fabric.warnings()));
+             return py::make_tuple(Text(open.fabric.name()), Texts(open.fabric.warnings()),
+                                   NamesOfParts(open.fabric.made_up()));
            })
       .def("now", SecondsOnClock)
       .def("arrivals", [](const OpenFabric& open) { return open.runner.arrivals->load(); })

@@ -28,8 +28,11 @@ py::list PortsOfNode(const Map& map, NodeIndex index) {
 }
 
 py::list GapsOfMap(const Map& map) {
-  return ListOf(map.get().gaps,
-                [&](const SubnetGap& gap) { return Text(DescribeGap(map.get(), gap)); });
+  py::list gaps = ListOf(map.get().gaps,
+                         [&](const SubnetGap& gap) { return Text(DescribeGap(map.get(), gap)); });
+  if (IsLocalPortDown(map.get()))
+    gaps.append("the local port is down, so nothing beyond it can be seen");
+  return gaps;
 }
 
 py::object TupleOfFinding(const Finding& finding) {
@@ -110,6 +113,7 @@ void BindMap(py::module_& module) {
            [](const Map& map, uint64_t guid) {
              return TupleOfRef(FindPortByGuid(map.get(), Guid{guid}));
            })
+      .def("shared_lids", [](const Map& map) { return ListOf(SharedLidsOf(map.get()), Raw<Lid>); })
       .def("route_to",
            [](const Map& map, NodeIndex node, PortNumber port) {
              return ToString(Must(RouteTo(map.get(), {node, port})));

@@ -17,6 +17,7 @@ struct OpenMonitor : Resource {
   SubnetMonitor monitor;
   Runner runner;
   Al al;
+  std::weak_ptr<void> run_token;
   EventCursor cursor{};
   std::shared_ptr<Outcome> last_run{};
 };
@@ -26,13 +27,14 @@ Owned<OpenMonitor> NewMonitor(const OpenPort& open, double counter_interval,
   const MonitorOptions options{DurationOf(counter_interval), DurationOf(topology_interval)};
   return Own<OpenMonitor>(
       Must(Unlocked([&] { return SubnetMonitor::Create(open.port, options, open.options); })),
-      open.runner, open.port.al());
+      open.runner, open.port.al(), open.run_token);
 }
 
 Owned<Task> StartMonitorRun(OpenMonitor& open, double seconds) {
   const auto is_cancelled = std::make_shared<std::atomic<bool>>(false);
-  auto run = [monitor = open.monitor, loop = open.runner.loop, al = open.al, step = open.step(),
-              earlier = open.last_run, duration = DurationOf(seconds), is_cancelled]() -> Result {
+  auto run = [token = open.run_token.lock(), monitor = open.monitor, loop = open.runner.loop,
+              al = open.al, step = open.step(), earlier = open.last_run,
+              duration = DurationOf(seconds), is_cancelled]() -> Result {
     const Instant end = loop.now() + duration;
     // One that was interrupted is still finishing its step.
     if (earlier != nullptr) Must(loop.RunUntil([&] { return earlier->has_ended.load(); }));
@@ -63,11 +65,16 @@ py::list TakeEvents(OpenMonitor& open) {
   return ListOf(report.events, TupleOfEvent);
 }
 
+py::str BlindnessOf(const OpenMonitor& open) {
+  return Text(Must(Unlocked([&] { return open.monitor.QueryLinks({}, 0); })).monitor.blindness);
+}
+
 }  // namespace
 
 void BindMonitor(py::module_& module) {
   ResourceClass<OpenMonitor>(module, "Monitor")
       .def("start", StartMonitorRun)
+      .def("blindness", BlindnessOf)
       .def("take_events", TakeEvents);
   module.def("open_monitor", NewMonitor);
 }

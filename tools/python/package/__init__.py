@@ -6,7 +6,7 @@
 The manual's page is python.md.
 """
 
-from . import attributes
+from . import _pickling, attributes
 from ._attribute import Attribute
 from ._check import CheckReport, Finding, Omission
 from ._clients import PerfClient, SaClient, SmpClient
@@ -33,3 +33,5 @@ __all__ = [
     "SaClient", "Simulation", "SmpClient", "Snapshot", "Subnet", "Target", "VendorClient",
     "attributes",
 ]
+
+_pickling.refuse_native_objects()

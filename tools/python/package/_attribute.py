@@ -12,6 +12,7 @@ from ._fields import Field
 Self = TypeVar("Self", bound="Attribute")
 
 CLASSES_BY_NAME: dict[str, type[Attribute]] = {}
+_BAD_M_KEY_TRAP = 256  # Its details hold the key that was tried.
 
 
 def hint(name: str, choices: Iterable[str]) -> str:
@@ -70,9 +71,10 @@ class Attribute:
         return _native.attribute_text(self._name, bytes(self)).rstrip("\n")
 
     def __repr__(self) -> str:
-        shown = (f"{name}={field.show(getattr(self, name))}"
-                 for name, field in self._fields.items())
-        return f"{type(self).__name__}({', '.join(shown)})"
+        shown = {name: field.show(getattr(self, name)) for name, field in self._fields.items()}
+        if self._name == "Notice" and getattr(self, "trap") == _BAD_M_KEY_TRAP:
+            shown["details"] = "<hidden>"
+        return f"{type(self).__name__}({', '.join(map('='.join, shown.items()))})"
 
     @classmethod
     def _lacks(cls, name: str) -> str:

@@ -58,6 +58,15 @@ class _AgentClient(_Client, abc.ABC):
     def _question(self, layout: type[Attribute], target: Target, address: Address,
                   number: int | None) -> _native._Question: ...
 
+    def _question_or_error(self, layout: type[Attribute], target: Target, address: Address | Error,
+                           number: int | None) -> _native._Question | Error:
+        if isinstance(address, Error):
+            return address
+        try:
+            return self._question(layout, target, address, number)
+        except Error as error:
+            return error.with_traceback(None)
+
     def _get(self, attribute: str | type[Attribute], target: Target, number: int | None) -> Any:
         layout, code = self._find(attribute)
         question = self._question(layout, target, self._session.locate(target), number)
@@ -77,8 +86,8 @@ class _AgentClient(_Client, abc.ABC):
         pairs = [each if isinstance(each, tuple) else (each, None) for each in targets]
         addresses = self._session.locate_all(target for target, _ in pairs)
         questions: list[_native._Question | Error] = [
-            address if isinstance(address, Error) else self._question(layout, target, address, n)
-            for (target, n), address in zip(pairs, addresses)]
+            self._question_or_error(layout, target, address, number)
+            for (target, number), address in zip(pairs, addresses)]
         answers = self._session.ask_all(self._native, GET, code, questions)
         return [_parsed(layout, answer) for answer in answers]
 
@@ -99,8 +108,13 @@ class SmpClient(_AgentClient):
         return self._get(attribute, target, modifier)
 
     def set(self, value: A, target: Target, modifier: int | None = None) -> A:
-        """Returns the attribute as the target now has it."""
+        """Returns the attribute as the target now has it. A port or a block must be named."""
         layout, code = self._find(type(value))
+        is_of_port = "PortInfo" in layout._name
+        if modifier is None and (
+                not isinstance(target, NodePort) if is_of_port else "entries" in layout._fields):
+            raise InvalidArgumentError(
+                f"which {'port' if is_of_port else 'block'} of {target!r}? Give the modifier too")
         address = self._session.locate(target, afresh=True)
         route, guid, modifier, _, _ = self._question(layout, target, address, modifier)
         data = self._session.ask(self._native, _SET, code, (route, guid, modifier, bytes(value), 0))
@@ -130,7 +144,10 @@ class PerfClient(_AgentClient):
 
     def clear(self, attribute: str | type[Attribute], target: Target,
               port: int | None = None) -> None:
-        """Clears every counter of the attribute, on one port."""
+        """Clears every counter of the attribute, on one port.
+
+        PortCounters and PortCountersExtended count apart, and read_counters() shows the higher.
+        """
         layout, code = self._find(attribute)
         selects = {name: (1 << field.width) - 1 for name, field in layout._fields.items()
                    if name.startswith("counter_select")}

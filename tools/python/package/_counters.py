@@ -55,5 +55,6 @@ class CounterSample(Mapping[NodePort, dict[str, int]]):
         return len(self._references)
 
     def __repr__(self) -> str:
+        gaps = f", in a map with {len(self.subnet.gaps)} gaps" if self.subnet.gaps else ""
         return (f"<CounterSample of {len(self)} ports, {len(self.errors)} with errors, "
-                f"and {len(self.unread)} unread>")
+                f"and {len(self.unread)} unread{gaps}>")

@@ -29,7 +29,7 @@ class Change:
     after: tuple[NodePort, ...]
 
     def __str__(self) -> str:
-        return self.text
+        return f"{self.kind}: {self.text}"
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,15 @@ def _text_of_plan(path: Path) -> str:
     return data.decode("utf-8-sig", "surrogateescape")
 
 
+def _sheet_of(plan: str, separator: str) -> list[list[bytes]]:
+    # A quote that is never closed swallows every row after it, and so this last one too.
+    *rows, last = csv.reader(io.StringIO(plan + "\nend", newline=""), delimiter=separator,
+                             skipinitialspace=True)
+    if last != ["end"]:
+        raise csv.Error(f"row {len(rows) + 1} opens a quote that is never closed")
+    return [[encode(cell.strip()) for cell in row] for row in rows]
+
+
 def compare_with_plan(subnet: Subnet, path: Path) -> PlanReport:
     def differences(found: list[_native._Difference]) -> tuple[PlanDifference, ...]:
         return tuple(PlanDifference(kind, text, tuple(rows), subnet._ports(ports))
@@ -77,11 +86,8 @@ def compare_with_plan(subnet: Subnet, path: Path) -> PlanReport:
     plan = _text_of_plan(path)
     refusals = []
     for separator in ",;\t":
-        # Without strictness, a quote that is never closed would swallow every row after it.
-        rows = csv.reader(io.StringIO(plan, newline=""), delimiter=separator, strict=True,
-                          skipinitialspace=True)
         try:
-            sheet = [[encode(cell.strip()) for cell in row] for row in rows]
+            sheet = _sheet_of(plan, separator)
             summary, wrong, unplanned, matched = subnet._map.compare_with_sheet(sheet)
         except (csv.Error, _native.Error) as refusal:
             refusals.append(refusal)

@@ -16,7 +16,7 @@ from ._nodes import name_for_library
 from ._port import Port
 from ._session import Session
 from ._simulation import NodeName, Simulation
-from ._text import Path, encode, encode_path
+from ._text import Path, encode, encode_path, hiding_arguments
 
 
 def _command_folder() -> bytes:
@@ -51,7 +51,9 @@ class Fabric(Closing):
         identity = native.identity()
         self.name: str = identity[0]
         self.warnings: tuple[str, ...] = tuple(identity[1])  # What was wrong with its file.
-        self._loop = Loop(native, own_thread)
+        # What it shows although its file lacks it, such as "counters" or "routes".
+        self.made_up: tuple[str, ...] = tuple(identity[2])
+        self._loop = Loop(native, own_thread, self.made_up)
         self._sessions: WeakList[Session] = WeakList()
         self._servers: list[_native.Server] = []
         weakref.finalize(self, self._servers.clear)  # Its socket must go at exit too.
@@ -70,9 +72,11 @@ class Fabric(Closing):
         `m_key` is one key for every port, or the path of OpenSM's guid2mkey file.
         """
         key, key_file = (m_key, None) if isinstance(m_key, int) else (0, m_key)
-        native = self._loop.native.open_port(
-            _node_or_default(node), encode(adapter or ""), number or 0, timeout, retries, key,
-            encode_path(key_file), sm_key)
+        where = _node_or_default(node), encode(adapter or ""), number or 0
+        key_path = encode_path(key_file)
+        with hiding_arguments("number and retries are ints, timeout is a number of seconds, "
+                              "and a key has 64 bits"):
+            native = self._loop.native.open_port(*where, timeout, retries, key, key_path, sm_key)
         session = Session(self._loop, native)
         self._sessions.add(session)
         return Port(session)

@@ -74,7 +74,8 @@ class Field(abc.ABC, Generic[T]):
         return repr(value)
 
     def _refusal(self, value: object, reason: str) -> InvalidArgumentError:
-        return InvalidArgumentError(f"{self.name} cannot be {value!r}: {reason}")
+        shown = "that" if isinstance(self, (Key, KeyBytes)) else repr(value)
+        return InvalidArgumentError(f"{self.name} cannot be {shown}: {reason}")
 
     def _code_of_bytes(self, value: bytes) -> int:
         size = self.width // 8

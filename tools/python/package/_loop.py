@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 import weakref
 from typing import Protocol, TypeVar
@@ -28,9 +29,10 @@ class Server(Protocol):
 
 
 class Loop:
-    def __init__(self, native: _native.Fabric, own_thread: bool) -> None:
+    def __init__(self, native: _native.Fabric, own_thread: bool, made_up: tuple[str, ...]) -> None:
         self._native: _native.Fabric | None = native
         self.own_thread = own_thread
+        self.made_up = made_up
         self._servers: WeakList[Server] = WeakList()
 
     @property
@@ -74,6 +76,10 @@ class Loop:
             server = reference()
             if server is None or not server._is_open:
                 return
-            server._serve()
+            try:
+                server._serve()
+            except SystemExit:
+                logging.getLogger("madrigal").exception("%r cannot exit from its thread", server)
+                continue
             del server  # Or waiting would keep it alive.
             native.wait(None, arrivals, _IDLE_SLICE)

@@ -38,11 +38,20 @@ class Monitor(Closing):
         self._native: _native.Monitor | None = native
         session.finish(native.start(0))  # The first sweep, which later ones are compared with.
 
-    def run_for(self, seconds: float) -> list[Event]:
-        """Watches for so long, and returns the events that it has not returned before."""
+    @property
+    def blindness(self) -> str | None:
+        """Why it cannot see the subnet now. While there is a reason, no event is no good news."""
+        return self._open().blindness() or None
+
+    def _open(self) -> _native.Monitor:
         native = self._native
         if native is None or self._session.is_closed:
             raise _native.Error("the monitor is closed")
+        return native
+
+    def run_for(self, seconds: float) -> list[Event]:
+        """Watches for so long, and returns the events that it has not returned before."""
+        native = self._open()
         self._session.finish(native.start(seconds))
         return [Event(kind, text, tuple(EventSubject(*each) for each in subjects),
                       datetime.fromtimestamp(time, timezone.utc), count, is_news)

@@ -107,6 +107,8 @@ class NodePort:
 
 def name_for_library(node: str | int | Node) -> bytes:
     """Where the library takes a node's name or GUID."""
+    if node == "":  # The library would take it for the default node.
+        raise _native.InvalidArgumentError("the node's name is empty")
     if isinstance(node, str):
         return encode(node)
     return b"0x%016x" % (node.guid if isinstance(node, Node) else node)

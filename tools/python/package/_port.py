@@ -57,7 +57,10 @@ class Port(Closing):
         return Subnet(self._finish(_native.discover(self._session.native)))
 
     def check(self, hosts: Hosts | None = None, *, interval: float = 2.0) -> CheckReport:
-        """As 'madrigal check', with `interval` between its two samples of the counters."""
+        """As 'madrigal check', with `interval` between its two samples of the counters.
+
+        A file's fabric makes up what the file lacks, so check the file itself as a Snapshot.
+        """
         fields = self._finish(_native.check(self._session.native, encode_hosts(hosts), interval))
         return report_of(Subnet(fields[0]), fields)
 
@@ -67,12 +70,14 @@ class Port(Closing):
     def read_counters(self, subnet: Subnet | None = None, *,
                       traffic: bool = False) -> CounterSample:
         """Reads the error counters of each port that has a cable, and perhaps its traffic too."""
+        self._session.warn_if_made_up("counters")
         subnet = subnet or self.discover()
         task = _native.read_counters(self._session.native, subnet._map, traffic)
         return CounterSample(subnet, self._finish(task))
 
     def read_forwarding_tables(self, subnet: Subnet | None = None) -> dict[Node, ForwardingTable]:
         """Of each switch. A map that is given must come from this port's discover()."""
+        self._session.warn_if_made_up("routes")
         subnet = subnet or self.discover()
         rows = self._finish(_native.read_forwarding_tables(self._session.native, subnet._map))
         return {subnet.nodes[index]: ForwardingTable(subnet.nodes[index], entries, is_whole)
@@ -80,12 +85,14 @@ class Port(Closing):
 
     def trace_route(self, source: Target, destination: Target) -> RouteTrace:
         """Follows the forwarding tables. It fails only if it cannot reach the source."""
+        self._session.warn_if_made_up("routes")
         start, end = self._session.locate(source), self._session.locate(destination)
         task = _native.trace_route(self._session.native, start.route, end.route)
         return trace_of(*self._finish(task))
 
     def count_paths(self, hosts: Hosts | None = None) -> PathCounts:
         """How the paths among these hosts, or among all, share the links."""
+        self._session.warn_if_made_up("routes")
         task = _native.count_paths(self._session.native, encode_hosts(hosts))
         native, links, path_count, broken_count, left_out = self._finish(task)
         subnet = Subnet(native)
@@ -110,12 +117,12 @@ class Port(Closing):
     def open_responder(self, management_class: int, handler: Handler, *, oui: int = 0,
                        class_version: int | None = None,
                        methods: Iterable[int] = (GET,)) -> Responder:
-        """Has `handler` answer each request. The port keeps the responder."""
+        """Has `handler` answer each request. The port and the responder keep each other."""
         if not callable(handler):
             raise TypeError(f"the handler must be callable, not {handler!r}")
         native = _native.open_responder(self._session.native, management_class, oui,
                                         class_version, list(methods))
-        responder = Responder(native, handler, management_class)
+        responder = Responder(native, self._session.native, handler, management_class)
         self._session.add_server(responder)
         return responder
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 import re
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -13,7 +14,7 @@ from ._loop import Loop, Server
 from ._native import Error, InvalidArgumentError, NoResponseError, NotFoundError
 from ._nodes import Node, NodePort
 from ._subnet import LID_MAX, Subnet
-from ._text import encode
+from ._text import encode, hiding_arguments
 
 T = TypeVar("T")
 # A LID, a GUID, a name, a route such as "0,1,3", or a node or port of a map.
@@ -33,6 +34,9 @@ class Address(NamedTuple):
 
 
 def _address_of(port: NodePort, number: int | None) -> Address:
+    if port.lid in port.node.subnet._shared_lids:
+        raise Error(f"{port.node.name!r} shares LID {port.lid} with another node; "
+                    "give its directed route")
     if port.lid != 0:
         return Address(str(port.lid), port.guid, number)
     return Address(port.node.subnet._map.route_to(port.node._index, port.number), port.guid, number)
@@ -42,15 +46,26 @@ def _address_of_end(port: NodePort) -> Address:
     return _address_of(port, None if port.node.type == "switch" else port.number)
 
 
-def _direct_address(target: Target) -> Address | str | int:
-    """The address, or else the name or GUID that must be looked up."""
-    if isinstance(target, NodePort):
-        return _address_of(target, target.number)
+def _address_in(nodes: Subnet, target: Node | NodePort) -> Address:
+    """Of a node or port of another map, by its GUID."""
+    node = target if isinstance(target, Node) else target.node
+    same = nodes._nodes_by_guid.get(node.guid)
+    if same is None or (isinstance(target, NodePort) and target.number not in same.ports):
+        raise NotFoundError(f"{target!r} is not in this port's subnet")
     if isinstance(target, Node):
-        return _address_of_end(target._end_port())
+        return _address_of_end(same._end_port())
+    return _address_of(same.ports[target.number], target.number)
+
+
+def _direct_address(target: Target, trusts_maps: bool) -> Address | Target:
+    """The address, or else what must be looked up. A map's routes are those of its own port."""
+    if isinstance(target, NodePort):
+        return _address_of(target, target.number) if trusts_maps and target.lid else target
+    if isinstance(target, Node):
+        return _address_of_end(target._end_port()) if trusts_maps and target.lid else target
     if isinstance(target, str):
         if re.fullmatch("0[xX][0-9a-fA-F]+", target):
-            return _direct_address(int(target, 16))
+            return _direct_address(int(target, 16), trusts_maps)
         return Address(target) if _ROUTE.fullmatch(target) else target
     number = operator.index(target)
     if number <= 0:  # As a route, 0 would be the local port.
@@ -84,6 +99,10 @@ class Session:
         if native is not None:
             native.close()
 
+    def warn_if_made_up(self, part: str) -> None:
+        if part in self.loop.made_up:
+            warnings.warn(f"the fabric's file lacks {part}, so these are made up", stacklevel=3)
+
     def add_server(self, server: Server) -> None:
         self._servers = [each for each in self._servers if each._is_open] + [server]
         self.loop.add_server(server)
@@ -101,34 +120,44 @@ class Session:
         raise Error("the port is closed")
 
     def locate(self, target: Target, *, afresh: bool = False) -> Address:
+        """`afresh` is for a change, which must not go to a LID that has moved on."""
         if afresh:
             self._nodes = None
-        address = self.locate_all([target])[0]
+        address = self.locate_all([target], trusts_maps=not afresh)[0]
         if isinstance(address, Error):
             raise address
         return address
 
-    def locate_all(self, targets: Iterable[Target]) -> list[Address | Error]:
+    def locate_all(self, targets: Iterable[Target], *,
+                   trusts_maps: bool = True) -> list[Address | Error]:
         """It lists the nodes at most once."""
         is_fresh = False
         nodes = self._nodes if self.loop.native.now() < self._listed_at + _NAMES_LIFETIME else None
         addresses: list[Address | Error] = []
         for target in targets:
-            address = self._look_up(target, nodes)
+            address = self._look_up(target, nodes, trusts_maps)
             if address is None or (isinstance(address, NotFoundError) and not is_fresh):
                 nodes, is_fresh = self._list_nodes(), True
-                address = self._look_up(target, nodes)
+                address = self._look_up(target, nodes, trusts_maps)
             assert address is not None
             addresses.append(address)
         return addresses
 
     @staticmethod
-    def _look_up(target: Target, nodes: Subnet | None) -> Address | Error | None:
+    def _look_up(target: Target, nodes: Subnet | None, trusts_maps: bool) -> Address | Error | None:
         try:
-            found = _direct_address(target)
+            found = _direct_address(target, trusts_maps)
             if isinstance(found, Address):
                 return found
-            return None if nodes is None else _address_of_end(nodes._find_port(found))
+            if nodes is None:
+                return None
+            if isinstance(found, (Node, NodePort)):
+                return _address_in(nodes, found)
+            return _address_of_end(nodes._find_port(found))
+        except NotFoundError as error:
+            if nodes is None or not nodes.gaps:
+                return error.with_traceback(None)
+            return NotFoundError(f"{error} (but {nodes.gaps[0]})")
         except Error as error:
             return error.with_traceback(None)
 
@@ -144,7 +173,9 @@ class Session:
         answers: list[_native._Answer] = []
         for start in range(0, len(sound), _BATCH_MAX):
             part = sound[start:start + _BATCH_MAX]
-            answers += self.finish(client.start(self.native, method, attribute, part))
+            with hiding_arguments("a method, an attribute and a modifier must be small numbers"):
+                task = client.start(self.native, method, attribute, part)
+            answers += self.finish(task)
         rest = iter(answers)
         return [each if isinstance(each, Error) else next(rest) for each in questions]
 

@@ -66,6 +66,10 @@ class Subnet:
     def _nodes_by_guid(self) -> dict[int, Node]:
         return {node.guid: node for node in self.nodes}
 
+    @cached
+    def _shared_lids(self) -> frozenset[int]:
+        return frozenset(self._map.shared_lids())
+
     def _port(self, reference: _native._Ref) -> NodePort:
         return self.nodes[reference[0]].ports[reference[1]]
 

@@ -1,7 +1,8 @@
 """Text on its way to the library, which takes bytes."""
 
+import contextlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ._native import InvalidArgumentError
 
@@ -28,3 +29,12 @@ def encode_hosts(hosts: Hosts | None) -> bytes:
     if not listed:  # The library would take it for all hosts.
         raise InvalidArgumentError("the list of hosts is empty")
     return encode(listed)
+
+
+@contextlib.contextmanager
+def hiding_arguments(message: str) -> Iterator[None]:
+    """For a native call that is given keys, since its own TypeError would print every argument."""
+    try:
+        yield
+    except TypeError:
+        raise InvalidArgumentError(message) from None

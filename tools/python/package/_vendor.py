@@ -55,8 +55,10 @@ Handler = Callable[[Request], bytes | int | None]
 class Responder(Closing):
     """Answers requests until it or its port is closed."""
 
-    def __init__(self, native: _native.Responder, handler: Handler, management_class: int) -> None:
+    def __init__(self, native: _native.Responder, port: _native.Port, handler: Handler,
+                 management_class: int) -> None:
         self._native = native
+        self._port: _native.Port | None = port  # Only to keep it open.
         self._handler: Handler | None = handler
         self._class = management_class
         self._busy = threading.Lock()
@@ -64,6 +66,7 @@ class Responder(Closing):
     def close(self) -> None:
         self._handler = None
         self._native.close()
+        self._port = None
 
     def __repr__(self) -> str:
         return f"<Responder of class {self._class:#04x}>"
