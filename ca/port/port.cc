@@ -7,6 +7,7 @@
 #include "madrigal/al/internal/tree.h"
 #include "madrigal/al/trace/internal/point.h"
 #include "madrigal/ca/port/choose_port.h"
+#include "madrigal/ca/port/survey_services.h"
 #include "madrigal/smi/subnet/sweep/discovery.h"
 
 namespace madrigal {
@@ -14,12 +15,6 @@ namespace madrigal {
 using namespace internal;
 
 namespace {
-
-absl::StatusOr<SmpQueryService> OpenForDiscovery(const Port& port,
-                                                 const DiscoveryOptions& options) {
-  return SmpQueryService::Create(port.pd(), port.number(), port.pool_key(), options.m_keys,
-                                 {options.send, options.in_flight_max, options.on_progress});
-}
 
 // A discovery in a job. It is in the tree so that its callback cannot outlive the AL.
 class DiscoveryObject : public Object {
@@ -109,14 +104,14 @@ absl::StatusOr<SubnetManagerRole> Port::TakeManagerRole() const {
 }
 
 absl::StatusOr<SubnetMap> Port::Discover(const DiscoveryOptions& options) const {
-  ASSIGN_OR_RETURN(SmpQueryService smp, OpenForDiscovery(*this, options));
+  ASSIGN_OR_RETURN(SmpQueryService smp, OpenSmp(*this, {options}));
   return internal::Discover(smp);
 }
 
 absl::Status Port::Discover(const DiscoveryOptions& options,
                             absl::AnyInvocable<void(absl::StatusOr<SubnetMap>) &&> done) const {
   if (!done) return absl::InvalidArgumentError("the callback is empty");
-  ASSIGN_OR_RETURN(SmpQueryService smp, OpenForDiscovery(*this, options));
+  ASSIGN_OR_RETURN(SmpQueryService smp, OpenSmp(*this, {options}));
   return Enter<PdObject>(pd_, [&](PdObject& pd) {
     return Object::Make<DiscoveryObject>(pd).Start(std::move(smp), std::move(done));
   });

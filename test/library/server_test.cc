@@ -17,8 +17,8 @@ class Served : public testing::Test {
     CommandLine command;
     for (const auto& [name, value] :
          Must(server->EnvironmentFor({.from = from, .command_folder = DataPath("tools")})))
-      command.push_back(name + "=" + value +
-                        (name == "LD_LIBRARY_PATH" ? ":" + PeerPath("libraries") : ""));
+      command.push_back(fmt::format("{}={}{}", name, value,
+                                    name == "LD_LIBRARY_PATH" ? ":" + PeerPath("libraries") : ""));
     return OutputOf(command + SplitWords(PeerPath("usr/sbin") + "/" + words));
   }
 
