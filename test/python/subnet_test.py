@@ -172,6 +172,12 @@ def test_a_plan_may_have_stray_quotes_but_no_open_one(port: Port, tmp_path: path
         port.discover().diff_plan(plan)
 
 
+def test_a_plan_with_no_cable_does_not_pass(port: Port, tmp_path: pathlib.Path) -> None:
+    (tmp_path / "plan.csv").write_text("from;from_port;to;to_port\n")
+    with pytest.raises(ValueError, match="no cable below its header"):
+        port.discover().diff_plan(tmp_path / "plan.csv")
+
+
 def test_a_node_cannot_be_pickled(port: Port) -> None:
     with pytest.raises(TypeError, match="cannot be pickled"):
         pickle.dumps(port.discover().nodes[0], protocol=1)

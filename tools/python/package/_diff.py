@@ -92,6 +92,9 @@ def compare_with_plan(subnet: Subnet, path: Path) -> PlanReport:
         except (csv.Error, _native.Error) as refusal:
             refusals.append(refusal)
         else:
+            if unplanned and not matched and not wrong:  # As from an export that failed.
+                refusals = [csv.Error("the plan has no cable below its header")]
+                break
             return PlanReport(tuple(summary), differences(wrong), differences(unplanned), matched)
     raise _native.InvalidArgumentError(f"{os.fspath(path)}: {refusals[0]}")
 
