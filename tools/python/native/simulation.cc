@@ -1,5 +1,6 @@
 // Changes to an embedded fabric.
 
+#include "madrigal/mad/perf/counters.h"
 #include "madrigal/mad/wire/attributes.h"
 #include "madrigal/tools/python/native/bindings.h"
 
