@@ -142,6 +142,20 @@ TEST_F(EventsOfSlowDiscovery, AChangeThatADiscoveryAndThenACounterShowsIsOneEven
   EXPECT_THAT(news_after_trap(), ElementsAre(StartsWith("link_moved: leaf0001 port 1")));
 }
 
+// A periodic discovery comes halfway between two readings of the counters.
+class EventsWithoutTraps : public Events {
+ protected:
+  EventsWithoutTraps() : Events("demo", {.counter_interval = 60s, .topology_interval = 90s}) {
+    hears_traps = false;
+    EXPECT_THAT(NewsOf(70s), IsEmpty());
+  }
+};
+
+TEST_F(EventsWithoutTraps, ASlowerLinkThatAPeriodicDiscoveryFindsIsOneEvent) {
+  ASSERT_OK(net.simulation.SetLinkWidth("leaf0001", 2, LinkWidth::k1x));
+  EXPECT_THAT(NewsOf(5min), ElementsAre(StartsWith("link_slower: leaf0001 port 2")));
+}
+
 TEST_F(Events, ANightOfFlapsIsOneEntryAndFewLinesAndDoesNotHoldUpOtherNews) {
   size_t line_count = 0;
   for (int count = 0; count < 360; ++count) {

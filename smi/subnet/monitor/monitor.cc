@@ -149,7 +149,11 @@ void Monitor::SweepTopology() {
 }
 
 void Monitor::Adopt(SubnetMap map, Instant now) {
-  if (routes_.due() && !CompareMaps(map_, map).empty()) routes_.NoteChange(now);
+  if (!CompareMaps(map_, map).empty()) {
+    if (routes_.due()) routes_.NoteChange(now);
+    // Counted later, the down that came with the change would seem to be a further flap.
+    counters_due_ = now;
+  }
   reader_.reset();
   map_ = std::move(map);
   history_.NoteMap(labels_.emplace(map_, options_.names), now);
