@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -106,18 +107,42 @@ TEST(Envelopes, EachSampleGivesTheSameFindingsInEach) {
 }
 
 TEST(Envelopes, MayBeNested) {
-  const std::vector<std::string> paths = TextSamplePaths();
-  for (uint32_t seed = 0; seed < 300; ++seed) {
+  for (const std::string& path : TextSamplePaths()) {
+    // Seeded by the sample, so that its envelopes do not depend on which other samples there are.
+    const std::string name = std::filesystem::path(path).filename();
+    std::seed_seq seed(name.begin(), name.end());
     std::mt19937 random(seed);
-    const std::string& path = paths[random() % paths.size()];
-    const std::string_view inner = kEnvelopes[random() % std::size(kEnvelopes)];
-    const std::string_view outer = kEnvelopes[random() % std::size(kEnvelopes)];
-    // grep and journalctl write for people, and no program wraps their output.
-    if (inner.starts_with("/var") || inner.starts_with("f\u00e9vr")) continue;
-    SCOPED_TRACE(fmt::format("{} in {} in {}", path, inner, outer));
-    ExpectSameFindings(ReportOfText(Wrapped(Wrapped(ReadWholeFile(path), inner), outer)),
-                       ReportOf({path}));
+    const json bare = ReportOf({path});
+    for (int count = 0; count < 8; ++count) {
+      const std::string_view inner = kEnvelopes[random() % std::size(kEnvelopes)];
+      const std::string_view outer = kEnvelopes[random() % std::size(kEnvelopes)];
+      // grep and journalctl write for people, and no program wraps their output.
+      if (inner.starts_with("/var") || inner.starts_with("f\u00e9vr")) continue;
+      SCOPED_TRACE(fmt::format("{} in {} in {}", path, inner, outer));
+      ExpectSameFindings(ReportOfText(Wrapped(Wrapped(ReadWholeFile(path), inner), outer)), bare);
+    }
   }
+}
+
+TEST(Envelopes, NoReaderLooksInsideAJsonStringThatFollowsAPrefix) {
+  for (const std::string& path : TextSamplePaths()) {
+    SCOPED_TRACE(path);
+    const std::string in_json = Wrapped(ReadWholeFile(path), R"({"log":{json}})");
+    ExpectSameFindings(ReportOfText(Wrapped(in_json, "[rank12]: {}")), ReportOf({path}));
+  }
+}
+
+TEST(Envelopes, AMessageMayHoldSeveralLinesAndALineSeveralRecords) {
+  const std::string path = SamplePath("libvma/bad-accounting.log");  // Line 1 has two records.
+  const std::string text = ReadWholeFile(path);
+  const json bare = ReportOf({path});
+  const std::string in_json = json{{"log", text}}.dump() + "\n";
+  for (const std::string_view outer : kEnvelopes) {
+    SCOPED_TRACE(outer);
+    ExpectSameFindings(ReportOfText(Wrapped(in_json, outer)), bare);
+  }
+  const std::string in_syslog = absl::StrReplaceAll(text, {{"\n", "#012"}});
+  ExpectSameFindings(ReportOfText("Feb  3 08:14:02 cn1 app[991]: " + in_syslog + "\n"), bare);
 }
 
 TEST(Envelopes, GiveTheHostAndTheTime) {

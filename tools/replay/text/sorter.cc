@@ -19,6 +19,25 @@ bool TakeIfAllEnvelope(std::string_view text, Envelope& envelope, DecodedTexts& 
   return text.empty();
 }
 
+// A prefix is no longer in doubt if a log's JSON follows. Left on, the prefix would let a reader
+// find its record inside the JSON string.
+bool UnwrapPrefixedJson(Line& line, DecodedTexts& decoded) {
+  if (!line.text.ends_with('}')) return false;
+  const size_t decoded_count = decoded.size();
+  Line inner = line;
+  for (int depth = 0; decoded.size() == decoded_count; ++depth) {
+    if (depth == kDoubtfulLayersMax || !UnwrapDoubtful(inner.text, inner.envelope, decoded))
+      return false;
+  }
+  line = inner;
+  return true;
+}
+
+void UnwrapSureLayers(Line& line, DecodedTexts& decoded) {
+  Unwrap(line.text, line.envelope, decoded);
+  for (int depth = 0; depth < kDoubtfulLayersMax && UnwrapPrefixedJson(line, decoded);) ++depth;
+}
+
 bool RecognisesAnyRecord(const TextFormat& format, Line line) {
   while (!format.recognises(line)) {
     const size_t next =
@@ -63,20 +82,19 @@ void Sorter::Expect(size_t format) {
 void Sorter::Take(std::string_view piece, const Position& position) {
   if (!decoded_.empty()) decoded_.clear();
   Line line{piece, position};
-  Unwrap(line.text, line.envelope, decoded_);
+  UnwrapSureLayers(line, decoded_);
   if (line.text.empty()) return;
   if (!decoded_.empty() && Has(line.text, "\n")) {
-    TakeEachPart(line, "\n");
+    TakeEachPart(line, piece, "\n");
   } else if (!line.envelope.program.empty() && Has(line.text, kSyslogNewline)) {
-    TakeEachPart(line, kSyslogNewline);
-  } else if (find_next_ != nullptr) {
-    TakeJoined(line, piece);
+    TakeEachPart(line, piece, kSyslogNewline);
   } else {
-    TakeUnwrapped(line);
+    TakeJoined(line, piece);
   }
 }
 
 void Sorter::TakeJoined(Line line, std::string_view piece) {
+  if (find_next_ == nullptr) return TakeUnwrapped(line);
   const uint64_t column = line.position.column;
   for (std::string_view rest = line.text; !rest.empty();) {
     // Text that was decoded has no columns.
@@ -93,16 +111,16 @@ void Sorter::TakeJoined(Line line, std::string_view piece) {
   }
 }
 
-void Sorter::TakeEachPart(const Line& line, std::string_view separator) {
+void Sorter::TakeEachPart(const Line& line, std::string_view piece, std::string_view separator) {
   for (std::string_view rest = line.text; !rest.empty();) {
     const size_t end = std::min(rest.find(separator), rest.size());
     Line part{rest.substr(0, end), line.position, line.envelope};
     rest.remove_prefix(std::min(end + separator.size(), rest.size()));
     for (; part.text.starts_with(kSyslogTab); ++part.envelope.indent)
       part.text.remove_prefix(kSyslogTab.size());
-    Unwrap(part.text, part.envelope, decoded_);
+    UnwrapSureLayers(part, decoded_);
     part.text = Trim(part.text);
-    if (!part.text.empty()) TakeUnwrapped(part);
+    if (!part.text.empty()) TakeJoined(part, piece);
   }
 }
 

@@ -26,7 +26,7 @@ class Sorter {
 
   void TakeJoined(Line line, std::string_view piece);
   void TakeUnwrapped(const Line& line);
-  void TakeEachPart(const Line& line, std::string_view separator);
+  void TakeEachPart(const Line& line, std::string_view piece, std::string_view separator);
   bool Offer(const Line& line);
   bool OfferTo(size_t format, const Line& line);
   void NoteTaken(const Line& line, int depth);
