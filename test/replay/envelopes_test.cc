@@ -128,7 +128,8 @@ TEST(Envelopes, NoReaderLooksInsideAJsonStringThatFollowsAPrefix) {
   for (const std::string& path : TextSamplePaths()) {
     SCOPED_TRACE(path);
     const std::string in_json = Wrapped(ReadWholeFile(path), R"({"log":{json}})");
-    ExpectSameFindings(ReportOfText(Wrapped(in_json, "[rank12]: {}")), ReportOf({path}));
+    for (const char* outer : {"[rank12]: {}", "Feb  3 08:14:02 cn1 app: {}#012"})
+      ExpectSameFindings(ReportOfText(Wrapped(in_json, outer)), ReportOf({path}));
   }
 }
 

@@ -10,6 +10,7 @@ namespace {
 using namespace internal;
 
 constexpr int kDoubtfulLayersMax = 6;
+constexpr std::string_view kJsonStart = "{\"";
 
 // If the text is nothing but prefixes, it takes them into the envelope.
 bool TakeIfAllEnvelope(std::string_view text, Envelope& envelope, DecodedTexts& decoded) {
@@ -22,7 +23,7 @@ bool TakeIfAllEnvelope(std::string_view text, Envelope& envelope, DecodedTexts& 
 // A prefix is no longer in doubt if a log's JSON follows. Left on, the prefix would let a reader
 // find its record inside the JSON string.
 bool UnwrapPrefixedJson(Line& line, DecodedTexts& decoded) {
-  if (!line.text.ends_with('}')) return false;
+  if (!Has(line.text, kJsonStart)) return false;
   const size_t decoded_count = decoded.size();
   Line inner = line;
   for (int depth = 0; decoded.size() == decoded_count; ++depth) {
@@ -85,11 +86,11 @@ void Sorter::Take(std::string_view piece, const Position& position) {
   UnwrapSureLayers(line, decoded_);
   if (line.text.empty()) return;
   if (!decoded_.empty() && Has(line.text, "\n")) {
-    TakeEachPart(line, piece, "\n");
+    TakeEachPart(line, "\n");
   } else if (!line.envelope.program.empty() && Has(line.text, kSyslogNewline)) {
-    TakeEachPart(line, piece, kSyslogNewline);
+    TakeEachPart(line, kSyslogNewline);
   } else {
-    TakeJoined(line, piece);
+    TakeJoined(line, decoded_.empty() ? piece : "");
   }
 }
 
@@ -97,13 +98,12 @@ void Sorter::TakeJoined(Line line, std::string_view piece) {
   if (find_next_ == nullptr) return TakeUnwrapped(line);
   const uint64_t column = line.position.column;
   for (std::string_view rest = line.text; !rest.empty();) {
-    // Text that was decoded has no columns.
-    if (decoded_.empty())
+    if (!piece.empty())
       line.position.column = column + static_cast<uint64_t>(rest.data() - piece.data());
     const bool is_first = rest.data() == line.text.data();
     size_t size = std::min(find_next_(rest), rest.size());
     // A record inside a JSON string is not yet a record.
-    if (is_first && size < rest.size() && Has(rest.substr(0, size), "{\"")) size = rest.size();
+    if (is_first && size < rest.size() && Has(rest.substr(0, size), kJsonStart)) size = rest.size();
     line.text = size < rest.size() ? Trim(rest.substr(0, size)) : rest;
     rest.remove_prefix(size);
     if (!is_first || rest.empty() || !TakeIfAllEnvelope(line.text, line.envelope, decoded_))
@@ -111,7 +111,7 @@ void Sorter::TakeJoined(Line line, std::string_view piece) {
   }
 }
 
-void Sorter::TakeEachPart(const Line& line, std::string_view piece, std::string_view separator) {
+void Sorter::TakeEachPart(const Line& line, std::string_view separator) {
   for (std::string_view rest = line.text; !rest.empty();) {
     const size_t end = std::min(rest.find(separator), rest.size());
     Line part{rest.substr(0, end), line.position, line.envelope};
@@ -120,7 +120,7 @@ void Sorter::TakeEachPart(const Line& line, std::string_view piece, std::string_
       part.text.remove_prefix(kSyslogTab.size());
     UnwrapSureLayers(part, decoded_);
     part.text = Trim(part.text);
-    if (!part.text.empty()) TakeJoined(part, piece);
+    if (!part.text.empty()) TakeJoined(part, "");
   }
 }
 

@@ -24,9 +24,10 @@ class Sorter {
     uint64_t records = 0;
   };
 
+  // `piece` is empty for a text that has no columns: one that was decoded, or a message's part.
   void TakeJoined(Line line, std::string_view piece);
   void TakeUnwrapped(const Line& line);
-  void TakeEachPart(const Line& line, std::string_view piece, std::string_view separator);
+  void TakeEachPart(const Line& line, std::string_view separator);
   bool Offer(const Line& line);
   bool OfferTo(size_t format, const Line& line);
   void NoteTaken(const Line& line, int depth);
