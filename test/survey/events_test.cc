@@ -289,6 +289,30 @@ TEST_F(Events, ACableThatIsMovedToAPortThatHadAnotherIsOneEvent) {
                                         "mlx5_0, in place of node00002 mlx5_0"));
 }
 
+TEST_F(Events, ACableThatIsMovedWhileItsSwitchIsGoneIsToldWhenTheSwitchIsBack) {
+  ASSERT_OK(net.simulation.RemoveCable("leaf0002", 1));
+  for (const PortNumber port : {PortNumber{3}, PortNumber{4}}) SetLink("leaf0002", port, false);
+  NewsOf(1min);
+  ASSERT_OK(net.simulation.MoveCable("leaf0002", 2, "leaf0002", 1));
+  for (const PortNumber port : {PortNumber{3}, PortNumber{4}}) SetLink("leaf0002", port, true);
+  EXPECT_THAT(NewsOf(1min),
+              testing::UnorderedElementsAre(StartsWith("node_back: leaf0002"),
+                                            "link_moved: leaf0002 port 1 now leads to node00005 "
+                                            "mlx5_0, in place of node00004 mlx5_0"));
+}
+
+TEST_F(Events, ACableThatIsMovedAndComesUpSlowerIsBoth) {
+  ASSERT_OK(net.simulation.RemoveCable("leaf0001", 1));
+  SetLink("leaf0002", 2, false);
+  NewsOf(1min);
+  ASSERT_OK(net.simulation.MoveCable("leaf0002", 2, "leaf0001", 1));
+  ASSERT_OK(net.simulation.SetLinkWidth("leaf0001", 1, LinkWidth::k1x));
+  SetLink("leaf0001", 1, true);
+  EXPECT_THAT(NewsOf(1min), ElementsAre(StartsWith("link_moved: leaf0001 port 1"),
+                                        "link_slower: leaf0001 port 1 to node00005 mlx5_0 came "
+                                        "back at 1xEDR, down from 4xEDR"));
+}
+
 TEST_F(Events, WithoutAManagerALinkThatBouncesIsNotCalledWell) {
   ASSERT_OK(net.simulation.StopManager());
   NewsOf(1min);
@@ -374,6 +398,17 @@ TEST_F(EventsOnSpareSwitchPorts, AHostThatIsMovedToOneLeavesNoCableDown) {
               ElementsAre("link_moved: cn05 now leads to edge port 4, in place of edge port 2"));
   EXPECT_TRUE(std::ranges::all_of(
       *Ports(), [](const PortStatus& port) { return port.was_up || !port.is_near_end; }));
+}
+
+TEST_F(EventsOnSpareSwitchPorts, TheMonitorsOwnMoveIsToldBesidesItsBlindness) {
+  SetLink("own", 1, false);
+  NewsOf(1min);
+  ASSERT_OK(net.simulation.MoveCable("edge", 1, "edge", 3));
+  SetLink("own", 1, true);
+  EXPECT_THAT(NewsOf(1min),
+              testing::UnorderedElementsAre(
+                  StartsWith("monitor_sees"),
+                  "link_moved: own now leads to edge port 3, in place of edge port 1"));
 }
 
 class EventsUnderLoss : public Events {

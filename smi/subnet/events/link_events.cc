@@ -26,8 +26,41 @@ std::optional<SubnetEvent> RateEvent(const PortStatus& old, const PortStatus& en
                                 is_slower ? "down" : "up", ToString(*old.last_rate)));
 }
 
-SubnetEvent MovedEvent(const PortStatus& old, const PortLabel& new_peer) {
-  return {Kind::kLinkMoved, "$0 now leads to $1, in place of $2", {old.label, new_peer, old.peer}};
+const PortStatus* FarEndBefore(const Changes& changes, const PortStatus& end) {
+  return end.peer_place != PortStatus::kNoPlace ? changes.Before(end.peer.key()) : nullptr;
+}
+
+// Nothing if neither end of the cable had another peer.
+std::optional<SubnetEvent> MovedEvent(const Changes& changes, const PortStatus& end) {
+  for (const auto& [old, peer] : {std::pair(changes.Before(end.key()), &end.peer),
+                                  std::pair(FarEndBefore(changes, end), &end.label)}) {
+    if (old != nullptr && old->peer && old->peer.key() != peer->key())
+      return SubnetEvent{
+          Kind::kLinkMoved, "$0 now leads to $1, in place of $2", {old->label, *peer, old->peer}};
+  }
+  return std::nullopt;
+}
+
+// The far end counts first, since an adapter takes its rate along when hosts change places.
+std::optional<SubnetEvent> SlowerAfterMove(const Changes& changes, const PortStatus& end) {
+  const PortStatus* const near = changes.Before(end.key());
+  const PortStatus* old = FarEndBefore(changes, end);
+  if (old == nullptr || (!old->was_up && near != nullptr && near->was_up)) old = near;
+  std::optional<SubnetEvent> event = RateEvent(*old, end);
+  return event && event->kind == Kind::kLinkSlower ? event : std::nullopt;
+}
+
+std::vector<SubnetEvent> EventsOfMove(const Changes& changes, const PortStatus& end,
+                                      SubnetEvent moved) {
+  const auto is_new = [&](const PortLabel& port) {
+    return PortsOfNode(changes.before, port.key().node).empty();
+  };
+  // The event of a new node says whose place the node has taken.
+  if (changes.explained.contains(end.key()) && (is_new(end.label) || is_new(end.peer))) return {};
+  std::vector<SubnetEvent> events{std::move(moved)};
+  if (std::optional<SubnetEvent> slower = SlowerAfterMove(changes, end))
+    events.push_back(*std::move(slower));
+  return events;
 }
 
 SubnetEvent FlappingEvent(const PortStatus& end, const Episode& episode,
@@ -62,8 +95,12 @@ void LinkEvents::Add(const Changes& changes, Instant now, std::vector<SubnetEven
   for (const auto& [key, time] : changes.times) {
     const PortStatus* const end = changes.After(key);
     if (end != nullptr && end->is_near_end) {
-      if (std::optional<SubnetEvent> event = EventOf(changes, *end, time, now))
+      if (std::optional<SubnetEvent> moved = MovedEvent(changes, *end)) {
+        for (SubnetEvent& event : EventsOfMove(changes, *end, *std::move(moved)))
+          events.emplace_back(std::move(event)).time = time;
+      } else if (std::optional<SubnetEvent> event = EventOf(changes, *end, time, now)) {
         events.push_back(*std::move(event));
+      }
     }
     if (end == nullptr || end->was_up) {
       down_since_.erase(key);
@@ -80,15 +117,8 @@ std::optional<SubnetEvent> LinkEvents::EventOf(const Changes& changes, const Por
     return event;
   };
   const PortStatus* const old = changes.Before(end.key());
-  const bool has_moved = old != nullptr && old->peer && old->peer.key() != end.peer.key();
-  std::optional<SubnetEvent> rate_event =
-      old != nullptr && !has_moved ? RateEvent(*old, end) : std::nullopt;
+  std::optional<SubnetEvent> rate_event = old != nullptr ? RateEvent(*old, end) : std::nullopt;
   if (changes.explained.contains(end.key())) return at_this_time(std::move(rate_event));
-  if (has_moved) return at_this_time(MovedEvent(*old, end.peer));
-  if (const PortStatus* const far = changes.Before(end.peer.key());
-      end.peer_place != PortStatus::kNoPlace && far != nullptr && far->peer &&
-      far->peer.key() != end.key())
-    return at_this_time(MovedEvent(*far, end.label));
   const uint64_t downs = changes.DownsOf(end.key());
   if (old == nullptr && downs == 0) return at_this_time(CableEvent(end, Kind::kLinkUp, "came up"));
   if (downs == 0 && old->was_up == end.was_up && !rate_event) return std::nullopt;
