@@ -338,6 +338,23 @@ TEST(Outages, ACableThatTwoLogsAndBothItsEndsReportIsOneAndFlapsAreCounted) {
             cable + "it was out 2 times in all");
 }
 
+TEST(Outages, EndWithEachEventThatSaysThatTheHostHasALinkAgain) {
+  const std::string cable = "leaf1 port 2 to cn5 mlx5_0";
+  const auto first_after = [&](const std::string& event) {
+    return FirstOf({"2026-02-03T10:00:05.000Z link_down " + cable +
+                    " went down\n2026-02-03T10:00:16.000Z " + event + "\n"});
+  };
+  for (const std::string& event : std::vector<std::string>{
+           "link_slower " + cable + " came back at 4xSDR, down from 4xEDR",
+           "link_slower " + cable + " flapped 2 times in 11 s, and is up at 4xSDR",
+           "link_faster " + cable + " came back at 4xEDR, up from 4xSDR",
+           "link_faster " + cable + " flapped 2 times in 11 s, and is up at 4xEDR",
+           "link_moved cn5 mlx5_0 now leads to leaf1 port 3, in place of leaf1 port 2"})
+    EXPECT_THAT(first_after(event), HasSubstr("it came back")) << event;
+  EXPECT_EQ(first_after("link_moved leaf1 port 2 now leads to cn6 mlx5_0, in place of cn5 mlx5_0"),
+            cable + " went down");
+}
+
 TEST(Outages, PlainOpenSmsRemovalIsALinkOnlyIfItsSwitchReportedOne) {
   const std::string trap = LinkTrap("09:59:59", "leaf0001");
   EXPECT_EQ(FirstOf({trap + NodeRemoved("10:00:00", 44)}, DemoTopology()),

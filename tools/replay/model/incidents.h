@@ -40,6 +40,7 @@ enum class Meaning : uint8_t {
   kAdapterFailure,
   kDuplicateGuid,
   kLinkTrouble,
+  kLinkAltered,  // It is up again, but slower or in another port.
   kTrap,
   kNak,
 

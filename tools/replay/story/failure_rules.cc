@@ -30,6 +30,7 @@ constexpr FailureKind kFailureKinds[] = {
     {Meaning::kDuplicateGuid, "duplicate_guid"},
     {Meaning::kEviction, "eviction"},
     {Meaning::kLinkTrouble, "link_trouble", Severity::kWarning},
+    {Meaning::kLinkAltered, "link_trouble", Severity::kWarning},
     {Meaning::kErrorCompletion, "error_completion"},
     {Meaning::kPeerTimeout, "connection_timeouts"},
     {Meaning::kConnectionLost, "connection_lost"},

@@ -54,6 +54,7 @@ Outages::Outages(const Directory& directory, std::span<const Incident* const> in
     : directory_(directory) {
   for (const Incident* incident : incidents) {
     if (!IsLostWithManagersPort(*incident) && IsAboutLinkOrNode(incident->meaning)) Take(*incident);
+    if (incident->meaning == Meaning::kLinkAltered) TakeAltered(*incident);
   }
   for (Outage& outage : all_) outage.count = CountDowns(outage);
 }
@@ -91,6 +92,19 @@ void Outages::Take(const Incident& incident) {
     outage.spans.push_back({&incident});
   if ((!begins || meaning == Meaning::kLinkFlapped) && !outage.spans.empty() && !outage.is_back())
     outage.spans.back().up = &incident;
+}
+
+// It only ends an outage, since it has a finding of its own.
+void Outages::TakeAltered(const Incident& incident) {
+  const std::optional<End> subject = directory_.Find(incident.subject);
+  const std::optional<KnownCable> cable = subject ? directory_.CableAt(*subject) : std::nullopt;
+  if (!cable) return;
+  // If a switch's port now leads elsewhere, the node that it led to may still be cut off.
+  if (incident.far.empty() && *subject == cable->near) return;
+  const auto known = by_end_.find(cable->near);
+  if (known == by_end_.end() || known->second->spans.empty() || known->second->is_back()) return;
+  known->second->witnesses.push_back(&incident);
+  known->second->spans.back().up = &incident;
 }
 
 Outage& Outages::OutageFor(const Incident& incident) {

@@ -39,6 +39,7 @@ class Outages {
  private:
   bool IsLostWithManagersPort(const Incident& incident);
   void Take(const Incident& incident);
+  void TakeAltered(const Incident& incident);
   Outage& OutageFor(const Incident& incident);
   void NoteReportedLink(Outage& outage, const Incident& departure) const;
 

@@ -13,7 +13,7 @@ void RemoveEchoes(IncidentList& incidents) {
   constexpr Duration kEchoWithin = 1min;
   absl::flat_hash_map<std::tuple<std::string, Place, std::string>, const Incident**> latest;
   for (const Incident*& each : incidents) {
-    if (each->meaning != Meaning::kLinkTrouble) continue;
+    if (each->meaning != Meaning::kLinkTrouble && each->meaning != Meaning::kLinkAltered) continue;
     const Incident**& told = latest[{std::string(each->sentence), each->subject, each->detail}];
     const bool is_echo = told != nullptr &&
                          (*told)->first().position.source != each->first().position.source &&

@@ -60,6 +60,7 @@ constexpr Label kLabels[] = {
     {Meaning::kAdapterFailure, "adapter failed", Severity::kError},
     {Meaning::kDuplicateGuid, "duplicate GUID", Severity::kError},
     {Meaning::kLinkTrouble, "link trouble", Severity::kWarning},
+    {Meaning::kLinkAltered, "link trouble", Severity::kWarning},
     {Meaning::kEviction, "evicted", Severity::kError},
     {Meaning::kManagerExited, "manager exited", Severity::kWarning},
     {Meaning::kManagerPortUp, "manager's port up"},
