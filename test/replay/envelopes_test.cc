@@ -58,6 +58,7 @@ constexpr std::string_view kEnvelopes[] = {
     "2026-02-03T08:14:02.123456789Z stderr F {}",
     "[pod/train-0/worker] 2026-02-03T08:14:02.123456789Z {}",
     "train-1  | {}",
+    "Epoch 1:  10%|#   | 1/10 [00:01<00:09,  1.0s/it]{}",
     R"({"log":{json},"stream":"stderr","time":"2026-02-03T08:14:02.123456789Z"})",
 };
 
@@ -144,6 +145,15 @@ TEST(Envelopes, AMessageMayHoldSeveralLinesAndALineSeveralRecords) {
   }
   const std::string in_syslog = absl::StrReplaceAll(text, {{"\n", "#012"}});
   ExpectSameFindings(ReportOfText("Feb  3 08:14:02 cn1 app[991]: " + in_syslog + "\n"), bare);
+}
+
+TEST(Envelopes, JsonMayHoldColoursAndCarriageReturnsAndTheJournalWritesThemAsBytes) {
+  const std::string path = SamplePath("nccl/retries.log");
+  const std::string text = "working\r" + Wrapped(ReadWholeFile(path), "\x1B[36m{}\x1B[0m\r");
+  const json journals{{"__REALTIME_TIMESTAMP", "1770106442123456"},
+                      {"MESSAGE", std::vector<uint8_t>(text.begin(), text.end())}};
+  for (const json& line : {json{{"log", text}}, journals})
+    ExpectSameFindings(ReportOfText(line.dump()), ReportOf({path}));
 }
 
 TEST(Envelopes, GiveTheHostAndTheTime) {

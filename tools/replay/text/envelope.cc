@@ -5,6 +5,7 @@
 #include <absl/strings/ascii.h>
 
 #include "madrigal/al/base/scanner.h"
+#include "madrigal/al/base/text_decoder.h"
 #include "madrigal/tools/replay/text/json_line.h"
 #include "madrigal/tools/replay/text/stamp.h"
 
@@ -169,7 +170,12 @@ bool TakeJson(Unwrapping& line) {
     line.envelope.host = keep("_HOSTNAME");
     line.envelope.program = keep("SYSLOG_IDENTIFIER");
   }
-  const std::string_view text = keep(is_dockers ? "log" : "MESSAGE");
+  // JSON has hidden the line ends and the colour codes from the file's own decoder.
+  std::string& message = line.decoded.emplace_back();
+  TextDecoder("")
+      .Decode(members[is_dockers ? "log" : "MESSAGE"], /*last=*/true, message)
+      .IgnoreError();
+  const std::string_view text = message;
   line.text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
   return true;
 }
@@ -246,6 +252,13 @@ bool TakeMark(Unwrapping& line) {
          line.MoveTo(line.text.substr(1));
 }
 
+// tqdm's " 10%|#   | 1/10 [00:01<00:09,  1.0s/it]" does not end its line, so a message may follow.
+bool TakeProgressBar(Unwrapping& line) {
+  Scanner scanner(line.text);
+  return Has(line.text.substr(0, kPrefixBytesMax), "%|") &&
+         scanner.After("%|").After("| ").After("]").ok() && line.MoveTo(scanner.rest());
+}
+
 constexpr std::string_view kJournalRemarks[] = {
     "-- ",    "● ",      "○ ",    "× ",         "├─",     "└─",       "Loaded: ",  "Active: ",
     "Docs: ", "Tasks: ", "CPU: ", "Main PID: ", "Hint: ", "CGroup: ", "Process: ", "Memory: "};
@@ -260,10 +273,11 @@ void Unwrap(std::string_view& text, Envelope& envelope, DecodedTexts& decoded) {
 
 bool UnwrapDoubtful(std::string_view& text, Envelope& envelope, DecodedTexts& decoded) {
   Unwrapping line{text, envelope, decoded};
-  const bool found = !text.empty() &&
-                     ((envelope.ends_in_stamp && TakeSyslogHeader(line, /*must_be_sure=*/false)) ||
-                      TakeBrackets(line) || TakeLabel(line) || TakeMark(line) ||
-                      (envelope.program.empty() && (TakeFileName(line) || TakeForeignDate(line))));
+  const bool found =
+      !text.empty() &&
+      ((envelope.ends_in_stamp && TakeSyslogHeader(line, /*must_be_sure=*/false)) ||
+       TakeBrackets(line) || TakeLabel(line) || TakeMark(line) || TakeProgressBar(line) ||
+       (envelope.program.empty() && (TakeFileName(line) || TakeForeignDate(line))));
   if (found) Unwrap(text, envelope, decoded);
   return found;
 }

@@ -11,6 +11,11 @@ std::map<std::string, std::string> MembersOfJson(std::string_view text) {
   for (const auto& [key, value] : object.items()) {
     if (value.is_string()) members[key] = value.get<std::string>();
     if (value.is_number_unsigned()) members[key] = std::to_string(value.get<uint64_t>());
+    if (!value.is_array()) continue;
+    std::string& bytes = members[key];
+    for (const auto& byte : value) {
+      if (byte.is_number_unsigned()) bytes += static_cast<char>(byte.get<uint8_t>());
+    }
   }
   return members;
 }

@@ -6,7 +6,8 @@
 
 namespace madrigal::replay {
 
-// The object's members that are strings or numbers. None if the text is no object.
+// The object's members that are strings, numbers or arrays of bytes, which is how the journal
+// writes a text with control characters. None if the text is no object.
 std::map<std::string, std::string> MembersOfJson(std::string_view text);
 
 }  // namespace madrigal::replay
