@@ -301,6 +301,16 @@ TEST_F(Events, ACableThatIsMovedWhileItsSwitchIsGoneIsToldWhenTheSwitchIsBack) {
                                             "mlx5_0, in place of node00004 mlx5_0"));
 }
 
+TEST_F(Events, ASwitchThatIsReplacedAndThenPutBackMovesNoCable) {
+  for (const Guid guid : {Guid{0x77}, Guid{0x0002c90200400002}}) {
+    for (const PortNumber port : {PortNumber{3}, PortNumber{4}}) SetLink("leaf0002", port, false);
+    NewsOf(2h);
+    ASSERT_OK(net.simulation.SetGuid("leaf0002", guid));
+    for (const PortNumber port : {PortNumber{3}, PortNumber{4}}) SetLink("leaf0002", port, true);
+    EXPECT_THAT(NewsOf(2h), ElementsAre(StartsWith("node_")));
+  }
+}
+
 TEST_F(Events, ACableThatIsMovedAndComesUpSlowerIsBoth) {
   ASSERT_OK(net.simulation.RemoveCable("leaf0001", 1));
   SetLink("leaf0002", 2, false);

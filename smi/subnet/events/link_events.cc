@@ -55,8 +55,14 @@ std::vector<SubnetEvent> EventsOfMove(const Changes& changes, const PortStatus& 
   const auto is_new = [&](const PortLabel& port) {
     return PortsOfNode(changes.before, port.key().node).empty();
   };
-  // The event of a new node says whose place the node has taken.
-  if (changes.explained.contains(end.key()) && (is_new(end.label) || is_new(end.peer))) return {};
+  const PortLabel& old_peer = moved.subjects.back();
+  const PortStatus* const left = changes.After(old_peer.key());
+  const bool switch_is_replaced =
+      old_peer.is_on_switch() && (left == nullptr || !left->node_is_seen);
+  // The event of a node that takes another's place stands for all its cables.
+  if (changes.explained.contains(end.key()) &&
+      (is_new(end.label) || is_new(end.peer) || switch_is_replaced))
+    return {};
   std::vector<SubnetEvent> events{std::move(moved)};
   if (std::optional<SubnetEvent> slower = SlowerAfterMove(changes, end))
     events.push_back(*std::move(slower));
