@@ -166,6 +166,8 @@ TEST(Envelopes, GiveTheHostAndTheTime) {
   EXPECT_EQ(place_of("2026-02-03T08:14:02.120+01:00 cn1 app: {}"), R"(cn1 "08:14:02.120")");
   EXPECT_EQ(place_of("cn2: [  548.063411] {}"), R"(cn2 "548.063411")");
   EXPECT_EQ(place_of("[rank3]:[2026-02-03 08:14:02] {}"), R"( "08:14:02")");
+  EXPECT_EQ(place_of("job.out:Feb  3 08:14:02 cn1 app[1]: 10%|#| 1/10 [00:01<00:09]{}"),
+            R"(cn1 "08:14:02")");
   EXPECT_EQ(place_of("> {}"), " null");
 }
 

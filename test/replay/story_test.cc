@@ -351,8 +351,10 @@ TEST(Outages, EndWithEachEventThatSaysThatTheHostHasALinkAgain) {
            "link_faster " + cable + " flapped 2 times in 11 s, and is up at 4xEDR",
            "link_moved cn5 mlx5_0 now leads to leaf1 port 3, in place of leaf1 port 2"})
     EXPECT_THAT(first_after(event), HasSubstr("it came back")) << event;
-  EXPECT_EQ(first_after("link_moved leaf1 port 2 now leads to cn6 mlx5_0, in place of cn5 mlx5_0"),
-            cable + " went down");
+  for (const char* of_another_host :
+       {"link_moved leaf1 port 2 now leads to cn6 mlx5_0, in place of cn5 mlx5_0",
+        "link_slower leaf1 port 2 to cn6 mlx5_0 came back at 1xEDR, down from 4xEDR"})
+    EXPECT_EQ(first_after(of_another_host), cable + " went down");
 }
 
 TEST(Outages, PlainOpenSmsRemovalIsALinkOnlyIfItsSwitchReportedOne) {

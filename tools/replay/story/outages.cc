@@ -17,6 +17,11 @@ bool BeginsOutage(Meaning meaning) {
          meaning == Meaning::kNodeLeft || meaning == Meaning::kNodeSilent;
 }
 
+bool LeadsTo(const Directory& directory, const Place& far, End end) {
+  const std::optional<End> found = far.empty() ? std::nullopt : directory.Find(far);
+  return found && found->node == end.node;
+}
+
 // A log may lack the records of a link that comes up.
 bool IsAnotherDown(const Incident& down, const Incident& next) {
   return down.meaning == next.meaning &&
@@ -100,7 +105,7 @@ void Outages::TakeAltered(const Incident& incident) {
   const std::optional<KnownCable> cable = subject ? directory_.CableAt(*subject) : std::nullopt;
   if (!cable) return;
   // If a switch's port now leads elsewhere, the node that it led to may still be cut off.
-  if (incident.far.empty() && *subject == cable->near) return;
+  if (*subject == cable->near && !LeadsTo(directory_, incident.far, cable->far)) return;
   const auto known = by_end_.find(cable->near);
   if (known == by_end_.end() || known->second->spans.empty() || known->second->is_back()) return;
   known->second->witnesses.push_back(&incident);

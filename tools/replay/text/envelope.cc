@@ -273,11 +273,11 @@ void Unwrap(std::string_view& text, Envelope& envelope, DecodedTexts& decoded) {
 
 bool UnwrapDoubtful(std::string_view& text, Envelope& envelope, DecodedTexts& decoded) {
   Unwrapping line{text, envelope, decoded};
-  const bool found =
-      !text.empty() &&
-      ((envelope.ends_in_stamp && TakeSyslogHeader(line, /*must_be_sure=*/false)) ||
-       TakeBrackets(line) || TakeLabel(line) || TakeMark(line) || TakeProgressBar(line) ||
-       (envelope.program.empty() && (TakeFileName(line) || TakeForeignDate(line))));
+  const bool found = !text.empty() &&
+                     ((envelope.ends_in_stamp && TakeSyslogHeader(line, /*must_be_sure=*/false)) ||
+                      TakeBrackets(line) || TakeLabel(line) || TakeMark(line) ||
+                      (envelope.program.empty() && (TakeFileName(line) || TakeForeignDate(line))) ||
+                      TakeProgressBar(line));
   if (found) Unwrap(text, envelope, decoded);
   return found;
 }
